@@ -1,0 +1,159 @@
+//! The listing's data. IL links to nodes by IL offset, and nodes to instructions by [`NodeId`].
+
+use std::sync::Arc;
+
+use super::{Comment, Compiler, Opt, Target};
+
+/// One method: its IL, its node trees and its machine code.
+#[derive(Clone, Debug, Default)]
+pub struct Listing {
+    /// As JitDisasm spells it: `Cases:PInvoke(int):int`.
+    pub(crate) name: String,
+    pub(crate) compiler: Compiler,
+    pub(crate) target: Target,
+    pub(crate) opt: Opt,
+    /// The lines above the code, without their leading `; `.
+    pub(crate) header: Vec<String>,
+    pub(crate) il: Vec<IlLine>,
+    /// In the order of the machine code. Each node belongs to one.
+    pub(crate) blocks: Vec<Block>,
+    /// Block by block, each parent before its operands.
+    pub(crate) nodes: Vec<Node>,
+    pub(crate) removed: Vec<RemovedNode>,
+    pub(crate) locals: Vec<LocalHome>,
+    pub(crate) groups: Vec<Group>,
+    /// In address order.
+    pub(crate) instructions: Vec<Instruction>,
+    /// The lines of the data section that follows the code.
+    pub(crate) data: Vec<String>,
+    /// The lines under the code, without their leading `; `.
+    pub(crate) footer: Vec<String>,
+    /// Why there is no machine code. The IL is still there.
+    pub(crate) error: Option<String>,
+}
+
+/// A node of one listing. Ids are never reused, so they need not be consecutive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct NodeId(pub(crate) u32);
+
+/// A line of the IL pane: an instruction, or a directive or brace around instructions.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct IlLine {
+    /// How many exception blocks enclose the line.
+    pub depth: u16,
+    /// For an instruction, without its `IL_xxxx:` label.
+    pub text: String,
+    pub instruction: Option<IlInstruction>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct IlInstruction {
+    pub offset: u32,
+    /// The types on the evaluation stack before it, bottom first. `None` if it is never reached.
+    pub stack: Option<Vec<Arc<str>>>,
+    /// The IL offsets that it may branch to.
+    pub targets: Vec<u32>,
+    pub callee: Option<Callee>,
+    /// The one-based line of the source file that it came from.
+    pub source_line: Option<u32>,
+}
+
+/// A method that a listing refers to, and that the project which made the listing can open.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Callee {
+    pub key: MethodKey,
+    pub name: Arc<str>,
+}
+
+/// Identifies a method within one load of a project. Across reloads, go by name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct MethodKey(pub u32);
+
+/// A basic block, or a prolog, epilog or throw block.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Block {
+    /// For example `BB02 [006..010) -> BB03`.
+    pub title: String,
+    /// Its statements: the nodes without a parent.
+    pub roots: Vec<NodeId>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Node {
+    pub id: NodeId,
+    /// RyuJIT's name without `GT_`: `STORE_LCL_VAR`.
+    pub op: &'static str,
+    /// `int`, `ref`, `void` and so on.
+    pub ty: &'static str,
+    /// What follows the type in a tree dump: `V01 loc0`, a constant, a method's name.
+    pub detail: String,
+    /// RyuJIT's flag columns: `DA-XG------`.
+    pub flags: String,
+    /// Where the allocator put its value.
+    pub register: Option<&'static str>,
+    pub parent: Option<NodeId>,
+    /// For inlined code, the offset of the call in the listing's own method.
+    pub il_offset: Option<u32>,
+    /// The method that it was inlined from.
+    pub inlinee: Option<Arc<str>>,
+    pub comments: Vec<Comment>,
+    /// Why it has no instruction of its own. `None` if it has one.
+    pub no_code: Option<String>,
+}
+
+/// A node that a phase took out of the trees.
+#[derive(Clone, Debug)]
+pub(crate) struct RemovedNode {
+    pub id: NodeId,
+    pub op: &'static str,
+    pub il_offset: Option<u32>,
+    pub reason: &'static str,
+    /// The node of the listing that does its work now, if any does.
+    pub successor: Option<NodeId>,
+}
+
+/// A row of the table of locals.
+#[derive(Clone, Debug)]
+pub(crate) struct LocalHome {
+    /// `V01`
+    pub number: String,
+    /// `arg0`, `loc1` or `tmp2`.
+    pub role: String,
+    pub ty: String,
+    pub uses: u32,
+    /// `rbx`, `[rbp-0x08]` or `zero-ref`.
+    pub home: String,
+    /// Its name in the source, or why the compiler made it; then why it is in the frame.
+    pub remark: String,
+}
+
+/// An instruction group. It may be empty.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Group {
+    /// `IG01`
+    pub name: String,
+    /// `G_M000_IG01`
+    pub label: String,
+    pub offset: Option<u32>,
+}
+
+/// An index into [`Listing::groups`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct GroupId(pub u32);
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Instruction {
+    pub offset: Option<u32>,
+    /// In memory order. Empty if not known.
+    pub bytes: Vec<u8>,
+    pub mnemonic: String,
+    pub operands: String,
+    pub group: GroupId,
+    pub node: Option<NodeId>,
+    pub il_offset: Option<u32>,
+    /// Its own comments, and those of nodes that it shows.
+    pub comments: Vec<Comment>,
+    /// The groups that it may jump to.
+    pub targets: Vec<GroupId>,
+    pub callee: Option<Callee>,
+}

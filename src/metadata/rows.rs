@@ -1,0 +1,251 @@
+//! Typed views of table rows, and the look-ups that join tables.
+
+use super::{Image, Table, Token};
+
+pub(crate) struct TypeRefRow<'a> {
+    pub scope: Token,
+    pub name: &'a str,
+    pub namespace: &'a str,
+}
+
+pub(crate) struct TypeDefRow<'a> {
+    pub flags: u32,
+    pub name: &'a str,
+    pub namespace: &'a str,
+    pub extends: Token,
+}
+
+pub(crate) struct FieldRow<'a> {
+    pub flags: u16,
+    pub name: &'a str,
+    pub signature: &'a [u8],
+}
+
+pub(crate) struct MethodRow<'a> {
+    pub rva: u32,
+    pub impl_flags: u16,
+    pub flags: u16,
+    pub name: &'a str,
+    pub signature: &'a [u8],
+}
+
+pub(crate) struct MemberRefRow<'a> {
+    pub parent: Token,
+    pub name: &'a str,
+    pub signature: &'a [u8],
+}
+
+pub(crate) struct GenericParamRow<'a> {
+    pub token: Token,
+    pub flags: u16,
+    pub name: &'a str,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct PInvokeRow<'a> {
+    pub flags: u16,
+    pub entry_point: &'a str,
+    pub library: &'a str,
+}
+
+impl Image {
+    pub fn tokens(&self, table: Table) -> impl Iterator<Item = Token> + use<> {
+        (1..=self.row_count(table)).map(move |row| Token::new(table, row))
+    }
+
+    /// The assembly's name, or for a bare module the module's.
+    pub fn assembly_name(&self) -> &str {
+        match self.row_count(Table::Assembly) {
+            0 => self.string_cell(Table::Module, 1, 1),
+            _ => self.string_cell(Table::Assembly, 1, 7),
+        }
+    }
+
+    pub fn assembly_ref_name(&self, reference: Token) -> &str {
+        self.string_cell(Table::AssemblyRef, reference.row(), 6)
+    }
+
+    pub fn type_ref(&self, token: Token) -> TypeRefRow<'_> {
+        let (table, row) = (Table::TypeRef, token.row());
+        TypeRefRow {
+            scope: self.token_cell(table, row, 0),
+            name: self.string_cell(table, row, 1),
+            namespace: self.string_cell(table, row, 2),
+        }
+    }
+
+    /// A forwarded type. Its `scope` is where it went.
+    pub fn exported_type(&self, token: Token) -> TypeRefRow<'_> {
+        let (table, row) = (Table::ExportedType, token.row());
+        TypeRefRow {
+            name: self.string_cell(table, row, 2),
+            namespace: self.string_cell(table, row, 3),
+            scope: self.token_cell(table, row, 4),
+        }
+    }
+
+    pub fn type_def(&self, token: Token) -> TypeDefRow<'_> {
+        let (table, row) = (Table::TypeDef, token.row());
+        TypeDefRow {
+            flags: self.cell(table, row, 0),
+            name: self.string_cell(table, row, 1),
+            namespace: self.string_cell(table, row, 2),
+            extends: self.token_cell(table, row, 3),
+        }
+    }
+
+    pub fn field(&self, token: Token) -> FieldRow<'_> {
+        let (table, row) = (Table::Field, token.row());
+        FieldRow {
+            flags: self.cell(table, row, 0) as u16,
+            name: self.string_cell(table, row, 1),
+            signature: self.blob_cell(table, row, 2),
+        }
+    }
+
+    pub fn method(&self, token: Token) -> MethodRow<'_> {
+        let (table, row) = (Table::MethodDef, token.row());
+        MethodRow {
+            rva: self.cell(table, row, 0),
+            impl_flags: self.cell(table, row, 1) as u16,
+            flags: self.cell(table, row, 2) as u16,
+            name: self.string_cell(table, row, 3),
+            signature: self.blob_cell(table, row, 4),
+        }
+    }
+
+    pub fn member_ref(&self, token: Token) -> MemberRefRow<'_> {
+        let (table, row) = (Table::MemberRef, token.row());
+        MemberRefRow {
+            parent: self.token_cell(table, row, 0),
+            name: self.string_cell(table, row, 1),
+            signature: self.blob_cell(table, row, 2),
+        }
+    }
+
+    /// The generic method, and the blob of its type arguments.
+    pub fn method_spec(&self, token: Token) -> (Token, &[u8]) {
+        let (table, row) = (Table::MethodSpec, token.row());
+        (self.token_cell(table, row, 0), self.blob_cell(table, row, 1))
+    }
+
+    pub fn type_spec(&self, token: Token) -> &[u8] {
+        self.blob_cell(Table::TypeSpec, token.row(), 0)
+    }
+
+    pub fn stand_alone_sig(&self, token: Token) -> &[u8] {
+        self.blob_cell(Table::StandAloneSig, token.row(), 0)
+    }
+
+    pub fn fields_of(&self, ty: Token) -> impl Iterator<Item = Token> + use<> {
+        self.list(Table::TypeDef, ty.row(), 4, Table::Field)
+            .map(|row| Token::new(Table::Field, row))
+    }
+
+    pub fn methods_of(&self, ty: Token) -> impl Iterator<Item = Token> + use<> {
+        let rows = self.list(Table::TypeDef, ty.row(), 5, Table::MethodDef);
+        rows.map(|row| Token::new(Table::MethodDef, row))
+    }
+
+    /// The type that declares a field or a method.
+    pub fn owner_of(&self, member: Token) -> Token {
+        let list_column = if member.table() == Some(Table::Field) { 4 } else { 5 };
+        let next = self.first_row_above(Table::TypeDef, list_column, member.row());
+        Token::new(Table::TypeDef, next - 1)
+    }
+
+    /// The name of a method's parameter, counted from 1 and without `this`.
+    pub fn parameter_name(&self, method: Token, sequence: u32) -> Option<&str> {
+        self.list(Table::MethodDef, method.row(), 5, Table::Param)
+            .find(|&row| self.cell(Table::Param, row, 1) == sequence)
+            .map(|row| self.string_cell(Table::Param, row, 2))
+            .filter(|name| !name.is_empty())
+    }
+
+    pub fn enclosing_type(&self, ty: Token) -> Option<Token> {
+        let row = self.rows_of(Table::NestedClass, 0, ty).next()?;
+        Some(self.token_cell(Table::NestedClass, row, 1))
+    }
+
+    pub fn interfaces_of(&self, ty: Token) -> impl Iterator<Item = Token> {
+        let table = Table::InterfaceImpl;
+        self.rows_of(table, 0, ty).map(move |row| self.token_cell(table, row, 1))
+    }
+
+    /// A type's `.override` pairs: the body, then the method that it implements.
+    pub fn overrides_of(&self, ty: Token) -> impl Iterator<Item = (Token, Token)> {
+        let table = Table::MethodImpl;
+        self.rows_of(table, 0, ty)
+            .map(move |row| (self.token_cell(table, row, 1), self.token_cell(table, row, 2)))
+    }
+
+    /// `.pack` and `.size`; zero where not given.
+    pub fn class_layout(&self, ty: Token) -> (u32, u32) {
+        let table = Table::ClassLayout;
+        let row = self.rows_of(table, 2, ty).next().unwrap_or(0);
+        (self.cell(table, row, 0), self.cell(table, row, 1))
+    }
+
+    pub fn field_offset(&self, field: Token) -> Option<u32> {
+        let row = self.rows_of(Table::FieldLayout, 1, field).next()?;
+        Some(self.cell(Table::FieldLayout, row, 0))
+    }
+
+    pub fn field_rva(&self, field: Token) -> Option<u32> {
+        let row = self.rows_of(Table::FieldRva, 1, field).next()?;
+        Some(self.cell(Table::FieldRva, row, 0))
+    }
+
+    /// The little-endian bytes of a literal field.
+    pub fn constant(&self, field: Token) -> Option<&[u8]> {
+        let row = self.rows_of(Table::Constant, 1, field).next()?;
+        Some(self.blob_cell(Table::Constant, row, 2))
+    }
+
+    pub fn pinvoke(&self, method: Token) -> Option<PInvokeRow<'_>> {
+        let table = Table::ImplMap;
+        let row = self.rows_of(table, 1, method).next()?;
+        Some(PInvokeRow {
+            flags: self.cell(table, row, 0) as u16,
+            entry_point: self.string_cell(table, row, 2),
+            library: self.string_cell(Table::ModuleRef, self.cell(table, row, 3), 0),
+        })
+    }
+
+    pub fn generic_params(
+        &self,
+        owner: Token,
+    ) -> impl ExactSizeIterator<Item = GenericParamRow<'_>> {
+        let table = Table::GenericParam;
+        self.rows_of(table, 2, owner).map(move |row| GenericParamRow {
+            token: Token::new(table, row),
+            flags: self.cell(table, row, 1) as u16,
+            name: self.string_cell(table, row, 3),
+        })
+    }
+
+    pub fn constraints_of(&self, generic_param: Token) -> impl Iterator<Item = Token> {
+        let table = Table::GenericParamConstraint;
+        self.rows_of(table, 0, generic_param).map(move |row| self.token_cell(table, row, 1))
+    }
+
+    /// The value blob of `owner`'s custom attribute whose type has this simple name.
+    pub fn attribute(&self, owner: Token, type_name: &str) -> Option<&[u8]> {
+        let table = Table::CustomAttribute;
+        self.rows_of(table, 0, owner)
+            .find(|&row| self.attribute_name(self.token_cell(table, row, 1)) == type_name)
+            .map(|row| self.blob_cell(table, row, 2))
+    }
+
+    fn attribute_name(&self, constructor: Token) -> &str {
+        let ty = match constructor.table() {
+            Some(Table::MethodDef) => self.owner_of(constructor),
+            _ => self.member_ref(constructor).parent,
+        };
+        match ty.table() {
+            Some(Table::TypeDef) => self.type_def(ty).name,
+            Some(Table::TypeRef) => self.type_ref(ty).name,
+            _ => "",
+        }
+    }
+}
