@@ -1,7 +1,12 @@
 //! A terminal inspector for the machine code that .NET IL becomes.
 
+mod diagnostic;
 mod il;
 mod listing;
 mod metadata;
+mod printable;
+mod project;
 
-pub use listing::{CommentLevel, Listing, NodeId, Opt, Target};
+pub use diagnostic::{Diagnostic, Location, Severity};
+pub use listing::{CommentLevel, Listing, MethodKey, NodeId, Opt, Target};
+pub use project::{Core, Input, LoadFailure, LoadOptions, MethodSummary, ViewOptions};

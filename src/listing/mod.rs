@@ -7,6 +7,6 @@ mod options;
 
 pub(crate) use comment::{Comment, CommentKind};
 pub(crate) use model::*;
-pub use model::{Listing, NodeId};
+pub use model::{Listing, MethodKey, NodeId};
 pub(crate) use options::Compiler;
 pub use options::{CommentLevel, Opt, Target};

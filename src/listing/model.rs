@@ -67,7 +67,7 @@ pub(crate) struct Callee {
 
 /// Identifies a method within one load of a project. Across reloads, go by name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct MethodKey(pub u32);
+pub struct MethodKey(pub(crate) u32);
 
 /// A basic block, or a prolog, epilog or throw block.
 #[derive(Clone, Debug, Default)]

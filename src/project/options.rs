@@ -1,0 +1,108 @@
+//! The plain data that goes into a project and comes out of it.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::diagnostic::Diagnostic;
+use crate::listing::{Compiler, MethodKey, Opt, Target};
+
+/// What to open.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Input {
+    /// IL text, C# or an assembly.
+    File(PathBuf),
+    /// IL text that is not in a file.
+    Text {
+        /// Stands for the file's name in diagnostics.
+        name: String,
+        /// The IL.
+        text: String,
+    },
+}
+
+impl Input {
+    /// What diagnostics and titles call it.
+    pub(crate) fn name(&self) -> &Path {
+        match self {
+            Input::File(path) => path,
+            Input::Text { name, .. } => Path::new(name),
+        }
+    }
+}
+
+/// Where `System.Object` and its fellows come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Core {
+    /// The small core library inside jitview.
+    Builtin,
+    /// The shared framework of an installed .NET.
+    Installed,
+}
+
+/// How references are resolved.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LoadOptions {
+    /// Assemblies, or folders of them, searched before the input's own folder.
+    pub references: Vec<PathBuf>,
+    /// `None` chooses by the kind of input.
+    pub core: Option<Core>,
+}
+
+/// How a method is compiled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ViewOptions {
+    /// The instruction set.
+    pub target: Target,
+    /// How hard the compiler works.
+    pub opt: Opt,
+    pub(crate) compiler: Compiler,
+    /// Whether the compiler explains its code. The code is the same either way.
+    pub comments: bool,
+}
+
+impl Default for ViewOptions {
+    /// Optimised code for the host, with comments.
+    fn default() -> Self {
+        let (target, opt, compiler) = Default::default();
+        Self { target, opt, compiler, comments: true }
+    }
+}
+
+/// One line of a project's list of methods.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct MethodSummary {
+    /// What to ask the project for.
+    pub key: MethodKey,
+    /// As JitDisasm spells it: `Cases:PInvoke(int):int`.
+    pub name: Arc<str>,
+    /// False for an abstract, native or runtime-provided method.
+    pub has_body: bool,
+    /// The size of its IL in bytes.
+    pub il_size: u32,
+    /// Whether the program starts here.
+    pub is_entry_point: bool,
+}
+
+/// Why an input could not be opened.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LoadFailure {
+    /// Every fault that was found; at least one is an error.
+    pub diagnostics: Vec<Diagnostic>,
+    /// The files that were read or looked for: a change to one of them may mend it.
+    pub files: Vec<PathBuf>,
+}
+
+impl fmt::Display for LoadFailure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let texts: Vec<_> = self.diagnostics.iter().map(Diagnostic::to_string).collect();
+        f.write_str(&texts.join("\n"))
+    }
+}
+
+impl std::error::Error for LoadFailure {}
