@@ -1,11 +1,13 @@
 //! A terminal inspector for the machine code that .NET IL becomes.
 
+mod contract;
 mod diagnostic;
 mod il;
 mod listing;
 mod metadata;
 mod printable;
 mod project;
+mod types;
 
 pub use diagnostic::{Diagnostic, Location, Severity};
 pub use listing::{CommentLevel, Listing, MethodKey, NodeId, Opt, Target};

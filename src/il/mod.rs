@@ -1,8 +1,55 @@
 //! IL: the opcode table, decoding, stack types and validity, and the printer.
 //!
+//! [`analyze`] is the one analysis that the importer, the interpreter and the diagnostics share.
 //! Knows nothing of trees or registers.
 
+mod body;
 mod decode;
+mod effects;
+mod flow;
+mod op;
 mod opcode;
+mod regions;
+mod resolve;
+mod stack;
+mod synthetic;
 
+pub(crate) use body::{Body, Instruction, Invalid, Local, Problem};
+pub(crate) use op::*;
 pub(crate) use opcode::{Opcode, OperandKind};
+pub(crate) use regions::{Clause, ClauseId, HandlerKind, Region, RegionId, RegionKind, Regions};
+pub(crate) use stack::{Stack, StackType, Stacks};
+pub(crate) use synthetic::BodyBuilder;
+
+use crate::metadata::MethodBody;
+use crate::types::{MethodId, Types};
+
+/// The method's IL with resolved operands and stack types, or what is wrong with it.
+pub(crate) fn analyze(types: &Types, method: MethodId) -> Result<Body, Invalid> {
+    if let Some(builder) = synthetic::body_of(types, method) {
+        return builder.finish();
+    }
+    let raw = raw_body(types, method).map_err(|reason| Problem::new(None, reason))?;
+    flow::run(types, resolve::resolve(types, method, &raw)?)
+}
+
+/// Whether [`analyze`] has something to look at: IL in an image, or a synthetic body.
+pub(crate) fn has_body(types: &Types, method: MethodId) -> bool {
+    let def = types.method(method).def();
+    def.is_some_and(|def| types.image(def.module).method(def.token).rva != 0)
+        || is_synthetic(types, method)
+}
+
+/// Whether [`analyze`] gives a body other than the one in the image. Its offsets are not IL's.
+pub(crate) fn is_synthetic(types: &Types, method: MethodId) -> bool {
+    synthetic::body_of(types, method).is_some()
+}
+
+pub(crate) fn raw_body(types: &Types, method: MethodId) -> Result<MethodBody<'_>, String> {
+    let def = types.method(method).def().ok_or("no assembly defines the method")?;
+    let image = types.image(def.module);
+    match image.method(def.token).rva {
+        0 => Err("the method has no body".into()),
+        rva => image.method_body(rva).map_err(|error| error.to_string()),
+    }
+}

@@ -1,0 +1,496 @@
+//! What each instruction takes from the stack and leaves on it, and when that is wrong.
+//!
+//! The line between error and warning is .NET's, not the verifier's: what RyuJIT compiles to
+//! something meaningful is at most a warning.
+
+use super::{
+    BinaryOp, Body, Call, Handle, InstrId, Instruction, Op, RegionKind, Stack, StackType, Var,
+};
+use crate::metadata::{CallingConvention, Primitive};
+use crate::types::{FieldId, MethodId, MethodSource, Signature, Storage, TypeId, Types};
+
+use StackType::{ByRef, Float32, Float64, Int32, Int64, NativeInt, Null, Object, Struct};
+
+type Outcome<T = ()> = Result<T, String>;
+
+/// Whether a value of this type can be held.
+pub(super) fn check_value_type(types: &Types, ty: TypeId) -> Outcome {
+    match types.storage(ty) {
+        Storage::Void => Err("void is not a type that a value can have".into()),
+        _ => types.check(ty).map_err(|error| error.to_string()),
+    }
+}
+
+pub(super) struct Effect<'a> {
+    types: &'a Types,
+    body: &'a Body,
+    at: InstrId,
+    instruction: &'a Instruction,
+    stack: Stack,
+    warning: Option<String>,
+}
+
+impl<'a> Effect<'a> {
+    pub fn new(types: &'a Types, body: &'a Body, at: InstrId) -> Self {
+        let instruction = &body[at];
+        let stack = instruction.stack.unwrap_or(Stack::EMPTY);
+        Effect { types, body, at, instruction, stack, warning: None }
+    }
+
+    /// The stack without what was popped, and any warning.
+    pub fn finish(self) -> (Stack, Option<String>) {
+        (self.stack, self.warning)
+    }
+
+    /// Pops the operands and gives the result's type.
+    pub fn apply(&mut self) -> Outcome<Option<StackType>> {
+        self.check_prefixes()?;
+        let types = self.types;
+        let system = |name| Struct(types.core_type("System", name));
+        let pushed = match self.instruction.op {
+            Op::Load(var) => StackType::of(types, self.var(var)?),
+            Op::AddressOf(var) => ByRef(self.var(var)?),
+            Op::Int32(_) | Op::SizeOf(_) => Int32,
+            Op::Int64(_) => Int64,
+            Op::Float32(_) => Float32,
+            Op::Float64(_) => Float64,
+            Op::Null => Null,
+            Op::String(_) => Object(types.primitive(Primitive::String)),
+            Op::Dup => {
+                let before = self.stack;
+                let top = self.pop()?;
+                self.stack = before;
+                top
+            }
+            Op::Binary(op) => self.binary(op)?,
+            Op::Negate => {
+                self.pop_where("a number", |ty| !ty.is_struct() && !ty.is_object())?.arithmetic()
+            }
+            Op::Not => self.pop_word("an integer")?.arithmetic(),
+            Op::Compare(_) => self.compare().map(|()| Int32)?,
+            Op::Convert(conversion) => {
+                self.pop_where("a number", |ty| !ty.is_struct())?;
+                StackType::of_number(conversion.to).unwrap_or(NativeInt)
+            }
+            Op::CheckFinite => self.pop_where("a float", StackType::is_float)?,
+            Op::Call(ref call) => return self.call(call),
+            Op::CallIndirect(ref signature) => {
+                self.pop_word("a function pointer")?;
+                self.arguments(signature)?;
+                if signature.has_this {
+                    self.pop_word("a receiver")?;
+                }
+                return self.result(signature);
+            }
+            Op::NewObject(constructor) => self.new_object(constructor)?,
+            Op::FunctionPointer(_) => NativeInt,
+            Op::VirtualFunctionPointer(_) => self.pop_object().map(|_| NativeInt)?,
+            Op::LoadIndirect(ty) => match self.pop_word("an address")? {
+                ByRef(pointee) => self.refined(ty, Some(pointee))?,
+                _ => self.value(ty)?,
+            },
+            Op::LocalAlloc => self.local_alloc()?,
+            Op::LoadField(field) => {
+                self.pop_where("an object, an address or a struct", |ty| !ty.is_float())?;
+                self.value(self.field(field)?)?
+            }
+            Op::FieldAddress(field) => {
+                self.pop_word("an object or an address").and(self.field(field).map(ByRef))?
+            }
+            Op::LoadStatic(field) => self.value(self.static_field(field)?)?,
+            Op::StaticAddress(field) => ByRef(self.static_field(field)?),
+            Op::NewArray(element) => {
+                self.pop_word("a length")?;
+                check_value_type(types, element)?;
+                Object(types.vector_of(element))
+            }
+            Op::Length => self.pop_object().map(|_| NativeInt)?,
+            Op::LoadElement(ty) => {
+                let element = self.array_element()?;
+                self.refined(ty, element)?
+            }
+            Op::ElementAddress(ty) => self.array_element().map(|_| ByRef(ty))?,
+            Op::Box(ty) => {
+                self.pop_into(ty).map(|()| Object(types.nullable_value(ty).unwrap_or(ty)))?
+            }
+            Op::Unbox(ty) => self.pop_object().map(|_| ByRef(ty))?,
+            Op::UnboxAny(ty) => self.pop_object().and(self.value(ty))?,
+            Op::Cast(ty) | Op::IsInstance(ty) => {
+                self.pop_object().map(|_| Object(types.nullable_value(ty).unwrap_or(ty)))?
+            }
+            Op::Token(Handle::Type(_)) => system("RuntimeTypeHandle"),
+            Op::Token(Handle::Method(_)) => system("RuntimeMethodHandle"),
+            Op::Token(Handle::Field(_)) => system("RuntimeFieldHandle"),
+            Op::MakeTypedRef(_) => self.pop_word("an address").map(|_| system("TypedReference"))?,
+            Op::TypedRefValue(ty) => self.pop_typed_reference().map(|()| ByRef(ty))?,
+            Op::TypedRefType => self.pop_typed_reference().map(|()| system("RuntimeTypeHandle"))?,
+            Op::ArgList
+                if types.signature(self.body.method).convention == CallingConvention::Vararg =>
+            {
+                system("RuntimeArgumentHandle")
+            }
+            Op::ArgList => return Err("arglist is only valid in a vararg method".into()),
+            Op::Reinterpret(ty) => self.pop_word("an address").and(self.value(ty))?,
+            _ => return self.apply_statement().map(|()| None),
+        };
+        Ok(Some(pushed))
+    }
+
+    /// The instructions that push nothing.
+    fn apply_statement(&mut self) -> Outcome {
+        match self.instruction.op {
+            Op::Store(var) => self.pop_into(self.var(var)?),
+            Op::Pop => self.pop().map(drop),
+            Op::BranchIf(..) => self.pop_word("an integer, an address or an object").map(drop),
+            Op::BranchCompare(..) => self.compare(),
+            Op::Switch(_) => self.pop_where("an integer", StackType::is_integer).map(drop),
+            Op::Leave(_) => {
+                self.stack = Stack::EMPTY;
+                Ok(())
+            }
+            Op::Return => self.ret(),
+            Op::Throw => self.pop_object().map(drop),
+            Op::Rethrow | Op::EndFinally | Op::EndFilter => self.handler_exit(),
+            Op::Jmp(method) => self.jmp(method),
+            Op::StoreIndirect(ty) => {
+                self.pop_into(ty).and_then(|()| self.pop_words(&["an address"]))
+            }
+            Op::InitObject(_) => self.pop_words(&["an address"]),
+            Op::CopyObject(_) => self.pop_words(&["an address", "an address"]),
+            Op::CopyBlock => self.pop_words(&["a size", "an address", "an address"]),
+            Op::InitBlock => self.pop_words(&["a size", "a byte", "an address"]),
+            Op::CheckBounds => self.pop_words(&["a length", "an index"]),
+            Op::StoreField(field) => {
+                self.pop_into(self.field(field)?)?;
+                self.pop_words(&["an object or an address"])
+            }
+            Op::StoreStatic(field) => self.pop_into(self.static_field(field)?),
+            Op::StoreElement(ty) => self.pop_into(ty).and_then(|()| self.array_element().map(drop)),
+            Op::Invalid(ref reason) => Err(reason.to_string()),
+            _ => Ok(()),
+        }
+    }
+
+    fn name(&self, ty: StackType) -> std::sync::Arc<str> {
+        ty.name(self.types)
+    }
+
+    fn pop(&mut self) -> Outcome<StackType> {
+        let (top, below) = self.body.stacks.pop(self.stack).ok_or_else(|| {
+            match self.instruction.stack.map_or(0, |stack| self.body.stacks.depth(stack)) {
+                0 => {
+                    "stack underflow: the instruction needs a value, and the stack is empty".into()
+                }
+                held => format!(
+                    "stack underflow: the instruction needs more than the {held} on the stack"
+                ),
+            }
+        })?;
+        self.stack = below;
+        Ok(top)
+    }
+
+    fn pop_where(
+        &mut self,
+        expected: &str,
+        accepts: impl Fn(StackType) -> bool,
+    ) -> Outcome<StackType> {
+        match self.pop()? {
+            ty if accepts(ty) => Ok(ty),
+            ty => Err(format!("expected {expected}, found {}", self.name(ty))),
+        }
+    }
+
+    fn pop_word(&mut self, expected: &str) -> Outcome<StackType> {
+        self.pop_where(expected, StackType::is_word)
+    }
+
+    fn pop_words(&mut self, top_down: &[&str]) -> Outcome {
+        top_down.iter().try_for_each(|expected| self.pop_word(expected).map(drop))
+    }
+
+    fn pop_object(&mut self) -> Outcome<StackType> {
+        let ty = self.pop_where("an object", |ty| ty.is_word() && ty != Int32)?;
+        if !ty.is_object() {
+            self.warning = Some(format!("{} is used as an object", self.name(ty)));
+        }
+        Ok(ty)
+    }
+
+    fn pop_typed_reference(&mut self) -> Outcome {
+        let expected = Struct(self.types.primitive(Primitive::TypedReference));
+        self.pop_where("a typedref", |ty| ty == expected).map(drop)
+    }
+
+    /// Pops a value that is about to be stored in a variable of type `destination`.
+    fn pop_into(&mut self, destination: TypeId) -> Outcome {
+        let (value, wanted) = (self.pop()?, self.value(destination)?);
+        let mismatch =
+            || format!("expected {}, found {}", self.types.il_name(destination), self.name(value));
+        match (value, wanted) {
+            (Struct(a), Struct(b)) if a == b => {}
+            (Struct(a), Struct(b)) if self.types.size_of(a) == self.types.size_of(b) => {
+                self.warning = Some(mismatch());
+            }
+            (Float32 | Float64, Float32 | Float64) => {}
+            _ if !value.is_word() || !wanted.is_word() => return Err(mismatch()),
+            (Object(_), Int32 | Int64 | NativeInt) if self.instruction.op == Op::Return => {
+                return Err(mismatch());
+            }
+            (Null, _) => {}
+            (Int64, Int32) | (Int32, Int64) => self.warning = Some(mismatch()),
+            _ if value.is_object() != wanted.is_object() => self.warning = Some(mismatch()),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn value(&self, ty: TypeId) -> Outcome<StackType> {
+        check_value_type(self.types, ty).map(|()| StackType::of(self.types, ty))
+    }
+
+    /// The `.ref` loads say only `object`; the array or the byref may say more.
+    fn refined(&self, ty: TypeId, held: Option<TypeId>) -> Outcome<StackType> {
+        let is_reference = |&held: &TypeId| self.types.storage(held) == Storage::Ref;
+        self.value(held.filter(is_reference).filter(|_| ty == self.types.object()).unwrap_or(ty))
+    }
+
+    fn var(&self, var: Var) -> Outcome<TypeId> {
+        self.body.var_type(var).ok_or_else(|| {
+            let (kind, index, count) = match var {
+                Var::Arg(index) => ("argument", index, self.body.args.len()),
+                Var::Local(index) => ("local", index, self.body.locals.len()),
+            };
+            format!("there is no {kind} {index}: the method has {count}")
+        })
+    }
+
+    fn field(&self, id: FieldId) -> Outcome<TypeId> {
+        let field = self.types.field(id);
+        if field.is_literal() {
+            return Err(format!("{} is a constant and has no storage", self.types.field_name(id)));
+        }
+        if !field.is_static() {
+            self.types.check_layout(field.owner).map_err(|error| error.to_string())?;
+        }
+        check_value_type(self.types, field.ty).map(|()| field.ty)
+    }
+
+    fn static_field(&self, id: FieldId) -> Outcome<TypeId> {
+        let field = self.types.field(id);
+        if !field.is_static() && field.def.is_some() {
+            return Err(format!("{} is an instance field", self.types.field_name(id)));
+        }
+        self.field(id)
+    }
+
+    /// Pops an index and an array, and gives the element type if it is known.
+    fn array_element(&mut self) -> Outcome<Option<TypeId>> {
+        self.pop_where("an index", StackType::is_integer)?;
+        Ok(match self.pop_object()? {
+            Object(array) => self.types.element(array),
+            _ => None,
+        })
+    }
+
+    fn binary(&mut self, op: BinaryOp) -> Outcome<StackType> {
+        use BinaryOp::*;
+        let (right, left) = (self.pop()?, self.pop()?);
+        let operands = || format!("{} and {}", self.name(left), self.name(right));
+        if left.is_float() && right.is_float() {
+            return match op {
+                Add | Sub | Mul | Div | Rem => Ok(if left == right { left } else { Float64 }),
+                _ => Err(format!("the operands must be integers, and are {}", operands())),
+            };
+        }
+        if !left.is_word() || !right.is_word() {
+            return Err(format!("{} cannot be combined; convert one of them", operands()));
+        }
+        if left.is_object() || right.is_object() {
+            self.warning = Some(format!("arithmetic on {}", operands()));
+        } else if !op.is_shift() && matches!((left, right), (Int32, Int64) | (Int64, Int32)) {
+            self.warning = Some(format!("{} are mixed; the int32 is widened", operands()));
+        }
+        Ok(match (op, left, right) {
+            _ if op.is_shift() => left.arithmetic(),
+            (Sub | SubChecked { .. }, ByRef(_), ByRef(_)) => NativeInt,
+            (Add | AddChecked { .. } | Sub | SubChecked { .. }, ByRef(_), _) => left,
+            (Add | AddChecked { .. }, _, ByRef(_)) => right,
+            (_, Int32, Int32) => Int32,
+            (_, Int64, _) | (_, _, Int64) => Int64,
+            _ => NativeInt,
+        })
+    }
+
+    fn compare(&mut self) -> Outcome {
+        let (right, left) = (self.pop()?, self.pop()?);
+        let message = || format!("{} is compared with {}", self.name(left), self.name(right));
+        match (left, right) {
+            (Float32 | Float64, Float32 | Float64) => {}
+            _ if !left.is_word() || !right.is_word() => return Err(message()),
+            (Object(_), Int32 | Int64 | NativeInt) | (Int32 | Int64 | NativeInt, Object(_)) => {
+                self.warning = Some(message());
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn arguments(&mut self, signature: &Signature) -> Outcome {
+        signature.params.iter().rev().try_for_each(|&param| self.pop_into(param))
+    }
+
+    fn result(&self, signature: &Signature) -> Outcome<Option<StackType>> {
+        self.types.returns_value(signature).then(|| self.value(signature.result)).transpose()
+    }
+
+    fn call(&mut self, call: &Call) -> Outcome<Option<StackType>> {
+        let (types, signature) = (self.types, self.types.signature(call.method));
+        let constrained = self.instruction.prefixes.constrained.is_some();
+        call.extra_arguments.iter().rev().try_for_each(|&extra| self.pop_into(extra))?;
+        self.arguments(signature)?;
+        let owner = types.method(call.method).owner;
+        match (signature.has_this, call.is_virtual) {
+            (true, true) if !constrained && !types.is_value_type(owner) => {
+                self.pop_where("an object as the receiver", |ty| ty.is_word() && !ty.is_integer())
+                    .map_err(|message| {
+                        message + "; box it, or pass its address with constrained."
+                    })?;
+            }
+            (true, _) => self.pop_words(&["an object or an address as the receiver"])?,
+            (false, true) => {
+                return Err(format!(
+                    "callvirt of the static method {}",
+                    types.method_name(call.method)
+                ));
+            }
+            (false, false) => {}
+        }
+        if !call.is_virtual && !constrained && types.method(call.method).is_abstract() {
+            return Err(format!(
+                "{} is abstract, so it needs callvirt",
+                types.method_name(call.method)
+            ));
+        }
+        self.result(signature)
+    }
+
+    fn new_object(&mut self, constructor: MethodId) -> Outcome<StackType> {
+        let (types, method) = (self.types, self.types.method(constructor));
+        let signature = types.signature(constructor);
+        if !signature.has_this {
+            return Err(format!("newobj of the static method {}", types.method_name(constructor)));
+        }
+        if !matches!(method.source, MethodSource::Array(_)) {
+            types.check_layout(method.owner).map_err(|error| error.to_string())?;
+        }
+        self.arguments(signature)?;
+        self.value(method.owner)
+    }
+
+    fn require_empty_stack(&self, after: &str) -> Outcome {
+        match self.body.stacks.depth(self.stack) {
+            0 => Ok(()),
+            1 => Err(format!("a value is left on the stack {after}")),
+            count => Err(format!("{count} values are left on the stack {after}")),
+        }
+    }
+
+    fn require_no_region(&self, what: &str) -> Outcome {
+        let regions = &self.body.regions;
+        regions.outward(self.instruction.region).next().map_or(Ok(()), |region| {
+            let (kind, way_out) = (regions.describe(region), regions.way_out(region));
+            Err(format!("{what} inside {kind}, which only {way_out} may exit"))
+        })
+    }
+
+    fn ret(&mut self) -> Outcome {
+        self.require_no_region("ret")?;
+        if self.types.storage(self.body.result) == Storage::Void {
+            return self.require_empty_stack("at ret, and the method returns void");
+        }
+        self.pop_into(self.body.result)?;
+        self.require_empty_stack("under the result")
+    }
+
+    fn jmp(&mut self, method: MethodId) -> Outcome {
+        self.require_no_region("jmp")?;
+        self.require_empty_stack("at jmp")?;
+        let types = self.types;
+        let shape = |method| {
+            let all =
+                types.argument_types(method).into_iter().chain([types.signature(method).result]);
+            all.map(|ty| (types.storage(ty).is_float(), types.size_of(ty).max(8)))
+                .collect::<Vec<_>>()
+        };
+        match shape(method) == shape(self.body.method) {
+            true => Ok(()),
+            false => {
+                Err(format!("{} has another signature than this method", types.method_name(method)))
+            }
+        }
+    }
+
+    fn handler_exit(&mut self) -> Outcome {
+        let regions = &self.body.regions;
+        let mut around = regions.outward(self.instruction.region);
+        let way_out = around.clone().next().map(|region| regions.way_out(region));
+        match self.instruction.op {
+            Op::Rethrow => around
+                .any(|region| {
+                    region.kind == RegionKind::Handler && regions[region.clause].kind.catches()
+                })
+                .then_some(())
+                .ok_or_else(|| "rethrow outside a catch handler".into()),
+            Op::EndFinally if way_out == Some("endfinally") => Ok(()),
+            Op::EndFinally => {
+                Err("endfinally is not directly inside a finally or fault handler".into())
+            }
+            _ if way_out == Some("endfilter") => {
+                self.pop_where("an int32", |ty| ty == Int32)?;
+                self.require_empty_stack("under the filter's verdict")
+            }
+            _ => Err("endfilter is not directly inside a filter".into()),
+        }
+    }
+
+    fn local_alloc(&mut self) -> Outcome<StackType> {
+        let regions = &self.body.regions;
+        if let Some(handler) = regions.enclosing_handler(self.instruction.region) {
+            return Err(format!("localloc inside {}", regions.describe(handler)));
+        }
+        self.pop_where("a size", StackType::is_integer)?;
+        self.require_empty_stack("under the size of localloc").map(|()| NativeInt)
+    }
+
+    fn check_prefixes(&self) -> Outcome {
+        let Instruction { prefixes, op, .. } = self.instruction;
+        if prefixes.tail {
+            if !matches!(op, Op::Call(_) | Op::CallIndirect(_)) {
+                return Err("tail. must stand before call, callvirt or calli".into());
+            }
+            self.require_no_region("a tail call")?;
+            let next = self.body.instructions.get(self.at.next().index());
+            if !next.is_some_and(|next| next.op == Op::Return) {
+                return Err("a tail call must be followed by ret".into());
+            }
+        }
+        if prefixes.constrained.is_some()
+            && !matches!(op, Op::Call(_) | Op::FunctionPointer(_) | Op::Invalid(_))
+        {
+            return Err("constrained. must stand before callvirt, call or ldftn".into());
+        }
+        if prefixes.readonly && !matches!(op, Op::ElementAddress(_) | Op::Call(_) | Op::Invalid(_))
+        {
+            return Err("readonly. must stand before ldelema or an array's Address".into());
+        }
+        Ok(())
+    }
+}
+
+impl StackType {
+    /// The type of a calculation on one value of this type.
+    fn arithmetic(self) -> StackType {
+        if self.is_integer() || self.is_float() { self } else { NativeInt }
+    }
+}

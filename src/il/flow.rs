@@ -1,0 +1,218 @@
+//! Follows every path through a method, carrying the stack's types until they settle.
+//!
+//! An error ends its own path and no other, so one run reports each independent mistake. Only
+//! code that can be reached is judged, as in .NET.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::effects::Effect;
+use super::{Body, HandlerKind, InstrId, Invalid, Op, Problem, RegionKind, Stack, StackType};
+use crate::types::Types;
+
+pub(super) fn run(types: &Types, mut body: Body) -> Result<Body, Invalid> {
+    mark_block_starts(&mut body);
+    let mut flow = Flow {
+        types,
+        first_arrival: vec![0; body.instructions.len()],
+        body,
+        pending: BTreeSet::new(),
+        errors: BTreeMap::new(),
+        warnings: BTreeMap::new(),
+    };
+    match check_variables(types, &flow.body) {
+        Ok(()) => flow.enter(InstrId(0), None),
+        Err(message) => return Err(Problem::new(None, message).into()),
+    }
+    while let Some(start) = flow.pending.pop_first() {
+        flow.walk_block(start);
+    }
+    let Flow { mut body, errors, warnings, .. } = flow;
+    body.warnings = warnings.into_values().collect();
+    match errors.is_empty() {
+        true => Ok(body),
+        false => {
+            Err(Invalid { errors: errors.into_values().collect(), partial: Some(body.into()) })
+        }
+    }
+}
+
+fn check_variables(types: &Types, body: &Body) -> Result<(), String> {
+    if body.instructions.is_empty() {
+        return Err("the method has no instructions; it needs at least a ret".into());
+    }
+    let locals = body.locals.iter().map(|local| local.ty);
+    let mut variables = body.args.iter().copied().chain(locals);
+    types.check(body.result).map_err(|error| error.to_string())?;
+    variables.try_for_each(|ty| super::effects::check_value_type(types, ty))
+}
+
+fn mark_block_starts(body: &mut Body) {
+    let mut starts = vec![InstrId(0)];
+    for (id, instruction) in (0..).map(InstrId).zip(&body.instructions) {
+        starts.extend(instruction.op.targets());
+        if !instruction.op.targets().is_empty() || !instruction.op.falls_through() {
+            starts.push(id.next());
+        }
+    }
+    for start in starts {
+        if let Some(instruction) = body.instructions.get_mut(start.index()) {
+            instruction.starts_block = true;
+        }
+    }
+}
+
+struct Flow<'a> {
+    types: &'a Types,
+    body: Body,
+    pending: BTreeSet<InstrId>,
+    /// For each block, the offset of the instruction that first led to it.
+    first_arrival: Vec<u32>,
+    errors: BTreeMap<InstrId, Problem>,
+    warnings: BTreeMap<InstrId, Problem>,
+}
+
+impl Flow<'_> {
+    /// Starts a path at the method's entry or at a handler's.
+    fn enter(&mut self, start: InstrId, exception: Option<StackType>) {
+        if self.body[start].stack.is_none() {
+            let stack =
+                exception.map_or(Stack::EMPTY, |ty| self.body.stacks.push(Stack::EMPTY, ty));
+            self.body.instructions[start.index()].stack = Some(stack);
+            self.first_arrival[start.index()] = self.body[start].offset;
+            self.pending.insert(start);
+        }
+    }
+
+    fn enter_handlers_of(&mut self, block: InstrId) {
+        let regions = &self.body.regions;
+        let around = regions.outward(self.body[block].region);
+        let tries =
+            around.filter(|region| region.kind == RegionKind::Try && region.range.start == block);
+        let clauses: Vec<_> = tries.map(|region| regions[region.clause].clone()).collect();
+        for clause in clauses {
+            let exception = match clause.kind {
+                HandlerKind::Catch(ty) => Some(StackType::Object(ty)),
+                HandlerKind::Filter(_) => Some(StackType::Object(self.types.object())),
+                HandlerKind::Finally | HandlerKind::Fault => None,
+            };
+            if let HandlerKind::Filter(filter) = clause.kind {
+                self.enter(filter, exception);
+            }
+            self.enter(clause.handler.start, exception);
+        }
+    }
+
+    fn walk_block(&mut self, start: InstrId) {
+        self.enter_handlers_of(start);
+        let mut at = start;
+        while let Some(after) = self.step(at) {
+            let op = &self.body[at].op;
+            let falls_through = op.falls_through();
+            for index in 0..op.targets().len() {
+                self.arrive(at, self.body[at].op.targets()[index], after);
+            }
+            match self.body.instructions.get_mut(at.next().index()) {
+                _ if !falls_through => return,
+                None => return self.fail(at, "control runs past the end of the method".into()),
+                Some(next) if next.starts_block => return self.arrive(at, at.next(), after),
+                Some(next) => next.stack = Some(after),
+            }
+            at = at.next();
+        }
+    }
+
+    /// The stack after an instruction, unless the instruction is in error.
+    fn step(&mut self, at: InstrId) -> Option<Stack> {
+        let mut effect = Effect::new(self.types, &self.body, at);
+        let outcome = effect.apply();
+        let (remaining, warning) = effect.finish();
+        if let Some(message) = warning {
+            self.warnings.insert(at, self.problem(at, message));
+        }
+        let pushed = outcome.map_err(|message| self.fail(at, message)).ok()?;
+        self.body.instructions[at.index()].pushed = pushed;
+        let after = pushed.map_or(remaining, |ty| self.body.stacks.push(remaining, ty));
+        let (depth, limit) = (self.body.stacks.depth(after), self.body.max_stack);
+        if depth > limit {
+            self.fail(at, format!("the stack grows to {depth} values, but .maxstack is {limit}"));
+            return None;
+        }
+        Some(after)
+    }
+
+    fn problem(&self, at: InstrId, message: String) -> Problem {
+        let stack = Some(self.body.stack_before(at));
+        Problem { stack, ..Problem::new(Some(self.body[at].offset), message) }
+    }
+
+    fn fail(&mut self, at: InstrId, message: String) {
+        self.errors.insert(at, self.problem(at, message));
+    }
+
+    fn arrive(&mut self, source: InstrId, target: InstrId, stack: Stack) {
+        if let Err(message) = self.check_regions(source, target, stack) {
+            return self.fail(source, message);
+        }
+        let merged = match self.body[target].stack {
+            None => {
+                self.first_arrival[target.index()] = self.body[source].offset;
+                stack
+            }
+            Some(known) => match self.join(known, stack) {
+                Ok(merged) if merged == known => return,
+                Ok(merged) => merged,
+                Err(message) => {
+                    let first =
+                        (self.first_arrival[target.index()], self.body.stacks.to_vec(known));
+                    let paths =
+                        vec![first, (self.body[source].offset, self.body.stacks.to_vec(stack))];
+                    let problem = Problem::new(Some(self.body[target].offset), message);
+                    self.errors.insert(target, Problem { paths, ..problem });
+                    return;
+                }
+            },
+        };
+        self.body.instructions[target.index()].stack = Some(merged);
+        self.pending.insert(target);
+    }
+
+    fn check_regions(&self, source: InstrId, target: InstrId, stack: Stack) -> Result<(), String> {
+        let (from, to) = (self.body[source].region, self.body[target].region);
+        if from == to {
+            return Ok(());
+        }
+        let regions = &self.body.regions;
+        let is_leave = matches!(self.body[source].op, Op::Leave(_));
+        regions.check_transfer((source, from), (target, to), is_leave)?;
+        if stack != Stack::EMPTY && regions.exited(to, source).next().is_some() {
+            return Err("the stack must be empty on entering a try block".into());
+        }
+        Ok(())
+    }
+
+    /// Gives `known` itself if nothing changes.
+    fn join(&mut self, known: Stack, arriving: Stack) -> Result<Stack, String> {
+        let stacks = &mut self.body.stacks;
+        let (first, second) = (stacks.depth(known), stacks.depth(arriving));
+        if first != second {
+            return Err(format!("two paths meet here with stacks of depth {first} and {second}"));
+        }
+        let (mut base, mut other, mut joined, mut changed) = (known, arriving, Vec::new(), false);
+        while base != other
+            && let (Some((a, below_a)), Some((b, below_b))) = (stacks.pop(base), stacks.pop(other))
+        {
+            let ty = a.join(b, self.types).ok_or_else(|| {
+                let (a, b) = (a.name(self.types), b.name(self.types));
+                format!("two paths meet here with {a} and {b} in the same stack slot")
+            })?;
+            changed |= ty != a;
+            joined.push(ty);
+            (base, other) = (below_a, below_b);
+        }
+        Ok(if changed {
+            joined.iter().rfold(base, |below, &ty| stacks.push(below, ty))
+        } else {
+            known
+        })
+    }
+}

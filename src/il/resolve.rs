@@ -1,0 +1,377 @@
+//! From the bytes of a method to instructions with resolved operands.
+
+use super::decode::{RawInstruction, RawOperand, Undecodable, decode};
+use super::{
+    BinaryOp, Body, Call, Clause, Condition, Conversion, Handle, HandlerKind, InstrId, Instruction,
+    Local, Op, Opcode, OperandKind, Prefixes, Problem, Regions, Relation, Stacks, Var,
+};
+use crate::metadata::{self, ClauseKind, MethodBody, MethodSig, Primitive, Table, Token, TypeSig};
+use crate::types::{Context, Def, MethodId, Storage, TypeError, TypeId, TypeKind, Types};
+
+pub(super) fn resolve(types: &Types, method: MethodId, raw: &MethodBody) -> Result<Body, Problem> {
+    let context = types.method_context(method);
+    let decoded: Vec<_> = decode(raw.code).collect();
+    let mut starts = Vec::with_capacity(decoded.len() + 1);
+    let mut after_prefix = false;
+    for instruction in &decoded {
+        if !after_prefix {
+            starts.push(instruction.offset);
+        }
+        after_prefix = is_prefix(instruction);
+    }
+    starts.push(raw.code.len() as u32);
+    let resolver = Resolver { types, context, starts };
+    let mut instructions = resolver.instructions(&decoded);
+    let clauses = raw.clauses.iter().map(|clause| resolver.clause(clause));
+    let regions = Regions::build(clauses.collect::<Result<_, _>>()?, &mut instructions)
+        .map_err(|(at, reason)| Problem::new(Some(resolver.starts[at.index()]), reason))?;
+    Ok(Body {
+        method,
+        args: types.argument_types(method),
+        locals: locals(types, raw.locals, context).map_err(|error| Problem::new(None, error))?,
+        result: types.signature(method).result,
+        init_locals: raw.init_locals,
+        max_stack: raw.max_stack.into(),
+        code_size: raw.code.len() as u32,
+        instructions,
+        regions,
+        stacks: Stacks::default(),
+        warnings: Vec::new(),
+    })
+}
+
+fn locals(types: &Types, token: Token, context: Context) -> Result<Vec<Local>, TypeError> {
+    if token.is_nil() {
+        return Ok(Vec::new());
+    }
+    let signatures = TypeSig::decode_locals(types.image(context.module).stand_alone_sig(token))?;
+    let local = |sig| Local { ty: types.resolve_sig(sig, context), pinned: sig.is_pinned() };
+    Ok(signatures.iter().map(local).collect())
+}
+
+fn is_prefix(instruction: &RawInstruction) -> bool {
+    use Opcode::*;
+    matches!(
+        instruction.content,
+        Ok((Tail | Volatile | Unaligned | Readonly | Constrained | No, _))
+    )
+}
+
+struct Resolver<'a> {
+    types: &'a Types,
+    context: Context<'a>,
+    /// Each instruction's offset, then the size of the code.
+    starts: Vec<u32>,
+}
+
+impl Resolver<'_> {
+    fn instructions(&self, decoded: &[RawInstruction]) -> Vec<Instruction> {
+        let groups = decoded.split_inclusive(|instruction| !is_prefix(instruction));
+        let merged = groups.filter_map(|group| {
+            let (last, leading) = group.split_last()?;
+            let mut prefixes = Prefixes::default();
+            let op = self.prefixes(leading, &mut prefixes).and_then(|()| self.op(last));
+            let op = op.unwrap_or_else(|reason| Op::Invalid(reason.into()));
+            Some(Instruction::new(group[0].offset, last.offset, op, prefixes))
+        });
+        let mut instructions = Vec::with_capacity(self.starts.len());
+        instructions.extend(merged);
+        instructions
+    }
+
+    fn prefixes(&self, leading: &[RawInstruction], prefixes: &mut Prefixes) -> Result<(), String> {
+        for prefix in leading.iter().flat_map(|instruction| &instruction.content) {
+            match *prefix {
+                (Opcode::Tail, _) => prefixes.tail = true,
+                (Opcode::Volatile, _) => prefixes.volatile = true,
+                (Opcode::Readonly, _) => prefixes.readonly = true,
+                (Opcode::Unaligned, RawOperand::Integer(1 | 2 | 4)) => prefixes.unaligned = true,
+                (Opcode::Unaligned, _) => return Err("unaligned. takes 1, 2 or 4".into()),
+                (Opcode::Constrained, RawOperand::Token(token)) => {
+                    prefixes.constrained = Some(self.sized_type(token)?);
+                }
+                // `no.` only permits leaving checks out.
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn clause(&self, clause: &metadata::Clause) -> Result<Clause, Problem> {
+        let at = |offset: u32| match self.starts.binary_search(&offset) {
+            Ok(index) => Ok(InstrId(index as u32)),
+            Err(_) => Err(Problem::new(
+                None,
+                format!(
+                    "an exception clause has an edge at IL_{offset:04x}, where no instruction starts"
+                ),
+            )),
+        };
+        let kind = match clause.kind {
+            ClauseKind::Catch(token) => HandlerKind::Catch(
+                self.ty(token)
+                    .map_err(|reason| Problem::new(Some(clause.handler.start), reason))?,
+            ),
+            ClauseKind::Filter(start) => HandlerKind::Filter(at(start)?),
+            ClauseKind::Finally => HandlerKind::Finally,
+            ClauseKind::Fault => HandlerKind::Fault,
+        };
+        Ok(Clause {
+            kind,
+            protected: at(clause.protected.start)?..at(clause.protected.end)?,
+            handler: at(clause.handler.start)?..at(clause.handler.end)?,
+        })
+    }
+
+    fn target(&self, offset: i64) -> Result<InstrId, String> {
+        let starts = &self.starts[..self.starts.len() - 1];
+        match u32::try_from(offset).ok().filter(|offset| offset < &self.starts[starts.len()]) {
+            None => Err("the branch target lies outside the method".into()),
+            Some(offset) => {
+                starts.binary_search(&offset).map(|index| InstrId(index as u32)).map_err(|_| {
+                    format!("the branch target IL_{offset:04x} is in the middle of an instruction")
+                })
+            }
+        }
+    }
+
+    fn ty(&self, token: Token) -> Result<TypeId, String> {
+        let ty = self.types.resolve_type(token, self.context);
+        match self.types.kind(ty) {
+            TypeKind::Invalid(reason) => Err(reason.to_string()),
+            _ => Ok(ty),
+        }
+    }
+
+    /// A type whose size the instruction needs. A bare token does not say whether an unknown type
+    /// is a class, and these instructions are used on value types.
+    fn sized_type(&self, token: Token) -> Result<TypeId, String> {
+        let ty = self.ty(token)?;
+        if let TypeKind::Unresolved { name, assembly, .. } = self.types.kind(ty)
+            && token.table() == Some(Table::TypeRef)
+        {
+            let (name, assembly) = (name.clone(), assembly.clone());
+            return Err(TypeError::UnknownValueType { name, assembly }.to_string());
+        }
+        self.types.check(ty).map(|()| ty).map_err(|error| error.to_string())
+    }
+
+    fn op(&self, instruction: &RawInstruction) -> Result<Op, String> {
+        match &instruction.content {
+            Err(Undecodable::UnknownOpcode(code)) => Err(format!("0x{code:02X} is not an opcode")),
+            Err(Undecodable::Truncated(opcode)) => {
+                Err(format!("the method ends inside the operand of {}", opcode.name()))
+            }
+            Ok((opcode, _)) if is_prefix(instruction) => {
+                Err(format!("the prefix {} has no instruction after it", opcode.name()))
+            }
+            Ok((opcode, operand)) => match *operand {
+                RawOperand::None => Ok(self.plain(*opcode)),
+                RawOperand::Integer(value) => Ok(with_integer(*opcode, value)),
+                RawOperand::Float32(value) => Ok(Op::Float32(value)),
+                RawOperand::Float64(value) => Ok(Op::Float64(value)),
+                RawOperand::Target(offset) => Ok(branch(*opcode, self.target(offset)?)),
+                RawOperand::Targets(ref offsets) => offsets
+                    .iter()
+                    .map(|&to| self.target(to))
+                    .collect::<Result<_, _>>()
+                    .map(Op::Switch),
+                RawOperand::Token(token) if opcode.operand() == OperandKind::Type => {
+                    self.with_type(*opcode, token)
+                }
+                RawOperand::Token(token) => {
+                    self.with_member(*opcode, token).map_err(|error| error.to_string())
+                }
+            },
+        }
+    }
+
+    fn with_type(&self, opcode: Opcode, token: Token) -> Result<Op, String> {
+        Ok(match opcode {
+            Opcode::Castclass => Op::Cast(self.ty(token)?),
+            Opcode::Isinst => Op::IsInstance(self.ty(token)?),
+            Opcode::Newarr => Op::NewArray(self.ty(token)?),
+            Opcode::Ldelem => Op::LoadElement(self.sized_type(token)?),
+            Opcode::Stelem => Op::StoreElement(self.sized_type(token)?),
+            Opcode::Ldelema => Op::ElementAddress(self.sized_type(token)?),
+            Opcode::Ldobj => Op::LoadIndirect(self.sized_type(token)?),
+            Opcode::Stobj => Op::StoreIndirect(self.sized_type(token)?),
+            Opcode::Cpobj => Op::CopyObject(self.sized_type(token)?),
+            Opcode::Initobj => Op::InitObject(self.sized_type(token)?),
+            Opcode::Sizeof => Op::SizeOf(self.sized_type(token)?),
+            Opcode::Box => Op::Box(self.sized_type(token)?),
+            Opcode::Unbox => Op::Unbox(self.sized_type(token)?),
+            Opcode::UnboxAny => Op::UnboxAny(self.sized_type(token)?),
+            Opcode::Mkrefany => Op::MakeTypedRef(self.ty(token)?),
+            _ => Op::TypedRefValue(self.ty(token)?),
+        })
+    }
+
+    fn with_member(&self, opcode: Opcode, token: Token) -> Result<Op, TypeError> {
+        let (types, context) = (self.types, self.context);
+        let image = types.image(context.module);
+        let method = || types.resolve_method(token, context);
+        let field = || types.resolve_field(token, context);
+        Ok(match opcode {
+            Opcode::Call | Opcode::Callvirt => Op::Call(Call {
+                method: method()?,
+                is_virtual: opcode == Opcode::Callvirt,
+                extra_arguments: match types.signature(method()?).convention {
+                    metadata::CallingConvention::Vararg => {
+                        types.extra_arguments(token, context).into()
+                    }
+                    _ => Box::default(),
+                },
+            }),
+            Opcode::Newobj => Op::NewObject(method()?),
+            Opcode::Jmp => Op::Jmp(method()?),
+            Opcode::Ldftn => Op::FunctionPointer(method()?),
+            Opcode::Ldvirtftn => Op::VirtualFunctionPointer(method()?),
+            Opcode::Ldfld => Op::LoadField(field()?),
+            Opcode::Stfld => Op::StoreField(field()?),
+            Opcode::Ldflda => Op::FieldAddress(field()?),
+            Opcode::Ldsfld => Op::LoadStatic(field()?),
+            Opcode::Stsfld => Op::StoreStatic(field()?),
+            Opcode::Ldsflda => Op::StaticAddress(field()?),
+            Opcode::Ldstr if image.user_string(token).is_some() => {
+                Op::String(Def { module: context.module, token })
+            }
+            Opcode::Ldstr => Op::Invalid(format!("token {token:?} does not name a string").into()),
+            Opcode::Calli => {
+                let signature = MethodSig {
+                    sentinel: None,
+                    ..MethodSig::decode(image.stand_alone_sig(token))?
+                };
+                Op::CallIndirect(Box::new(types.resolve_signature(&signature, context)))
+            }
+            _ => Op::Token(match token.table() {
+                Some(Table::Field) => Handle::Field(field()?),
+                Some(Table::MemberRef)
+                    if TypeSig::is_field_sig(image.member_ref(token).signature) =>
+                {
+                    Handle::Field(field()?)
+                }
+                Some(Table::MethodDef | Table::MemberRef | Table::MethodSpec) => {
+                    Handle::Method(method()?)
+                }
+                _ => Handle::Type(
+                    self.ty(token).map_err(|reason| TypeError::Invalid(reason.into()))?,
+                ),
+            }),
+        })
+    }
+
+    fn plain(&self, opcode: Opcode) -> Op {
+        use Opcode::*;
+        let since = |first: Opcode| opcode as u16 - first as u16;
+        let compare = |relation, unsigned| Op::Compare(Condition { relation, unsigned });
+        let suffix_type = || self.types.primitive(type_suffix(opcode.name()));
+        match opcode {
+            Nop => Op::Nop,
+            Break => Op::Break,
+            Ldarg0 | Ldarg1 | Ldarg2 | Ldarg3 => Op::Load(Var::Arg(since(Ldarg0))),
+            Ldloc0 | Ldloc1 | Ldloc2 | Ldloc3 => Op::Load(Var::Local(since(Ldloc0))),
+            Stloc0 | Stloc1 | Stloc2 | Stloc3 => Op::Store(Var::Local(since(Stloc0))),
+            Ldnull => Op::Null,
+            LdcI4M1 | LdcI40 | LdcI41 | LdcI42 | LdcI43 | LdcI44 | LdcI45 | LdcI46 | LdcI47
+            | LdcI48 => Op::Int32(i32::from(since(LdcI4M1)) - 1),
+            Dup => Op::Dup,
+            Pop => Op::Pop,
+            Ret => Op::Return,
+            Add => Op::Binary(BinaryOp::Add),
+            Sub => Op::Binary(BinaryOp::Sub),
+            Mul => Op::Binary(BinaryOp::Mul),
+            Div => Op::Binary(BinaryOp::Div),
+            DivUn => Op::Binary(BinaryOp::DivUnsigned),
+            Rem => Op::Binary(BinaryOp::Rem),
+            RemUn => Op::Binary(BinaryOp::RemUnsigned),
+            And => Op::Binary(BinaryOp::And),
+            Or => Op::Binary(BinaryOp::Or),
+            Xor => Op::Binary(BinaryOp::Xor),
+            Shl => Op::Binary(BinaryOp::ShiftLeft),
+            Shr => Op::Binary(BinaryOp::ShiftRight),
+            ShrUn => Op::Binary(BinaryOp::ShiftRightUnsigned),
+            AddOvf | AddOvfUn => Op::Binary(BinaryOp::AddChecked { unsigned: opcode == AddOvfUn }),
+            SubOvf | SubOvfUn => Op::Binary(BinaryOp::SubChecked { unsigned: opcode == SubOvfUn }),
+            MulOvf | MulOvfUn => Op::Binary(BinaryOp::MulChecked { unsigned: opcode == MulOvfUn }),
+            Neg => Op::Negate,
+            Not => Op::Not,
+            Ceq => compare(Relation::Eq, false),
+            Cgt | CgtUn => compare(Relation::Gt, opcode == CgtUn),
+            Clt | CltUn => compare(Relation::Lt, opcode == CltUn),
+            Ckfinite => Op::CheckFinite,
+            Throw => Op::Throw,
+            Rethrow => Op::Rethrow,
+            Endfinally => Op::EndFinally,
+            Endfilter => Op::EndFilter,
+            Cpblk => Op::CopyBlock,
+            Initblk => Op::InitBlock,
+            Localloc => Op::LocalAlloc,
+            Ldlen => Op::Length,
+            Refanytype => Op::TypedRefType,
+            Arglist => Op::ArgList,
+            // What is left are the families that spell a type in their names.
+            _ => match opcode.name().split('.').next() {
+                Some("ldind") => Op::LoadIndirect(suffix_type()),
+                Some("stind") => Op::StoreIndirect(suffix_type()),
+                Some("ldelem") => Op::LoadElement(suffix_type()),
+                Some("stelem") => Op::StoreElement(suffix_type()),
+                _ => Op::Convert(Conversion {
+                    to: Storage::of(type_suffix(opcode.name())),
+                    checked: opcode.name().starts_with("conv.ovf"),
+                    from_unsigned: opcode.name().ends_with(".un"),
+                }),
+            },
+        }
+    }
+}
+
+fn type_suffix(name: &str) -> Primitive {
+    match name.trim_end_matches(".un").rsplit('.').next() {
+        Some("i1") => Primitive::SByte,
+        Some("u1") => Primitive::Byte,
+        Some("i2") => Primitive::Int16,
+        Some("u2") => Primitive::UInt16,
+        Some("i4") => Primitive::Int32,
+        Some("u4") => Primitive::UInt32,
+        Some("i8") => Primitive::Int64,
+        Some("u8") => Primitive::UInt64,
+        Some("i") => Primitive::IntPtr,
+        Some("u") => Primitive::UIntPtr,
+        Some("r4") => Primitive::Single,
+        Some("r8" | "r") => Primitive::Double,
+        _ => Primitive::Object,
+    }
+}
+
+fn with_integer(opcode: Opcode, value: i64) -> Op {
+    use Opcode::*;
+    let (arg, local) = (Var::Arg(value as u16), Var::Local(value as u16));
+    match opcode {
+        Ldarg | LdargS => Op::Load(arg),
+        Starg | StargS => Op::Store(arg),
+        Ldarga | LdargaS => Op::AddressOf(arg),
+        Ldloc | LdlocS => Op::Load(local),
+        Stloc | StlocS => Op::Store(local),
+        Ldloca | LdlocaS => Op::AddressOf(local),
+        LdcI8 => Op::Int64(value),
+        _ => Op::Int32(value as i32),
+    }
+}
+
+fn branch(opcode: Opcode, target: InstrId) -> Op {
+    use Opcode::*;
+    let relation = match opcode {
+        Br | BrS => return Op::Branch(target),
+        Leave | LeaveS => return Op::Leave(target),
+        Brtrue | BrtrueS => return Op::BranchIf(true, target),
+        Brfalse | BrfalseS => return Op::BranchIf(false, target),
+        Beq | BeqS => Relation::Eq,
+        BneUn | BneUnS => Relation::Ne,
+        Blt | BltS | BltUn | BltUnS => Relation::Lt,
+        Ble | BleS | BleUn | BleUnS => Relation::Le,
+        Bge | BgeS | BgeUn | BgeUnS => Relation::Ge,
+        _ => Relation::Gt,
+    };
+    Op::BranchCompare(Condition { relation, unsigned: opcode.name().contains(".un") }, target)
+}
