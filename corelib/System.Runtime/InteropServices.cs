@@ -1,0 +1,45 @@
+namespace System.Runtime.InteropServices;
+
+public static partial class MemoryMarshal
+{
+    public static ref T GetReference<T>(Span<T> span) => ref span._reference;
+    public static ref T GetReference<T>(ReadOnlySpan<T> span) => ref span._reference;
+    public static Span<T> CreateSpan<T>(scoped ref T reference, int length) => new Span<T>(ref Unsafe.AsRef(in reference), length);
+    public static ReadOnlySpan<T> CreateReadOnlySpan<T>(scoped ref readonly T reference, int length) => new ReadOnlySpan<T>(ref Unsafe.AsRef(in reference), length);
+    public static ref T GetArrayDataReference<T>(T[] array) => ref Unsafe.As<byte, T>(ref Unsafe.As<RawVector>(array).Data);
+
+    /// The layout of every `T[]`.
+    sealed class RawVector
+    {
+        internal long Length;
+        internal byte Data;
+    }
+}
+
+public static unsafe class Marshal
+{
+    [MethodImpl(InternalCall)] public static extern nint AllocHGlobal(nint cb);
+    [MethodImpl(InternalCall)] public static extern void FreeHGlobal(nint hglobal);
+    [MethodImpl(InternalCall)] public static extern string PtrToStringUTF8(nint ptr);
+    public static nint AllocHGlobal(int cb) => AllocHGlobal((nint)cb);
+    public static string PtrToStringAnsi(nint ptr) => PtrToStringUTF8(ptr);
+    public static string PtrToStringUni(nint ptr) => ptr == 0 ? null : new string((char*)ptr);
+    public static byte ReadByte(nint ptr, int ofs) => *(byte*)(ptr + ofs);
+    public static int ReadInt32(nint ptr) => *(int*)ptr;
+    public static void WriteInt32(nint ptr, int val) => *(int*)ptr = val;
+}
+
+/// What P/Invoke stubs call. The heap never moves, so a pointer into an object is good for as long
+/// as the stub holds the object.
+static unsafe class StubHelpers
+{
+    /// With a zero at the end.
+    [MethodImpl(InternalCall)] static extern byte[] ToUtf8(string text);
+    [MethodImpl(InternalCall)] static extern nint ArrayData(Array array);
+    static nint StringData(string text) => text == null ? 0 : (nint)Unsafe.AsPointer(in text._firstChar);
+
+    // A returned string belongs to the caller.
+    static string TakeUtf8(nint text) => Free(text, Marshal.PtrToStringUTF8(text));
+    static string TakeUtf16(nint text) => Free(text, Marshal.PtrToStringUni(text));
+    static string Free(nint memory, string copy) { Marshal.FreeHGlobal(memory); return copy; }
+}

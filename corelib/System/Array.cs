@@ -1,0 +1,134 @@
+using System.Collections;
+
+namespace System;
+
+public abstract partial class Array : ICloneable, IEnumerable
+{
+    /// Of all dimensions together.
+    readonly int _length;
+
+    public int Length => _length;
+    public long LongLength => _length;
+    public extern int Rank { [MethodImpl(InternalCall)] get; }
+    [MethodImpl(InternalCall)] public extern int GetLength(int dimension);
+    [MethodImpl(InternalCall)] public extern int GetLowerBound(int dimension);
+    public int GetUpperBound(int dimension) => GetLowerBound(dimension) + GetLength(dimension) - 1;
+    public object Clone() => MemberwiseClone();
+
+    // These count elements from zero, in the order of memory.
+    [MethodImpl(InternalCall)] extern object GetAt(int position);
+    [MethodImpl(InternalCall)] extern void SetAt(int position, object value);
+    [MethodImpl(InternalCall)] extern void ClearAt(int position, int count);
+    /// False, with nothing copied, unless every element of `source` fits `destination` as it is.
+    [MethodImpl(InternalCall)] static extern bool TryMove(Array source, int from, Array destination, int to, int count);
+    [MethodImpl(InternalCall)] static extern Array Create(Type elementType, int[] lengths, int[] lowerBounds);
+
+    // For the Set and Address methods of arrays with bounds.
+    [MethodImpl(InternalCall)] static extern void CheckStore(Array array, object value);
+
+    static void CheckElementType(Array array, RuntimeTypeHandle type)
+    {
+        if (array.GetType().GetElementType().handle != type.Value) throw new ArrayTypeMismatchException();
+    }
+
+    public static Array CreateInstance(Type elementType, int length) => CreateInstance(elementType, new[] { length });
+    public static Array CreateInstance(Type elementType, int length1, int length2) => CreateInstance(elementType, new[] { length1, length2 });
+    public static Array CreateInstance(Type elementType, params int[] lengths) => CreateInstance(elementType, lengths, new int[lengths.Length]);
+
+    public static Array CreateInstance(Type elementType, int[] lengths, int[] lowerBounds)
+    {
+        ArgumentNullException.ThrowIfNull(elementType);
+        if (lengths.Length == 0 || lengths.Length != lowerBounds.Length) throw new ArgumentException("There must be one lower bound for each length.");
+        foreach (int length in lengths)
+            if (length < 0) throw new ArgumentOutOfRangeException(nameof(lengths));
+        return Create(elementType, lengths, lowerBounds);
+    }
+
+    int Position(int[] indices)
+    {
+        if (indices.Length != Rank) throw new ArgumentException("Indices length does not match the array rank.");
+        int position = 0;
+        for (int dimension = 0; dimension < indices.Length; dimension++)
+        {
+            int index = indices[dimension] - GetLowerBound(dimension);
+            if ((uint)index >= (uint)GetLength(dimension)) ThrowHelper.ThrowIndexOutOfRange();
+            position = position * GetLength(dimension) + index;
+        }
+        return position;
+    }
+
+    public object GetValue(params int[] indices) => GetAt(Position(indices));
+    public object GetValue(int index) => GetValue(new[] { index });
+    public object GetValue(int index1, int index2) => GetValue(new[] { index1, index2 });
+    public void SetValue(object value, params int[] indices) => SetAt(Position(indices), value);
+    public void SetValue(object value, int index) => SetValue(value, new[] { index });
+    public void SetValue(object value, int index1, int index2) => SetValue(value, new[] { index1, index2 });
+
+    public static void Clear(Array array) => array.ClearAt(0, array.Length);
+
+    public static void Clear(Array array, int index, int length)
+    {
+        index -= array.GetLowerBound(0);
+        if (index < 0 || length < 0 || length > array.Length - index) ThrowHelper.ThrowIndexOutOfRange();
+        array.ClearAt(index, length);
+    }
+
+    public void CopyTo(Array array, int index) => Copy(this, GetLowerBound(0), array, index, Length);
+
+    public static void Copy(Array sourceArray, Array destinationArray, int length) =>
+        Copy(sourceArray, sourceArray?.GetLowerBound(0) ?? 0, destinationArray, destinationArray?.GetLowerBound(0) ?? 0, length);
+
+    public static void Copy(Array sourceArray, int sourceIndex, Array destinationArray, int destinationIndex, int length)
+    {
+        ArgumentNullException.ThrowIfNull(sourceArray);
+        ArgumentNullException.ThrowIfNull(destinationArray);
+        int from = sourceIndex - sourceArray.GetLowerBound(0), to = destinationIndex - destinationArray.GetLowerBound(0);
+        if (from < 0 || to < 0 || length < 0) ThrowHelper.ThrowArgumentOutOfRange();
+        if (length > sourceArray.Length - from) throw new ArgumentException("Source array was not long enough.", nameof(sourceArray));
+        if (length > destinationArray.Length - to) throw new ArgumentException("Destination array was not long enough.", nameof(destinationArray));
+        if (TryMove(sourceArray, from, destinationArray, to, length)) return;
+        for (int i = 0; i < length; i++) destinationArray.SetAt(to + i, sourceArray.GetAt(from + i));
+    }
+
+    public static T[] Empty<T>() => EmptyArray<T>.Value;
+    public static void Fill<T>(T[] array, T value) => new Span<T>(array).Fill(value);
+
+    public static void Resize<T>(ref T[] array, int newSize)
+    {
+        var resized = new T[newSize];
+        if (array != null) TryMove(array, 0, resized, 0, Math.Min(array.Length, newSize));
+        array = resized;
+    }
+
+    public static int IndexOf<T>(T[] array, T value)
+    {
+        for (int i = 0; i < array.Length; i++)
+            if (Equals(array[i], value)) return i;
+        return -1;
+    }
+
+    public static void Reverse<T>(T[] array)
+    {
+        for (int low = 0, high = array.Length - 1; low < high; low++, high--)
+        {
+            T kept = array[low];
+            array[low] = array[high];
+            array[high] = kept;
+        }
+    }
+
+    public IEnumerator GetEnumerator() => new Enumerator(this);
+
+    static class EmptyArray<T>
+    {
+        internal static readonly T[] Value = new T[0];
+    }
+
+    sealed class Enumerator(Array array) : IEnumerator
+    {
+        int position = -1;
+        public bool MoveNext() => position < array.Length && ++position < array.Length;
+        public object Current => (uint)position < (uint)array.Length ? array.GetAt(position) : throw new InvalidOperationException();
+        public void Reset() => position = -1;
+    }
+}

@@ -1,0 +1,51 @@
+namespace System;
+
+public static class Console
+{
+    public static IO.TextWriter Out => field ??= new StandardWriter(isError: false);
+    public static IO.TextWriter Error => field ??= new StandardWriter(isError: true);
+
+    [MethodImpl(InternalCall)] public static extern string ReadLine();
+    [MethodImpl(InternalCall)] static extern void WriteText(string text, bool isError);
+
+    public static void Write(string value) => WriteText(value, isError: false);
+    public static void Write(bool value) => Write(value.ToString());
+    public static void Write(char value) => Write(value.ToString());
+    public static void Write(int value) => Write(value.ToString());
+    public static void Write(uint value) => Write(value.ToString());
+    public static void Write(long value) => Write(value.ToString());
+    public static void Write(ulong value) => Write(value.ToString());
+    public static void Write(float value) => Write(value.ToString());
+    public static void Write(double value) => Write(value.ToString());
+    public static void Write(char[] buffer) => Write(new string(buffer));
+    public static void Write(object value) => Write(value?.ToString());
+    public static void Write(string format, object arg0) => Write(string.Format(format, arg0));
+    public static void Write(string format, object arg0, object arg1) => Write(string.Format(format, arg0, arg1));
+    public static void Write(string format, object arg0, object arg1, object arg2) => Write(string.Format(format, arg0, arg1, arg2));
+    public static void Write(string format, params object[] arg) => Write(string.Format(format, arg));
+    public static void Write(string format, params ReadOnlySpan<object> arg) => Write(string.Format(format, arg));
+
+    public static void WriteLine() => Write("\n");
+    public static void WriteLine(string value) { Write(value); WriteLine(); }
+    public static void WriteLine(bool value) => WriteLine(value.ToString());
+    public static void WriteLine(char value) => WriteLine(value.ToString());
+    public static void WriteLine(int value) => WriteLine(value.ToString());
+    public static void WriteLine(uint value) => WriteLine(value.ToString());
+    public static void WriteLine(long value) => WriteLine(value.ToString());
+    public static void WriteLine(ulong value) => WriteLine(value.ToString());
+    public static void WriteLine(float value) => WriteLine(value.ToString());
+    public static void WriteLine(double value) => WriteLine(value.ToString());
+    public static void WriteLine(char[] buffer) => WriteLine(new string(buffer));
+    public static void WriteLine(object value) => WriteLine(value?.ToString());
+    public static void WriteLine(string format, object arg0) => WriteLine(string.Format(format, arg0));
+    public static void WriteLine(string format, object arg0, object arg1) => WriteLine(string.Format(format, arg0, arg1));
+    public static void WriteLine(string format, object arg0, object arg1, object arg2) => WriteLine(string.Format(format, arg0, arg1, arg2));
+    public static void WriteLine(string format, params object[] arg) => WriteLine(string.Format(format, arg));
+    public static void WriteLine(string format, params ReadOnlySpan<object> arg) => WriteLine(string.Format(format, arg));
+
+    sealed class StandardWriter(bool isError) : IO.TextWriter
+    {
+        public override void Write(char value) => Write(value.ToString());
+        public override void Write(string value) => WriteText(value, isError);
+    }
+}

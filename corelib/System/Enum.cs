@@ -1,0 +1,81 @@
+namespace System;
+
+public abstract class Enum : ValueType, IComparable, IFormattable
+{
+    /// The value, widened as its underlying type would be.
+    internal extern ulong Bits { [MethodImpl(InternalCall)] get; }
+    object Underlying => ToObject(GetUnderlyingType(GetType()), (long)Bits);
+
+    [MethodImpl(InternalCall)] public static extern Type GetUnderlyingType(Type enumType);
+    [MethodImpl(InternalCall)] public static extern object ToObject(Type enumType, long value);
+    /// In the order of their values, taken as unsigned.
+    [MethodImpl(InternalCall)] public static extern string[] GetNames(Type enumType);
+    [MethodImpl(InternalCall)] static extern ulong[] GetBits(Type enumType);
+    [MethodImpl(InternalCall)] static extern bool IsFlags(Type enumType);
+
+    public static object ToObject(Type enumType, int value) => ToObject(enumType, (long)value);
+    public static string[] GetNames<TEnum>() where TEnum : struct, Enum => GetNames(typeof(TEnum));
+    public static TEnum[] GetValues<TEnum>() where TEnum : struct, Enum => (TEnum[])GetValues(typeof(TEnum));
+    public static TEnum Parse<TEnum>(string value) where TEnum : struct => (TEnum)Parse(typeof(TEnum), value);
+    public static bool IsDefined(Type enumType, object value) =>
+        value is string name ? Array.IndexOf(GetNames(enumType), name) >= 0 : GetName(enumType, value) != null;
+
+    public static Array GetValues(Type enumType)
+    {
+        ulong[] bits = GetBits(enumType);
+        Array values = Array.CreateInstance(enumType, bits.Length);
+        for (int i = 0; i < bits.Length; i++) values.SetValue(ToObject(enumType, (long)bits[i]), i);
+        return values;
+    }
+
+    public static string GetName(Type enumType, object value)
+    {
+        int index = Array.IndexOf(GetBits(enumType), (ulong)Convert.ToInt64(value));
+        return index < 0 ? null : GetNames(enumType)[index];
+    }
+
+    public static object Parse(Type enumType, string value)
+    {
+        if (long.TryParse(value, out long bits)) return ToObject(enumType, bits);
+        foreach (string name in value.Split(','))
+        {
+            int index = Array.IndexOf(GetNames(enumType), name.Trim());
+            if (index < 0) throw new ArgumentException("Requested value '" + value + "' was not found.");
+            bits |= (long)GetBits(enumType)[index];
+        }
+        return ToObject(enumType, bits);
+    }
+
+    public override string ToString() => GetName(GetType(), this) ?? (IsFlags(GetType()) ? FlagNames() : null) ?? Underlying.ToString();
+    public string ToString(string format, IFormatProvider provider) => ToString(format);
+
+    public string ToString(string format) => format?.ToUpper() switch
+    {
+        null or "" or "G" => ToString(),
+        "D" => Underlying.ToString(),
+        "F" => FlagNames() ?? ToString(),
+        "X" => ((IFormattable)Underlying).ToString("X" + 2 * RuntimeHelpers.SizeOf(GetType().TypeHandle), null),
+        _ => throw new FormatException("Format specifier was invalid."),
+    };
+
+    /// Null if some bit has no name.
+    string FlagNames()
+    {
+        string[] names = GetNames(GetType());
+        ulong[] flags = GetBits(GetType());
+        ulong rest = Bits;
+        string text = null;
+        for (int i = flags.Length - 1; i >= 0; i--)
+        {
+            if (flags[i] == 0 || (rest & flags[i]) != flags[i]) continue;
+            rest &= ~flags[i];
+            text = text == null ? names[i] : names[i] + ", " + text;
+        }
+        return rest == 0 ? text : null;
+    }
+
+    public bool HasFlag(Enum flag) => (Bits & flag.Bits) == flag.Bits;
+    public override bool Equals(object obj) => obj is Enum other && other.GetType() == GetType() && other.Bits == Bits;
+    public override int GetHashCode() => Underlying.GetHashCode();
+    public int CompareTo(object target) => ((IComparable)Underlying).CompareTo(((Enum)target)?.Underlying);
+}

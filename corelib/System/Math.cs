@@ -1,0 +1,116 @@
+namespace System;
+
+public static class Math
+{
+    public const double E = 2.718281828459045, PI = 3.141592653589793, Tau = 2 * PI;
+
+    [MethodImpl(InternalCall)] public static extern double Sqrt(double x);
+    [MethodImpl(InternalCall)] public static extern double Cbrt(double x);
+    [MethodImpl(InternalCall)] public static extern double Sin(double x);
+    [MethodImpl(InternalCall)] public static extern double Cos(double x);
+    [MethodImpl(InternalCall)] public static extern double Tan(double x);
+    [MethodImpl(InternalCall)] public static extern double Asin(double x);
+    [MethodImpl(InternalCall)] public static extern double Acos(double x);
+    [MethodImpl(InternalCall)] public static extern double Atan(double x);
+    [MethodImpl(InternalCall)] public static extern double Sinh(double x);
+    [MethodImpl(InternalCall)] public static extern double Cosh(double x);
+    [MethodImpl(InternalCall)] public static extern double Tanh(double x);
+    [MethodImpl(InternalCall)] public static extern double Exp(double x);
+    [MethodImpl(InternalCall)] public static extern double Log(double x);
+    [MethodImpl(InternalCall)] public static extern double Log2(double x);
+    [MethodImpl(InternalCall)] public static extern double Log10(double x);
+    [MethodImpl(InternalCall)] public static extern double Floor(double x);
+    [MethodImpl(InternalCall)] public static extern double Ceiling(double x);
+    [MethodImpl(InternalCall)] public static extern double Truncate(double x);
+    [MethodImpl(InternalCall)] public static extern double Round(double x);
+    [MethodImpl(InternalCall)] public static extern double Abs(double x);
+    [MethodImpl(InternalCall)] public static extern float Abs(float x);
+    [MethodImpl(InternalCall)] public static extern double Atan2(double y, double x);
+    [MethodImpl(InternalCall)] public static extern double Pow(double x, double y);
+    [MethodImpl(InternalCall)] public static extern double FusedMultiplyAdd(double x, double y, double z);
+
+    public static double Log(double a, double newBase) =>
+        newBase == 1 || a != 1 && (newBase == 0 || newBase == double.PositiveInfinity) ? double.NaN : Log(a) / Log(newBase);
+
+    public static double Round(double value, int digits)
+    {
+        if ((uint)digits > 15) throw new ArgumentOutOfRangeException(nameof(digits));
+        double scale = Pow(10, digits);
+        return Abs(value) < 1e16 ? Round(value * scale) / scale : value;
+    }
+
+    public static long BigMul(int a, int b) => (long)a * b;
+
+    public static int DivRem(int a, int b, out int result)
+    {
+        result = a % b;
+        return a / b;
+    }
+
+    public static sbyte Abs(sbyte value) => value >= 0 ? value : checked((sbyte)-value);
+    public static short Abs(short value) => value >= 0 ? value : checked((short)-value);
+    public static int Abs(int value) => value >= 0 ? value : checked(-value);
+    public static long Abs(long value) => value >= 0 ? value : checked(-value);
+
+    public static int Sign(int value) => value.CompareTo(0);
+    public static int Sign(long value) => value.CompareTo(0);
+    public static int Sign(float value) => Sign((double)value);
+    public static int Sign(double value) =>
+        double.IsNaN(value) ? throw new ArithmeticException("Function does not accept floating point Not-a-Number values.") : value.CompareTo(0);
+
+    public static sbyte Min(sbyte val1, sbyte val2) => val1 <= val2 ? val1 : val2;
+    public static byte Min(byte val1, byte val2) => val1 <= val2 ? val1 : val2;
+    public static short Min(short val1, short val2) => val1 <= val2 ? val1 : val2;
+    public static ushort Min(ushort val1, ushort val2) => val1 <= val2 ? val1 : val2;
+    public static int Min(int val1, int val2) => val1 <= val2 ? val1 : val2;
+    public static uint Min(uint val1, uint val2) => val1 <= val2 ? val1 : val2;
+    public static long Min(long val1, long val2) => val1 <= val2 ? val1 : val2;
+    public static ulong Min(ulong val1, ulong val2) => val1 <= val2 ? val1 : val2;
+    public static nint Min(nint val1, nint val2) => val1 <= val2 ? val1 : val2;
+    public static nuint Min(nuint val1, nuint val2) => val1 <= val2 ? val1 : val2;
+
+    public static sbyte Max(sbyte val1, sbyte val2) => val1 >= val2 ? val1 : val2;
+    public static byte Max(byte val1, byte val2) => val1 >= val2 ? val1 : val2;
+    public static short Max(short val1, short val2) => val1 >= val2 ? val1 : val2;
+    public static ushort Max(ushort val1, ushort val2) => val1 >= val2 ? val1 : val2;
+    public static int Max(int val1, int val2) => val1 >= val2 ? val1 : val2;
+    public static uint Max(uint val1, uint val2) => val1 >= val2 ? val1 : val2;
+    public static long Max(long val1, long val2) => val1 >= val2 ? val1 : val2;
+    public static ulong Max(ulong val1, ulong val2) => val1 >= val2 ? val1 : val2;
+    public static nint Max(nint val1, nint val2) => val1 >= val2 ? val1 : val2;
+    public static nuint Max(nuint val1, nuint val2) => val1 >= val2 ? val1 : val2;
+
+    // NaN wins, and -0 is less than +0.
+    public static float Min(float val1, float val2) => val1 < val2 || float.IsNaN(val1) || val1 == val2 && float.IsNegative(val1) ? val1 : val2;
+    public static float Max(float val1, float val2) => val1 > val2 || float.IsNaN(val1) || val1 == val2 && float.IsNegative(val2) ? val1 : val2;
+    public static double Min(double val1, double val2) => val1 < val2 || double.IsNaN(val1) || val1 == val2 && double.IsNegative(val1) ? val1 : val2;
+    public static double Max(double val1, double val2) => val1 > val2 || double.IsNaN(val1) || val1 == val2 && double.IsNegative(val2) ? val1 : val2;
+
+    public static int Clamp(int value, int min, int max) => min > max ? throw Crossed(min, max) : value < min ? min : value > max ? max : value;
+    public static uint Clamp(uint value, uint min, uint max) => min > max ? throw Crossed(min, max) : value < min ? min : value > max ? max : value;
+    public static long Clamp(long value, long min, long max) => min > max ? throw Crossed(min, max) : value < min ? min : value > max ? max : value;
+    public static float Clamp(float value, float min, float max) => min > max ? throw Crossed(min, max) : value < min ? min : value > max ? max : value;
+    public static double Clamp(double value, double min, double max) => min > max ? throw Crossed(min, max) : value < min ? min : value > max ? max : value;
+    static Exception Crossed(object min, object max) => new ArgumentException("'" + min + "' cannot be greater than " + max + ".");
+}
+
+public static class MathF
+{
+    public const float E = (float)Math.E, PI = (float)Math.PI, Tau = (float)Math.Tau;
+
+    [MethodImpl(InternalCall)] public static extern float Sqrt(float x);
+    public static float Abs(float x) => Math.Abs(x);
+    public static float Min(float x, float y) => Math.Min(x, y);
+    public static float Max(float x, float y) => Math.Max(x, y);
+    public static float Pow(float x, float y) => (float)Math.Pow(x, y);
+    public static float Atan2(float y, float x) => (float)Math.Atan2(y, x);
+    public static float Sin(float x) => (float)Math.Sin(x);
+    public static float Cos(float x) => (float)Math.Cos(x);
+    public static float Tan(float x) => (float)Math.Tan(x);
+    public static float Exp(float x) => (float)Math.Exp(x);
+    public static float Log(float x) => (float)Math.Log(x);
+    public static float Floor(float x) => (float)Math.Floor(x);
+    public static float Ceiling(float x) => (float)Math.Ceiling(x);
+    public static float Truncate(float x) => (float)Math.Truncate(x);
+    public static float Round(float x) => (float)Math.Round(x);
+}

@@ -1,0 +1,157 @@
+using System.Runtime.InteropServices;
+
+namespace System;
+
+public readonly ref partial struct Span<T>
+{
+    internal readonly ref T _reference;
+    readonly int _length;
+
+    internal Span(ref T reference, int length) { _reference = ref reference; _length = length; }
+    public Span(ref T reference) : this(ref reference, 1) { }
+    public Span(T[] array, int start, int length) => this = new Span<T>(array).Slice(start, length);
+
+    public unsafe Span(void* pointer, int length) : this(ref Unsafe.AsRef<T>(pointer), length)
+    {
+        if (length < 0) ThrowHelper.ThrowArgumentOutOfRange();
+    }
+
+    public Span(T[] array)
+    {
+        if (array == null) return;
+        if (default(T) == null && !typeof(T).IsValueType && array.GetType() != typeof(T[])) throw new ArrayTypeMismatchException();
+        _reference = ref MemoryMarshal.GetArrayDataReference(array);
+        _length = array.Length;
+    }
+
+    public static Span<T> Empty => default;
+    public int Length => _length;
+    public bool IsEmpty => _length == 0;
+    public ref T GetPinnableReference() => ref _length == 0 ? ref Unsafe.NullRef<T>() : ref _reference;
+
+    public ref T this[int index]
+    {
+        get
+        {
+            if ((uint)index >= (uint)_length) ThrowHelper.ThrowIndexOutOfRange();
+            return ref Unsafe.Add(ref _reference, (nint)(uint)index);
+        }
+    }
+
+    public Span<T> Slice(int start) => Slice(start, _length - start);
+
+    public Span<T> Slice(int start, int length)
+    {
+        ThrowHelper.CheckRange(start, length, _length);
+        return new Span<T>(ref Unsafe.Add(ref _reference, start), length);
+    }
+
+    public void Clear() => Fill(default);
+
+    public void Fill(T value)
+    {
+        for (int i = 0; i < _length; i++) Unsafe.Add(ref _reference, i) = value;
+    }
+
+    public void CopyTo(Span<T> destination) => ((ReadOnlySpan<T>)this).CopyTo(destination);
+    public T[] ToArray() => ((ReadOnlySpan<T>)this).ToArray();
+    public override string ToString() => typeof(T) == typeof(char) ? ((ReadOnlySpan<T>)this).ToString() : "System.Span<" + typeof(T).Name + ">[" + _length + "]";
+
+    public static implicit operator Span<T>(T[] array) => new Span<T>(array);
+    public static implicit operator ReadOnlySpan<T>(Span<T> span) => new ReadOnlySpan<T>(ref span._reference, span._length);
+
+    public Enumerator GetEnumerator() => new Enumerator(this);
+
+    public ref struct Enumerator
+    {
+        readonly Span<T> span;
+        int index;
+        internal Enumerator(Span<T> span) { this.span = span; index = -1; }
+        public bool MoveNext() => ++index < span.Length;
+        public ref T Current => ref span[index];
+    }
+}
+
+public readonly ref partial struct ReadOnlySpan<T>
+{
+    internal readonly ref T _reference;
+    readonly int _length;
+
+    internal ReadOnlySpan(ref T reference, int length) { _reference = ref reference; _length = length; }
+    public ReadOnlySpan(ref readonly T reference) : this(ref Unsafe.AsRef(in reference), 1) { }
+    public ReadOnlySpan(T[] array, int start, int length) => this = new ReadOnlySpan<T>(array).Slice(start, length);
+    public unsafe ReadOnlySpan(void* pointer, int length) => this = new Span<T>(pointer, length);
+
+    public ReadOnlySpan(T[] array)
+    {
+        if (array == null) return;
+        _reference = ref MemoryMarshal.GetArrayDataReference(array);
+        _length = array.Length;
+    }
+
+    public static ReadOnlySpan<T> Empty => default;
+    public int Length => _length;
+    public bool IsEmpty => _length == 0;
+    public ref readonly T GetPinnableReference() => ref _length == 0 ? ref Unsafe.NullRef<T>() : ref _reference;
+
+    public ref readonly T this[int index]
+    {
+        get
+        {
+            if ((uint)index >= (uint)_length) ThrowHelper.ThrowIndexOutOfRange();
+            return ref Unsafe.Add(ref _reference, (nint)(uint)index);
+        }
+    }
+
+    public ReadOnlySpan<T> Slice(int start) => Slice(start, _length - start);
+
+    public ReadOnlySpan<T> Slice(int start, int length)
+    {
+        ThrowHelper.CheckRange(start, length, _length);
+        return new ReadOnlySpan<T>(ref Unsafe.Add(ref _reference, start), length);
+    }
+
+    public void CopyTo(Span<T> destination)
+    {
+        if (_length > destination.Length) throw new ArgumentException("Destination is too short.", nameof(destination));
+        Buffer.Move(ref destination._reference, ref _reference, _length);
+    }
+
+    public T[] ToArray()
+    {
+        var array = new T[_length];
+        CopyTo(array);
+        return array;
+    }
+
+    public override string ToString() => typeof(T) == typeof(char)
+        ? string.Create(ref Unsafe.As<T, char>(ref _reference), _length)
+        : "System.ReadOnlySpan<" + typeof(T).Name + ">[" + _length + "]";
+
+    public static implicit operator ReadOnlySpan<T>(T[] array) => new ReadOnlySpan<T>(array);
+
+    public Enumerator GetEnumerator() => new Enumerator(this);
+
+    public ref struct Enumerator
+    {
+        readonly ReadOnlySpan<T> span;
+        int index;
+        internal Enumerator(ReadOnlySpan<T> span) { this.span = span; index = -1; }
+        public bool MoveNext() => ++index < span.Length;
+        public ref readonly T Current => ref span[index];
+    }
+}
+
+public static class Buffer
+{
+    [MethodImpl(InternalCall)] static extern void Memmove(ref byte destination, ref byte source, nuint length);
+
+    internal static void Move<T>(ref T destination, ref T source, int count) =>
+        Memmove(ref Unsafe.As<T, byte>(ref destination), ref Unsafe.As<T, byte>(ref source), (nuint)count * (nuint)Unsafe.SizeOf<T>());
+}
+
+public static partial class MemoryExtensions
+{
+    public static ReadOnlySpan<char> AsSpan(this string text) => text is null ? default : new ReadOnlySpan<char>(ref text._firstChar, text.Length);
+    public static Span<T> AsSpan<T>(this T[] array) => new Span<T>(array);
+}

@@ -1,0 +1,47 @@
+namespace System.IO;
+
+public abstract class TextWriter : IDisposable
+{
+    public virtual void Flush() { }
+    public void Dispose() => Flush();
+
+    public virtual void Write(char value) { }
+
+    public virtual void Write(string value)
+    {
+        for (int i = 0; i < value?.Length; i++) Write(value[i]);
+    }
+
+    public virtual void Write(bool value) => Write(value.ToString());
+    public virtual void Write(int value) => Write(value.ToString());
+    public virtual void Write(uint value) => Write(value.ToString());
+    public virtual void Write(long value) => Write(value.ToString());
+    public virtual void Write(ulong value) => Write(value.ToString());
+    public virtual void Write(float value) => Write(value.ToString());
+    public virtual void Write(double value) => Write(value.ToString());
+    public virtual void Write(char[] buffer) => Write(new string(buffer));
+    public virtual void Write(object value) => Write(value?.ToString());
+    public virtual void Write(string format, object arg0) => Write(string.Format(format, arg0));
+    public virtual void Write(string format, object arg0, object arg1) => Write(string.Format(format, arg0, arg1));
+    public virtual void Write(string format, object arg0, object arg1, object arg2) => Write(string.Format(format, arg0, arg1, arg2));
+    public virtual void Write(string format, params object[] arg) => Write(string.Format(format, arg));
+    public virtual void Write(string format, params ReadOnlySpan<object> arg) => Write(string.Format(format, arg));
+
+    public virtual void WriteLine() => Write("\n");
+    public virtual void WriteLine(string value) { Write(value); WriteLine(); }
+    public virtual void WriteLine(bool value) => WriteLine(value.ToString());
+    public virtual void WriteLine(char value) => WriteLine(value.ToString());
+    public virtual void WriteLine(int value) => WriteLine(value.ToString());
+    public virtual void WriteLine(uint value) => WriteLine(value.ToString());
+    public virtual void WriteLine(long value) => WriteLine(value.ToString());
+    public virtual void WriteLine(ulong value) => WriteLine(value.ToString());
+    public virtual void WriteLine(float value) => WriteLine(value.ToString());
+    public virtual void WriteLine(double value) => WriteLine(value.ToString());
+    public virtual void WriteLine(char[] buffer) => WriteLine(new string(buffer));
+    public virtual void WriteLine(object value) => WriteLine(value?.ToString());
+    public virtual void WriteLine(string format, object arg0) => WriteLine(string.Format(format, arg0));
+    public virtual void WriteLine(string format, object arg0, object arg1) => WriteLine(string.Format(format, arg0, arg1));
+    public virtual void WriteLine(string format, object arg0, object arg1, object arg2) => WriteLine(string.Format(format, arg0, arg1, arg2));
+    public virtual void WriteLine(string format, params object[] arg) => WriteLine(string.Format(format, arg));
+    public virtual void WriteLine(string format, params ReadOnlySpan<object> arg) => WriteLine(string.Format(format, arg));
+}
