@@ -3,6 +3,7 @@
 mod contract;
 mod diagnostic;
 mod il;
+mod ilasm;
 mod listing;
 mod metadata;
 mod printable;

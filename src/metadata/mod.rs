@@ -4,18 +4,22 @@
 
 mod blob;
 mod body;
+mod encode;
 pub(crate) mod flags;
 mod image;
 mod rows;
 mod schema;
 mod signature;
+mod writer;
 
 pub(crate) use blob::BlobReader;
 pub(crate) use body::{Clause, ClauseKind, MethodBody};
+pub(crate) use encode::{MAX_COMPRESSED, push_compressed};
 pub(crate) use image::Image;
 pub(crate) use rows::PInvokeRow;
 pub(crate) use schema::{Table, Token};
-pub(crate) use signature::{CallingConvention, MethodSig, Primitive, TypeSig};
+pub(crate) use signature::{CallingConvention, MAX_SIGNATURE_DEPTH, MethodSig, Primitive, TypeSig};
+pub(crate) use writer::{Cell, ImageBuilder};
 
 /// Why some bytes are not a well-formed image.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -31,3 +35,8 @@ pub(crate) enum MetadataError {
 }
 
 pub(crate) type Result<T> = std::result::Result<T, MetadataError>;
+
+/// Whether an assembly's name is one of those by which compilers refer to the core library.
+pub(crate) fn is_core_library_name(name: &str) -> bool {
+    matches!(name, "mscorlib" | "netstandard" | "System.Runtime" | "System.Private.CoreLib")
+}
