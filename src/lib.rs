@@ -1,7 +1,9 @@
 //! A terminal inspector for the machine code that .NET IL becomes.
 
+mod cli;
 mod contract;
 mod diagnostic;
+mod dotnet;
 mod il;
 mod ilasm;
 mod listing;
@@ -10,6 +12,8 @@ mod printable;
 mod project;
 mod types;
 
+#[doc(hidden)]
+pub use cli::main;
 pub use diagnostic::{Diagnostic, Location, Severity};
-pub use listing::{CommentLevel, Listing, MethodKey, NodeId, Opt, Target};
-pub use project::{Core, Input, LoadFailure, LoadOptions, MethodSummary, ViewOptions};
+pub use listing::{CommentLevel, Listing, MethodKey, NodeId, NodeSummary, Opt, Section, Target};
+pub use project::{Core, Input, LoadFailure, LoadOptions, MethodSummary, Project, ViewOptions};

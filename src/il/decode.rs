@@ -35,7 +35,7 @@ pub(crate) fn decode(code: &[u8]) -> impl Iterator<Item = RawInstruction> {
     std::iter::from_fn(move || {
         let offset = (code.len() - reader.rest().len()) as u32;
         let mut encoding = u16::from(reader.u8().ok()?);
-        if encoding == TWO_BYTE_LEAD.into()
+        if encoding == u16::from(TWO_BYTE_LEAD)
             && let Ok(second) = reader.u8()
         {
             encoding = encoding << 8 | u16::from(second);

@@ -9,14 +9,17 @@ mod effects;
 mod flow;
 mod op;
 mod opcode;
+mod print;
 mod regions;
 mod resolve;
+mod spelling;
 mod stack;
 mod synthetic;
 
 pub(crate) use body::{Body, Instruction, Invalid, Local, Problem};
 pub(crate) use op::*;
 pub(crate) use opcode::{Opcode, OperandKind};
+pub(crate) use print::{Annotations, print};
 pub(crate) use regions::{Clause, ClauseId, HandlerKind, Region, RegionId, RegionKind, Regions};
 pub(crate) use stack::{Stack, StackType, Stacks};
 pub(crate) use synthetic::BodyBuilder;

@@ -118,11 +118,6 @@ fn is_word_character(character: char) -> bool {
     }
 }
 
-/// Whether `name` reads back as one word without quotes.
-pub(crate) fn is_plain_word(name: &str) -> bool {
-    scan(name, false) == (Some(Kind::Word), name.len())
-}
-
 fn word(text: &str) -> usize {
     text.find(|character| character != '.' && !is_word_character(character)).unwrap_or(text.len())
 }

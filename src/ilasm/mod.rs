@@ -17,7 +17,6 @@ mod tests;
 use std::io;
 use std::path::{Path, PathBuf};
 
-pub(crate) use lexer::is_plain_word;
 pub(crate) use source::Pos;
 pub(crate) use source_map::{MethodSource, SourceMap};
 #[cfg(test)]

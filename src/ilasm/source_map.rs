@@ -58,7 +58,11 @@ impl MethodSource {
         after.checked_sub(1).map_or(self.span.start, |index| self.instructions[index].1)
     }
 
+    pub fn first_error(&self) -> Option<&Diagnostic> {
+        self.diagnostics.iter().find(|diagnostic| diagnostic.is_error())
+    }
+
     pub fn is_broken(&self) -> bool {
-        self.diagnostics.iter().any(Diagnostic::is_error)
+        self.first_error().is_some()
     }
 }

@@ -36,6 +36,9 @@ pub struct Listing {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct NodeId(pub(crate) u32);
 
+/// What stands between an IL instruction and the name of its variable.
+pub(crate) const REMARK: &str = "  // ";
+
 /// A line of the IL pane: an instruction, or a directive or brace around instructions.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct IlLine {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{BlobReader, Image, MetadataError, Result, Token};
+use super::{BlobReader, Image, MetadataError, Result, Token, flags};
 
 pub(super) mod header {
     pub const FORMAT_MASK: u8 = 0x03;
@@ -45,6 +45,12 @@ pub(crate) enum ClauseKind {
 }
 
 impl Image {
+    /// In a mixed-mode assembly a method's address may also be that of native code.
+    pub fn has_il(&self, method: Token) -> bool {
+        let row = self.method(method);
+        row.rva != 0 && row.impl_flags & flags::method_impl::CODE_TYPE_MASK == 0
+    }
+
     pub fn method_body(&self, rva: u32) -> Result<MethodBody<'_>> {
         let bytes = self.at_rva(rva);
         let mut reader = BlobReader::new(bytes, "method body");

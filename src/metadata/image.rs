@@ -15,14 +15,20 @@ use super::{BlobReader, MetadataError, Result, Table, Token};
 
 const METADATA_SIGNATURE: u32 = u32::from_le_bytes(*b"BSJB");
 const MAX_COLUMNS: usize = 9;
+const PDB_ID_AND_ENTRY_POINT: usize = 24;
 
 pub(crate) struct Image {
     bytes: Cow<'static, [u8]>,
     sections: Vec<Section>,
     entry_point: Token,
+    /// The address and size of the debug directory.
+    debug: (u32, u32),
     strings: Range<usize>,
     user_strings: Range<usize>,
     blobs: Range<usize>,
+    guids: Range<usize>,
+    /// The `#Pdb` stream, which only a portable PDB has.
+    pdb: Range<usize>,
     tables: Box<[TableLayout; 64]>,
 }
 
@@ -43,20 +49,12 @@ struct TableLayout {
 impl Image {
     pub fn parse(bytes: impl Into<Cow<'static, [u8]>>) -> Result<Image> {
         let bytes = bytes.into();
-        let (sections, cli_rva) = match FileKind::parse(&*bytes) {
+        let (sections, cli_rva, debug) = match FileKind::parse(&*bytes) {
             Ok(FileKind::Pe32) => read_pe::<pe::ImageNtHeaders32>(&bytes)?,
             Ok(FileKind::Pe64) => read_pe::<pe::ImageNtHeaders64>(&bytes)?,
             _ => return Err(MetadataError::NotPe("its headers are missing or cut short".into())),
         };
-        let mut image = Image {
-            bytes,
-            sections,
-            entry_point: Token::NIL,
-            strings: 0..0,
-            user_strings: 0..0,
-            blobs: 0..0,
-            tables: Box::new([TableLayout::default(); 64]),
-        };
+        let mut image = Image { sections, debug, ..Image::unread(bytes) };
         let mut cli = BlobReader::new(image.at_rva(cli_rva), "CLI header");
         cli.bytes(8)?;
         let (metadata_rva, _size, _flags) = (cli.u32()?, cli.u32()?, cli.u32()?);
@@ -64,6 +62,41 @@ impl Image {
         let root = image.file_range(metadata_rva).ok_or(MetadataError::Truncated("metadata"))?;
         image.read_streams(root.start)?;
         Ok(image)
+    }
+
+    /// Metadata with no PE file around it: a portable PDB.
+    pub(super) fn parse_bare(bytes: Vec<u8>) -> Result<Image> {
+        let mut image = Image::unread(bytes.into());
+        image.read_streams(0)?;
+        Ok(image)
+    }
+
+    fn unread(bytes: Cow<'static, [u8]>) -> Image {
+        Image {
+            bytes,
+            sections: Vec::new(),
+            entry_point: Token::NIL,
+            debug: (0, 0),
+            strings: 0..0,
+            user_strings: 0..0,
+            blobs: 0..0,
+            guids: 0..0,
+            pdb: 0..0,
+            tables: Box::new([TableLayout::default(); 64]),
+        }
+    }
+
+    /// The whole file.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    pub(super) fn debug_directory(&self) -> &[u8] {
+        self.at_rva(self.debug.0).get(..self.debug.1 as usize).unwrap_or_default()
+    }
+
+    pub(super) fn pdb_stream(&self) -> &[u8] {
+        &self.bytes[self.pdb.clone()]
     }
 
     fn read_streams(&mut self, root: usize) -> Result<()> {
@@ -89,6 +122,8 @@ impl Image {
                 b"#Strings" => self.strings = range,
                 b"#US" => self.user_strings = range,
                 b"#Blob" => self.blobs = range,
+                b"#GUID" => self.guids = range,
+                b"#Pdb" => self.pdb = range,
                 _ => {}
             }
         }
@@ -107,9 +142,18 @@ impl Image {
         if sizes.wide_heaps & HAS_EXTRA_DATA != 0 {
             header.u32()?;
         }
+        let own_rows = sizes.rows;
+        // A PDB's columns are as wide as the tables of its assembly require.
+        if let Some(counts) = self.pdb_stream().get(PDB_ID_AND_ENTRY_POINT..) {
+            let mut counts = BlobReader::new(counts, "PDB header");
+            let referenced = counts.u64()?;
+            for number in (0..64).filter(|number| referenced >> number & 1 != 0) {
+                sizes.rows[number] = counts.u32()?;
+            }
+        }
         let mut start = stream.end - header.rest().len();
         for &table in Table::ALL {
-            let rows = sizes.rows[table as usize];
+            let rows = own_rows[table as usize];
             let mut layout = TableLayout { start, rows, ..TableLayout::default() };
             for (index, &column) in table.columns().iter().enumerate() {
                 layout.row_size += sizes.width(column) as u8;
@@ -177,7 +221,16 @@ impl Image {
     }
 
     pub(super) fn blob_cell(&self, table: Table, row: u32, column: usize) -> &[u8] {
-        sized(self.heap(&self.blobs, self.cell(table, row, column))).unwrap_or_default()
+        self.blob(self.cell(table, row, column))
+    }
+
+    pub(super) fn blob(&self, index: u32) -> &[u8] {
+        sized(self.heap(&self.blobs, index)).unwrap_or_default()
+    }
+
+    pub(super) fn guid_cell(&self, table: Table, row: u32, column: usize) -> Option<&[u8; 16]> {
+        let index = self.cell(table, row, column).checked_sub(1)?;
+        self.bytes[self.guids.clone()].as_chunks().0.get(index as usize)
     }
 
     /// The UTF-16 text of an `ldstr` operand.
@@ -227,8 +280,8 @@ impl Image {
     }
 }
 
-/// The sections, and the address of the CLI header.
-fn read_pe<Headers: ImageNtHeaders>(bytes: &[u8]) -> Result<(Vec<Section>, u32)> {
+/// The sections, the address of the CLI header, and the place of the debug directory.
+fn read_pe<Headers: ImageNtHeaders>(bytes: &[u8]) -> Result<(Vec<Section>, u32, (u32, u32))> {
     let file =
         PeFile::<Headers>::parse(bytes).map_err(|error| MetadataError::NotPe(error.to_string()))?;
     let cli = file.data_directory(pe::IMAGE_DIRECTORY_ENTRY_COM_DESCRIPTOR);
@@ -241,7 +294,9 @@ fn read_pe<Headers: ImageNtHeaders>(bytes: &[u8]) -> Result<(Vec<Section>, u32)>
             false => Err(MetadataError::Truncated("file")),
         }
     });
-    Ok((sections.collect::<Result<_>>()?, cli_rva))
+    let debug = file.data_directory(pe::IMAGE_DIRECTORY_ENTRY_DEBUG);
+    let debug = debug.map(|directory| directory.address_range()).unwrap_or_default();
+    Ok((sections.collect::<Result<_>>()?, cli_rva, debug))
 }
 
 fn until_nul(bytes: &[u8]) -> &[u8] {

@@ -1,4 +1,4 @@
-//! ECMA-335 images: a lazy reader, a writer and signatures.
+//! ECMA-335 images: a lazy reader, a writer, signatures and portable PDBs.
 //!
 //! Knows nothing of IL text or of type layout.
 
@@ -7,6 +7,7 @@ mod body;
 mod encode;
 pub(crate) mod flags;
 mod image;
+mod pdb;
 mod rows;
 mod schema;
 mod signature;
@@ -16,6 +17,7 @@ pub(crate) use blob::BlobReader;
 pub(crate) use body::{Clause, ClauseKind, MethodBody};
 pub(crate) use encode::{MAX_COMPRESSED, push_compressed};
 pub(crate) use image::Image;
+pub(crate) use pdb::{Pdb, SequencePoint};
 pub(crate) use rows::PInvokeRow;
 pub(crate) use schema::{Table, Token};
 pub(crate) use signature::{CallingConvention, MAX_SIGNATURE_DEPTH, MethodSig, Primitive, TypeSig};

@@ -82,6 +82,10 @@ coded_indexes! {
     HAS_CUSTOM_ATTRIBUTE = [MethodDef Field TypeRef TypeDef Param InterfaceImpl MemberRef Module
         DeclSecurity Property Event StandAloneSig ModuleRef TypeSpec Assembly AssemblyRef File
         ExportedType ManifestResource GenericParam GenericParamConstraint MethodSpec];
+    HAS_CUSTOM_DEBUG_INFORMATION = [MethodDef Field TypeRef TypeDef Param InterfaceImpl MemberRef
+        Module DeclSecurity Property Event StandAloneSig ModuleRef TypeSpec Assembly AssemblyRef
+        File ExportedType ManifestResource GenericParam GenericParamConstraint MethodSpec Document
+        LocalScope LocalVariable LocalConstant ImportScope];
     HAS_FIELD_MARSHAL = [Field Param];
     HAS_DECL_SECURITY = [TypeDef MethodDef Assembly];
     MEMBER_REF_PARENT = [TypeDef TypeRef ModuleRef MethodDef TypeSpec];
@@ -168,6 +172,15 @@ tables! {
     0x2A GenericParam [U16, U16, Coded(TYPE_OR_METHOD_DEF), String];
     0x2B MethodSpec [Coded(METHOD_DEF_OR_REF), Blob];
     0x2C GenericParamConstraint [Row(GenericParam), Coded(TYPE_DEF_OR_REF)];
+    // The tables of a portable PDB.
+    0x30 Document [Blob, Guid, Blob, Guid];
+    0x31 MethodDebugInformation [Row(Document), Blob];
+    0x32 LocalScope [Row(MethodDef), Row(ImportScope), Row(LocalVariable), Row(LocalConstant), U32, U32];
+    0x33 LocalVariable [U16, U16, String];
+    0x34 LocalConstant [String, Blob];
+    0x35 ImportScope [Row(ImportScope), Blob];
+    0x36 StateMachineMethod [Row(MethodDef), Row(MethodDef)];
+    0x37 CustomDebugInformation [Coded(HAS_CUSTOM_DEBUG_INFORMATION), Guid, Blob];
 }
 
 /// The counts that decide whether each column takes two bytes or four.

@@ -1,5 +1,96 @@
 //! An opened input: its methods, their listings and its faults. The CLI and the TUI use only this.
 
+mod assemblies;
+mod compile;
+mod csharp;
+mod faults;
+pub(crate) mod files;
+mod guard;
+mod methods;
+mod open;
 mod options;
+mod pattern;
+mod symbols;
 
+use std::cell::OnceCell;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub(crate) use compile::Verdict;
+pub(crate) use guard::quieten_guarded_panics;
+pub(crate) use open::Opened;
 pub use options::{Core, Input, LoadFailure, LoadOptions, MethodSummary, ViewOptions};
+
+use self::open::Origin;
+use crate::diagnostic::Location;
+use crate::listing::MethodKey;
+use crate::metadata::Image;
+use crate::types::{MethodId, Types};
+
+/// IL text, C# or an assembly, opened for looking at. Nothing here runs the input's code.
+///
+/// References are loaded when a method first needs them. A project stays on the thread that made it.
+pub struct Project {
+    opened: Arc<Opened>,
+    /// A [`MethodKey`] is the number of a method here.
+    types: Types,
+    /// The same input over the installed framework, for IL text that needs it.
+    second_core: OnceCell<Option<Types>>,
+}
+
+impl Project {
+    /// Opens an input. A fault inside a method's body is no failure: see [`Project::diagnostics`].
+    pub fn load(input: &Input, options: &LoadOptions) -> Result<Project, LoadFailure> {
+        Opened::open(input, options).map(Project::over)
+    }
+
+    /// Any number of projects, on any threads, may stand on one opened input.
+    pub(crate) fn over(opened: Arc<Opened>) -> Project {
+        let default_core =
+            if opened.source_map().is_some() { Core::Builtin } else { Core::Installed };
+        let main = || Some(opened.image.clone());
+        let installed = (opened.core.unwrap_or(default_core) == Core::Installed)
+            .then(|| opened.assemblies.types_with_framework(main()));
+        let types = installed
+            .flatten()
+            .unwrap_or_else(|| opened.assemblies.types_with_builtin_core(main()));
+        Project { opened, types, second_core: OnceCell::new() }
+    }
+
+    /// Every file read so far that a build or an editor might change.
+    pub(crate) fn files(&self) -> Vec<PathBuf> {
+        let pdb = self.opened.symbols().and_then(|symbols| symbols.file());
+        self.opened.files.iter().cloned().chain(pdb).chain(self.opened.assemblies.files()).collect()
+    }
+
+    pub(crate) fn types(&self) -> &Types {
+        &self.types
+    }
+
+    /// What is compiled or run for a key: the method, or if it is an open generic its default instance.
+    pub(crate) fn method_id(&self, key: MethodKey) -> MethodId {
+        let method = MethodId(key.0);
+        let open =
+            self.types.method(method).def().filter(|&def| self.types.open_method(def) == method);
+        open.map_or(method, |def| self.types.default_instance(def))
+    }
+
+    /// The place in IL text, or by the PDB in its language, that an IL offset comes from.
+    pub(crate) fn source_location(&self, method: MethodId, il_offset: u32) -> Option<Location> {
+        let token = self.own_token(method)?;
+        match self.opened.source_map() {
+            Some(map) => Some(map.sources.location(map.method(token)?.position(il_offset))),
+            None => self.opened.symbols()?.location(&self.opened.image, token, il_offset),
+        }
+    }
+
+    /// False if some of the IL text made no sense, even though only methods were lost.
+    pub(crate) fn parses(&self) -> bool {
+        self.opened.source_map().is_none_or(|map| map.parses)
+    }
+
+    /// The image that was made from source text. `None` if the input is an assembly.
+    pub(crate) fn built_image(&self) -> Option<&Image> {
+        (!matches!(self.opened.origin, Origin::Assembly(_))).then_some(&self.opened.image)
+    }
+}

@@ -107,6 +107,11 @@ fn missing_assembly_advice(assembly: &str) -> String {
 }
 
 impl TypeError {
+    /// Whether a message made from one of these says that passing a reference would mend it.
+    pub fn is_missing_reference(message: &str) -> bool {
+        message.ends_with(" with -r")
+    }
+
     fn invalid(reason: impl ToString) -> Self {
         TypeError::Invalid(reason.to_string().into())
     }

@@ -1,0 +1,247 @@
+//! The command line's grammar and help.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum, ValueHint};
+
+use super::Failure;
+use crate::listing::{CommentLevel, Compiler, Opt, Section, Target};
+use crate::project::{Core, Input, LoadOptions, Project, ViewOptions, files};
+
+const EXAMPLES: &str = "\
+Examples:
+  jitview demo                               Open the samples
+  jitview method.il                          Inspect IL text; save the file to see the change
+  jitview Program.cs -m Sum                  Inspect one method of a C# file
+  jitview dump App.dll -m 'Parser:Read*'     Print listings
+  jitview dump a.il --target arm64 --show asm
+  jitview check a.il                         Find invalid IL and run disassembly checks
+
+Exit status: 0; 1 for a fault in the input; 2 for a wrong call.";
+
+/// See the machine code that .NET IL becomes, and why each instruction is there.
+#[derive(Parser)]
+#[command(name = "jitview", version, after_help = EXAMPLES)]
+#[command(
+    args_conflicts_with_subcommands = true,
+    subcommand_negates_reqs = true,
+    arg_required_else_help = true
+)]
+pub(super) struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    /// IL text, C# or an assembly to inspect; - reads IL from standard input
+    #[arg(required = true, value_hint = ValueHint::FilePath)]
+    pub file: Option<PathBuf>,
+    #[command(flatten)]
+    pub inspector: InspectorArguments,
+    /// Whether to use colour
+    #[arg(long, global = true, value_name = "WHEN", default_value_t)]
+    pub color: ColorChoice,
+}
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// Print the methods, one a line
+    #[command(after_help = "Example:\n  jitview list App.dll -m 'Parser:*'")]
+    List(ListArguments),
+    /// Print listings as text or JSON
+    #[command(after_help = "Examples:\n  jitview dump a.il -m Sum --show asm --comments short\n  \
+        jitview dump App.dll -m 'List<int>:Add' --format json")]
+    Dump(DumpArguments),
+    /// Report invalid IL, then run the file's own disassembly checks
+    #[command(after_help = "Example:\n  jitview check tests/*.il --target arm64")]
+    Check(CheckArguments),
+    /// Write IL text as an assembly that .NET runs
+    #[command(after_help = "Example:\n  jitview assemble a.il -o a.dll && dotnet a.dll")]
+    Assemble(AssembleArguments),
+    /// Compile every method, and group the failures by reason
+    #[command(after_help = "Example:\n  jitview survey bin/Release/net10.0/*.dll --format json")]
+    Survey(SurveyArguments),
+}
+
+#[derive(Args)]
+pub(super) struct InspectorArguments {
+    #[command(flatten)]
+    pub choice: MethodChoice,
+    #[command(flatten)]
+    pub view: ViewArguments,
+    #[command(flatten)]
+    pub load: LoadArguments,
+    /// A built-in theme's name, or a .tmTheme file
+    #[arg(long, value_hint = ValueHint::FilePath)]
+    pub theme: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub(super) struct ListArguments {
+    /// IL text, C# or an assembly; - reads IL from standard input
+    pub file: PathBuf,
+    #[command(flatten)]
+    pub choice: MethodChoice,
+    #[command(flatten)]
+    pub load: LoadArguments,
+}
+
+#[derive(Args)]
+pub(super) struct DumpArguments {
+    /// IL text, C# or an assembly; - reads IL from standard input
+    pub file: PathBuf,
+    #[command(flatten)]
+    pub choice: MethodChoice,
+    #[command(flatten)]
+    pub style: DumpStyle,
+    #[command(flatten)]
+    pub view: ViewArguments,
+    #[command(flatten)]
+    pub load: LoadArguments,
+}
+
+#[derive(Args, Default)]
+pub(super) struct DumpStyle {
+    /// The sections to print, with commas between them [default: il,tree,asm]
+    #[arg(long, value_name = "SECTIONS", value_delimiter = ',', value_parser = one_of(SECTIONS))]
+    pub show: Vec<Section>,
+    /// For people or for programs
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+    /// No comments, their labels, or their explanations too
+    #[arg(long, value_name = "LEVEL", default_value = "full", value_parser = one_of(COMMENT_LEVELS))]
+    pub comments: CommentLevel,
+}
+
+#[derive(Args)]
+pub(super) struct CheckArguments {
+    /// IL text, C# or assemblies; - reads IL from standard input
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    #[command(flatten)]
+    pub choice: MethodChoice,
+    #[command(flatten)]
+    pub view: ViewArguments,
+    #[command(flatten)]
+    pub load: LoadArguments,
+}
+
+#[derive(Args)]
+pub(super) struct AssembleArguments {
+    /// IL text or C#; - reads IL from standard input
+    pub file: PathBuf,
+    /// The assembly to write
+    #[arg(short, long, value_name = "OUT.dll")]
+    pub output: PathBuf,
+    #[command(flatten)]
+    pub load: LoadArguments,
+}
+
+#[derive(Args)]
+pub(super) struct SurveyArguments {
+    /// Assemblies, IL text or C#
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// For people or for programs
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+    #[command(flatten)]
+    pub choice: MethodChoice,
+    #[command(flatten)]
+    pub view: ViewArguments,
+    #[command(flatten)]
+    pub load: LoadArguments,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub(super) enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+#[derive(Args)]
+pub(super) struct MethodChoice {
+    /// Which methods: Class:Method or a bare name, with * and ? as wildcards
+    #[arg(short, long, value_name = "PATTERN")]
+    pub method: Vec<String>,
+}
+
+#[derive(Args)]
+pub(super) struct ViewArguments {
+    /// The instruction set [default: the host's]
+    #[arg(long, value_parser = one_of(&[("x64", Target::X64), ("arm64", Target::Arm64)]))]
+    pub target: Option<Target>,
+    /// Locals in the frame, as at Tier-0, or optimised code
+    #[arg(long, default_value = "full", value_parser = one_of(&[("min", Opt::Min), ("full", Opt::Full)]))]
+    pub opt: Opt,
+    /// Who makes the machine code
+    #[arg(long, default_value = "builtin", value_parser = one_of(COMPILERS))]
+    pub compiler: Compiler,
+}
+
+#[derive(Args)]
+pub(super) struct LoadArguments {
+    /// An assembly, or a folder of them, that the input refers to
+    #[arg(short, long = "reference", value_name = "PATH")]
+    pub references: Vec<PathBuf>,
+    /// The core library [default: builtin for IL text, else installed if there is one]
+    #[arg(long, value_parser = one_of(&[("builtin", Core::Builtin), ("installed", Core::Installed)]))]
+    pub core: Option<Core>,
+}
+
+const SECTIONS: &[(&str, Section)] =
+    &[("il", Section::Il), ("tree", Section::Tree), ("asm", Section::Asm)];
+const COMPILERS: &[(&str, Compiler)] = &[("builtin", Compiler::Builtin)];
+const COMMENT_LEVELS: &[(&str, CommentLevel)] =
+    &[("off", CommentLevel::Off), ("short", CommentLevel::Short), ("full", CommentLevel::Full)];
+
+/// A parser for the library's own enums, which keeps clap out of their public traits.
+fn one_of<T: Copy + Send + Sync>(
+    values: &'static [(&'static str, T)],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(values.iter().map(|&(name, _)| name)).try_map(|given| {
+        values
+            .iter()
+            .find(|(name, _)| *name == given)
+            .map(|&(_, value)| value)
+            .ok_or("unknown value")
+    })
+}
+
+impl MethodChoice {
+    /// All the patterns as one list.
+    pub fn pattern(&self) -> Option<String> {
+        (!self.method.is_empty()).then(|| self.method.join(" "))
+    }
+}
+
+impl ViewArguments {
+    pub fn options(&self, comments: bool) -> ViewOptions {
+        ViewOptions {
+            target: self.target.unwrap_or_default(),
+            opt: self.opt,
+            compiler: self.compiler,
+            comments,
+        }
+    }
+}
+
+impl LoadArguments {
+    pub fn options(&self) -> LoadOptions {
+        LoadOptions { references: self.references.clone(), core: self.core }
+    }
+
+    pub fn load(&self, file: &Path) -> Result<Project, Failure> {
+        Ok(Project::load(&input(file)?, &self.options())?)
+    }
+}
+
+/// The file, or for `-` the text on standard input.
+pub(super) fn input(file: &Path) -> Result<Input, Failure> {
+    if file != Path::new("-") {
+        return Ok(Input::File(file.to_owned()));
+    }
+    let bytes = files::read_all(io::stdin(), 0)
+        .map_err(|error| Failure::new(format!("standard input: {error}")))?;
+    Ok(Input::Text { name: "stdin".into(), text: files::decode(&bytes) })
+}

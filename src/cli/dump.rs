@@ -1,0 +1,94 @@
+//! `list` and `dump`.
+
+use std::io::{self, BufWriter, Write};
+
+use rustc_hash::FxHashSet;
+
+use super::arguments::{
+    DumpArguments, DumpStyle, Format, ListArguments, MethodChoice, ViewArguments,
+};
+use super::{Failure, Reporter, chosen};
+use crate::diagnostic::Diagnostic;
+use crate::listing::{CommentLevel, JSON_SCHEMA, MethodKey, Section};
+use crate::printable::printable;
+use crate::project::Project;
+
+pub(super) fn list(arguments: &ListArguments, reporter: &mut Reporter) -> Result<(), Failure> {
+    let project = arguments.load.load(&arguments.file)?;
+    if !project.parses() {
+        reporter.report_errors(project.diagnostics());
+    }
+    let mut out = BufWriter::new(io::stdout().lock());
+    for key in chosen(&project, &arguments.choice)? {
+        writeln!(out, "{}", printable(project.name(key)))?;
+    }
+    Ok(out.flush()?)
+}
+
+pub(super) fn run(arguments: &DumpArguments, reporter: &mut Reporter) -> Result<(), Failure> {
+    let project = arguments.load.load(&arguments.file)?;
+    print(&project, &arguments.choice, &arguments.view, &arguments.style, reporter)
+}
+
+/// Each method is printed as soon as it is compiled, so a large assembly needs no more memory.
+pub(super) fn print(
+    project: &Project,
+    choice: &MethodChoice,
+    view: &ViewArguments,
+    style: &DumpStyle,
+    reporter: &mut Reporter,
+) -> Result<(), Failure> {
+    let keys = with_bodies(project, choice)?;
+    let sections = if style.show.is_empty() { Section::DEFAULT } else { &style.show };
+    let options = view.options(style.comments != CommentLevel::Off);
+    let (opening, between, closing) = match style.format {
+        Format::Text => (String::new(), "\n", ""),
+        Format::Json => (format!("{{\"schema\": {JSON_SCHEMA}, \"methods\": [\n"), ",\n", "\n]}\n"),
+    };
+    let mut out = BufWriter::new(io::stdout().lock());
+    out.write_all(opening.as_bytes())?;
+    for (index, &key) in keys.iter().enumerate() {
+        let listing = project.listing(key, &options);
+        out.write_all(if index == 0 { "" } else { between }.as_bytes())?;
+        match style.format {
+            Format::Text => out.write_all(listing.to_text(sections, style.comments).as_bytes())?,
+            Format::Json => {
+                serde_json::to_writer(&mut out, &listing.to_json(sections, style.comments))
+                    .map_err(io::Error::from)?
+            }
+        }
+        if let Some(reason) = listing.error() {
+            out.flush()?;
+            reporter.report(why_it_failed(project, key, reason));
+        }
+    }
+    out.write_all(closing.as_bytes())?;
+    Ok(out.flush()?)
+}
+
+/// The chosen methods that have a body, each async method or iterator followed by its real one.
+fn with_bodies(project: &Project, choice: &MethodChoice) -> Result<Vec<MethodKey>, Failure> {
+    let chosen = chosen(project, choice)?;
+    let mut seen = FxHashSet::default();
+    let with_real_bodies =
+        chosen.iter().flat_map(|&key| [Some(key), project.real_body(key)]).flatten();
+    let keys: Vec<_> =
+        with_real_bodies.filter(|&key| project.has_body(key) && seen.insert(key)).collect();
+    match chosen.first() {
+        Some(&key) if keys.is_empty() && choice.pattern().is_some() => Err(Failure::new(format!(
+            "{} has no IL body: it is abstract, native or provided by the runtime",
+            project.name(key)
+        ))),
+        _ => Ok(keys),
+    }
+}
+
+/// The errors in the method's IL or, if it has none, the compiler's own reason.
+pub(super) fn why_it_failed(project: &Project, key: MethodKey, reason: &str) -> Vec<Diagnostic> {
+    let mut errors = project.method_diagnostics(key);
+    errors.retain(Diagnostic::is_error);
+    if errors.is_empty() {
+        errors.push(project.place(Diagnostic::error(reason), key, None));
+    }
+    errors
+}

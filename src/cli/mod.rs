@@ -1,0 +1,88 @@
+//! The command line. Each subcommand has a file; this one starts them and ends the process.
+
+mod arguments;
+mod assemble;
+mod check;
+mod dump;
+mod report;
+mod survey;
+
+use std::io::{self, IsTerminal};
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use self::arguments::{Arguments, Command, DumpStyle, InspectorArguments, MethodChoice};
+use self::report::Reporter;
+use crate::diagnostic::Diagnostic;
+use crate::listing::MethodKey;
+use crate::project::{self, Input, LoadFailure, Project};
+
+/// Why a command stopped early.
+enum Failure {
+    Faults(Vec<Diagnostic>),
+    Output(io::Error),
+}
+
+impl Failure {
+    fn new(message: impl Into<String>) -> Self {
+        Failure::Faults(vec![Diagnostic::error(message)])
+    }
+}
+
+impl From<LoadFailure> for Failure {
+    fn from(failure: LoadFailure) -> Self {
+        Failure::Faults(failure.diagnostics)
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Failure::Output(error)
+    }
+}
+
+/// Runs the `jitview` program with the process's arguments.
+pub fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    project::quieten_guarded_panics();
+    let mut reporter = Reporter::new(arguments.color);
+    let outcome = match arguments.command {
+        None => {
+            let input = arguments::input(&arguments.file.unwrap_or_default());
+            input.and_then(|input| inspect(input, arguments.inspector, &mut reporter))
+        }
+        Some(Command::List(list)) => dump::list(&list, &mut reporter),
+        Some(Command::Dump(dump)) => dump::run(&dump, &mut reporter),
+        Some(Command::Check(check)) => check::run(&check, &mut reporter),
+        Some(Command::Assemble(assemble)) => assemble::run(&assemble, &mut reporter),
+        Some(Command::Survey(survey)) => survey::run(&survey, &mut reporter),
+    };
+    reporter.recover(outcome);
+    ExitCode::from(u8::from(reporter.errors() > 0))
+}
+
+/// The inspector or, where there is no terminal to draw on, what `dump` prints.
+fn inspect(
+    input: Input,
+    arguments: InspectorArguments,
+    reporter: &mut Reporter,
+) -> Result<(), Failure> {
+    let _ = io::stdout().is_terminal();
+    let project = Project::load(&input, &arguments.load.options())?;
+    dump::print(&project, &arguments.choice, &arguments.view, &DumpStyle::default(), reporter)
+}
+
+/// The methods that `-m` chooses, or all. A pattern that matches nothing is a fault.
+fn chosen(project: &Project, choice: &MethodChoice) -> Result<Vec<MethodKey>, Failure> {
+    let Some(pattern) = choice.pattern() else { return Ok(project.keys().collect()) };
+    let found = project.find(&pattern);
+    if found.is_empty() {
+        let mut fault = Diagnostic::error(format!("no method matches `{pattern}`"));
+        fault.notes.extend(
+            project.nearest(&pattern).iter().map(|&key| format!("nearest: {}", project.name(key))),
+        );
+        return Err(Failure::Faults(vec![fault]));
+    }
+    Ok(found)
+}

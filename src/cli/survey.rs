@@ -1,0 +1,142 @@
+//! `survey`: compiles every method on all cores, and counts how that went.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::num::NonZero;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::thread;
+use std::time::Instant;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
+
+use super::arguments::{self, Format, SurveyArguments};
+use super::{Failure, Reporter};
+use crate::diagnostic::Diagnostic;
+use crate::listing::JSON_SCHEMA;
+use crate::metadata::Token;
+use crate::printable::printable;
+use crate::project::{Opened, Project, Verdict, ViewOptions};
+
+/// How many methods a thread takes at a time.
+const BATCH: usize = 128;
+/// As much as a main thread has on any platform, and more.
+const STACK_SIZE: usize = 64 << 20;
+
+#[derive(Default, Serialize)]
+struct Tally {
+    schema: u32,
+    methods: usize,
+    compiled: usize,
+    unresolved: usize,
+    failures: BTreeMap<String, usize>,
+    /// For each reason, a method that failed for it.
+    examples: BTreeMap<String, String>,
+    seconds: f64,
+}
+
+pub(super) fn run(arguments: &SurveyArguments, reporter: &mut Reporter) -> Result<(), Failure> {
+    let start = Instant::now();
+    let pattern = arguments.choice.pattern();
+    let mut inputs = Vec::new();
+    for file in &arguments.files {
+        let open = |input| Ok(Opened::open(&input, &arguments.load.options())?);
+        if let Some(opened) = reporter.recover(arguments::input(file).and_then(open)) {
+            inputs.push((Project::over(opened.clone()).bodies(pattern.as_deref()), opened));
+        }
+    }
+    let batches: Vec<_> = inputs
+        .iter()
+        .flat_map(|(tokens, opened)| tokens.chunks(BATCH).map(move |batch| (opened, batch)))
+        .collect();
+    let mut tally = survey(&batches, &arguments.view.options(false))?;
+    (tally.schema, tally.seconds) = (JSON_SCHEMA, start.elapsed().as_secs_f64());
+    let text = match arguments.format {
+        Format::Text => tally.to_text(),
+        Format::Json => serde_json::to_string(&tally).map_err(io::Error::from)?,
+    };
+    writeln!(io::stdout(), "{text}")?;
+    let failed = tally.methods - tally.compiled - tally.unresolved;
+    match pattern {
+        Some(pattern) if tally.methods == 0 => {
+            Err(Failure::new(format!("no method with a body matches `{pattern}`")))
+        }
+        _ if failed > 0 => Err(Failure::Faults(vec![Diagnostic::error(format!(
+            "{failed} of {} methods did not compile",
+            tally.methods
+        ))])),
+        _ => Ok(()),
+    }
+}
+
+fn survey(batches: &[(&Arc<Opened>, &[Token])], options: &ViewOptions) -> io::Result<Tally> {
+    let style =
+        ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} methods, {eta} left");
+    let total = batches.iter().map(|(_, batch)| batch.len() as u64).sum();
+    let progress = ProgressBar::new(total).with_style(style.map_err(io::Error::other)?);
+    let (next, tally) = (AtomicUsize::new(0), Mutex::new(Tally::default()));
+    let work = || {
+        let mut current: Option<(&Arc<Opened>, Project)> = None;
+        while let Some(&(opened, batch)) = batches.get(next.fetch_add(1, Ordering::Relaxed)) {
+            current.take_if(|(known, _)| !Arc::ptr_eq(known, opened));
+            let (_, project) =
+                current.get_or_insert_with(|| (opened, Project::over(opened.clone())));
+            for key in batch.iter().map(|&token| project.key_of(token)) {
+                let verdict = project.verdict(key, options);
+                let mut tally = tally.lock().unwrap_or_else(PoisonError::into_inner);
+                tally.count(verdict, || project.name(key).to_string());
+            }
+            progress.inc(batch.len() as u64);
+        }
+    };
+    thread::scope(|scope| {
+        let cores = thread::available_parallelism().map_or(1, NonZero::get).min(batches.len());
+        (0..cores).try_for_each(|_| {
+            thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work).map(drop)
+        })
+    })?;
+    progress.finish_and_clear();
+    Ok(tally.into_inner().unwrap_or_else(PoisonError::into_inner))
+}
+
+impl Tally {
+    fn count(&mut self, verdict: Verdict, name: impl FnOnce() -> String) {
+        self.methods += 1;
+        match verdict {
+            Verdict::Compiled => self.compiled += 1,
+            Verdict::Unresolved => self.unresolved += 1,
+            Verdict::Failed(reason) => {
+                // The least name, so that the report does not depend on the threads' timing.
+                let name = name();
+                let example = self.examples.entry(reason.clone()).or_insert_with(|| name.clone());
+                *example = name.min(example.clone());
+                *self.failures.entry(reason).or_default() += 1;
+            }
+        }
+    }
+
+    fn to_text(&self) -> String {
+        let share = |count: usize| 100.0 * count as f64 / self.methods.max(1) as f64;
+        let counts = [
+            (self.compiled, "compiled"),
+            (self.unresolved, "need a reference that was not found"),
+            (self.failures.values().sum(), "failed"),
+        ];
+        let mut lines =
+            vec![format!("{:8} methods with a body, in {:.2} s", self.methods, self.seconds)];
+        lines
+            .extend(counts.map(|(count, what)| format!("{count:8} {what} ({:.2}%)", share(count))));
+        let mut failures: Vec<_> = self.failures.iter().collect();
+        failures.sort_by_key(|&(_, &count)| std::cmp::Reverse(count));
+        for (reason, count) in failures {
+            lines.push(format!(
+                "\n{count:8} {}\n{:8} such as {}",
+                printable(reason),
+                "",
+                printable(&self.examples[reason])
+            ));
+        }
+        lines.join("\n")
+    }
+}

@@ -1,0 +1,97 @@
+//! Finding an installed .NET: its host, its shared framework and its SDK.
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+use std::{env, fs};
+
+pub(crate) const CORE_LIBRARY_FILE: &str = "System.Private.CoreLib.dll";
+const FRAMEWORK: &str = "shared/Microsoft.NETCore.App";
+
+const USUAL_PLACES: &[&str] = &[
+    "/usr/share/dotnet",
+    "/usr/lib/dotnet",
+    "/usr/lib64/dotnet",
+    "/usr/local/share/dotnet",
+    "/opt/homebrew/opt/dotnet/libexec",
+    "/snap/dotnet-sdk/current",
+];
+
+pub(crate) struct Installation {
+    root: PathBuf,
+    /// The folder of the newest shared framework.
+    pub framework: PathBuf,
+}
+
+impl Installation {
+    /// By `DOTNET_ROOT`, then `PATH`, then the usual places. It is looked for once.
+    pub fn find() -> Option<&'static Installation> {
+        static FOUND: LazyLock<Option<Installation>> = LazyLock::new(|| {
+            let path = env::var_os("PATH").unwrap_or_default();
+            let hosts =
+                env::split_paths(&path).filter_map(|folder| host_in(&folder).canonicalize().ok());
+            let roots = (env::var_os("DOTNET_ROOT").map(PathBuf::from).into_iter())
+                .chain(hosts.filter_map(|host| Some(host.parent()?.to_owned())))
+                .chain(env::home_dir().map(|home| home.join(".dotnet")))
+                .chain(
+                    env::var_os("ProgramFiles").map(|programs| Path::new(&programs).join("dotnet")),
+                )
+                .chain(USUAL_PLACES.iter().map(PathBuf::from));
+            roots.into_iter().find_map(|root| {
+                let core = newest(&root.join(FRAMEWORK), CORE_LIBRARY_FILE)?;
+                Some(Installation { framework: core.parent()?.to_owned(), root })
+            })
+        });
+        FOUND.as_ref()
+    }
+
+    /// The `dotnet` program.
+    pub fn host(&self) -> PathBuf {
+        host_in(&self.root)
+    }
+
+    /// `csc.dll` of the newest SDK.
+    pub fn csharp_compiler(&self) -> Option<PathBuf> {
+        newest(&self.root.join("sdk"), "Roslyn/bincore/csc.dll")
+    }
+
+    /// The folder of the reference assemblies that C# is compiled against.
+    pub fn reference_assemblies(&self) -> Option<PathBuf> {
+        let pack = newest(&self.root.join("packs/Microsoft.NETCore.App.Ref"), "ref")?;
+        Some(fs::read_dir(pack).ok()?.flatten().next()?.path())
+    }
+}
+
+fn host_in(folder: &Path) -> PathBuf {
+    folder.join("dotnet").with_extension(env::consts::EXE_EXTENSION)
+}
+
+/// `content` inside the highest-numbered folder under `parent` that has it.
+fn newest(parent: &Path, content: &str) -> Option<PathBuf> {
+    let folders =
+        fs::read_dir(parent).ok()?.flatten().filter(|folder| folder.path().join(content).exists());
+    let newest =
+        folders.max_by_key(|folder| version_order(&folder.file_name().to_string_lossy()))?;
+    Some(newest.path().join(content))
+}
+
+/// A release comes after its previews.
+fn version_order(version: &str) -> (Vec<u32>, bool, String) {
+    let (numbers, preview) = version.split_once('-').unwrap_or((version, ""));
+    (
+        numbers.split('.').filter_map(|part| part.parse().ok()).collect(),
+        preview.is_empty(),
+        preview.into(),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn versions_are_ordered_by_number_with_previews_first() {
+        let mut versions = ["10.0.2", "9.0.11", "10.0.12", "10.0.12-rc.1"];
+        versions.sort_by_key(|version| version_order(version));
+        assert_eq!(versions, ["9.0.11", "10.0.2", "10.0.12-rc.1", "10.0.12"]);
+    }
+}

@@ -1,0 +1,159 @@
+//! Listings as JSON. Fields may be added to this format, but none changed or removed.
+
+use serde::Serialize;
+
+use super::{Comment, CommentKind, CommentLevel, Compiler, IlLine, Listing, Opt, Section, Target};
+
+/// The version of the JSON formats.
+pub(crate) const JSON_SCHEMA: u32 = 1;
+
+#[derive(Serialize)]
+pub(crate) struct JsonMethod<'a> {
+    name: &'a str,
+    compiler: Compiler,
+    target: Target,
+    opt: Opt,
+    header: &'a [String],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<&'a str>,
+    il: Vec<JsonIl<'a>>,
+    nodes: Vec<JsonNode<'a>>,
+    locals: Vec<JsonLocal<'a>>,
+    instructions: Vec<JsonInstruction<'a>>,
+    data: &'a [String],
+}
+
+#[derive(Serialize)]
+struct JsonIl<'a> {
+    offset: u32,
+    text: String,
+    stack: Option<Vec<&'a str>>,
+    line: Option<u32>,
+}
+
+#[derive(Serialize)]
+struct JsonNode<'a> {
+    id: u32,
+    op: &'a str,
+    #[serde(rename = "type")]
+    ty: &'a str,
+    detail: &'a str,
+    parent: Option<u32>,
+    il_offset: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    inlinee: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    no_code: Option<&'a str>,
+    comments: Vec<JsonComment>,
+}
+
+#[derive(Serialize)]
+struct JsonLocal<'a> {
+    number: &'a str,
+    role: &'a str,
+    #[serde(rename = "type")]
+    ty: &'a str,
+    home: &'a str,
+    remark: &'a str,
+}
+
+#[derive(Serialize)]
+struct JsonInstruction<'a> {
+    offset: Option<u32>,
+    bytes: Option<String>,
+    text: String,
+    group: Option<&'a str>,
+    node: Option<u32>,
+    il_offset: Option<u32>,
+    comments: Vec<JsonComment>,
+}
+
+#[derive(Serialize)]
+struct JsonComment {
+    kind: CommentKind,
+    text: String,
+}
+
+impl Listing {
+    /// One element of `methods`. A section that is not asked for is an empty list.
+    pub(crate) fn to_json(&self, sections: &[Section], level: CommentLevel) -> JsonMethod<'_> {
+        fn part<T>(items: &[T], is_wanted: bool) -> &[T] {
+            if is_wanted { items } else { &[] }
+        }
+        let [il, tree, asm] =
+            [Section::Il, Section::Tree, Section::Asm].map(|it| sections.contains(&it));
+        let comments = |comments: &[Comment]| {
+            let shown = part(comments, level != CommentLevel::Off).iter();
+            shown.map(|comment| json_comment(comment, level)).collect()
+        };
+        let nodes = part(&self.nodes, tree).iter().map(|node| JsonNode {
+            id: node.id.0,
+            op: node.op,
+            ty: node.ty,
+            detail: &node.detail,
+            parent: node.parent.map(|parent| parent.0),
+            il_offset: node.il_offset,
+            inlinee: node.inlinee.as_deref(),
+            no_code: node.no_code.as_deref(),
+            comments: comments(&node.comments),
+        });
+        let locals = part(&self.locals, asm).iter().map(|local| JsonLocal {
+            number: &local.number,
+            role: &local.role,
+            ty: &local.ty,
+            home: &local.home,
+            remark: &local.remark,
+        });
+        let instructions = part(&self.instructions, asm).iter().map(|it| JsonInstruction {
+            offset: it.offset,
+            bytes: (!it.bytes.is_empty())
+                .then(|| it.bytes.iter().map(|byte| format!("{byte:02X}")).collect()),
+            text: format!("{} {}", it.mnemonic, it.operands).trim_end().to_owned(),
+            group: self.groups.get(it.group.0 as usize).map(|group| group.name.as_str()),
+            node: it.node.map(|node| node.0),
+            il_offset: it.il_offset,
+            comments: comments(&it.comments),
+        });
+        JsonMethod {
+            name: &self.name,
+            compiler: self.compiler,
+            target: self.target,
+            opt: self.opt,
+            header: &self.header,
+            error: self.error.as_deref(),
+            il: part(&self.il, il).iter().filter_map(json_il).collect(),
+            nodes: nodes.collect(),
+            locals: locals.collect(),
+            instructions: instructions.collect(),
+            data: part(&self.data, asm),
+        }
+    }
+}
+
+fn json_comment(comment: &Comment, level: CommentLevel) -> JsonComment {
+    let mut text = comment.text();
+    if level == CommentLevel::Short {
+        text.truncate(text.find('\n').unwrap_or(text.len()));
+    }
+    JsonComment { kind: comment.kind(), text }
+}
+
+/// The instruction on one line, without padding or remark.
+fn json_il(line: &IlLine) -> Option<JsonIl<'_>> {
+    let instruction = line.instruction.as_ref()?;
+    let (opcode, rest) = line.text.split_once(' ').unwrap_or((&line.text, ""));
+    let text = match opcode {
+        "switch" => {
+            let labels: Vec<_> =
+                instruction.targets.iter().map(|at| format!("IL_{at:04x}")).collect();
+            format!("switch ({})", labels.join(", "))
+        }
+        "ldstr" => format!("ldstr {}", rest.trim_start()),
+        _ => {
+            let code = line.text.split(super::REMARK).next().unwrap_or_default();
+            format!("{opcode} {}", code[opcode.len()..].trim()).trim_end().to_owned()
+        }
+    };
+    let stack = instruction.stack.as_ref().map(|stack| stack.iter().map(|ty| &**ty).collect());
+    Some(JsonIl { offset: instruction.offset, text, stack, line: instruction.source_line })
+}

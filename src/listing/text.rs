@@ -1,0 +1,234 @@
+//! A listing as text, in the manner of JitDisasm and JitDump.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use unicode_width::UnicodeWidthStr;
+
+use super::{Comment, CommentLevel, Instruction, Listing, Node, NodeId, Target};
+use crate::printable::printable;
+
+/// The column of comments moves right to clear the code, but not past this.
+const MAX_COMMENT_COLUMN: usize = 58;
+const EXPLANATION_WIDTH: usize = 62;
+/// Trees deeper than this are not indented further.
+const MAX_TREE_INDENT: usize = 64;
+
+/// A part of a listing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Section {
+    /// The method's IL.
+    Il,
+    /// The final node trees.
+    Tree,
+    /// The machine code.
+    Asm,
+}
+
+impl Section {
+    /// The three panes of the inspector, in order.
+    pub const DEFAULT: &[Section] = &[Section::Il, Section::Tree, Section::Asm];
+}
+
+impl Listing {
+    /// The sections in the given order, with a blank line between them. Control characters
+    /// appear as escapes. An explanation that would repeat is printed only the first time.
+    pub fn to_text(&self, sections: &[Section], comments: CommentLevel) -> String {
+        let mut page =
+            Page { text: String::new(), level: comments, explained: FxHashSet::default() };
+        for &section in
+            sections.iter().filter(|&&section| section == Section::Il || self.error.is_none())
+        {
+            page.paragraph();
+            page.level = comments;
+            match section {
+                Section::Il => page.il(self),
+                Section::Tree => {
+                    // The machine code is the better place for an explanation.
+                    if comments == CommentLevel::Full && sections.contains(&Section::Asm) {
+                        page.level = CommentLevel::Short;
+                    }
+                    page.trees(self);
+                }
+                Section::Asm => page.code(self),
+            }
+        }
+        if let Some(error) = &self.error {
+            page.paragraph();
+            page.line(&format!("; No code for method {}: {error}", self.name));
+        }
+        page.text
+    }
+}
+
+impl Instruction {
+    /// The mnemonic and operands, indented and spaced as JitDisasm has them.
+    pub(crate) fn line(&self, target: Target) -> String {
+        let (indent, field) = match target {
+            Target::X64 => (7, 8),
+            Target::Arm64 => (12, 7),
+        };
+        format!("{:indent$}{:field$} {}", "", self.mnemonic, self.operands).trim_end().to_owned()
+    }
+}
+
+struct Page {
+    text: String,
+    level: CommentLevel,
+    explained: FxHashSet<String>,
+}
+
+impl Page {
+    fn line(&mut self, line: &str) {
+        self.text.extend([printable(line).trim_end(), "\n"]);
+    }
+
+    fn paragraph(&mut self) {
+        if !self.text.is_empty() {
+            self.line("");
+        }
+    }
+
+    fn remarks(&mut self, lines: &[String]) {
+        lines.iter().for_each(|line| self.line(&format!("; {line}")));
+    }
+
+    /// A line of code with its first label beside it, and all else under that label.
+    fn commented(&mut self, code: &str, comments: &[Comment], marker: &str, column: usize) {
+        let mut code = printable(code);
+        let comments = if self.level == CommentLevel::Off { &[] } else { comments };
+        for text in comments.iter().map(Comment::text) {
+            let (label, explanation) = text.split_once('\n').unwrap_or((&text, ""));
+            let padding = column.saturating_sub(code.width()).max(2);
+            self.line(&format!("{}{:padding$}{marker} {label}", std::mem::take(&mut code), ""));
+            if self.level == CommentLevel::Full && self.explained.insert(explanation.to_owned()) {
+                for line in
+                    explanation.lines().flat_map(|paragraph| wrapped(paragraph, EXPLANATION_WIDTH))
+                {
+                    self.line(&format!("{:column$}{marker}   {line}", ""));
+                }
+            }
+        }
+        if comments.is_empty() {
+            self.line(&code);
+        }
+    }
+
+    fn il(&mut self, listing: &Listing) {
+        self.line(&format!("; IL for method {}", listing.name));
+        self.line("{");
+        for line in &listing.il {
+            let label = line.instruction.as_ref().map(|at| format!("IL_{:04x}:  ", at.offset));
+            let indent = 2 + 2 * usize::from(line.depth);
+            self.line(&format!("{:indent$}{}{}", "", label.unwrap_or_default(), line.text));
+        }
+        self.line("}");
+    }
+
+    fn trees(&mut self, listing: &Listing) {
+        self.line(&format!("; Trees for method {}", listing.name));
+        let rows = tree_rows(listing);
+        let commented = rows.iter().filter(|(node, _)| !node.comments.is_empty());
+        let column = commented
+            .map(|(_, row)| row.width() + 2)
+            .max()
+            .unwrap_or(0)
+            .min(MAX_COMMENT_COLUMN + 14);
+        let titles: FxHashMap<_, _> = listing
+            .blocks
+            .iter()
+            .filter_map(|block| Some((*block.roots.first()?, &block.title)))
+            .collect();
+        for (node, row) in &rows {
+            if let Some(title) = titles.get(&node.id) {
+                self.paragraph();
+                self.line(&format!("------------ {title}"));
+            }
+            self.commented(row, &node.comments, ";", column);
+        }
+    }
+
+    fn code(&mut self, listing: &Listing) {
+        self.remarks(&listing.header);
+        self.locals(listing);
+        let lines: Vec<_> =
+            listing.instructions.iter().map(|it| (it, it.line(listing.target))).collect();
+        let widths = lines.iter().map(|(_, line)| line.width() + 2);
+        let column = widths.filter(|&width| width <= MAX_COMMENT_COLUMN).max().unwrap_or(0).max(40);
+        let mut lines = lines.iter().peekable();
+        for (id, group) in (0..).zip(&listing.groups) {
+            self.paragraph();
+            let offset = group.offset.map(|offset| format!(";; offset=0x{offset:04X}"));
+            self.line(&format!(
+                "{:27} {}",
+                format!("{}:", group.label),
+                offset.unwrap_or_default()
+            ));
+            while let Some((instruction, line)) = lines.next_if(|(it, _)| it.group.0 <= id) {
+                self.commented(
+                    line,
+                    &instruction.comments,
+                    listing.target.comment_marker(),
+                    column,
+                );
+            }
+        }
+        if !listing.data.is_empty() {
+            self.paragraph();
+            listing.data.iter().for_each(|line| self.line(line));
+        }
+        self.paragraph();
+        self.remarks(&listing.footer);
+    }
+
+    fn locals(&mut self, listing: &Listing) {
+        if listing.locals.is_empty() {
+            return;
+        }
+        self.remarks(&["", "Final local variable assignments", ""].map(String::from));
+        let type_width =
+            listing.locals.iter().map(|local| local.ty.width()).max().unwrap_or(0).min(24);
+        for local in &listing.locals {
+            let (number, role, uses, ty) = (&local.number, &local.role, local.uses, &local.ty);
+            let (home, remark) = (&local.home, &local.remark);
+            self.line(&format!(
+                ";  {number} {role:<7} ({uses:3})  {ty:>type_width$}  ->  {home:<11} {remark}"
+            ));
+        }
+    }
+}
+
+/// Each node with its line: parent first, and operands hanging under it.
+fn tree_rows(listing: &Listing) -> Vec<(&Node, String)> {
+    let last_children: FxHashMap<_, _> =
+        listing.nodes.iter().map(|node| (node.parent, node.id)).collect();
+    // The ancestors of the current node, each with the stem that passes below it.
+    let mut path: Vec<(NodeId, &str)> = Vec::new();
+    let row = |node| {
+        let node: &Node = node;
+        while path.pop_if(|(id, _)| Some(*id) != node.parent).is_some() {}
+        let stems: String = path.iter().take(MAX_TREE_INDENT).map(|&(_, stem)| stem).collect();
+        let (branch, stem) = match node.parent {
+            None => ("", ""),
+            parent if last_children[&parent] == node.id => ("\\--", "   "),
+            _ => ("+--", "|  "),
+        };
+        path.push((node.id, stem));
+        let register = node.register.map(|register| format!("REG {register}")).unwrap_or_default();
+        let (id, flags, op, ty) = (node.id.0, &node.flags, node.op, node.ty);
+        let tail = [&node.detail, &register].map(|part| part.as_str()).join(" ");
+        let line = format!("[{id:06}] {flags:11}  {stems}{branch}*  {op:9} {ty:6} {}", tail.trim());
+        (node, line.trim_end().to_owned())
+    };
+    listing.nodes.iter().map(row).collect()
+}
+
+fn wrapped(paragraph: &str, width: usize) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in paragraph.split(' ') {
+        match lines.last_mut() {
+            Some(line) if line.width() + 1 + word.width() <= width => line.extend([" ", word]),
+            _ => lines.push(word.to_owned()),
+        }
+    }
+    lines
+}

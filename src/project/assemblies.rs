@@ -1,0 +1,138 @@
+//! Where referenced assemblies come from: `-r`, the input's folder, then the framework.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::files;
+use crate::dotnet::{CORE_LIBRARY_FILE, Installation};
+use crate::metadata::{Image, is_core_library_name};
+use crate::types::{Resolver, Types, builtin_core};
+
+/// Each path that was tried, with the assembly found there.
+#[derive(Default)]
+struct Shelf(Mutex<BTreeMap<PathBuf, Option<Arc<Image>>>>);
+
+/// An installed framework does not change, so its assemblies outlive each load of a project.
+static FRAMEWORK_SHELF: Shelf = Shelf(Mutex::new(BTreeMap::new()));
+
+impl Shelf {
+    fn get(&self, path: PathBuf) -> Option<Arc<Image>> {
+        let mut shelf = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let read =
+            |path: &PathBuf| Some(Arc::new(Image::parse(files::read_regular(path).ok()?).ok()?));
+        shelf.entry(path).or_insert_with_key(read).clone()
+    }
+}
+
+pub(super) struct Assemblies {
+    /// The files given with `-r`.
+    given: Vec<(PathBuf, Arc<Image>)>,
+    /// The folders given with `-r`, then the input's.
+    folders: Vec<PathBuf>,
+    shelf: Shelf,
+}
+
+impl Assemblies {
+    pub fn new(references: &[PathBuf], input_folder: Option<&Path>) -> Result<Assemblies, String> {
+        let (mut given, mut folders) = (Vec::new(), Vec::new());
+        for path in references {
+            if path.is_dir() {
+                folders.push(path.clone());
+                continue;
+            }
+            let fault = |reason: String| format!("{}: {reason}", path.display());
+            let bytes = files::read(path).map_err(|error| fault(error.to_string()))?;
+            let image = Image::parse(bytes).map_err(|error| fault(error.to_string()))?;
+            given.push((path.clone(), Arc::new(image)));
+        }
+        folders.extend(input_folder.map(Path::to_owned));
+        Ok(Assemblies { given, folders, shelf: Shelf::default() })
+    }
+
+    /// The references that were read, apart from the framework's.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let shelf = self.shelf.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let found = shelf.keys().filter(|path| path.exists());
+        self.given.iter().map(|(path, _)| path).chain(found).cloned().collect()
+    }
+
+    /// The framework that the input brings along, as a self-contained program does, or else the
+    /// installed one.
+    pub fn framework(&self) -> Option<&Path> {
+        self.own_framework().or_else(|| Installation::find().map(|dotnet| &*dotnet.framework))
+    }
+
+    fn own_framework(&self) -> Option<&Path> {
+        self.folders
+            .iter()
+            .find(|folder| folder.join(CORE_LIBRARY_FILE).is_file())
+            .map(|folder| &**folder)
+    }
+
+    pub fn types_with_builtin_core(self: &Arc<Self>, main: Option<Arc<Image>>) -> Types {
+        let search = Search { assemblies: self.clone(), framework: None };
+        Types::new(main.unwrap_or_else(builtin_core), builtin_core(), Box::new(search))
+    }
+
+    /// `None` if there is no framework. Without `main`, the core library is the main module.
+    pub fn types_with_framework(self: &Arc<Self>, main: Option<Arc<Image>>) -> Option<Types> {
+        let search =
+            Search { assemblies: self.clone(), framework: Some(self.framework()?.to_owned()) };
+        let own_core = main.clone().filter(|main| main.assembly_name() == "System.Private.CoreLib");
+        let core = own_core.or_else(|| search.in_framework("System.Private.CoreLib"))?;
+        Some(Types::new(main.unwrap_or_else(|| core.clone()), core, Box::new(search)))
+    }
+}
+
+struct Search {
+    assemblies: Arc<Assemblies>,
+    /// `None` with the built-in core library, which must not mix with a framework.
+    framework: Option<PathBuf>,
+}
+
+impl Search {
+    fn in_framework(&self, assembly: &str) -> Option<Arc<Image>> {
+        let folder = self.framework.as_ref()?;
+        let is_installed = Installation::find().is_some_and(|dotnet| dotnet.framework == *folder);
+        let shelf = if is_installed { &FRAMEWORK_SHELF } else { &self.assemblies.shelf };
+        shelf.get(folder.join(format!("{assembly}.dll")))
+    }
+
+    fn nearby(&self, assembly: &str) -> Option<Arc<Image>> {
+        let Assemblies { given, folders, shelf } = &*self.assemblies;
+        let named =
+            given.iter().find(|(_, image)| image.assembly_name().eq_ignore_ascii_case(assembly));
+        let is_part_of_framework = |folder: &&PathBuf| {
+            self.framework.as_ref() == Some(*folder)
+                || assembly.starts_with("System") && folder.join(CORE_LIBRARY_FILE).is_file()
+        };
+        named.map(|(_, image)| image.clone()).or_else(|| {
+            let folders = folders.iter().filter(|folder| !is_part_of_framework(folder));
+            let mut paths = folders.flat_map(|folder| {
+                ["dll", "exe"].map(|it| folder.join(format!("{assembly}.{it}")))
+            });
+            paths.find_map(|path| shelf.get(path))
+        })
+    }
+}
+
+impl Resolver for Search {
+    fn find(&self, assembly: &str) -> Option<Arc<Image>> {
+        // The name comes from the input, and must not lead out of the folders that are searched.
+        if assembly.contains(['/', '\\', ':']) {
+            return None;
+        }
+        let nearby = (!is_core_library_name(assembly)).then(|| self.nearby(assembly));
+        nearby.flatten().or_else(|| self.in_framework(assembly))
+    }
+
+    /// The two facades between them forward nearly every type of the framework.
+    fn fallbacks(&self) -> Vec<Arc<Image>> {
+        let given = self.assemblies.given.iter().map(|(_, image)| image.clone());
+        let given = given.filter(|image| !is_core_library_name(image.assembly_name()));
+        given
+            .chain(["mscorlib", "netstandard"].into_iter().filter_map(|it| self.in_framework(it)))
+            .collect()
+    }
+}

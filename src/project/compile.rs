@@ -1,0 +1,226 @@
+//! From a method's key to its listing: which instance, under which core library, with what source.
+
+use super::guard::guarded;
+use super::{Project, ViewOptions};
+use crate::il::{self, Annotations, Body, Invalid};
+use crate::ilasm::MethodSource;
+use crate::listing::{Callee, IlLine, Listing, MethodKey};
+use crate::types::{Def, MethodId, TypeError, Types};
+
+/// A method's analysis, with the types that its ids belong to.
+pub(crate) struct Analysed<'a> {
+    pub types: &'a Types,
+    pub method: MethodId,
+    pub outcome: Result<Body, Invalid>,
+}
+
+impl Analysed<'_> {
+    fn new(types: &Types, method: MethodId) -> Analysed<'_> {
+        Analysed { types, method, outcome: il::analyze(types, method) }
+    }
+
+    /// As far as the analysis got.
+    pub fn body(&self) -> Option<&Body> {
+        self.outcome.as_ref().map_or_else(|invalid| invalid.partial.as_deref(), Some)
+    }
+
+    fn needs_missing_reference(&self) -> bool {
+        self.errors().iter().any(|message| TypeError::is_missing_reference(message))
+            || self.body().is_some_and(|body| body.has_unresolved_members(self.types))
+    }
+
+    fn errors(&self) -> Vec<&str> {
+        let errors = self.outcome.as_ref().err().into_iter().flat_map(|invalid| &invalid.errors);
+        errors.map(|problem| problem.message.as_str()).collect()
+    }
+}
+
+/// How compiling a method went.
+pub(crate) enum Verdict {
+    Compiled,
+    /// It needs a type or a member that no assembly defines.
+    Unresolved,
+    /// For a reason that does not name the place, so that like failures can be counted.
+    Failed(String),
+}
+
+impl Project {
+    pub(crate) fn verdict(&self, key: MethodKey, options: &ViewOptions) -> Verdict {
+        guarded(|| {
+            let analysed = self.analyze(key);
+            let is_unresolved = analysed.needs_missing_reference();
+            let fault = self.source_of(MethodId(key.0)).and_then(MethodSource::first_error);
+            match (fault, &analysed.outcome) {
+                (Some(fault), _) => Verdict::Failed(fault.message.clone()),
+                (_, Err(_)) if is_unresolved => Verdict::Unresolved,
+                (_, Err(invalid)) => Verdict::Failed(invalid.errors[0].message.clone()),
+                _ => match self
+                    .compile(key, &analysed, &Annotations::default(), options)
+                    .map(|it| it.error)
+                {
+                    _ if is_unresolved => Verdict::Unresolved,
+                    Ok(None) => Verdict::Compiled,
+                    Ok(Some(reason)) | Err(reason) => Verdict::Failed(reason),
+                },
+            }
+        })
+        .unwrap_or_else(Verdict::Failed)
+    }
+
+    /// Compiles a method. This never fails: a method that cannot be compiled gives a listing with
+    /// its IL and an [error](Listing::error). `key` must come from this project.
+    pub fn listing(&self, key: MethodKey, options: &ViewOptions) -> Listing {
+        let (compiler, target, opt) = (options.compiler, options.target, options.opt);
+        let empty = || Listing {
+            name: self.name(key).to_string(),
+            compiler,
+            target,
+            opt,
+            ..Listing::default()
+        };
+        let failed = |reason| Listing { error: Some(reason), ..empty() };
+        guarded(|| {
+            let analysed = self.analyze(key);
+            let annotations = self.annotations(MethodId(key.0));
+            let mut listing =
+                self.compile(key, &analysed, &annotations, options).unwrap_or_else(failed);
+            listing.il = self.il_lines(key, &analysed, &annotations);
+            self.extend_header(key, &analysed, &mut listing);
+            if !std::ptr::eq(analysed.types, &self.types) {
+                self.translate_callees(analysed.types, &mut listing);
+            }
+            listing
+        })
+        .unwrap_or_else(failed)
+    }
+
+    fn compile(
+        &self,
+        key: MethodKey,
+        analysed: &Analysed,
+        annotations: &Annotations,
+        options: &ViewOptions,
+    ) -> Result<Listing, String> {
+        let source = self.source_of(MethodId(key.0));
+        if let Some(fault) = source.and_then(MethodSource::first_error) {
+            let line = fault.location.as_ref().map_or(0, |at| at.line);
+            return Err(format!("line {line}: {}", fault.message));
+        }
+        let body = analysed.outcome.as_ref().map_err(Invalid::to_string)?;
+        let _ = (body, annotations, options);
+        Err("there is no compiler yet".into())
+    }
+
+    /// IL text is analysed against the built-in core library, unless the method is invalid there
+    /// for want of something that the installed one has.
+    pub(crate) fn analyze(&self, key: MethodKey) -> Analysed<'_> {
+        let first = Analysed::new(&self.types, self.method_id(key));
+        let second = (first.outcome.is_err() && first.needs_missing_reference())
+            .then(|| self.analyze_with_second_core(key))
+            .flatten();
+        second.filter(|second| second.errors() != first.errors()).unwrap_or(first)
+    }
+
+    pub(super) fn analyze_with_second_core(&self, key: MethodKey) -> Option<Analysed<'_>> {
+        let token = self.own_token(MethodId(key.0)).filter(|&token| self.key_of(token) == key)?;
+        if self.source_of(MethodId(key.0))?.is_broken() || self.opened.core.is_some() {
+            return None;
+        }
+        let load = || self.opened.assemblies.types_with_framework(Some(self.opened.image.clone()));
+        let types = self.second_core.get_or_init(load).as_ref()?;
+        Some(Analysed::new(types, types.default_instance(Def { module: Types::MAIN, token })))
+    }
+
+    /// Keys are ids of the project's own types, so those of the second core's must not get out.
+    fn translate_callees(&self, from: &Types, listing: &mut Listing) {
+        let in_il =
+            listing.il.iter_mut().flat_map(|line| &mut line.instruction).map(|it| &mut it.callee);
+        for slot in in_il.chain(listing.instructions.iter_mut().map(|it| &mut it.callee)) {
+            *slot = slot.take().and_then(|callee| {
+                let def = from
+                    .method(MethodId(callee.key.0))
+                    .def()
+                    .filter(|def| def.module == Types::MAIN)?;
+                let key = self.key_of(def.token);
+                Some(Callee { key, name: self.name(key).clone() })
+            });
+        }
+    }
+
+    fn extend_header(&self, key: MethodKey, analysed: &Analysed, listing: &mut Listing) {
+        if self.method_id(key).0 != key.0 {
+            let (open, shown) = (self.name(key), analysed.types.method_name(analysed.method));
+            listing.header.push(format!("{open} is generic; shown as {shown}"));
+        }
+        if let Some(real) = self.real_body(key) {
+            listing
+                .header
+                .push(format!("only starts a state machine; the code is in {}", self.name(real)));
+        }
+    }
+
+    pub(super) fn source_of(&self, method: MethodId) -> Option<&MethodSource> {
+        self.opened.source_map()?.method(self.own_token(method)?)
+    }
+
+    pub(crate) fn annotations(&self, method: MethodId) -> Annotations {
+        if let Some((map, source)) = self.opened.source_map().zip(self.source_of(method)) {
+            let lines = source
+                .instructions
+                .iter()
+                .map(|&(offset, at)| (offset, Some(map.sources.line(at))));
+            let names = source
+                .local_names
+                .iter()
+                .map(|name| Some(name.clone()).filter(|it| !it.is_empty()));
+            return Annotations {
+                local_names: names.collect(),
+                source_lines: lines.collect(),
+                headings: source
+                    .notes
+                    .iter()
+                    .map(|(offset, note)| (*offset, format!("//! {note}")))
+                    .collect(),
+            };
+        }
+        let symbols = self.opened.symbols().zip(self.own_token(method));
+        symbols
+            .map(|(symbols, token)| symbols.annotations(&self.opened.image, token))
+            .unwrap_or_default()
+    }
+
+    fn il_lines(
+        &self,
+        key: MethodKey,
+        analysed: &Analysed,
+        annotations: &Annotations,
+    ) -> Vec<IlLine> {
+        let plain = |text: &str| IlLine { text: text.replace('\t', "    "), ..IlLine::default() };
+        // Text that did not assemble has no bytes to print, so it is shown as it was written.
+        let broken = self.source_of(MethodId(key.0)).filter(|source| source.is_broken());
+        if let Some((map, source)) = self.opened.source_map().zip(broken) {
+            return map
+                .sources
+                .lines_of(&source.span)
+                .lines()
+                .flat_map(|line| line.split('\r'))
+                .map(plain)
+                .collect();
+        }
+        if il::is_synthetic(analysed.types, analysed.method) {
+            return vec![plain("// The runtime provides this method's body.")];
+        }
+        let mut lines = il::print(analysed.types, analysed.method, analysed.body(), annotations);
+        if let Some(real) = self.real_body(key) {
+            let name = self.name(real).clone();
+            lines.insert(
+                0,
+                plain(&format!("// The code is in {name}; follow the last instruction to it.")),
+            );
+            let last = lines.iter_mut().rev().find_map(|line| line.instruction.as_mut());
+            last.into_iter()
+                .for_each(|last| last.callee = Some(Callee { key: real, name: name.clone() }));
+        }
+        lines
+    }
+}

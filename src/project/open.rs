@@ -1,0 +1,174 @@
+//! From an input of any kind to an image: the part of a project that threads can share.
+
+use std::cell::OnceCell;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::assemblies::Assemblies;
+use super::symbols::Symbols;
+use super::{Core, Input, LoadFailure, LoadOptions, csharp, files};
+use crate::diagnostic::Diagnostic;
+use crate::ilasm::{self, ExternalType, SourceMap};
+use crate::metadata::{Image, MetadataError};
+use crate::types::Types;
+
+/// How ELF and Mach-O files begin.
+const NATIVE_SIGNATURES: [&[u8]; 3] = [b"\x7FELF", b"\xCF\xFA\xED\xFE", b"\xCA\xFE\xBA\xBE"];
+
+pub(crate) struct Opened {
+    pub(super) name: PathBuf,
+    pub(super) image: Arc<Image>,
+    pub(super) origin: Origin,
+    pub(super) assemblies: Arc<Assemblies>,
+    pub(super) core: Option<Core>,
+    /// The input and its includes.
+    pub(super) files: Vec<PathBuf>,
+}
+
+pub(super) enum Origin {
+    Il(SourceMap),
+    CSharp { symbols: Symbols, warnings: Vec<Diagnostic> },
+    Assembly(Symbols),
+}
+
+type Faults = Vec<Diagnostic>;
+
+impl Opened {
+    pub fn open(input: &Input, options: &LoadOptions) -> Result<Arc<Opened>, LoadFailure> {
+        let mut files = Vec::new();
+        let folder = match input {
+            Input::File(path) => {
+                files.push(path.clone());
+                path.parent()
+            }
+            Input::Text { .. } => None,
+        };
+        let opened =
+            Assemblies::new(&options.references, folder).map_err(refusal).and_then(|assemblies| {
+                let assemblies = Arc::new(assemblies);
+                if options.core == Some(Core::Installed) && assemblies.framework().is_none() {
+                    let missing =
+                        Diagnostic::error("no installed .NET was found for --core installed");
+                    return Err(vec![missing.with_note(
+                        "put `dotnet` on PATH, set DOTNET_ROOT, or use --core builtin",
+                    )]);
+                }
+                let (bytes, origin) = read(input, options, &assemblies, &mut files)?;
+                let name = input.name().to_owned();
+                let image = Image::parse(bytes)
+                    .map_err(|error| refusal(format!("{}: {error}", name.display())))?;
+                Ok(Opened {
+                    name,
+                    image: Arc::new(image),
+                    origin,
+                    assemblies,
+                    core: options.core,
+                    files: files.clone(),
+                })
+            });
+        opened.map(Arc::new).map_err(|diagnostics| {
+            files.extend(options.references.iter().filter(|path| !path.is_dir()).cloned());
+            LoadFailure { diagnostics, files }
+        })
+    }
+
+    pub(super) fn source_map(&self) -> Option<&SourceMap> {
+        if let Origin::Il(map) = &self.origin { Some(map) } else { None }
+    }
+
+    pub(super) fn symbols(&self) -> Option<&Symbols> {
+        match &self.origin {
+            Origin::Il(_) => None,
+            Origin::CSharp { symbols, .. } | Origin::Assembly(symbols) => Some(symbols),
+        }
+    }
+}
+
+fn refusal(message: String) -> Faults {
+    vec![Diagnostic::error(message)]
+}
+
+fn read(
+    input: &Input,
+    options: &LoadOptions,
+    assemblies: &Arc<Assemblies>,
+    files: &mut Vec<PathBuf>,
+) -> Result<(Vec<u8>, Origin), Faults> {
+    let mut assemble = |text: &str| {
+        let host =
+            AssemblerHost { assemblies, builtin: OnceCell::new(), installed: OnceCell::new() };
+        let assembled = ilasm::assemble(input.name(), text, &host);
+        files.extend(assembled.includes);
+        assembled.outcome.map(|(bytes, map)| (bytes, Origin::Il(map)))
+    };
+    let path = match input {
+        Input::Text { text, .. } => return assemble(text),
+        Input::File(path) => path,
+    };
+    let refuse =
+        |reason: &dyn ToString| refusal(format!("{}: {}", path.display(), reason.to_string()));
+    let bytes = files::read(path).map_err(|error| refuse(&error))?;
+    let has_extension = |wanted| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(wanted));
+    if NATIVE_SIGNATURES.iter().any(|signature| bytes.starts_with(signature)) {
+        let launched = path.with_extension("dll");
+        let note = launched
+            .is_file()
+            .then(|| format!("if it only starts a .NET program, open {}", launched.display()));
+        let native = Diagnostic::error(format!("{}: {}", path.display(), MetadataError::Native));
+        return Err(vec![Diagnostic {
+            notes: note.filter(|_| launched != *path).into_iter().collect(),
+            ..native
+        }]);
+    }
+    if bytes.starts_with(b"MZ") || has_extension("dll") || has_extension("exe") {
+        return Ok((bytes, Origin::Assembly(Symbols::new(path))));
+    }
+    let text = files::decode(&bytes);
+    if text.chars().take(1024).any(|character| character == '\0') {
+        return Err(refuse(&"a binary file: it is not IL text, C# or a .NET assembly"));
+    }
+    if has_extension("cs") {
+        let (bytes, warnings) = csharp::compile(path, &text, &options.references)?;
+        return Ok((bytes, Origin::CSharp { symbols: Symbols::new(path), warnings }));
+    }
+    assemble(&text)
+}
+
+/// Answers the assembler from the references and the core libraries, loaded only if it asks.
+struct AssemblerHost<'a> {
+    assemblies: &'a Arc<Assemblies>,
+    builtin: OnceCell<Types>,
+    installed: OnceCell<Option<Types>>,
+}
+
+impl ilasm::Host for AssemblerHost<'_> {
+    fn read_include(&self, path: &Path) -> io::Result<String> {
+        files::read_regular(path).map(|bytes| files::decode(&bytes))
+    }
+
+    fn find_type(&self, assembly: Option<&str>, path: &[&str]) -> Option<ExternalType> {
+        let find = |types: &Types| {
+            let (namespace, name) = path[0].rsplit_once('.').unwrap_or(("", path[0]));
+            let outermost = types.find_type(Types::MAIN, assembly, namespace, name)?;
+            let def = path[1..]
+                .iter()
+                .try_fold(outermost, |outer, name| types.find_nested_type(outer, "", name))?;
+            let base = types.parent(types.named(def, &[]));
+            let is_elsewhere = def.module != types.core_module();
+            Some(ExternalType {
+                assembly: is_elsewhere.then(|| types.image(def.module).assembly_name().to_owned()),
+                is_value_type: path != ["System.Enum"]
+                    && base.is_some_and(|base| {
+                        types.is_system(base, "ValueType") || types.is_system(base, "Enum")
+                    }),
+            })
+        };
+        let may_be_in_framework =
+            path[0].starts_with("System.") || path[0].starts_with("Microsoft.");
+        let installed =
+            || self.installed.get_or_init(|| self.assemblies.types_with_framework(None)).as_ref();
+        find(self.builtin.get_or_init(|| self.assemblies.types_with_builtin_core(None)))
+            .or_else(|| may_be_in_framework.then(installed).flatten().and_then(find))
+    }
+}

@@ -1,0 +1,113 @@
+//! What a compiled assembly's portable PDB says about its methods, with the source text.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use super::files;
+use crate::diagnostic::Location;
+use crate::il::Annotations;
+use crate::metadata::{Image, Pdb, SequencePoint, Token};
+
+/// How much of a source line is shown above its IL.
+const MAX_LINE_LENGTH: usize = 200;
+
+/// Everything here is read when first needed.
+pub(super) struct Symbols {
+    input: PathBuf,
+    /// With its path, unless it is embedded.
+    pdb: OnceLock<Option<(Pdb, Option<PathBuf>)>>,
+    documents: Mutex<BTreeMap<Token, Arc<Document>>>,
+}
+
+struct Document {
+    path: PathBuf,
+    /// Empty if the text that was compiled is not to be had.
+    lines: Vec<String>,
+}
+
+impl Symbols {
+    pub fn new(input: &Path) -> Self {
+        Self { input: input.to_owned(), pdb: OnceLock::new(), documents: Mutex::default() }
+    }
+
+    pub fn file(&self) -> Option<PathBuf> {
+        self.pdb.get()?.as_ref()?.1.clone()
+    }
+
+    fn pdb(&self, image: &Image) -> Option<&Pdb> {
+        let beside = || {
+            let path = self.input.with_extension("pdb");
+            Some((image.matching_pdb(files::read_regular(&path).ok()?)?, Some(path)))
+        };
+        let found =
+            self.pdb.get_or_init(|| image.embedded_pdb().map(|pdb| (pdb, None)).or_else(beside));
+        found.as_ref().map(|(pdb, _)| pdb)
+    }
+
+    fn document(&self, pdb: &Pdb, token: Token) -> Arc<Document> {
+        let read = || {
+            let recorded = pdb.document_path(token);
+            let beside =
+                self.input.with_file_name(recorded.rsplit(['/', '\\']).next().unwrap_or_default());
+            // A file that was edited since the build would put the wrong lines above the IL.
+            let unchanged = [beside, PathBuf::from(&recorded)].into_iter().find_map(|path| {
+                let bytes = files::read_regular(&path)
+                    .ok()
+                    .filter(|bytes| pdb.was_built_from(token, bytes))?;
+                Some((path, bytes))
+            });
+            let (path, bytes) = unchanged.unwrap_or_else(|| {
+                (recorded.into(), pdb.embedded_source(token).unwrap_or_default())
+            });
+            Arc::new(Document {
+                path,
+                lines: files::decode(&bytes).lines().map(str::to_owned).collect(),
+            })
+        };
+        self.documents
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(token)
+            .or_insert_with(read)
+            .clone()
+    }
+
+    pub fn annotations(&self, image: &Image, method: Token) -> Annotations {
+        let mut annotations = Annotations::default();
+        let Some(pdb) = self.pdb(image) else { return annotations };
+        for (slot, name) in pdb.local_names(method) {
+            let names = &mut annotations.local_names;
+            names.resize(names.len().max(slot + 1), None);
+            names[slot].get_or_insert_with(|| name.to_owned());
+        }
+        let mut points = pdb.sequence_points(method);
+        annotations.source_lines =
+            points.iter().map(|at| (at.offset, (at.line > 0).then_some(at.line))).collect();
+        points.retain(|point| point.line > 0);
+        points.dedup_by_key(|point| (point.document, point.line));
+        annotations.headings =
+            points.iter().map(|point| (point.offset, self.heading(pdb, point))).collect();
+        annotations
+    }
+
+    fn heading(&self, pdb: &Pdb, point: &SequencePoint) -> String {
+        let document = self.document(pdb, point.document);
+        match document.lines.get(point.line as usize - 1) {
+            Some(text) => format!("// {}: {:.MAX_LINE_LENGTH$}", point.line, text.trim()),
+            None => {
+                let path = document.path.to_string_lossy();
+                format!("// {}:{}", path.rsplit(['/', '\\']).next().unwrap_or_default(), point.line)
+            }
+        }
+    }
+
+    /// The statement that holds an IL offset.
+    pub fn location(&self, image: &Image, method: Token, offset: u32) -> Option<Location> {
+        let pdb = self.pdb(image)?;
+        let points = pdb.sequence_points(method);
+        let point = points.iter().rfind(|point| point.line > 0 && point.offset <= offset)?;
+        let file = self.document(pdb, point.document).path.clone();
+        Some(Location { file, line: point.line, column: point.column })
+    }
+}
