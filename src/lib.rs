@@ -10,6 +10,7 @@ mod listing;
 mod metadata;
 mod printable;
 mod project;
+mod tui;
 mod types;
 
 #[doc(hidden)]

@@ -1,0 +1,221 @@
+//! What each action of the key table does.
+
+use super::{App, Effect, Message, Overlay, Zoom};
+use crate::listing::{CommentLevel, Section};
+use crate::tui::document::{MethodRef, Pane, Rival};
+use crate::tui::keys::Action;
+use crate::tui::loader::{other_opt, other_target};
+use crate::tui::picker::Picker;
+use crate::tui::text;
+use crate::tui::view::{Destination, Direction, View};
+
+const HISTORY_LIMIT: usize = 100;
+const SIDEWAYS_STEP: usize = 8;
+
+impl App {
+    pub(in crate::tui) fn perform(&mut self, action: Action) {
+        let page = self.regions.page as isize;
+        match action {
+            Action::Down => self.move_by(1),
+            Action::Up => self.move_by(-1),
+            Action::PageDown => self.move_by(page),
+            Action::PageUp => self.move_by(-page),
+            Action::First => self.move_by(-isize::MAX),
+            Action::Last => self.move_by(isize::MAX),
+            Action::NextPane => self.move_focus(1),
+            Action::PreviousPane => self.move_focus(-1),
+            Action::ScrollRight => self.with_view(|it| it.panes[it.focus].left += SIDEWAYS_STEP),
+            Action::ScrollLeft => self.with_view(|view| {
+                let left = &mut view.panes[view.focus].left;
+                *left = left.saturating_sub(SIDEWAYS_STEP);
+            }),
+            Action::ExplanationDown => self.scroll_explanation(1),
+            Action::ExplanationUp => self.scroll_explanation(-1),
+
+            Action::Follow => self.follow(),
+            Action::Back => self.go_back(),
+            Action::Methods => self.open_picker(),
+            Action::NextMethod => self.step_method(1),
+            Action::PreviousMethod => self.step_method(-1),
+            Action::Search => {
+                self.close_comparison();
+                self.search.clear();
+                self.overlay = self.view.clone().map(|view| Overlay::Search(Box::new(view)));
+            }
+            Action::NextMatch => self.find(Direction::Forward),
+            Action::PreviousMatch => self.find(Direction::Backward),
+
+            Action::Opt => {
+                self.options.opt = other_opt(self.options.opt);
+                self.request();
+            }
+            Action::Target => {
+                self.options.target = other_target(self.options.target);
+                self.request();
+            }
+            Action::Comments => self.next_comment_level(),
+            Action::Compare => self.next_rival(),
+            Action::Bytes => self.display.bytes ^= true,
+            Action::Fold => self.with_view(View::toggle_fold),
+            Action::Zoom => self.toggle_zoom(Zoom::Focus),
+            Action::Explain => self.toggle_zoom(Zoom::Explanation),
+            Action::Theme => {
+                self.themes.rotate_left(1);
+                self.note(format!("theme: {}", self.themes[0].name()));
+                self.request();
+            }
+
+            Action::Copy => self.copy(),
+            Action::Help => self.overlay = Some(Overlay::Help { top: 0 }),
+            Action::Cancel if self.rival.is_some() => self.close_comparison(),
+            Action::Cancel if !self.search.is_empty() => self.search.clear(),
+            Action::Cancel => self.zoom = None,
+            Action::Suspend => self.effects.push(Effect::Suspend),
+            Action::Quit => self.effects.push(Effect::Quit),
+        }
+    }
+
+    pub(super) fn with_view(&mut self, change: impl FnOnce(&mut View)) {
+        if let Some(view) = &mut self.view {
+            change(view);
+        }
+    }
+
+    /// Moves in whatever is foremost. The next frame stops a window that runs past its end.
+    pub(super) fn move_by(&mut self, rows: isize) {
+        match (&mut self.overlay, &mut self.comparison) {
+            (Some(Overlay::Picker(picker)), _) => picker.move_cursor(rows),
+            (Some(Overlay::Help { top }), _) | (_, Some((_, top))) => {
+                *top = top.saturating_add_signed(rows);
+            }
+            _ if self.zoom == Some(Zoom::Explanation) => self.scroll_explanation(rows),
+            _ => self.with_view(|view| view.move_cursor(rows)),
+        }
+    }
+
+    pub(super) fn scroll_explanation(&mut self, lines: isize) {
+        self.with_view(|it| it.explanation_top = it.explanation_top.saturating_add_signed(lines));
+    }
+
+    fn move_focus(&mut self, step: isize) {
+        let mut panes = self.panes();
+        self.with_view(|view| {
+            panes.retain(|&pane| pane == view.focus || !view.outline(pane).rows.is_empty());
+            let index = panes.iter().position(|&pane| pane == view.focus).unwrap_or(0) as isize;
+            view.focus_on(panes[(index + step).rem_euclid(panes.len() as isize) as usize]);
+        });
+    }
+
+    fn toggle_zoom(&mut self, zoom: Zoom) {
+        self.close_comparison();
+        self.zoom = Some(zoom).filter(|&zoom| self.zoom != Some(zoom));
+    }
+
+    fn next_comment_level(&mut self) {
+        let (level, name) = match self.display.comments {
+            CommentLevel::Short => (CommentLevel::Full, "full"),
+            CommentLevel::Full => (CommentLevel::Off, "off"),
+            CommentLevel::Off => (CommentLevel::Short, "short"),
+        };
+        self.display.comments = level;
+        self.with_view(|view| view.focus_on(view.focus));
+        self.note(format!("comments: {name}"));
+    }
+
+    fn next_rival(&mut self) {
+        let was_saved = self.view.as_ref().is_some_and(|view| view.before_save.is_some());
+        let rivals = [Rival::BeforeSave, Rival::OtherOpt, Rival::OtherTarget];
+        let rivals = &rivals[usize::from(!was_saved)..];
+        let current = rivals.iter().position(|&rival| Some(rival) == self.rival);
+        self.rival = rivals.get(current.map_or(0, |index| index + 1)).copied();
+        self.request();
+    }
+
+    fn close_comparison(&mut self) {
+        if self.rival.take().is_some() {
+            self.comparison = None;
+            self.request();
+        }
+    }
+
+    /// Goes to the target of the selected branch, or into the method that the selection calls.
+    pub(super) fn follow(&mut self) {
+        let Some(view) = self.view.as_ref().filter(|_| self.comparison.is_none()) else { return };
+        match view.destination() {
+            Some(Destination::Row(pane, row)) => {
+                self.remember_place();
+                self.with_view(|view| view.jump_to(pane, row));
+            }
+            Some(Destination::Method(method)) => self.visit(method),
+            None => self.note("nothing to follow: select a branch, or a call to a method with IL"),
+        }
+    }
+
+    fn remember_place(&mut self) {
+        if self.history.len() == HISTORY_LIMIT {
+            self.history.remove(0);
+        }
+        self.history.extend(self.view.clone());
+    }
+
+    fn visit(&mut self, method: MethodRef) {
+        self.remember_place();
+        self.wanted = Some(method);
+        self.request();
+    }
+
+    fn go_back(&mut self) {
+        let Some(view) = self.history.pop() else { return self.note("nowhere to go back to") };
+        self.wanted = Some(view.document.method.clone());
+        self.view = Some(view);
+        // The files or the options may have changed since.
+        self.request();
+    }
+
+    fn method_index(&self) -> Option<usize> {
+        self.methods.position(self.wanted.as_ref()?)
+    }
+
+    fn step_method(&mut self, step: isize) {
+        let count = self.methods.list.len().max(1) as isize;
+        let index = self.method_index().map_or(0, |it| (it as isize + step).rem_euclid(count));
+        if let Some(method) = self.methods.get(index as usize) {
+            self.wanted = Some(method);
+            self.request();
+        }
+    }
+
+    pub(super) fn open_picker(&mut self) {
+        let picker = Picker::new(self.methods.clone(), self.method_index().unwrap_or(0));
+        self.overlay = Some(Overlay::Picker(picker));
+    }
+
+    pub(super) fn accept_pick(&mut self) {
+        let Some(Overlay::Picker(picker)) = &mut self.overlay else { return };
+        picker.is_accepted = !picker.is_current();
+        if let Some(method) = picker.selected().filter(|_| picker.is_current()) {
+            self.overlay = None;
+            self.visit(method);
+        }
+    }
+
+    pub(super) fn find(&mut self, direction: Direction) {
+        let panes = self.panes();
+        let Some(view) = self.view.as_mut().filter(|_| !self.search.is_empty()) else { return };
+        if !view.find(&self.search, &panes, direction) {
+            self.message = Some(Message::Error(format!("no match for {}", self.search)));
+        }
+    }
+
+    fn copy(&mut self) {
+        let Some(view) = &self.view else { return };
+        let (section, name) = match view.focus {
+            Pane::Il => (Section::Il, "IL"),
+            Pane::Tree => (Section::Tree, "trees"),
+            Pane::Code => (Section::Asm, "machine code"),
+        };
+        let text = view.document.listing.to_text(&[section], self.display.comments);
+        self.note(format!("copied the {name}: {}", text::count(text.lines().count(), "line")));
+        self.effects.push(Effect::Copy(text));
+    }
+}

@@ -1,0 +1,136 @@
+//! Routes keys and the mouse to an overlay, or else to an action.
+
+use crossterm::event::{Event, KeyCode, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use ratatui::layout::Position;
+
+use super::{App, Effect, Overlay};
+use crate::tui::draw::Hit;
+use crate::tui::keys::{Action, Key};
+use crate::tui::picker::Query;
+use crate::tui::view::{Direction, View};
+
+const WHEEL_ROWS: isize = 3;
+
+impl App {
+    pub(super) fn handle_input(&mut self, input: Event) {
+        match input {
+            Event::Key(key) if !key.is_release() => {
+                self.message = None;
+                self.press(key.into());
+            }
+            Event::Mouse(mouse) => self.point(mouse),
+            _ => {}
+        }
+    }
+
+    fn press(&mut self, key: Key) {
+        use Action::{Down, First, Last, PageDown, PageUp, Quit, Up};
+
+        let action = self.keymap.action(key);
+        let moves = matches!(action, Some(Down | Up | PageDown | PageUp | First | Last));
+        let is_control = key.modifiers == KeyModifiers::CONTROL;
+        match &mut self.overlay {
+            None => action.into_iter().for_each(|action| self.perform(action)),
+            Some(_) if is_control && action == Some(Quit) => self.perform(Quit),
+            Some(Overlay::Help { .. }) => match action {
+                Some(action) if moves => self.perform(action),
+                _ => self.overlay = None,
+            },
+            Some(Overlay::Picker(picker)) => match key.code {
+                _ if edit(&mut picker.query, key) => {
+                    let query = Query { text: picker.query.clone(), methods: self.methods.clone() };
+                    self.effects.push(Effect::Match(query));
+                }
+                KeyCode::Enter => self.accept_pick(),
+                KeyCode::Esc => self.overlay = None,
+                KeyCode::Char('n') if is_control => picker.move_cursor(1),
+                KeyCode::Char('p') if is_control => picker.move_cursor(-1),
+                _ => action.into_iter().filter(|_| moves).for_each(|action| self.perform(action)),
+            },
+            Some(Overlay::Search(start)) => match key.code {
+                _ if edit(&mut self.search, key) => {
+                    self.view = Some((**start).clone());
+                    self.find(Direction::FromHere);
+                }
+                KeyCode::Enter => self.overlay = None,
+                KeyCode::Esc => {
+                    self.view = Some((**start).clone());
+                    self.search.clear();
+                    self.overlay = None;
+                }
+                _ => {}
+            },
+        }
+    }
+
+    fn point(&mut self, mouse: MouseEvent) {
+        let hit = self.regions.hit(Position::new(mouse.column, mouse.row));
+        match mouse.kind {
+            MouseEventKind::ScrollDown => self.turn_wheel(hit, WHEEL_ROWS),
+            MouseEventKind::ScrollUp => self.turn_wheel(hit, -WHEEL_ROWS),
+            MouseEventKind::Down(MouseButton::Left) => {
+                self.message = None;
+                self.click(hit);
+            }
+            MouseEventKind::Down(MouseButton::Right) if self.overlay.is_none() => {
+                self.perform(Action::Back);
+            }
+            _ => {}
+        }
+    }
+
+    fn turn_wheel(&mut self, hit: Option<Hit>, rows: isize) {
+        match hit.filter(|_| self.overlay.is_none()) {
+            Some(Hit::Pane(pane) | Hit::Row(pane, _) | Hit::Fold(pane, _)) => {
+                self.with_view(|view| {
+                    let scroll = &view.panes[pane];
+                    view.panes[pane].top = scroll.step(view.outline(pane), scroll.top, rows);
+                });
+            }
+            Some(Hit::Explanation) => self.scroll_explanation(rows.signum()),
+            _ => self.move_by(rows),
+        }
+    }
+
+    fn click(&mut self, hit: Option<Hit>) {
+        match (&mut self.overlay, hit) {
+            (Some(Overlay::Picker(picker)), Some(Hit::Choice(index))) => {
+                picker.cursor = index;
+                self.accept_pick();
+            }
+            (Some(Overlay::Picker(_)), Some(Hit::Overlay)) => {}
+            (Some(_), _) => self.overlay = None,
+            (None, Some(Hit::Action(action))) => self.perform(action),
+            (None, Some(Hit::Pane(pane))) => self.with_view(|view| view.focus_on(pane)),
+            (None, Some(Hit::Row(pane, row) | Hit::Fold(pane, row))) => {
+                // The document may have been replaced since the frame that was clicked.
+                let exists = |view: &&mut View| row < view.outline(pane).rows.len();
+                let Some(view) = self.view.as_mut().filter(exists) else { return };
+                let was_selected = (view.focus, view.cursor()) == (pane, row);
+                view.select(pane, row);
+                // The row must stay under the pointer for a second click.
+                view.panes[pane].reveal = None;
+                if matches!(hit, Some(Hit::Fold(..))) {
+                    view.toggle_fold();
+                } else if was_selected {
+                    self.follow();
+                }
+            }
+            (None, _) => {}
+        }
+    }
+}
+
+/// Applies `key` to a line that is being typed. Returns whether it is a key for editing.
+pub(super) fn edit(line: &mut String, key: Key) -> bool {
+    match (key.character(), key.code, key.modifiers) {
+        (Some(character), ..) => line.push(character),
+        (_, KeyCode::Backspace, _) => _ = line.pop(),
+        (_, KeyCode::Char('u'), KeyModifiers::CONTROL) => line.clear(),
+        (_, KeyCode::Char('w'), KeyModifiers::CONTROL) => {
+            line.truncate(line.trim_end().rfind(' ').map_or(0, |space| space + 1));
+        }
+        _ => return false,
+    }
+    true
+}

@@ -1,0 +1,248 @@
+//! The inspector's state, and how events change it. It asks for all I/O through [`Effect`]s.
+
+mod actions;
+mod input;
+
+use std::sync::Arc;
+
+use super::document::{Change, Comparison, MethodRef, Pane, Rival};
+use super::draw::Regions;
+use super::keys::Keymap;
+use super::loader::{Arrival, Methods, Request, Response};
+use super::picker::{Matches, Picker, Query};
+use super::style::{Theme, ThemeSource};
+use super::view::View;
+use super::{Event, Launch, text};
+use crate::diagnostic::Diagnostic;
+use crate::listing::CommentLevel;
+use crate::project::ViewOptions;
+
+/// An input with more methods than this opens in the picker.
+const MANY_METHODS: usize = 200;
+
+pub(super) struct App {
+    pub file_name: String,
+    pub keymap: Keymap,
+    pub theme: Theme,
+    pub methods: Methods,
+    /// `None` until a first method has loaded.
+    pub view: Option<View>,
+    pub comparison: Option<(Comparison, usize)>,
+    pub problems: Vec<Diagnostic>,
+    pub other_problems: Vec<Diagnostic>,
+    /// Whether the view is older than the files.
+    pub is_stale: bool,
+    pub options: ViewOptions,
+    pub display: Display,
+    pub zoom: Option<Zoom>,
+    pub overlay: Option<Overlay>,
+    pub search: String,
+    /// Shown in the status bar until the next key.
+    pub message: Option<Message>,
+    /// Where the latest frame put things.
+    pub regions: Regions,
+    /// The places that following left, latest last.
+    pub history: Vec<View>,
+    /// The theme in use, then those that the theme key goes on to.
+    themes: Vec<ThemeSource>,
+    wanted: Option<MethodRef>,
+    rival: Option<Rival>,
+    may_open_picker: bool,
+    saves: u64,
+    requested: u64,
+    answered: u64,
+    effects: Vec<Effect>,
+}
+
+/// How rows are written.
+#[derive(Clone, Copy)]
+pub(super) struct Display {
+    pub comments: CommentLevel,
+    pub bytes: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Zoom {
+    Focus,
+    Explanation,
+}
+
+/// What takes the keys instead of the panes.
+pub(super) enum Overlay {
+    Picker(Picker),
+    Help {
+        top: usize,
+    },
+    /// The search is being typed. It started from this place.
+    Search(Box<View>),
+}
+
+pub(super) enum Message {
+    Note(String),
+    Error(String),
+}
+
+pub(super) enum Effect {
+    Load(Request, ThemeSource),
+    Match(Query),
+    Copy(String),
+    Suspend,
+    Quit,
+}
+
+impl App {
+    pub fn new(
+        launch: &Launch,
+        options: ViewOptions,
+        keymap: Keymap,
+        source: ThemeSource,
+        theme: Theme,
+    ) -> App {
+        let name = launch.input.name();
+        let mut themes: Vec<_> = ThemeSource::built_in().collect();
+        match themes.iter().position(|it| *it == source) {
+            Some(index) => themes.rotate_left(index),
+            None => themes.insert(0, source),
+        }
+        let mut app = App {
+            file_name: name.file_name().unwrap_or(name.as_os_str()).display().to_string(),
+            keymap,
+            theme,
+            methods: Methods::default(),
+            view: None,
+            comparison: None,
+            problems: Vec::new(),
+            other_problems: Vec::new(),
+            is_stale: false,
+            options: ViewOptions { comments: true, ..options },
+            display: Display { comments: CommentLevel::Short, bytes: false },
+            zoom: None,
+            overlay: None,
+            search: String::new(),
+            message: None,
+            regions: Regions::default(),
+            history: Vec::new(),
+            themes,
+            wanted: None,
+            rival: None,
+            may_open_picker: launch.method.is_none(),
+            saves: 0,
+            requested: 0,
+            answered: 0,
+            effects: Vec::new(),
+        };
+        app.request();
+        app
+    }
+
+    pub fn handle(&mut self, event: Event) {
+        match event {
+            Event::Input(input) => self.handle_input(input),
+            Event::InputClosed => self.effects.push(Effect::Quit),
+            Event::FileChanged => self.reload(),
+            Event::Loaded(response) => self.receive(*response),
+            Event::Matched(matches) => self.receive_matches(matches),
+            Event::Theme(theme) => self.theme = *theme,
+            Event::Trouble(message) => self.message = Some(Message::Error(message)),
+        }
+    }
+
+    pub fn reload(&mut self) {
+        self.saves += 1;
+        self.request();
+    }
+
+    pub fn has_effects(&self) -> bool {
+        !self.effects.is_empty()
+    }
+
+    pub fn take_effects(&mut self) -> Vec<Effect> {
+        std::mem::take(&mut self.effects)
+    }
+
+    pub fn is_loading(&self) -> bool {
+        self.answered != self.requested
+    }
+
+    /// The panes in the order that the focus visits them.
+    pub fn panes(&self) -> Vec<Pane> {
+        Pane::ALL.into()
+    }
+
+    fn request(&mut self) {
+        self.requested += 1;
+        let request = Request {
+            serial: self.requested,
+            load: self.saves,
+            method: self.wanted.clone(),
+            options: self.options,
+            rival: self.rival,
+            shown: self.view.as_ref().map(|view| view.document.clone()),
+            before_save: self.view.as_ref().and_then(|view| view.before_save.clone()),
+        };
+        self.effects.push(Effect::Load(request, self.themes[0].clone()));
+    }
+
+    fn receive(&mut self, response: Response) {
+        if response.serial != self.requested {
+            return;
+        }
+        self.answered = response.serial;
+        self.methods = response.methods;
+        self.problems = response.problems;
+        self.other_problems = response.other_problems;
+        self.is_stale = self.view.is_some();
+        let Some((document, arrival)) = response.document else { return };
+        self.is_stale = document.method.load != self.saves;
+        self.wanted = Some(document.method.clone());
+
+        let is_other_method = matches!(arrival, Arrival::OtherMethod);
+        let view = match (self.view.take(), arrival) {
+            (Some(view), Arrival::Unchanged) => view,
+            (Some(view), Arrival::Recompiled) => view.recompiled(document),
+            (Some(view), Arrival::Saved(changes)) => {
+                let view = view.after_save(document, Arc::new(changes));
+                self.note(describe_save(&view));
+                view
+            }
+            (view, _) => View::new(document, view.map_or(Pane::Il, |view| view.focus)),
+        };
+        if let Some(Overlay::Search(start)) = &mut self.overlay {
+            **start = view.clone();
+        }
+
+        let top = self.comparison.take().map(|(_, top)| top).filter(|_| !is_other_method);
+        self.comparison = response.comparison.map(|comparison| {
+            let selected = view.row(Pane::Il).and_then(|row| comparison.row_of(row.il_offset?));
+            (comparison, top.or(selected).unwrap_or(0))
+        });
+        self.view = Some(view);
+        if std::mem::take(&mut self.may_open_picker) && self.methods.list.len() > MANY_METHODS {
+            self.open_picker();
+        }
+    }
+
+    fn receive_matches(&mut self, matches: Matches) {
+        let Some(Overlay::Picker(picker)) = &mut self.overlay else { return };
+        (picker.matches, picker.cursor) = (matches, 0);
+        if picker.is_accepted {
+            self.accept_pick();
+        }
+    }
+
+    fn note(&mut self, text: impl Into<String>) {
+        self.message = Some(Message::Note(text.into()));
+    }
+}
+
+fn describe_save(view: &View) -> String {
+    let Some(before) = &view.before_save else { return "reloaded: the code is the same".into() };
+    let rows = view.outline(Pane::Code).rows.iter().enumerate();
+    let changed = rows.filter(|(index, row)| {
+        let mark = view.changes.mark(Pane::Code, *index);
+        view.document.instruction(row.item).is_some()
+            && mark.is_some_and(|mark| mark != Change::AfterRemoval)
+    });
+    let changed = text::count(changed.count(), "instruction");
+    format!("reloaded: {changed} changed, {} → {} bytes", before.code_size, view.document.code_size)
+}

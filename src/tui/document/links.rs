@@ -1,0 +1,128 @@
+//! What a selected row has to do with every other row, in all panes.
+
+use rustc_hash::FxHashMap;
+
+use super::{Document, Item, Pane, PerPane};
+
+/// How a row relates to the selection, weakest first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(in crate::tui) enum Link {
+    #[default]
+    None,
+    /// The selection has no code, and this row does its work or uses its value.
+    User,
+    /// It belongs to the subtree under the selection.
+    Subtree,
+    /// It is the selection, seen in this pane.
+    Own,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(in crate::tui) struct Links(PerPane<Vec<Link>>);
+
+impl Links {
+    pub fn of(document: &Document, pane: Pane, row: usize) -> Links {
+        let outlines = &document.outlines;
+        let mut links = Links(PerPane::from_fn(|it| vec![Link::None; outlines[it].rows.len()]));
+        let Some(selected) = outlines[pane].rows.get(row) else { return links };
+
+        let mut il_offsets: FxHashMap<u32, Link> = FxHashMap::default();
+        il_offsets.extend(selected.il_offset.map(|offset| (offset, Link::Own)));
+        links.mark_nodes(document, pane, row);
+        for (node, &link) in outlines[Pane::Tree].rows.iter().zip(&links.0[Pane::Tree]) {
+            if let Some(offset) = node.il_offset.filter(|_| link > Link::User) {
+                let known = il_offsets.entry(offset).or_default();
+                *known = link.max(*known);
+            }
+        }
+
+        let of_offset = |offset: Option<u32>| il_offsets.get(&offset?).copied();
+        for other in Pane::ALL.into_iter().filter(|&other| other != Pane::Tree) {
+            for (index, row) in outlines[other].rows.iter().enumerate() {
+                links.0[other][index] = match row.node_row {
+                    Some(node) => links.0[Pane::Tree][node],
+                    None => of_offset(row.il_offset).unwrap_or_default(),
+                };
+            }
+        }
+        links.0[pane][row] = Link::Own;
+        links
+    }
+
+    /// Marks the tree pane, from which the other panes take their links.
+    fn mark_nodes(&mut self, document: &Document, pane: Pane, row: usize) {
+        let tree = &document.outlines[Pane::Tree];
+        let rows = &document.outlines[pane].rows;
+        let selected = &rows[row];
+        let marks = &mut self.0[Pane::Tree];
+        let nodes_where = |wanted: &dyn Fn(usize) -> bool| -> Vec<usize> {
+            (0..tree.rows.len()).filter(|&node| wanted(node)).collect()
+        };
+
+        if let Some(node) = selected.node_row {
+            marks[node] = Link::Own;
+            return;
+        }
+        let own = match selected.item {
+            Item::Block(_) | Item::Node(_) => vec![row],
+            Item::Group(_) => {
+                let nodes = rows[row..selected.end].iter().filter_map(|row| row.node_row);
+                return nodes.for_each(|node| marks[node] = Link::Subtree);
+            }
+            Item::Local(index) => nodes_where(&|node| {
+                let number = &document.listing.locals[index].number;
+                let node = document.node(tree.rows[node].item);
+                node.is_some_and(|node| node.detail.split(' ').next() == Some(number))
+            }),
+            _ if selected.il_offset.is_some() => {
+                nodes_where(&|node| tree.rows[node].il_offset == selected.il_offset)
+            }
+            _ => return,
+        };
+
+        let mut covered = 0;
+        for &node in &own {
+            let end = tree.rows[node].end;
+            if end > covered {
+                marks[node..end].fill(Link::Subtree);
+                covered = end;
+            }
+            marks[node] = Link::Own;
+        }
+
+        let has_code = |&node: &usize| {
+            document.node(tree.rows[node].item).is_some_and(|n| n.no_code.is_none())
+        };
+        if own.iter().any(has_code) {
+            return;
+        }
+        let start = own.first().copied().or_else(|| successor(document, selected.il_offset?));
+        let Some(start) = start else { return };
+        let user = std::iter::once(start).chain(tree.ancestors(start)).find(has_code);
+        for node in [start].into_iter().chain(user) {
+            marks[node] = marks[node].max(Link::User);
+        }
+    }
+
+    pub fn get(&self, pane: Pane, row: usize) -> Link {
+        self.0[pane].get(row).copied().unwrap_or_default()
+    }
+
+    /// The rows of `pane` that have exactly this link.
+    pub fn rows(&self, pane: Pane, link: Link) -> impl DoubleEndedIterator<Item = usize> {
+        let rows = self.0[pane].iter().enumerate();
+        rows.filter(move |(_, it)| **it == link).map(|(row, _)| row)
+    }
+
+    pub fn strongest(&self, pane: Pane, rows: std::ops::Range<usize>) -> Link {
+        self.0[pane][rows].iter().copied().max().unwrap_or_default()
+    }
+}
+
+/// The tree row of the node that took over from one removed at `il_offset`.
+fn successor(document: &Document, il_offset: u32) -> Option<usize> {
+    let mut removed = document.listing.removed.iter().filter(|it| it.il_offset == Some(il_offset));
+    let id = removed.find_map(|it| it.successor)?;
+    let mut rows = document.outlines[Pane::Tree].rows.iter();
+    rows.position(|row| document.node(row.item).is_some_and(|node| node.id == id))
+}

@@ -1,0 +1,191 @@
+//! A listing arranged in rows for the panes. It is built off the drawing thread and never changes.
+//!
+//! A row only points into the listing. Its text is made when it is drawn or searched, so the cost
+//! of a frame does not depend on the size of the method.
+
+mod arrows;
+mod changes;
+mod comparison;
+mod links;
+mod outline;
+
+use std::borrow::Cow;
+use std::ops::{Index, IndexMut};
+use std::sync::Arc;
+
+pub(super) use arrows::Arrows;
+pub(super) use changes::{Change, Changes};
+pub(super) use comparison::{Comparison, ComparisonRow, Rival};
+pub(super) use links::{Link, Links};
+pub(super) use outline::{Item, Outline, Row};
+
+use crate::listing::{Callee, Comment, IlInstruction, Instruction, Listing, MethodKey, Node};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Pane {
+    Il,
+    Tree,
+    Code,
+}
+
+impl Pane {
+    pub const ALL: [Pane; 3] = [Pane::Il, Pane::Tree, Pane::Code];
+}
+
+/// One value for each pane.
+#[derive(Clone, Debug, Default)]
+pub(super) struct PerPane<T>([T; Pane::ALL.len()]);
+
+impl<T> PerPane<T> {
+    pub fn from_fn(make: impl FnMut(Pane) -> T) -> Self {
+        PerPane(Pane::ALL.map(make))
+    }
+}
+
+impl<T> Index<Pane> for PerPane<T> {
+    type Output = T;
+
+    fn index(&self, pane: Pane) -> &T {
+        &self.0[pane as usize]
+    }
+}
+
+impl<T> IndexMut<Pane> for PerPane<T> {
+    fn index_mut(&mut self, pane: Pane) -> &mut T {
+        &mut self.0[pane as usize]
+    }
+}
+
+/// Names a method in a way that outlasts a reload.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct MethodRef {
+    pub name: Arc<str>,
+    pub key: MethodKey,
+    /// The load of the project that `key` belongs to. In any other, the name decides.
+    pub load: u64,
+}
+
+#[derive(Debug)]
+pub(super) struct Document {
+    pub listing: Listing,
+    pub method: MethodRef,
+    pub outlines: PerPane<Outline>,
+    /// A width that most instructions fit in, so that their comments line up.
+    pub instruction_width: usize,
+    pub code_size: usize,
+}
+
+/// Mnemonics are padded to this many columns.
+const MNEMONIC_WIDTH: usize = 7;
+
+impl Document {
+    pub fn new(listing: Listing, method: MethodRef) -> Document {
+        let mut widths: Vec<usize> =
+            listing.instructions.iter().map(|it| MNEMONIC_WIDTH + 1 + it.operands.len()).collect();
+        widths.sort_unstable();
+        Document {
+            outlines: outline::build(&listing),
+            instruction_width: widths.get(widths.len() * 9 / 10).copied().unwrap_or(0),
+            code_size: listing.instructions.iter().map(|it| it.bytes.len()).sum(),
+            listing,
+            method,
+        }
+    }
+
+    /// What a row says, without indentation or comments.
+    pub fn text(&self, item: Item) -> Cow<'_, str> {
+        let listing = &self.listing;
+        let remark = |text: &str| format!("{} {text}", listing.target.comment_marker()).into();
+        match item {
+            Item::Il(index) => {
+                let line = &listing.il[index];
+                match &line.instruction {
+                    Some(instruction) => {
+                        format!("IL_{:04x}: {}", instruction.offset, line.text).into()
+                    }
+                    None => Cow::from(&line.text),
+                }
+            }
+            Item::Block(index) => Cow::from(&listing.blocks[index].title),
+            Item::Node(index) => {
+                let node = &listing.nodes[index];
+                let ty = if node.ty == "void" { "" } else { node.ty };
+                let parts = [node.op, ty, &node.detail].into_iter().filter(|part| !part.is_empty());
+                parts.collect::<Vec<_>>().join(" ").into()
+            }
+            Item::Header(index) => remark(&listing.header[index]),
+            Item::Footer(index) => remark(&listing.footer[index]),
+            Item::Local(index) => {
+                let local = &listing.locals[index];
+                let (number, role, ty, home) = (&local.number, &local.role, &local.ty, &local.home);
+                remark(format!("{number} {role:<5} {ty:<6} -> {home:<11} {}", local.remark).trim())
+            }
+            Item::Group(index) => format!("{}:", listing.groups[index].label).into(),
+            Item::Instruction(index) => {
+                let Instruction { mnemonic, operands, .. } = &listing.instructions[index];
+                match operands.is_empty() {
+                    true => Cow::from(mnemonic),
+                    false => format!("{mnemonic:<MNEMONIC_WIDTH$} {operands}").into(),
+                }
+            }
+            Item::Data(index) => Cow::from(&listing.data[index]),
+        }
+    }
+
+    pub fn comments(&self, item: Item) -> &[Comment] {
+        match item {
+            Item::Node(index) => &self.listing.nodes[index].comments,
+            Item::Instruction(index) => &self.listing.instructions[index].comments,
+            _ => &[],
+        }
+    }
+
+    pub fn il_instruction(&self, item: Item) -> Option<&IlInstruction> {
+        let Item::Il(index) = item else { return None };
+        self.listing.il[index].instruction.as_ref()
+    }
+
+    pub fn node(&self, item: Item) -> Option<&Node> {
+        let Item::Node(index) = item else { return None };
+        Some(&self.listing.nodes[index])
+    }
+
+    pub fn instruction(&self, item: Item) -> Option<&Instruction> {
+        let Item::Instruction(index) = item else { return None };
+        Some(&self.listing.instructions[index])
+    }
+
+    pub fn callee(&self, item: Item) -> Option<&Callee> {
+        match self.instruction(item) {
+            Some(instruction) => instruction.callee.as_ref(),
+            None => self.il_instruction(item)?.callee.as_ref(),
+        }
+    }
+
+    /// A row's text without the labels and offsets that an edit elsewhere would shift.
+    fn identity(&self, item: Item) -> Cow<'_, str> {
+        let listing = &self.listing;
+        match item {
+            Item::Il(index) => {
+                let line = &listing.il[index];
+                let jumps = line.instruction.as_ref().is_some_and(|it| !it.targets.is_empty());
+                Cow::from(line.text.split(' ').next().filter(|_| jumps).unwrap_or(&line.text))
+            }
+            Item::Instruction(index) if !listing.instructions[index].targets.is_empty() => {
+                Cow::from(&listing.instructions[index].mnemonic)
+            }
+            Item::Block(_) | Item::Group(_) | Item::Footer(_) => Cow::from(""),
+            _ => self.text(item),
+        }
+    }
+
+    /// The row of the IL pane that holds the instruction at `offset`.
+    pub fn il_row(&self, offset: u32) -> Option<usize> {
+        self.outlines[Pane::Il].rows.iter().position(|row| row.il_offset == Some(offset))
+    }
+}
+
+/// Splits a comment's text into its label and its explanation.
+pub(super) fn split_comment(text: &str) -> (&str, &str) {
+    text.split_once('\n').unwrap_or((text, ""))
+}

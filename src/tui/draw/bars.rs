@@ -1,0 +1,210 @@
+//! The title bar, the status bar, and the banner of errors.
+
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+
+use super::layout::{take_left, take_right, take_top};
+use super::{Canvas, Hit};
+use crate::listing::Compiler;
+use crate::tui::app::{App, Message, Overlay};
+use crate::tui::keys::Action;
+use crate::tui::text;
+
+/// An action, and a word or two for it.
+pub(super) type Hint = (Action, &'static str);
+
+impl Canvas<'_> {
+    pub(super) fn title_bar(&mut self, mut area: Rect, app: &App) {
+        let theme = self.theme;
+        self.clear(area, theme.panel);
+        let listing = app.view.as_ref().map(|view| &view.document.listing);
+        let options = &app.options;
+        let (compiler, target, opt) = listing
+            .map(|it| (it.compiler, it.target, it.opt))
+            .unwrap_or((options.compiler, options.target, options.opt));
+
+        let is_roomy = area.width >= 100;
+        let compiler = match compiler {
+            Compiler::Builtin if area.width >= 70 => "built-in compiler",
+            Compiler::Builtin => "built-in",
+            Compiler::RyuJit => "RyuJIT",
+        };
+        if area.width >= 40 {
+            let opt = format!("{}{}", if is_roomy { "opt " } else { "" }, opt.name());
+            for (name, action) in [(opt.as_str(), Action::Opt), (target.name(), Action::Target)] {
+                let button = take_right(&mut area, text::width(name) as u16 + 3);
+                let name = Span::styled(format!("{name} "), theme.accent);
+                text::put(self.buffer, button, &vec![Span::styled("· ", theme.faint), name].into());
+                self.mark(button, Hit::Action(action));
+            }
+        }
+        area = text::put_right(self.buffer, area, &format!(" {compiler} ").into());
+
+        self.mark(area, Hit::Action(Action::Methods));
+        let mut line = Line::from(" ");
+        let name = listing.map_or("", |listing| &listing.name);
+        if text::width(&app.file_name) + text::width(name) + 4 <= area.width.into() {
+            line.push_span(Span::styled(format!("{} › ", app.file_name), theme.faint));
+        }
+        line.push_span(Span::styled(name, Style::new().bold()));
+        let index = app.view.as_ref().and_then(|view| app.methods.position(&view.document.method));
+        let place = index.map(|index| format!("  {}/{}", index + 1, app.methods.list.len()));
+        let fits = |place: &String| text::line_width(&line) + place.len() <= area.width.into();
+        if let Some(place) = place.filter(fits).filter(|_| app.methods.list.len() > 1) {
+            line.push_span(Span::styled(place, theme.faint));
+        }
+        text::put(self.buffer, area, &line);
+    }
+
+    pub(super) fn status_bar(&mut self, mut area: Rect, app: &App) {
+        let theme = self.theme;
+        self.clear(area, theme.panel);
+        take_left(&mut area, 1);
+        let message = app.message.as_ref().map(|message| match message {
+            Message::Note(text) => Line::from(Span::styled(text, theme.accent)),
+            Message::Error(text) => Line::from(Span::styled(text, theme.error)),
+        });
+        match &app.overlay {
+            Some(Overlay::Search(_)) => {
+                if message.is_some() {
+                    let verdict = Span::styled("no match ", theme.error).into();
+                    area = text::put_right(self.buffer, area, &verdict);
+                }
+                return self.prompt(area, "/", self.search);
+            }
+            Some(Overlay::Picker(_)) => {
+                let help = "type to filter   enter opens   esc closes";
+                text::put(self.buffer, area, &Span::styled(help, theme.faint).into());
+                return;
+            }
+            _ => {}
+        }
+
+        if area.width >= 30 {
+            area = self.hints_at_right(
+                area,
+                &[(Action::Help, "help"), (Action::Quit, "quit")],
+                theme.panel,
+            );
+        }
+        if app.is_loading() {
+            let working = Span::styled(" working… ", theme.altered).into();
+            area = text::put_right(self.buffer, area, &working);
+        }
+        match message {
+            Some(message) => _ = text::put(self.buffer, area, &message),
+            None => self.hints(area, &hints(app)),
+        }
+    }
+
+    fn hint(&self, (action, label): Hint) -> Option<Line<'static>> {
+        let key = Span::styled(self.keymap.key(action)?.to_string(), self.theme.accent);
+        Some(Line::from(vec![key, Span::styled(format!(" {label}"), self.theme.faint)]))
+    }
+
+    /// Draws as many of `hints` as fit. Each is a button.
+    fn hints(&mut self, mut area: Rect, hints: &[Hint]) {
+        for &hint in hints {
+            let Some(line) = self.hint(hint) else { continue };
+            let width = text::line_width(&line) as u16;
+            if width > area.width {
+                break;
+            }
+            let button = take_left(&mut area, width + 2);
+            text::put(self.buffer, button, &line);
+            self.mark(button, Hit::Action(hint.0));
+        }
+    }
+
+    /// Returns what is left of `area`.
+    pub(super) fn hints_at_right(&mut self, mut area: Rect, hints: &[Hint], ground: Style) -> Rect {
+        let lines = hints.iter().filter_map(|&hint| self.hint(hint));
+        let width: usize = lines.map(|line| text::line_width(&line) + 2).sum();
+        let mut taken = take_right(&mut area, width as u16);
+        self.clear(taken, ground);
+        take_left(&mut taken, 1);
+        self.hints(taken, hints);
+        area
+    }
+
+    /// Draws the errors at the top of `body`, and takes the rows that they need.
+    pub(super) fn problems(&mut self, body: &mut Rect, app: &App) {
+        let theme = self.theme;
+        let width = usize::from(body.width).saturating_sub(2);
+        let mut lines: Vec<Line> = Vec::new();
+        let room = if app.view.is_some() { body.height / 3 } else { body.height };
+        for problem in app.problems.iter().take(room.into()) {
+            // A long path would crowd out the reason.
+            let mut problem = problem.clone();
+            if let Some(location) = &mut problem.location {
+                location.file = location.file.file_name().unwrap_or_default().into();
+            }
+            let headline = text::wrap(&problem.headline(), width).into_iter();
+            lines.extend(headline.map(|line| Span::styled(line, theme.error).into()));
+            lines.extend(problem.to_string().lines().skip(1).map(|line| line.to_owned().into()));
+        }
+        let title = match (&app.problems[..], &app.other_problems[..]) {
+            ([], []) => return,
+            ([], [first, ..]) => {
+                lines.push(first.headline().into());
+                format!("{} in other methods", text::count(app.other_problems.len(), "error"))
+            }
+            (problems, _) => text::count(problems.len(), "error"),
+        };
+
+        let mut area = take_top(body, lines.len().min(room.into()) as u16 + 1);
+        let remark = match app.view {
+            Some(_) if app.is_stale => "showing the last good view; save again to reload",
+            None => "waiting for the file to change",
+            Some(_) => "",
+        };
+        self.heading(
+            &mut area,
+            Span::styled(title, theme.error),
+            Span::styled(remark, theme.faint).into(),
+        );
+        self.fill(Rect { width: area.width.min(1), ..area }, "▌", theme.error);
+        take_left(&mut area, 2);
+        text::put_lines(self.buffer, area, lines);
+    }
+}
+
+/// The keys that matter now, most useful first.
+fn hints(app: &App) -> Vec<Hint> {
+    let Some(view) = &app.view else { return vec![(Action::Methods, "methods")] };
+    if app.comparison.is_some() {
+        return vec![
+            (Action::Compare, "next comparison"),
+            (Action::Cancel, "close"),
+            (Action::Opt, "opt"),
+            (Action::Target, "target"),
+            (Action::Comments, "comments"),
+        ];
+    }
+    let can_follow = view.destination().is_some();
+    let situational = [
+        (app.zoom.is_some(), (Action::Cancel, "unzoom")),
+        (!app.search.is_empty(), (Action::NextMatch, "next match")),
+        (can_follow, (Action::Follow, "follow")),
+        (!app.history.is_empty(), (Action::Back, "back")),
+        (true, (Action::NextPane, "pane")),
+        (app.methods.list.len() > 1, (Action::Methods, "methods")),
+    ];
+    let always = [
+        (Action::Opt, "opt"),
+        (Action::Target, "target"),
+        (Action::Comments, "comments"),
+        (Action::Compare, "compare"),
+        (Action::Search, "search"),
+        (Action::Zoom, "zoom"),
+        (Action::Fold, "fold"),
+        (Action::Copy, "copy"),
+    ];
+    situational
+        .into_iter()
+        .filter(|(applies, _)| *applies)
+        .map(|(_, hint)| hint)
+        .chain(always)
+        .collect()
+}

@@ -1,0 +1,157 @@
+//! Turns the state into a frame, and records where things are for the mouse.
+
+mod bars;
+mod comparison;
+mod explanation;
+mod layout;
+mod overlays;
+mod pane;
+mod rows;
+mod tree;
+
+use ratatui::Frame;
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Position, Rect};
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+
+use super::app::{App, Display, Overlay, Zoom};
+use super::document::Pane;
+use super::keys::{Action, Keymap};
+use super::style::Theme;
+use super::text;
+
+/// What is at a place on the screen.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Hit {
+    Pane(Pane),
+    Row(Pane, usize),
+    /// The marker that folds a row.
+    Fold(Pane, usize),
+    Explanation,
+    Action(Action),
+    Overlay,
+    /// An entry of the picker.
+    Choice(usize),
+}
+
+#[derive(Default)]
+pub(super) struct Regions {
+    /// Later ones lie on top.
+    hits: Vec<(Rect, Hit)>,
+    /// The rows that a page key moves.
+    pub page: usize,
+}
+
+impl Regions {
+    pub fn hit(&self, position: Position) -> Option<Hit> {
+        self.hits.iter().rev().find(|(area, _)| area.contains(position)).map(|(_, hit)| *hit)
+    }
+}
+
+/// What every part of the screen draws on and with.
+struct Canvas<'a> {
+    buffer: &'a mut Buffer,
+    theme: &'a Theme,
+    keymap: &'a Keymap,
+    display: Display,
+    search: &'a str,
+    regions: Regions,
+    caret: Option<Position>,
+}
+
+pub(super) fn draw(frame: &mut Frame, app: &mut App) {
+    let screen = frame.area();
+    let panes = app.panes();
+    let mut canvas = Canvas {
+        buffer: frame.buffer_mut(),
+        theme: &app.theme,
+        keymap: &app.keymap,
+        display: app.display,
+        search: &app.search,
+        regions: Regions::default(),
+        caret: None,
+    };
+    canvas.buffer.set_style(screen, app.theme.text);
+
+    let mut body = screen;
+    canvas.title_bar(layout::take_top(&mut body, 1), app);
+    canvas.status_bar(layout::take_bottom(&mut body, 1), app);
+    canvas.problems(&mut body, app);
+
+    match (&mut app.comparison, &mut app.view) {
+        (Some((comparison, top)), _) => canvas.comparison(body, comparison, top),
+        (_, Some(view)) if app.zoom == Some(Zoom::Explanation) => canvas.explanation(body, view),
+        (_, Some(view)) => {
+            let shown = if app.zoom.is_some() { &[view.focus][..] } else { &panes };
+            let areas = layout::arrange(body, shown, view);
+            for (pane, area) in areas.panes {
+                canvas.pane(area, view, pane);
+            }
+            canvas.explanation(areas.explanation, view);
+        }
+        (_, None) => {}
+    }
+
+    match &mut app.overlay {
+        Some(Overlay::Picker(picker)) => canvas.picker(body, picker),
+        Some(Overlay::Help { top }) => canvas.help(body, top),
+        Some(Overlay::Search(_)) | None => {}
+    }
+    let Canvas { regions, caret, .. } = canvas;
+    app.regions = regions;
+    if let Some(caret) = caret {
+        frame.set_cursor_position(caret);
+    }
+}
+
+impl Canvas<'_> {
+    fn mark(&mut self, area: Rect, hit: Hit) {
+        self.regions.hits.push((area, hit));
+    }
+
+    fn fill(&mut self, area: Rect, symbol: &str, style: Style) {
+        for position in area.positions() {
+            self.buffer[position].set_symbol(symbol).set_style(style);
+        }
+    }
+
+    /// Draws a rule across the top of `area` with a title and a remark, and takes it off `area`.
+    fn heading(&mut self, area: &mut Rect, title: Span, remark: Line) {
+        let mut rule = layout::take_top(area, 1);
+        self.fill(rule, "─", self.theme.rule);
+        layout::take_left(&mut rule, 1);
+        layout::take_right(&mut rule, 1);
+        let mut line = Line::from(Span::styled(format!(" {} ", title.content), title.style));
+        if text::line_width(&remark) > 0 {
+            line.extend([Span::raw(" ")].into_iter().chain(remark).chain([Span::raw(" ")]));
+        }
+        let width = text::line_width(&line).min(rule.width.into()) as u16;
+        self.clear(Rect { width, ..rule }, self.theme.text);
+        text::put(self.buffer, rule, &line);
+    }
+
+    fn clear(&mut self, area: Rect, style: Style) {
+        self.fill(area, " ", Style::reset().patch(style));
+    }
+
+    /// Draws a one-column `track`, with a thumb for the `shown` rows if they are not all `total`.
+    fn scrollbar(&mut self, track: Rect, shown: std::ops::Range<usize>, total: usize) {
+        if shown.len() >= total || track.is_empty() {
+            return;
+        }
+        let lines = usize::from(track.height);
+        let height = (shown.len() * lines / total).max(1);
+        let y = (shown.start * (lines - height)).div_ceil(total - shown.len()).min(lines - height);
+        let thumb = Rect { y: track.y + y as u16, height: height as u16, ..track };
+        self.fill(thumb, "┃", self.theme.faint);
+    }
+
+    /// Draws a line that is being typed, with the caret at its end.
+    fn prompt(&mut self, area: Rect, label: &str, typed: &str) {
+        let line = Line::from(vec![Span::styled(label, self.theme.accent), Span::raw(typed)]);
+        let overflow = (text::line_width(&line) + 1).saturating_sub(area.width.into());
+        let width = text::put(self.buffer, area, &text::clip(&line, overflow, area.width.into()));
+        self.caret = Some(Position::new(area.x + width, area.y)).filter(|_| !area.is_empty());
+    }
+}

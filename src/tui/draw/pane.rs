@@ -1,0 +1,182 @@
+//! One pane: its heading, the gutter of marks, jump arrows, and the rows in its window.
+
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+
+use super::layout::{take_left, take_right};
+use super::rows::{RowWriter, stack_types};
+use super::{Canvas, Hit, tree};
+use crate::tui::document::{Change, Link, Pane};
+use crate::tui::text;
+use crate::tui::view::View;
+
+/// A line of the window.
+pub(super) struct WindowLine {
+    pub row: usize,
+    /// False for the further lines of a row's comments.
+    pub is_first: bool,
+    pub text: Line<'static>,
+}
+
+impl Canvas<'_> {
+    pub(super) fn pane(&mut self, mut area: Rect, view: &mut View, pane: Pane) {
+        self.mark(area, Hit::Pane(pane));
+        let has_neighbour = area.right() < self.buffer.area.right();
+        let (title, remark) = self.pane_heading(view, pane, area.width.into());
+        self.heading(&mut area, title, remark);
+        let track = take_right(&mut area, 1);
+        if has_neighbour {
+            self.fill(track, "│", self.theme.rule);
+        }
+        if pane == view.focus {
+            self.regions.page = usize::from(area.height).saturating_sub(1).max(1);
+        }
+
+        let document = view.document.clone();
+        let outline = &document.outlines[pane];
+        if let Some(error) = document.listing.error.as_ref().filter(|_| pane == Pane::Code) {
+            return self.no_code(area, error);
+        }
+
+        let mut body = area;
+        let gutter = take_left(&mut body, 2);
+        let arrows = take_left(&mut body, outline.arrows.width() as u16);
+        let (theme, display, width) = (self.theme, self.display, body.width.into());
+        let writer = RowWriter { document: &document, theme, display, width };
+        let height = usize::from(area.height);
+        view.panes[pane].settle(outline, height, |row| writer.height(&outline.rows[row]));
+
+        let scroll = &view.panes[pane];
+        let lines_of = |row: usize| {
+            let mut lines = writer.lines(&outline.rows[row]);
+            if scroll.is_folded(row) {
+                let hidden = outline.rows[row].end - row - 1;
+                lines[0].push_span(Span::styled(format!(" ⋯ {hidden} more"), theme.faint));
+            }
+            let line = move |(index, text)| WindowLine { row, is_first: index == 0, text };
+            lines.into_iter().enumerate().map(line)
+        };
+        let window: Vec<_> =
+            scroll.downward(outline, scroll.top).flat_map(lines_of).take(height).collect();
+        let widest = window.iter().map(|line| text::line_width(&line.text)).max().unwrap_or(0);
+        let end = window.last().map_or(0, |line| scroll.after(outline, line.row));
+        self.scrollbar(track, scroll.top..end, outline.rows.len());
+        view.panes[pane].left = scroll.left.min(widest.saturating_sub(width / 2));
+
+        let scroll = &view.panes[pane];
+        if pane == Pane::Tree {
+            tree::draw(self.buffer, body, outline, scroll, &window, theme);
+        }
+        for (line, y) in window.iter().zip(area.y..) {
+            let on_line = |area: Rect| Rect { y, height: 1, ..area };
+            let mut text_area = on_line(body);
+            self.mark(on_line(area), Hit::Row(pane, line.row));
+            if pane == Pane::Tree {
+                let indent = tree::indent(outline.rows[line.row].depth, body.width);
+                let margin = take_left(&mut text_area, indent);
+                if outline.has_children(line.row) {
+                    self.mark(margin, Hit::Fold(pane, line.row));
+                }
+            } else {
+                text::put(self.buffer, text_area, &text::clip(&line.text, scroll.left, width));
+            }
+
+            let after = scroll.after(outline, line.row);
+            let rows = if line.is_first { line.row..after } else { after..after };
+            let cursor = view.own_row(pane).and(Some(scroll.cursor));
+            let margin = outline.arrows.margin(rows, cursor).into_iter().map(|cell| {
+                Span::styled(
+                    cell.symbol(),
+                    if cell.is_selected { theme.accent } else { theme.faint },
+                )
+            });
+            text::put(self.buffer, on_line(arrows), &margin.collect());
+
+            let (marks, background) = self.row_marks(view, pane, line);
+            text::put(self.buffer, on_line(gutter), &marks);
+            self.buffer.set_style(on_line(area), background);
+            self.highlight_matches(text_area, &line.text, scroll.left);
+        }
+    }
+
+    pub(super) fn no_code(&mut self, mut area: Rect, reason: &str) {
+        take_left(&mut area, 2);
+        let lines = text::wrap(&format!("No machine code: {reason}"), area.width.into());
+        let lines = lines.into_iter().map(|line| Span::styled(line, self.theme.error).into());
+        text::put_lines(self.buffer, area, lines);
+    }
+
+    fn pane_heading(
+        &self,
+        view: &View,
+        pane: Pane,
+        width: usize,
+    ) -> (Span<'static>, Line<'static>) {
+        let document = &view.document;
+        let (title, remark) = match pane {
+            Pane::Il => {
+                let selected = view.own_row(pane).and_then(|row| document.il_instruction(row.item));
+                let remark = selected.map(|instruction| {
+                    // The top of the stack matters most, so it is the bottom that gets cut.
+                    let types = Line::from(stack_types(instruction));
+                    let room = width.saturating_sub("- IL  stack: … -".chars().count());
+                    let cut = text::line_width(&types).saturating_sub(room);
+                    let label = if cut > 0 { "stack: …" } else { "stack: " };
+                    let mut remark = Line::from(Span::styled(label, self.theme.faint));
+                    remark.extend(text::clip(&types, cut, room));
+                    remark
+                });
+                ("IL", remark.unwrap_or_default())
+            }
+            Pane::Tree => ("Trees", Line::default()),
+            Pane::Code if document.listing.error.is_some() => ("Machine code", Line::default()),
+            Pane::Code => {
+                let size = size(document.listing.instructions.len(), document.code_size);
+                ("Machine code", Span::styled(size, self.theme.faint).into())
+            }
+        };
+        let style = if pane == view.focus { self.theme.badge } else { Style::new().bold() };
+        (Span::styled(title, style), remark)
+    }
+
+    /// The gutter and the background of a line. The gutter alone tells all, for when there is no
+    /// colour.
+    fn row_marks(&self, view: &View, pane: Pane, line: &WindowLine) -> (Line<'static>, Style) {
+        let theme = self.theme;
+        let rows = line.row..view.panes[pane].after(view.outline(pane), line.row);
+        let is_cursor = (pane, line.row) == (view.focus, view.cursor());
+        let (link, background) = match view.links.strongest(pane, rows.clone()) {
+            _ if is_cursor && line.is_first => ("▌", theme.cursor),
+            Link::Own => ("▌", theme.own),
+            Link::Subtree => ("╎", theme.subtree),
+            Link::User => ("◦", theme.subtree),
+            Link::None => (" ", Style::new()),
+        };
+        let change = rows.into_iter().find_map(|row| view.changes.mark(pane, row));
+        let change = match change.filter(|_| line.is_first) {
+            Some(Change::Added) => Span::styled("+", theme.added),
+            Some(Change::Altered) => Span::styled("~", theme.altered),
+            Some(Change::AfterRemoval) => Span::styled("‾", theme.error),
+            None => Span::raw(" "),
+        };
+        (Line::from(vec![Span::styled(link, theme.accent), change]), background)
+    }
+
+    fn highlight_matches(&mut self, area: Rect, line: &Line, left: usize) {
+        if self.search.is_empty() {
+            return;
+        }
+        let plain = line.to_string();
+        let column = |byte| text::width(&plain[..byte]).saturating_sub(left).min(area.width.into());
+        for found in text::find_all(&plain, self.search) {
+            let (start, end) = (column(found.start) as u16, column(found.end) as u16);
+            let area = Rect { x: area.x + start, width: end.saturating_sub(start), ..area };
+            self.buffer.set_style(area, self.theme.found);
+        }
+    }
+}
+
+pub(super) fn size(instructions: usize, bytes: usize) -> String {
+    format!("{}, {}", text::count(instructions, "instruction"), text::count(bytes, "byte"))
+}

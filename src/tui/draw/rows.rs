@@ -1,0 +1,143 @@
+//! Writes one row of a document as styled lines.
+
+use ratatui::text::{Line, Span};
+
+use crate::listing::{Comment, CommentLevel, IlInstruction};
+use crate::tui::app::Display;
+use crate::tui::document::{Document, Item, Row, split_comment};
+use crate::tui::style::{Grammar, Theme};
+use crate::tui::text;
+
+/// From this width on, a pane has room for offsets or stack types beside its text.
+const ROOMY: usize = 92;
+/// Longer instructions push their text to the right.
+const ALIGNED_BYTES: usize = 8;
+const DEEPEST_IL_INDENT: usize = 12;
+
+#[derive(Clone, Copy)]
+pub(super) struct RowWriter<'a> {
+    pub document: &'a Document,
+    pub theme: &'a Theme,
+    pub display: Display,
+    pub width: usize,
+}
+
+impl RowWriter<'_> {
+    /// The highlighted text of `item`, with nothing around it.
+    pub fn bare(&self, item: Item) -> Line<'static> {
+        let grammar = match item {
+            Item::Il(_) => Grammar::Il,
+            Item::Block(_) | Item::Node(_) => Grammar::Tree,
+            _ => Grammar::Assembly,
+        };
+        self.theme.highlight(grammar, &self.document.text(item))
+    }
+
+    /// At least one line. Only an instruction with full comments has more.
+    pub fn lines(&self, row: &Row) -> Vec<Line<'static>> {
+        let mut line = Line::default();
+        match row.item {
+            Item::Instruction(index) => return self.instruction(index),
+            Item::Il(_) => {
+                line.push_span("  ".repeat(row.depth.min(DEEPEST_IL_INDENT)));
+                line.extend(self.bare(row.item));
+                let instruction = self.document.il_instruction(row.item);
+                if let Some(instruction) = instruction.filter(|_| self.width >= ROOMY) {
+                    text::pad_to(&mut line, self.width * 3 / 5);
+                    line.push_span(Span::styled(stack_types(instruction), self.theme.faint));
+                }
+            }
+            Item::Node(index) => {
+                let node = &self.document.listing.nodes[index];
+                line = self.bare(row.item);
+                let register = node.register.map(|register| format!(" → {register}"));
+                let inlinee = node.inlinee.as_ref().map(|name| format!("  (from {name})"));
+                let remarks = register.into_iter().chain(inlinee);
+                line.extend(remarks.map(|remark| Span::styled(remark, self.theme.faint)));
+                // A step of a prolog has no detail, and only its comment tells it from the others.
+                if node.detail.is_empty() || self.width >= ROOMY {
+                    line.extend((!node.comments.is_empty()).then(|| Span::raw(" ")));
+                    self.push_labels(&mut line, &node.comments);
+                }
+            }
+            _ => line = self.bare(row.item),
+        }
+        vec![line]
+    }
+
+    pub fn height(&self, row: &Row) -> usize {
+        match (row.item, self.display.comments) {
+            (Item::Instruction(_), CommentLevel::Full) => self.lines(row).len(),
+            _ => 1,
+        }
+    }
+
+    pub fn instruction(&self, index: usize) -> Vec<Line<'static>> {
+        let instruction = &self.document.listing.instructions[index];
+        let mut margin = String::from(" ");
+        if let Some(offset) =
+            instruction.offset.filter(|_| self.display.bytes || self.width >= ROOMY)
+        {
+            margin += &format!("{offset:04X} ");
+        }
+        if self.display.bytes {
+            let hex: String = instruction.bytes.iter().map(|byte| format!("{byte:02X}")).collect();
+            margin += &format!("{hex:<0$} ", ALIGNED_BYTES * 2);
+        }
+        let indent = margin.len() + 1;
+        let mut line = Line::from(Span::styled(margin + " ", self.theme.faint));
+        line.extend(self.bare(Item::Instruction(index)));
+        if instruction.comments.is_empty() || self.display.comments == CommentLevel::Off {
+            return vec![line];
+        }
+
+        let room = self.width.saturating_sub(indent);
+        let column = indent + (self.document.instruction_width + 1).min(room / 2);
+        text::pad_to(&mut line, column);
+        if self.display.comments == CommentLevel::Short {
+            self.push_labels(&mut line, &instruction.comments);
+            return vec![line];
+        }
+
+        let marker = self.document.listing.target.comment_marker();
+        let room = self.width.saturating_sub(column + marker.len() + 1);
+        let is_aligned = text::line_width(&line) == column;
+        let mut lines = vec![line];
+        for comment in &instruction.comments {
+            let text = comment.text();
+            let (label, explanation) = split_comment(&text);
+            for (part, style) in
+                [(label, self.theme.comment(comment.kind())), (explanation, self.theme.faint)]
+            {
+                let write = |piece| Span::styled(format!("{:column$}{marker} {piece}", ""), style);
+                lines.extend(text::wrap(part, room).into_iter().map(write).map(Line::from));
+            }
+        }
+        if is_aligned && lines.len() > 1 {
+            let first = lines.remove(1).spans.remove(0);
+            lines[0].push_span(Span::styled(first.content[column..].to_owned(), first.style));
+        }
+        lines
+    }
+
+    fn push_labels(&self, line: &mut Line<'static>, comments: &[Comment]) {
+        if self.display.comments == CommentLevel::Off {
+            return;
+        }
+        for (index, comment) in comments.iter().enumerate() {
+            let lead =
+                if index == 0 { self.document.listing.target.comment_marker() } else { " ·" };
+            let label = format!("{lead} {}", split_comment(&comment.text()).0);
+            line.push_span(Span::styled(label, self.theme.comment(comment.kind())));
+        }
+    }
+}
+
+/// The types on the stack before `instruction`, top last.
+pub(super) fn stack_types(instruction: &IlInstruction) -> String {
+    match &instruction.stack {
+        Some(stack) if stack.is_empty() => "empty".into(),
+        Some(stack) => stack.join(", "),
+        None => "never reached".into(),
+    }
+}

@@ -1,0 +1,213 @@
+//! The key table. Dispatch, the help screen, the hints and the settings file all read it.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+
+pub(super) struct Binding {
+    pub action: Action,
+    /// Its name in the settings file.
+    pub name: &'static str,
+    pub section: &'static str,
+    pub help: &'static str,
+    pub keys: Vec<Key>,
+}
+
+macro_rules! key_table {
+    ($($section:literal { $($action:ident $name:literal $keys:literal $help:literal,)* })*) => {
+        /// What the user can ask for.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(super) enum Action { $($($action,)*)* }
+
+        fn default_bindings() -> Vec<Binding> {
+            let parse = |keys: &str| {
+                keys.split(' ').map(|key| key.parse().expect("a key of the table")).collect()
+            };
+            vec![$($(Binding {
+                action: Action::$action,
+                name: $name,
+                section: $section,
+                help: $help,
+                keys: parse($keys),
+            },)*)*]
+        }
+    };
+}
+
+key_table! {
+    "Move" {
+        Down "down" "down j" "next row",
+        Up "up" "up k" "previous row",
+        PageDown "page-down" "pgdn ctrl-d" "page down",
+        PageUp "page-up" "pgup ctrl-u" "page up",
+        First "first" "home g" "first row",
+        Last "last" "end G" "last row",
+        NextPane "next-pane" "tab right l" "next pane",
+        PreviousPane "previous-pane" "shift-tab left h" "previous pane",
+        ScrollRight "scroll-right" "L shift-right" "scroll right",
+        ScrollLeft "scroll-left" "H shift-left" "scroll left",
+        ExplanationDown "explanation-down" "J shift-down" "scroll explanation down",
+        ExplanationUp "explanation-up" "K shift-up" "scroll explanation up",
+    }
+    "Go" {
+        Follow "follow" "enter" "follow a call or branch",
+        Back "back" "backspace ctrl-o" "come back",
+        Methods "methods" "m ctrl-p" "pick a method",
+        NextMethod "next-method" "]" "next method",
+        PreviousMethod "previous-method" "[" "previous method",
+        Search "search" "/" "search code and comments",
+        NextMatch "next-match" "n" "next match",
+        PreviousMatch "previous-match" "N" "previous match",
+    }
+    "Show" {
+        Opt "opt" "o" "optimise: min, full",
+        Target "target" "t" "target: x64, arm64",
+        Comments "comments" "c" "comments: short, full, off",
+        Compare "compare" "d" "compare: opt, target, save",
+        Bytes "bytes" "x" "offsets and code bytes",
+        Fold "fold" "space" "fold or unfold",
+        Zoom "zoom" "z" "zoom the pane",
+        Explain "explain" "e" "zoom the explanation",
+        Theme "theme" "T" "next theme",
+    }
+    "Other" {
+        Copy "copy" "y" "copy the pane's listing",
+        Help "help" "? f1" "this help",
+        Cancel "cancel" "esc" "close, or clear the search",
+        Suspend "suspend" "ctrl-z" "suspend to the shell",
+        Quit "quit" "q ctrl-c" "quit",
+    }
+}
+
+pub(super) struct Keymap {
+    pub bindings: Vec<Binding>,
+}
+
+impl Default for Keymap {
+    fn default() -> Keymap {
+        Keymap { bindings: default_bindings() }
+    }
+}
+
+impl Keymap {
+    pub fn action(&self, key: Key) -> Option<Action> {
+        self.bindings.iter().find(|it| it.keys.contains(&key)).map(|it| it.action)
+    }
+
+    /// The first key of `action`, for hints.
+    pub fn key(&self, action: Action) -> Option<Key> {
+        self.bindings.iter().find(|it| it.action == action)?.keys.first().copied()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Key {
+    pub code: KeyCode,
+    pub modifiers: KeyModifiers,
+}
+
+const MODIFIER_NAMES: [(&str, KeyModifiers); 3] = [
+    ("ctrl-", KeyModifiers::CONTROL),
+    ("alt-", KeyModifiers::ALT),
+    ("shift-", KeyModifiers::SHIFT),
+];
+
+const KEY_NAMES: [(&str, KeyCode); 15] = [
+    ("up", KeyCode::Up),
+    ("down", KeyCode::Down),
+    ("left", KeyCode::Left),
+    ("right", KeyCode::Right),
+    ("pgup", KeyCode::PageUp),
+    ("pgdn", KeyCode::PageDown),
+    ("home", KeyCode::Home),
+    ("end", KeyCode::End),
+    ("tab", KeyCode::Tab),
+    ("enter", KeyCode::Enter),
+    ("esc", KeyCode::Esc),
+    ("backspace", KeyCode::Backspace),
+    ("delete", KeyCode::Delete),
+    ("insert", KeyCode::Insert),
+    ("space", KeyCode::Char(' ')),
+];
+
+impl Key {
+    /// The character that it types, if it types one.
+    pub fn character(self) -> Option<char> {
+        // Windows reports AltGr as control and alt together.
+        let alt_gr = KeyModifiers::CONTROL | KeyModifiers::ALT;
+        self.code.as_char().filter(|_| self.modifiers.is_empty() || self.modifiers == alt_gr)
+    }
+}
+
+impl From<KeyEvent> for Key {
+    fn from(KeyEvent { code, modifiers, .. }: KeyEvent) -> Key {
+        match code {
+            KeyCode::BackTab => Key { code: KeyCode::Tab, modifiers: KeyModifiers::SHIFT },
+            // Terminals disagree on whether `?` comes with shift. The character says it all.
+            KeyCode::Char(character) if modifiers.contains(KeyModifiers::SHIFT) => Key {
+                code: KeyCode::Char(character.to_ascii_uppercase()),
+                modifiers: modifiers - KeyModifiers::SHIFT,
+            },
+            _ => Key { code, modifiers },
+        }
+    }
+}
+
+impl FromStr for Key {
+    type Err = String;
+
+    fn from_str(spelling: &str) -> Result<Key, String> {
+        let mut modifiers = KeyModifiers::NONE;
+        let mut name = spelling;
+        for (prefix, modifier) in MODIFIER_NAMES {
+            if let Some(rest) = name.strip_prefix(prefix) {
+                (name, modifiers) = (rest, modifiers | modifier);
+            }
+        }
+        let named = KEY_NAMES.iter().find(|(known, _)| *known == name).map(|(_, code)| *code);
+        let code = named
+            .or_else(|| name.parse().ok().map(KeyCode::Char))
+            .or_else(|| name.strip_prefix('f')?.parse().ok().map(KeyCode::F))
+            .ok_or_else(|| {
+                format!("`{spelling}` is not a key; write one like `x`, `ctrl-x`, `f5` or `pgdn`")
+            })?;
+        Ok(KeyEvent::new(code, modifiers).into())
+    }
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        for (prefix, _) in MODIFIER_NAMES.iter().filter(|(_, it)| self.modifiers.contains(*it)) {
+            f.write_str(prefix)?;
+        }
+        match (KEY_NAMES.iter().find(|(_, code)| *code == self.code), self.code) {
+            (Some((name, _)), _) => f.write_str(name),
+            (None, KeyCode::F(number)) => write!(f, "f{number}"),
+            (None, code) => write!(f, "{code}"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_key_has_one_action_and_reads_back_from_its_name() {
+        let keymap = Keymap::default();
+        for binding in &keymap.bindings {
+            for &key in &binding.keys {
+                assert_eq!(keymap.action(key), Some(binding.action), "{key}");
+                assert_eq!(key.to_string().parse(), Ok(key));
+            }
+        }
+    }
+
+    #[test]
+    fn shift_is_part_of_a_character() {
+        let question = KeyEvent::new(KeyCode::Char('?'), KeyModifiers::SHIFT);
+        assert_eq!(Keymap::default().action(question.into()), Some(Action::Help));
+        assert_eq!("shift-g".parse::<Key>(), "G".parse());
+    }
+}

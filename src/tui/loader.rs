@@ -1,0 +1,244 @@
+//! The slow side of the inspector: it owns the project, and turns requests into documents.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::document::{Changes, Comparison, Document, MethodRef, Rival};
+use crate::diagnostic::Diagnostic;
+use crate::listing::{MethodKey, Opt, Target};
+use crate::project::{Input, LoadOptions, MethodSummary, Project, ViewOptions};
+
+/// All that the screen wants to show. It is complete, so a newer request can replace an older one.
+#[derive(Clone)]
+pub(super) struct Request {
+    pub serial: u64,
+    /// Counts the saves. The files are read again when it rises.
+    pub load: u64,
+    /// `None` until a first method has been shown.
+    pub method: Option<MethodRef>,
+    pub options: ViewOptions,
+    pub rival: Option<Rival>,
+    pub shown: Option<Arc<Document>>,
+    pub before_save: Option<Arc<Document>>,
+}
+
+#[derive(Default)]
+pub(super) struct Response {
+    pub serial: u64,
+    pub methods: Methods,
+    /// `None` leaves the last good view on the screen.
+    pub document: Option<(Arc<Document>, Arrival)>,
+    pub comparison: Option<Comparison>,
+    /// What is wrong with the file or with the method.
+    pub problems: Vec<Diagnostic>,
+    /// Errors that cost only other methods.
+    pub other_problems: Vec<Diagnostic>,
+}
+
+/// How a document relates to the one on the screen.
+pub(super) enum Arrival {
+    Unchanged,
+    Saved(Changes),
+    Recompiled,
+    OtherMethod,
+}
+
+/// The methods that have a body, in one load of the project.
+#[derive(Clone, Default)]
+pub(super) struct Methods {
+    pub load: u64,
+    pub list: Arc<[MethodSummary]>,
+}
+
+impl Methods {
+    pub fn get(&self, index: usize) -> Option<MethodRef> {
+        let method = self.list.get(index)?;
+        Some(MethodRef { name: method.name.clone(), key: method.key, load: self.load })
+    }
+
+    pub fn position(&self, method: &MethodRef) -> Option<usize> {
+        match method.load == self.load {
+            true => self.list.iter().position(|it| it.key == method.key),
+            false => self.list.iter().position(|it| it.name == method.name),
+        }
+    }
+}
+
+pub(super) struct Loader {
+    input: Input,
+    options: LoadOptions,
+    /// Chooses the first method to show.
+    pattern: Option<String>,
+    /// The latest load that was tried.
+    tried: Option<u64>,
+    /// The latest load that worked.
+    project: Option<(Project, Methods)>,
+    failure: Vec<Diagnostic>,
+    failure_files: Vec<PathBuf>,
+}
+
+impl Loader {
+    pub fn new(input: Input, options: LoadOptions, pattern: Option<String>) -> Loader {
+        let (failure, failure_files) = Default::default();
+        Loader { input, options, pattern, tried: None, project: None, failure, failure_files }
+    }
+
+    /// The files that the view depends on.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let mut files = self.failure_files.clone();
+        files.extend(self.project.iter().flat_map(|(project, _)| project.files()));
+        if let Input::File(path) = &self.input {
+            files.push(path.clone());
+        }
+        files
+    }
+
+    /// A panic costs this one request.
+    pub fn serve(&mut self, request: &Request) -> Response {
+        let mut response = Response { serial: request.serial, ..Response::default() };
+        if let Err(panic) = catch_unwind(AssertUnwindSafe(|| self.fill(request, &mut response))) {
+            let text = panic.downcast_ref::<String>().map(String::as_str);
+            let cause = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
+            let problem = Diagnostic::error(format!("internal error: {cause}"));
+            response.problems.push(problem.with_note("this is a bug in jitview, not in your code"));
+        }
+        response
+    }
+
+    fn fill(&mut self, request: &Request, response: &mut Response) {
+        if self.tried.replace(request.load) != Some(request.load) {
+            self.load(request.load);
+        }
+        response.problems = self.failure.clone();
+        let Some((project, methods)) = &self.project else { return };
+        response.methods = methods.clone();
+        response.other_problems = errors(project.diagnostics());
+
+        let method = match &request.method {
+            Some(method) => find_again(project, methods, method),
+            None => first_method(project, methods, self.pattern.as_deref()),
+        };
+        let method = match method {
+            Ok(method) => method,
+            Err(message) => {
+                response.problems.append(&mut response.other_problems);
+                return response.problems.push(Diagnostic::error(message));
+            }
+        };
+
+        let compile = |options: &ViewOptions| {
+            Arc::new(Document::new(project.listing(method.key, options), method.clone()))
+        };
+        let shown = request.shown.as_ref().filter(|it| Some(&it.method) == request.method.as_ref());
+        let same_options = shown.filter(|it| {
+            (it.listing.target, it.listing.opt) == (request.options.target, request.options.opt)
+        });
+        let unchanged = same_options.filter(|it| it.method == method);
+        let document = unchanged.cloned().unwrap_or_else(|| compile(&request.options));
+
+        if document.listing.error.is_some() {
+            let faults = errors(project.method_diagnostics(method.key));
+            let was_good = shown.is_some_and(|it| it.listing.error.is_none());
+            let broken_by_save = was_good && !faults.is_empty();
+            response.problems.extend(faults);
+            if broken_by_save {
+                return;
+            }
+        }
+
+        let arrival = match same_options {
+            Some(_) if unchanged.is_some() => Arrival::Unchanged,
+            Some(old) if old.listing.error.is_none() => {
+                Arrival::Saved(Changes::between(old, &document))
+            }
+            _ if shown.is_some() => Arrival::Recompiled,
+            _ => Arrival::OtherMethod,
+        };
+        let before_save = match &arrival {
+            Arrival::Saved(changes) if changes.any => shown,
+            Arrival::Saved(_) | Arrival::Unchanged => request.before_save.as_ref(),
+            _ => None,
+        };
+        response.comparison = request.rival.map(|rival| {
+            let mut options = request.options;
+            match rival {
+                Rival::OtherOpt => options.opt = other_opt(options.opt),
+                Rival::OtherTarget => options.target = other_target(options.target),
+                Rival::BeforeSave => {
+                    let before = before_save.unwrap_or(&document);
+                    return Comparison::new(rival, [before.clone(), document.clone()]);
+                }
+            }
+            Comparison::new(rival, [compile(&options), document.clone()])
+        });
+        response.document = Some((document, arrival));
+    }
+
+    fn load(&mut self, load: u64) {
+        match Project::load(&self.input, &self.options) {
+            Ok(project) => {
+                let list = project.methods().into_iter().filter(|it| it.has_body).collect();
+                self.project = Some((project, Methods { load, list }));
+                (self.failure, self.failure_files) = Default::default();
+            }
+            Err(failure) => {
+                (self.failure, self.failure_files) = (errors(failure.diagnostics), failure.files);
+            }
+        }
+    }
+}
+
+pub(super) fn other_opt(opt: Opt) -> Opt {
+    if opt == Opt::Full { Opt::Min } else { Opt::Full }
+}
+
+pub(super) fn other_target(target: Target) -> Target {
+    if target == Target::X64 { Target::Arm64 } else { Target::X64 }
+}
+
+fn errors(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    diagnostics.retain(Diagnostic::is_error);
+    diagnostics
+}
+
+/// The first match of `pattern`; without one, the entry point or else the first method.
+fn first_method(
+    project: &Project,
+    methods: &Methods,
+    pattern: Option<&str>,
+) -> Result<MethodRef, String> {
+    match pattern {
+        Some(pattern) => find(project, methods, pattern)
+            .ok_or_else(|| format!("no method with a body matches `{pattern}`")),
+        None => methods
+            .get(methods.list.iter().position(|it| it.is_entry_point).unwrap_or(0))
+            .ok_or_else(|| "there is no method with a body to show".to_owned()),
+    }
+}
+
+fn find(project: &Project, methods: &Methods, pattern: &str) -> Option<MethodRef> {
+    let keys = project.find(pattern);
+    let listed = |key: &MethodKey| methods.get(methods.list.iter().position(|it| it.key == *key)?);
+    // An instance of a generic method is in no list. The pattern is what finds it again.
+    let unlisted =
+        || Some(MethodRef { name: pattern.into(), key: *keys.first()?, load: methods.load });
+    keys.iter().find_map(listed).or_else(unlisted)
+}
+
+/// Follows a method across a reload, even if the save changed its signature.
+fn find_again(project: &Project, methods: &Methods, old: &MethodRef) -> Result<MethodRef, String> {
+    if old.load == methods.load {
+        return Ok(old.clone());
+    }
+    let bare_name = |name: &str| name.split('(').next().map(str::to_owned);
+    let wanted = bare_name(&old.name);
+    let index = methods
+        .position(old)
+        .or_else(|| methods.list.iter().position(|it| bare_name(&it.name) == wanted));
+    index
+        .and_then(|index| methods.get(index))
+        .or_else(|| find(project, methods, &old.name))
+        .or_else(|| methods.get(0).filter(|_| methods.list.len() == 1))
+        .ok_or_else(|| format!("{} is no longer there", old.name))
+}

@@ -1,0 +1,168 @@
+//! The inspector: IL, trees and machine code in linked panes that follow the files on disk.
+//!
+//! One loop waits on one channel of [`Event`]s, so an idle screen uses no CPU. [`App`] turns events
+//! into state and [`Effect`]s and does no I/O; `draw` turns state into a frame; this module carries
+//! out the effects, the slow ones on worker threads.
+
+mod app;
+mod document;
+mod draw;
+mod keys;
+mod loader;
+mod picker;
+mod scroll;
+mod settings;
+mod style;
+mod terminal;
+#[cfg(test)]
+mod tests;
+mod text;
+mod view;
+mod watch;
+mod worker;
+
+use std::io;
+use std::path::PathBuf;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::{Duration, Instant};
+
+use self::app::{App, Effect};
+use self::loader::{Loader, Request, Response};
+use self::picker::{Matches, Query};
+use self::settings::Settings;
+use self::style::{ColorDepth, Theme, ThemeSource};
+use self::terminal::Screen;
+use self::watch::FileWatch;
+use self::worker::Worker;
+use crate::project::{Input, LoadOptions, ViewOptions};
+
+/// How long a save gets to finish, from its first sign, before the files are read.
+const SAVE_SETTLES: Duration = Duration::from_millis(10);
+
+/// What the inspector opens, and how.
+pub(crate) struct Launch {
+    pub input: Input,
+    pub load_options: LoadOptions,
+    pub view_options: ViewOptions,
+    /// Whether the user gave a target. If not, the settings file may choose one.
+    pub target_is_given: bool,
+    /// A pattern for the first method to show.
+    pub method: Option<String>,
+    /// A built-in theme's name, or the path of a `.tmTheme` file.
+    pub theme: Option<PathBuf>,
+    pub color: bool,
+}
+
+enum Event {
+    Input(crossterm::event::Event),
+    InputClosed,
+    FileChanged,
+    Loaded(Box<Response>),
+    Matched(Matches),
+    Theme(Box<Theme>),
+    /// Something that the user should know of went wrong beside the main work.
+    Trouble(String),
+}
+
+/// Runs the inspector until the user quits.
+pub(crate) fn run(launch: Launch) -> io::Result<()> {
+    let settings = Settings::load().map_err(io::Error::other)?;
+    let mut options = launch.view_options;
+    options.target = settings.target.filter(|_| !launch.target_is_given).unwrap_or(options.target);
+    let depth = if launch.color { ColorDepth::of_terminal() } else { ColorDepth::None };
+    let source = launch.theme.as_deref().map(ThemeSource::named).or(settings.theme);
+    let source = source.unwrap_or(ThemeSource::BuiltIn(0));
+    let theme = source.load(depth).map_err(io::Error::other)?;
+    // `--color always` outranks NO_COLOR, which crossterm would otherwise obey on its own.
+    crossterm::style::force_color_output(true);
+
+    let mut app = App::new(&launch, options, settings.keymap, source.clone(), theme);
+    let (sender, events) = mpsc::channel();
+    let loader = spawn_loader(launch, source, depth, sender.clone())?;
+    let matches = sender.clone();
+    let matcher = Worker::spawn("picker", || {
+        move |query: Query| drop(matches.send(Event::Matched(query.answer())))
+    })?;
+    let mut screen = Screen::open(sender)?;
+
+    let mut reload_at = None;
+    loop {
+        for effect in app.take_effects() {
+            match effect {
+                Effect::Load(request, theme) => loader.submit((request, theme)),
+                Effect::Match(query) => matcher.submit(query),
+                Effect::Copy(text) => screen.copy(&text)?,
+                Effect::Suspend => screen.suspend()?,
+                Effect::Quit => return Ok(()),
+            }
+        }
+        screen.draw(|frame| draw::draw(frame, &mut app))?;
+        wait_for_change(&events, &mut app, &mut reload_at);
+    }
+}
+
+/// Blocks until there is something new to draw or to do, and takes all events that have queued up.
+fn wait_for_change(events: &Receiver<Event>, app: &mut App, reload_at: &mut Option<Instant>) {
+    let mut has_changed = false;
+    loop {
+        if reload_at.take_if(|at| *at <= Instant::now()).is_some() {
+            return app.reload();
+        }
+        let event = match (has_changed, *reload_at) {
+            (true, _) => events.try_recv().ok(),
+            (false, Some(at)) => events.recv_timeout(at.duration_since(Instant::now())).ok(),
+            (false, None) => Some(events.recv().unwrap_or(Event::InputClosed)),
+        };
+        match event {
+            Some(Event::FileChanged) => _ = reload_at.get_or_insert(Instant::now() + SAVE_SETTLES),
+            Some(event) => {
+                app.handle(event);
+                has_changed = true;
+                if app.has_effects() {
+                    return;
+                }
+            }
+            None if has_changed => return,
+            None => {}
+        }
+    }
+}
+
+/// Starts the thread that reads and watches the project's files and the theme.
+fn spawn_loader(
+    launch: Launch,
+    theme: ThemeSource,
+    depth: ColorDepth,
+    events: Sender<Event>,
+) -> io::Result<Worker<(Request, ThemeSource)>> {
+    Worker::spawn("loader", move || {
+        let mut loader = Loader::new(launch.input, launch.load_options, launch.method);
+        let changes = events.clone();
+        let mut watch = FileWatch::new(move || drop(changes.send(Event::FileChanged)));
+        let send = move |event| drop(events.send(event));
+        let mut loaded_theme = (theme, 0);
+
+        move |(request, theme): (Request, ThemeSource)| {
+            let mut watch_files = |loader: &Loader| {
+                let files = loader.files().into_iter().chain(theme.path());
+                let watch = watch.as_mut().map_err(|error| error.to_string());
+                watch.and_then(|watch| watch.set(files).map_err(|error| error.to_string()))
+            };
+            // Watching comes before reading, so that no save falls between the two. A failure now
+            // is reported below if it lasts.
+            watch_files(&loader).ok();
+            send(Event::Loaded(Box::new(loader.serve(&request))));
+            if let Err(error) = watch_files(&loader) {
+                send(Event::Trouble(format!("saves will not show: {error}")));
+            }
+
+            let version = if theme.path().is_some() { request.load } else { 0 };
+            if loaded_theme != (theme.clone(), version) {
+                send(
+                    theme.load(depth).map_or_else(Event::Trouble, |it| Event::Theme(Box::new(it))),
+                );
+                loaded_theme = (theme, version);
+            }
+        }
+    })
+}

@@ -1,0 +1,9 @@
+//! Colours: themes, what the terminal can show of them, and syntax highlighting.
+
+mod depth;
+mod highlight;
+mod theme;
+
+pub(super) use depth::ColorDepth;
+pub(super) use highlight::Grammar;
+pub(super) use theme::{Theme, ThemeSource};

@@ -1,0 +1,116 @@
+//! Takes the terminal over, and gives it back on every way out: return, signal or panic.
+
+use std::io::{self, BufWriter, Stdout, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::Sender;
+
+use base64::Engine;
+use crossterm::event::{self, DisableMouseCapture, EnableMouseCapture, MouseEventKind};
+use crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
+use crossterm::{cursor, execute};
+use ratatui::backend::CrosstermBackend;
+use ratatui::{Frame, Terminal};
+
+use super::Event;
+
+static IS_TAKEN: AtomicBool = AtomicBool::new(false);
+
+/// Holds a whole frame, so that it reaches the terminal in one piece.
+const FRAME_BYTES: usize = 1 << 18;
+
+pub(super) struct Screen {
+    terminal: Terminal<CrosstermBackend<BufWriter<Stdout>>>,
+}
+
+impl Screen {
+    /// Takes the terminal over, and sends its input to `events`.
+    pub fn open(events: Sender<Event>) -> io::Result<Screen> {
+        let drawing_thread = std::thread::current().id();
+        let report = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            if std::thread::current().id() == drawing_thread {
+                give_back();
+            }
+            // A worker's panic is caught and shown as an error. Printing it would spoil the screen.
+            if !IS_TAKEN.load(Ordering::SeqCst) {
+                report(panic);
+            }
+        }));
+        #[cfg(unix)]
+        give_back_on_signals()?;
+
+        let output = BufWriter::with_capacity(FRAME_BYTES, io::stdout());
+        let screen = Screen { terminal: Terminal::new(CrosstermBackend::new(output))? };
+        take()?;
+        std::thread::Builder::new().name("input".into()).spawn(move || forward_input(&events))?;
+        Ok(screen)
+    }
+
+    pub fn draw(&mut self, draw: impl FnOnce(&mut Frame)) -> io::Result<()> {
+        // While this is held, a signal cannot give the terminal back in the middle of a frame.
+        let _output = io::stdout().lock();
+        self.terminal.draw(draw).map(drop)
+    }
+
+    /// Asks the terminal to put `text` on the clipboard (OSC 52), which also works over SSH.
+    pub fn copy(&mut self, text: &str) -> io::Result<()> {
+        let encoded = base64::engine::general_purpose::STANDARD.encode(text);
+        write!(io::stdout(), "\x1b]52;c;{encoded}\x07")?;
+        io::stdout().flush()
+    }
+
+    /// Stops the process until the shell resumes it.
+    pub fn suspend(&mut self) -> io::Result<()> {
+        give_back();
+        #[cfg(unix)]
+        signal_hook::low_level::raise(signal_hook::consts::SIGTSTP)?;
+        take()?;
+        let area = self.terminal.size()?.into();
+        self.terminal.resize(area)
+    }
+}
+
+impl Drop for Screen {
+    fn drop(&mut self) {
+        give_back();
+    }
+}
+
+fn take() -> io::Result<()> {
+    terminal::enable_raw_mode()?;
+    IS_TAKEN.store(true, Ordering::SeqCst);
+    execute!(io::stdout(), EnterAlternateScreen, EnableMouseCapture)
+}
+
+fn give_back() {
+    if IS_TAKEN.swap(false, Ordering::SeqCst) {
+        // If the terminal is gone there is nothing to restore, and nobody to tell.
+        execute!(io::stdout(), DisableMouseCapture, LeaveAlternateScreen, cursor::Show).ok();
+        terminal::disable_raw_mode().ok();
+    }
+}
+
+#[cfg(unix)]
+fn give_back_on_signals() -> io::Result<()> {
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+
+    let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
+    let wait = move || {
+        for signal in &mut signals {
+            let _output = io::stdout().lock();
+            give_back();
+            signal_hook::low_level::emulate_default_handler(signal).ok();
+        }
+    };
+    std::thread::Builder::new().name("signals".into()).spawn(wait).map(drop)
+}
+
+fn forward_input(events: &Sender<Event>) {
+    while let Ok(input) = event::read() {
+        let is_motion = input.as_mouse_event().is_some_and(|it| it.kind == MouseEventKind::Moved);
+        if !is_motion && events.send(Event::Input(input)).is_err() {
+            return;
+        }
+    }
+    events.send(Event::InputClosed).ok();
+}
