@@ -36,7 +36,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 }
 
 fn svg(screen: &Screen) -> Result<String, std::fmt::Error> {
-    let (rows, columns) = screen.size();
+    let (rows, columns) = (screen.size().0.get(), screen.size().1.get());
     let (x, y) = (|at: usize| at as f64 * CELL.0, |at: u16| f64::from(at) * CELL.1);
     let (width, height) = (x(columns.into()) + 2.0 * PADDING, y(rows) + 2.0 * PADDING);
     let ground = screen.cell(1, 0).map(|cell| paint(cell.bgcolor())).unwrap_or_default();

@@ -17,6 +17,7 @@ use self::report::Reporter;
 use crate::diagnostic::Diagnostic;
 use crate::listing::MethodKey;
 use crate::project::{self, Input, LoadFailure, Project};
+use crate::tui;
 
 /// Why a command stopped early.
 enum Failure {
@@ -68,7 +69,22 @@ fn inspect(
     arguments: InspectorArguments,
     reporter: &mut Reporter,
 ) -> Result<(), Failure> {
-    let _ = io::stdout().is_terminal();
+    if io::stdout().is_terminal() {
+        // A broken file is worth waiting for, but a name that leads nowhere is a slip.
+        if matches!(&input, Input::File(path) if !path.exists() || path.is_dir()) {
+            Project::load(&input, &arguments.load.options())?;
+        }
+        let launch = tui::Launch {
+            input,
+            load_options: arguments.load.options(),
+            view_options: arguments.view.options(true),
+            target_is_given: arguments.view.target.is_some(),
+            method: arguments.choice.pattern(),
+            theme: arguments.theme,
+            color: reporter.uses_color(&io::stdout()),
+        };
+        return tui::run(launch).map_err(|error| Failure::new(error.to_string()));
+    }
     let project = Project::load(&input, &arguments.load.options())?;
     dump::print(&project, &arguments.choice, &arguments.view, &DumpStyle::default(), reporter)
 }
@@ -78,11 +94,7 @@ fn chosen(project: &Project, choice: &MethodChoice) -> Result<Vec<MethodKey>, Fa
     let Some(pattern) = choice.pattern() else { return Ok(project.keys().collect()) };
     let found = project.find(&pattern);
     if found.is_empty() {
-        let mut fault = Diagnostic::error(format!("no method matches `{pattern}`"));
-        fault.notes.extend(
-            project.nearest(&pattern).iter().map(|&key| format!("nearest: {}", project.name(key))),
-        );
-        return Err(Failure::Faults(vec![fault]));
+        return Err(Failure::Faults(vec![project.no_match(&pattern)]));
     }
     Ok(found)
 }

@@ -39,6 +39,13 @@ impl Project {
         diagnostics
     }
 
+    /// The error for a pattern that matches no method.
+    pub(crate) fn no_match(&self, pattern: &str) -> Diagnostic {
+        let nearest = self.nearest(pattern).into_iter();
+        let notes = nearest.map(|key| format!("nearest: {}", self.name(key))).collect();
+        Diagnostic { notes, ..Diagnostic::error(format!("no method matches `{pattern}`")) }
+    }
+
     fn analysis_diagnostics(&self, key: MethodKey) -> Vec<Diagnostic> {
         let analysed = self.analyze(key);
         let describe = |severity, problem| self.describe(key, analysed.types, severity, problem);

@@ -9,7 +9,7 @@ thread_local! {
 }
 
 /// Runs `work`, and turns a panic into a reason for the user.
-pub(super) fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+pub(crate) fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, String> {
     let outer = PLACE.replace(Some(String::new()));
     let outcome = panic::catch_unwind(AssertUnwindSafe(work));
     let place = PLACE.replace(outer).unwrap_or_default();

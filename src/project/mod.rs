@@ -17,7 +17,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub(crate) use compile::Verdict;
-pub(crate) use guard::quieten_guarded_panics;
+pub(crate) use guard::{guarded, quieten_guarded_panics};
 pub(crate) use open::Opened;
 pub use options::{Core, Input, LoadFailure, LoadOptions, MethodSummary, ViewOptions};
 

@@ -1,13 +1,12 @@
 //! The slow side of the inspector: it owns the project, and turns requests into documents.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::document::{Changes, Comparison, Document, MethodRef, Rival};
 use crate::diagnostic::Diagnostic;
 use crate::listing::{MethodKey, Opt, Target};
-use crate::project::{Input, LoadOptions, MethodSummary, Project, ViewOptions};
+use crate::project::{Input, LoadOptions, MethodSummary, Project, ViewOptions, guarded};
 
 /// All that the screen wants to show. It is complete, so a newer request can replace an older one.
 #[derive(Clone)]
@@ -17,6 +16,8 @@ pub(super) struct Request {
     pub load: u64,
     /// `None` until a first method has been shown.
     pub method: Option<MethodRef>,
+    /// Whether an async method or an iterator stands for the method that holds its real body.
+    pub wants_real_body: bool,
     pub options: ViewOptions,
     pub rival: Option<Rival>,
     pub shown: Option<Arc<Document>>,
@@ -97,11 +98,8 @@ impl Loader {
     /// A panic costs this one request.
     pub fn serve(&mut self, request: &Request) -> Response {
         let mut response = Response { serial: request.serial, ..Response::default() };
-        if let Err(panic) = catch_unwind(AssertUnwindSafe(|| self.fill(request, &mut response))) {
-            let text = panic.downcast_ref::<String>().map(String::as_str);
-            let cause = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
-            let problem = Diagnostic::error(format!("internal error: {cause}"));
-            response.problems.push(problem.with_note("this is a bug in jitview, not in your code"));
+        if let Err(reason) = guarded(|| self.fill(request, &mut response)) {
+            response.problems.push(Diagnostic::error(reason));
         }
         response
     }
@@ -120,10 +118,13 @@ impl Loader {
             None => first_method(project, methods, self.pattern.as_deref()),
         };
         let method = match method {
-            Ok(method) => method,
-            Err(message) => {
+            Ok(method) => match project.real_body(method.key).filter(|_| request.wants_real_body) {
+                Some(key) => MethodRef { name: project.name(key).clone(), key, ..method },
+                None => method,
+            },
+            Err(problem) => {
                 response.problems.append(&mut response.other_problems);
-                return response.problems.push(Diagnostic::error(message));
+                return response.problems.push(problem);
             }
         };
 
@@ -131,6 +132,7 @@ impl Loader {
             Arc::new(Document::new(project.listing(method.key, options), method.clone()))
         };
         let shown = request.shown.as_ref().filter(|it| Some(&it.method) == request.method.as_ref());
+        let shown = shown.filter(|it| !request.wants_real_body || it.method == method);
         let same_options = shown.filter(|it| {
             (it.listing.target, it.listing.opt) == (request.options.target, request.options.opt)
         });
@@ -207,13 +209,12 @@ fn first_method(
     project: &Project,
     methods: &Methods,
     pattern: Option<&str>,
-) -> Result<MethodRef, String> {
+) -> Result<MethodRef, Diagnostic> {
     match pattern {
-        Some(pattern) => find(project, methods, pattern)
-            .ok_or_else(|| format!("no method with a body matches `{pattern}`")),
+        Some(pattern) => find(project, methods, pattern).ok_or_else(|| project.no_match(pattern)),
         None => methods
             .get(methods.list.iter().position(|it| it.is_entry_point).unwrap_or(0))
-            .ok_or_else(|| "there is no method with a body to show".to_owned()),
+            .ok_or_else(|| Diagnostic::error("there is no method with a body to show")),
     }
 }
 
@@ -227,7 +228,11 @@ fn find(project: &Project, methods: &Methods, pattern: &str) -> Option<MethodRef
 }
 
 /// Follows a method across a reload, even if the save changed its signature.
-fn find_again(project: &Project, methods: &Methods, old: &MethodRef) -> Result<MethodRef, String> {
+fn find_again(
+    project: &Project,
+    methods: &Methods,
+    old: &MethodRef,
+) -> Result<MethodRef, Diagnostic> {
     if old.load == methods.load {
         return Ok(old.clone());
     }
@@ -240,5 +245,5 @@ fn find_again(project: &Project, methods: &Methods, old: &MethodRef) -> Result<M
         .and_then(|index| methods.get(index))
         .or_else(|| find(project, methods, &old.name))
         .or_else(|| methods.get(0).filter(|_| methods.list.len() == 1))
-        .ok_or_else(|| format!("{} is no longer there", old.name))
+        .ok_or_else(|| Diagnostic::error(format!("{} is no longer there", old.name)))
 }

@@ -34,6 +34,10 @@ pub fn jitview(folder: &Path, arguments: &[&str]) -> CommandBuilder {
     command
 }
 
+pub fn blank_screen(cols: u16, rows: u16) -> vt100::Parser {
+    vt100::Parser::new(rows.try_into().unwrap(), cols.try_into().unwrap(), 0)
+}
+
 impl Terminal {
     pub fn start(command: CommandBuilder, cols: u16, rows: u16) -> Terminal {
         let size = PtySize { rows, cols, ..PtySize::default() };
@@ -50,7 +54,7 @@ impl Terminal {
             child: pair.slave.spawn_command(command).unwrap(),
             keyboard: pair.master.take_writer().unwrap(),
             pty: pair.master,
-            parser: vt100::Parser::new(rows, cols, 0),
+            parser: blank_screen(cols, rows),
             transcript: Vec::new(),
             output,
         }
@@ -63,7 +67,7 @@ impl Terminal {
 
     pub fn text(&self) -> String {
         let screen = self.parser.screen();
-        screen.rows(0, screen.size().1).collect::<Vec<_>>().join("\n")
+        screen.rows(0, screen.size().1.get()).collect::<Vec<_>>().join("\n")
     }
 
     #[track_caller]

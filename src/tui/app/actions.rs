@@ -195,6 +195,7 @@ impl App {
         picker.is_accepted = !picker.is_current();
         if let Some(method) = picker.selected().filter(|_| picker.is_current()) {
             self.overlay = None;
+            self.wants_real_body = true;
             self.visit(method);
         }
     }

@@ -46,6 +46,7 @@ pub(super) struct App {
     /// The theme in use, then those that the theme key goes on to.
     themes: Vec<ThemeSource>,
     wanted: Option<MethodRef>,
+    wants_real_body: bool,
     rival: Option<Rival>,
     may_open_picker: bool,
     saves: u64,
@@ -124,6 +125,7 @@ impl App {
             history: Vec::new(),
             themes,
             wanted: None,
+            wants_real_body: false,
             rival: None,
             may_open_picker: launch.method.is_none(),
             saves: 0,
@@ -175,6 +177,7 @@ impl App {
             serial: self.requested,
             load: self.saves,
             method: self.wanted.clone(),
+            wants_real_body: self.wants_real_body,
             options: self.options,
             rival: self.rival,
             shown: self.view.as_ref().map(|view| view.document.clone()),
@@ -188,6 +191,7 @@ impl App {
             return;
         }
         self.answered = response.serial;
+        self.wants_real_body = false;
         self.methods = response.methods;
         self.problems = response.problems;
         self.other_problems = response.other_problems;
