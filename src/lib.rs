@@ -1,5 +1,6 @@
 //! A terminal inspector for the machine code that .NET IL becomes.
 
+mod checks;
 mod cli;
 mod contract;
 mod diagnostic;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum, ValueHint};
 
-use super::Failure;
+use super::{Failure, demo};
 use crate::listing::{CommentLevel, Compiler, Opt, Section, Target};
 use crate::project::{Core, Input, LoadOptions, Project, ViewOptions, files};
 
@@ -44,6 +44,9 @@ pub(super) struct Arguments {
 
 #[derive(Subcommand)]
 pub(super) enum Command {
+    /// Open the inspector on the built-in samples
+    #[command(after_help = "Example:\n  jitview demo pinvoke")]
+    Demo(DemoArguments),
     /// Print the methods, one a line
     #[command(after_help = "Example:\n  jitview list App.dll -m 'Parser:*'")]
     List(ListArguments),
@@ -73,6 +76,15 @@ pub(super) struct InspectorArguments {
     /// A built-in theme's name, or a .tmTheme file
     #[arg(long, value_hint = ValueHint::FilePath)]
     pub theme: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub(super) struct DemoArguments {
+    /// One sample [default: all of them]
+    #[arg(value_parser = demo::names())]
+    pub name: Option<String>,
+    #[command(flatten)]
+    pub inspector: InspectorArguments,
 }
 
 #[derive(Args)]

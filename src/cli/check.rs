@@ -1,38 +1,116 @@
-//! `check`: the validity of IL.
+//! `check`: the validity of IL, then the file's own disassembly checks.
 
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::arguments::CheckArguments;
-use super::{Failure, Reporter, chosen};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(super) fn run(arguments: &CheckArguments, reporter: &mut Reporter) -> Result<(), Failure> {
-    let mut methods = 0;
-    for file in &arguments.files {
-        let outcome = check_file(file, arguments, reporter);
-        methods += reporter.recover(outcome).unwrap_or(0);
-    }
-    let counts =
-        [(methods, "method"), (reporter.errors(), "error"), (reporter.warnings(), "warning")];
-    let [methods, errors, warnings] =
-        counts.map(|(count, noun)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" }));
-    Ok(writeln!(io::stdout(), "checked {methods}: {errors}, {warnings}")?)
+use super::arguments::CheckArguments;
+use super::{Failure, Reporter, chosen, why_it_failed};
+use crate::checks::{self, Check};
+use crate::diagnostic::Diagnostic;
+use crate::listing::MethodKey;
+use crate::project::{Project, SourceComment, ViewOptions};
+
+#[derive(Default)]
+struct Counts {
+    methods: usize,
+    passed_checks: usize,
+    /// Those for another target or system.
+    skipped_checks: usize,
 }
 
-/// Returns how many methods it checked.
+pub(super) fn run(arguments: &CheckArguments, reporter: &mut Reporter) -> Result<(), Failure> {
+    let mut counts = Counts::default();
+    for file in &arguments.files {
+        let outcome = check_file(file, arguments, &mut counts);
+        let diagnostics = reporter.recover(outcome);
+        reporter.report(diagnostics.into_iter().flatten());
+    }
+    let counted = |count, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+    let (errors, warnings) =
+        (counted(reporter.errors(), "error"), counted(reporter.warnings(), "warning"));
+    let mut summary =
+        format!("checked {}: {errors}, {warnings}", counted(counts.methods, "method"));
+    if counts.passed_checks > 0 {
+        let target = arguments.view.options(false).target.name();
+        summary +=
+            &format!("; {} passed on {target}", counted(counts.passed_checks, "disassembly check"));
+    }
+    if counts.skipped_checks > 0 {
+        summary += &format!(
+            "; {} skipped as for another --target",
+            counted(counts.skipped_checks, "check")
+        );
+    }
+    Ok(writeln!(io::stdout(), "{summary}")?)
+}
+
 fn check_file(
     file: &Path,
     arguments: &CheckArguments,
-    reporter: &mut Reporter,
-) -> Result<usize, Failure> {
+    counts: &mut Counts,
+) -> Result<Vec<Diagnostic>, Failure> {
     let project = arguments.load.load(file)?;
     let mut keys = chosen(&project, &arguments.choice)?;
     keys.retain(|&key| project.has_body(key));
-    let mut diagnostics =
-        if arguments.choice.pattern().is_none() { project.diagnostics() } else { Vec::new() };
-    diagnostics.extend(keys.iter().flat_map(|&key| project.method_diagnostics(key)));
-    diagnostics.sort_by(|a, b| (&a.location, &a.message).cmp(&(&b.location, &b.message)));
-    diagnostics.dedup();
-    reporter.report(diagnostics);
-    Ok(keys.len())
+    counts.methods += keys.len();
+    let is_whole_file = arguments.choice.pattern().is_none();
+    let mut diagnostics = if is_whole_file { project.diagnostics() } else { Vec::new() };
+
+    let mut comments = FxHashMap::<_, Vec<_>>::default();
+    for comment in project.source_comments(checks::is_check) {
+        comments.entry(comment.method).or_default().push(comment);
+    }
+    for &key in &keys {
+        diagnostics.extend(project.method_diagnostics(key));
+        let own = comments.remove(&Some(project.declared(key))).unwrap_or_default();
+        diagnostics.extend(run_checks(&project, key, &own, &arguments.view.options(false), counts));
+    }
+    // A check that is never run would look like one that passes.
+    let strays = comments.values().flatten().filter(|_| is_whole_file);
+    diagnostics.extend(
+        strays.map(|stray| {
+            stray.place(Diagnostic::error("this check is not inside a method's body"))
+        }),
+    );
+
+    let mut seen = FxHashSet::default();
+    diagnostics.retain(|diagnostic| seen.insert(diagnostic.headline()));
+    diagnostics.sort_by(|a, b| a.location.cmp(&b.location));
+    Ok(diagnostics)
+}
+
+fn run_checks(
+    project: &Project,
+    key: MethodKey,
+    comments: &[SourceComment],
+    options: &ViewOptions,
+    counts: &mut Counts,
+) -> Vec<Diagnostic> {
+    let (mut checks, mut places, mut faults) = (Vec::new(), Vec::new(), Vec::new());
+    for comment in comments {
+        match Check::parse(&comment.text) {
+            Ok(check) if check.applies_to(options.target) => {
+                checks.push(check);
+                places.push(comment);
+            }
+            Ok(_) => counts.skipped_checks += 1,
+            Err(fault) => faults.push(comment.place(*fault)),
+        }
+    }
+    if checks.is_empty() || !faults.is_empty() {
+        return faults;
+    }
+    let listing = project.listing(key, options);
+    if let Some(reason) = listing.error() {
+        return why_it_failed(project, key, reason);
+    }
+    let Some((index, fault)) = checks::first_failure(&checks, &listing) else {
+        counts.passed_checks += checks.len();
+        return Vec::new();
+    };
+    let context =
+        format!("in {} for {}, --opt {}", listing.name, options.target.name(), options.opt.name());
+    vec![places[index].place(fault.with_note(context))]
 }

@@ -7,8 +7,7 @@ use rustc_hash::FxHashSet;
 use super::arguments::{
     DumpArguments, DumpStyle, Format, ListArguments, MethodChoice, ViewArguments,
 };
-use super::{Failure, Reporter, chosen};
-use crate::diagnostic::Diagnostic;
+use super::{Failure, Reporter, chosen, why_it_failed};
 use crate::listing::{CommentLevel, JSON_SCHEMA, MethodKey, Section};
 use crate::printable::printable;
 use crate::project::Project;
@@ -81,14 +80,4 @@ fn with_bodies(project: &Project, choice: &MethodChoice) -> Result<Vec<MethodKey
         ))),
         _ => Ok(keys),
     }
-}
-
-/// The errors in the method's IL or, if it has none, the compiler's own reason.
-pub(super) fn why_it_failed(project: &Project, key: MethodKey, reason: &str) -> Vec<Diagnostic> {
-    let mut errors = project.method_diagnostics(key);
-    errors.retain(Diagnostic::is_error);
-    if errors.is_empty() {
-        errors.push(project.place(Diagnostic::error(reason), key, None));
-    }
-    errors
 }

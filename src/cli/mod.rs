@@ -3,6 +3,7 @@
 mod arguments;
 mod assemble;
 mod check;
+mod demo;
 mod dump;
 mod report;
 mod survey;
@@ -53,6 +54,9 @@ pub fn main() -> ExitCode {
             let input = arguments::input(&arguments.file.unwrap_or_default());
             input.and_then(|input| inspect(input, arguments.inspector, &mut reporter))
         }
+        Some(Command::Demo(demo)) => {
+            inspect(demo::input(demo.name.as_deref()), demo.inspector, &mut reporter)
+        }
         Some(Command::List(list)) => dump::list(&list, &mut reporter),
         Some(Command::Dump(dump)) => dump::run(&dump, &mut reporter),
         Some(Command::Check(check)) => check::run(&check, &mut reporter),
@@ -97,4 +101,14 @@ fn chosen(project: &Project, choice: &MethodChoice) -> Result<Vec<MethodKey>, Fa
         return Err(Failure::Faults(vec![project.no_match(&pattern)]));
     }
     Ok(found)
+}
+
+/// The errors in the method's IL or, if it has none, the compiler's own reason.
+fn why_it_failed(project: &Project, key: MethodKey, reason: &str) -> Vec<Diagnostic> {
+    let mut errors = project.method_diagnostics(key);
+    errors.retain(Diagnostic::is_error);
+    if errors.is_empty() {
+        errors.push(project.place(Diagnostic::error(reason), key, None));
+    }
+    errors
 }

@@ -39,7 +39,10 @@ impl SourceMap {
 
     /// Every `//` comment with the position of its text. [`MethodSource::span`] says whose it is.
     pub fn comments(&self) -> impl Iterator<Item = (Pos, &str)> {
-        self.comments.iter().map(|text| (Pos(text.start as u32), &self.sources.text[text.clone()]))
+        self.comments.iter().map(|range| {
+            let text = self.sources.text[range.clone()].trim_start();
+            (Pos((range.end - text.len()) as u32), text)
+        })
     }
 
     /// Every fault of the text, in its order.

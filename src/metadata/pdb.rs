@@ -25,6 +25,7 @@ pub(crate) struct SequencePoint {
     /// Zero for code that the compiler made up.
     pub line: u32,
     pub column: u32,
+    pub last_line: u32,
 }
 
 impl Image {
@@ -83,7 +84,7 @@ impl Pdb {
                 continue;
             }
             offset = offset.saturating_add(step);
-            // The extent matters only in that an empty one marks a hidden point.
+            // An empty extent marks a hidden point.
             let (lines, columns) = (reader.compressed()?, reader.compressed()?);
             let (line, column) = match start {
                 _ if (lines, columns) == (0, 0) => (0, 0),
@@ -93,7 +94,13 @@ impl Pdb {
                     column.wrapping_add_signed(reader.compressed_signed()?),
                 )),
             };
-            points.push(SequencePoint { offset, document, line, column });
+            points.push(SequencePoint {
+                offset,
+                document,
+                line,
+                column,
+                last_line: line.saturating_add(lines),
+            });
         }
         Ok(points)
     }

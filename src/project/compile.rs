@@ -169,10 +169,9 @@ impl Project {
                 .instructions
                 .iter()
                 .map(|&(offset, at)| (offset, Some(map.sources.line(at))));
-            let names = source
-                .local_names
-                .iter()
-                .map(|name| Some(name.clone()).filter(|it| !it.is_empty()));
+            // `V_0` is what a disassembler calls a local whose name it does not know.
+            let is_real = |name: &String| !name.is_empty() && !name.starts_with("V_");
+            let names = source.local_names.iter().map(|name| Some(name.clone()).filter(is_real));
             return Annotations {
                 local_names: names.collect(),
                 source_lines: lines.collect(),

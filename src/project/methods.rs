@@ -43,6 +43,11 @@ impl Project {
         MethodKey(self.types.open_method(Def { module: Types::MAIN, token }).0)
     }
 
+    /// For an instance of one of the input's generic methods, the method as it is declared.
+    pub(crate) fn declared(&self, key: MethodKey) -> MethodKey {
+        self.own_token(MethodId(key.0)).map_or(key, |token| self.key_of(token))
+    }
+
     pub(crate) fn name(&self, key: MethodKey) -> &Arc<str> {
         self.types.method_name(MethodId(key.0))
     }

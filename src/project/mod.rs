@@ -1,6 +1,7 @@
 //! An opened input: its methods, their listings and its faults. The CLI and the TUI use only this.
 
 mod assemblies;
+mod comments;
 mod compile;
 mod csharp;
 mod faults;
@@ -16,6 +17,7 @@ use std::cell::OnceCell;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub(crate) use comments::SourceComment;
 pub(crate) use compile::Verdict;
 pub(crate) use guard::{guarded, quieten_guarded_panics};
 pub(crate) use open::Opened;

@@ -28,7 +28,7 @@ pub(crate) struct Opened {
 
 pub(super) enum Origin {
     Il(SourceMap),
-    CSharp { symbols: Symbols, warnings: Vec<Diagnostic> },
+    CSharp { symbols: Symbols, text: String, warnings: Vec<Diagnostic> },
     Assembly(Symbols),
 }
 
@@ -130,7 +130,7 @@ fn read(
     }
     if has_extension("cs") {
         let (bytes, warnings) = csharp::compile(path, &text, &options.references)?;
-        return Ok((bytes, Origin::CSharp { symbols: Symbols::new(path), warnings }));
+        return Ok((bytes, Origin::CSharp { symbols: Symbols::new(path), text, warnings }));
     }
     assemble(&text)
 }

@@ -1,6 +1,7 @@
 //! What a compiled assembly's portable PDB says about its methods, with the source text.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
@@ -100,6 +101,16 @@ impl Symbols {
                 format!("// {}:{}", path.rsplit(['/', '\\']).next().unwrap_or_default(), point.line)
             }
         }
+    }
+
+    /// From the first line of a method's statements to the last.
+    pub fn lines(&self, image: &Image, method: Token) -> Option<RangeInclusive<u32>> {
+        let points = self.pdb(image)?.sequence_points(method);
+        let visible = || points.iter().filter(|point| point.line > 0);
+        Some(
+            visible().map(|point| point.line).min()?
+                ..=visible().map(|point| point.last_line).max()?,
+        )
     }
 
     /// The statement that holds an IL offset.

@@ -1,0 +1,43 @@
+//! The samples that are built into the program.
+
+use clap::builder::PossibleValue;
+
+use crate::project::Input;
+
+struct Sample {
+    name: &'static str,
+    teaches: &'static str,
+    text: &'static str,
+}
+
+macro_rules! samples {
+    ($($name:literal $teaches:literal;)*) => {
+        &[$(Sample { name: $name, teaches: $teaches, text: include_str!(concat!("../../samples/", $name, ".il")) }),*]
+    };
+}
+
+const SAMPLES: &[Sample] = samples! {
+    "method" "A loop over an array";
+    "frames" "Prologs and epilogs";
+    "zeroing" "What zeroing locals costs";
+    "null-checks" "Why most null checks are free";
+    "dispatch" "Direct, virtual, interface and delegate calls";
+    "exceptions" "Handlers and funclets";
+    "pinvoke" "What a call to native code costs";
+    "stepping" "A program to step through";
+};
+
+pub(super) fn names() -> Vec<PossibleValue> {
+    SAMPLES.iter().map(|sample| PossibleValue::new(sample.name).help(sample.teaches)).collect()
+}
+
+/// The sample of this name, or all of them as one file.
+pub(super) fn input(name: Option<&str>) -> Input {
+    let chosen = SAMPLES.iter().filter(|sample| name.is_none_or(|name| name == sample.name));
+    let mut text: String = chosen.map(|sample| sample.text).collect();
+    if name.is_none() {
+        // A file may have only one, and the inspector would open there rather than at the first.
+        text = text.replace(".entrypoint", "");
+    }
+    Input::Text { name: format!("{}.il", name.unwrap_or("samples")), text }
+}
