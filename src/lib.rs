@@ -7,10 +7,12 @@ mod diagnostic;
 mod dotnet;
 mod il;
 mod ilasm;
+mod interp;
 mod listing;
 mod metadata;
 mod printable;
 mod project;
+mod runtime;
 mod tui;
 mod types;
 

@@ -59,7 +59,8 @@ public class ArgumentOutOfRangeException(string paramName, string message) : Arg
 public sealed class TypeInitializationException(string fullTypeName, Exception innerException)
     : SystemException("The type initializer for '" + fullTypeName + "' threw an exception.", innerException)
 {
-    public string TypeName => fullTypeName;
+    readonly string _typeName = fullTypeName;
+    public string TypeName => _typeName;
 }
 
 /// Throws from out of line, so that the methods which check stay small enough to inline.

@@ -54,6 +54,12 @@ pub(super) enum Command {
     #[command(after_help = "Examples:\n  jitview dump a.il -m Sum --show asm --comments short\n  \
         jitview dump App.dll -m 'List<int>:Add' --format json")]
     Dump(DumpArguments),
+    /// Run the entry point, or one method
+    #[command(
+        after_help = "Examples:\n  jitview run a.il\n  jitview run a.il -m Sum --trace -- [1,2,3]\n\n\
+        Exit status: the program's; 134 after an unhandled exception, a fault or a stack overflow."
+    )]
+    Run(super::run::RunArguments),
     /// Report invalid IL, then run the file's own disassembly checks
     #[command(after_help = "Example:\n  jitview check tests/*.il --target arm64")]
     Check(CheckArguments),
@@ -63,6 +69,9 @@ pub(super) enum Command {
     /// Compile every method, and group the failures by reason
     #[command(after_help = "Example:\n  jitview survey bin/Release/net10.0/*.dll --format json")]
     Survey(SurveyArguments),
+    /// Run a program for the inspector to step through
+    #[command(name = crate::interp::debug::SUBCOMMAND, hide = true)]
+    DebugChild,
 }
 
 #[derive(Args)]
@@ -202,7 +211,7 @@ pub(super) struct LoadArguments {
 }
 
 const SECTIONS: &[(&str, Section)] =
-    &[("il", Section::Il), ("tree", Section::Tree), ("asm", Section::Asm)];
+    &[("il", Section::Il), ("tree", Section::Tree), ("ir", Section::Ir), ("asm", Section::Asm)];
 const COMPILERS: &[(&str, Compiler)] = &[("builtin", Compiler::Builtin)];
 const COMMENT_LEVELS: &[(&str, CommentLevel)] =
     &[("off", CommentLevel::Off), ("short", CommentLevel::Short), ("full", CommentLevel::Full)];

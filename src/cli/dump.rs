@@ -47,7 +47,10 @@ pub(super) fn print(
     let mut out = BufWriter::new(io::stdout().lock());
     out.write_all(opening.as_bytes())?;
     for (index, &key) in keys.iter().enumerate() {
-        let listing = project.listing(key, &options);
+        let mut listing = project.listing(key, &options);
+        if sections.contains(&Section::Ir) {
+            project.add_ir(key, &mut listing);
+        }
         out.write_all(if index == 0 { "" } else { between }.as_bytes())?;
         match style.format {
             Format::Text => out.write_all(listing.to_text(sections, style.comments).as_bytes())?,

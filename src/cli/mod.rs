@@ -6,6 +6,7 @@ mod check;
 mod demo;
 mod dump;
 mod report;
+mod run;
 mod survey;
 
 use std::io::{self, IsTerminal};
@@ -59,6 +60,8 @@ pub fn main() -> ExitCode {
         }
         Some(Command::List(list)) => dump::list(&list, &mut reporter),
         Some(Command::Dump(dump)) => dump::run(&dump, &mut reporter),
+        Some(Command::Run(run)) => run::run(&run, &mut reporter),
+        Some(Command::DebugChild) => crate::interp::debug::serve().map_err(Failure::from),
         Some(Command::Check(check)) => check::run(&check, &mut reporter),
         Some(Command::Assemble(assemble)) => assemble::run(&assemble, &mut reporter),
         Some(Command::Survey(survey)) => survey::run(&survey, &mut reporter),

@@ -21,6 +21,8 @@ pub(crate) struct JsonMethod<'a> {
     locals: Vec<JsonLocal<'a>>,
     instructions: Vec<JsonInstruction<'a>>,
     data: &'a [String],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    ir: &'a [super::IrLine],
 }
 
 #[derive(Serialize)]
@@ -125,6 +127,7 @@ impl Listing {
             nodes: nodes.collect(),
             locals: locals.collect(),
             instructions: instructions.collect(),
+            ir: part(&self.ir, sections.contains(&Section::Ir)),
             data: part(&self.data, asm),
         }
     }

@@ -15,6 +15,8 @@ pub struct Listing {
     /// The lines above the code, without their leading `; `.
     pub(crate) header: Vec<String>,
     pub(crate) il: Vec<IlLine>,
+    /// Empty unless `Project::add_ir` filled it.
+    pub(crate) ir: Vec<IrLine>,
     /// In the order of the machine code. Each node belongs to one.
     pub(crate) blocks: Vec<Block>,
     /// Block by block, each parent before its operands.
@@ -59,6 +61,31 @@ pub(crate) struct IlInstruction {
     pub callee: Option<Callee>,
     /// The one-based line of the source file that it came from.
     pub source_line: Option<u32>,
+}
+
+/// An instruction of the interpreter's IR.
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
+pub(crate) struct IrLine {
+    /// Its place in the method's words. The lines are in this order.
+    pub position: u32,
+    /// `None` in the prolog.
+    pub il_offset: Option<u32>,
+    pub opcode: String,
+    pub operands: String,
+    /// The positions that it may jump to.
+    pub targets: Vec<u32>,
+}
+
+impl IrLine {
+    pub fn label(position: u32) -> String {
+        format!("IR_{position:04}")
+    }
+
+    pub fn text(&self) -> String {
+        format!("{}:  {:15} {}", Self::label(self.position), self.opcode, self.operands)
+            .trim_end()
+            .to_owned()
+    }
 }
 
 /// A method that a listing refers to, and that the project which made the listing can open.

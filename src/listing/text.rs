@@ -22,6 +22,8 @@ pub enum Section {
     Tree,
     /// The machine code.
     Asm,
+    /// The interpreter's IR.
+    Ir,
 }
 
 impl Section {
@@ -35,9 +37,12 @@ impl Listing {
     pub fn to_text(&self, sections: &[Section], comments: CommentLevel) -> String {
         let mut page =
             Page { text: String::new(), level: comments, explained: FxHashSet::default() };
-        for &section in
-            sections.iter().filter(|&&section| section == Section::Il || self.error.is_none())
-        {
+        let has = |section: &&Section| match section {
+            Section::Il => true,
+            Section::Ir => !self.ir.is_empty(),
+            _ => self.error.is_none(),
+        };
+        for &section in sections.iter().filter(has) {
             page.paragraph();
             page.level = comments;
             match section {
@@ -50,6 +55,7 @@ impl Listing {
                     page.trees(self);
                 }
                 Section::Asm => page.code(self),
+                Section::Ir => page.ir(self),
             }
         }
         if let Some(error) = &self.error {
@@ -110,6 +116,15 @@ impl Page {
         }
         if comments.is_empty() {
             self.line(&code);
+        }
+    }
+
+    fn ir(&mut self, listing: &Listing) {
+        self.line(&format!("; Interpreter IR for method {}", listing.name));
+        for line in &listing.ir {
+            let origin =
+                line.il_offset.map_or("prolog".into(), |offset| format!("IL_{offset:04x}"));
+            self.line(&format!("{origin:9}{}", line.text()));
         }
     }
 

@@ -11,6 +11,7 @@ mod methods;
 mod open;
 mod options;
 mod pattern;
+mod running;
 mod symbols;
 
 use std::cell::OnceCell;

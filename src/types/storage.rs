@@ -39,6 +39,12 @@ impl Storage {
         }
     }
 
+    /// The values that an integer of this size and signedness can hold.
+    pub fn range(self) -> std::ops::RangeInclusive<i128> {
+        let count = 1i128 << (8 * self.size().unwrap_or(0));
+        if self.is_unsigned() { 0..=count - 1 } else { -count / 2..=count / 2 - 1 }
+    }
+
     pub fn is_float(self) -> bool {
         matches!(self, Storage::F32 | Storage::F64)
     }

@@ -1,0 +1,64 @@
+//! `run`: executes the entry point, or one method, and ends the process as the program does.
+
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use clap::{Args, ValueEnum};
+
+use super::arguments::{self, LoadArguments, MethodChoice};
+use super::{Failure, Reporter};
+use crate::interp::Interpreter;
+use crate::project::{Core, Project};
+use crate::runtime::{DEFAULT_HEAP_LIMIT, Engine};
+
+#[derive(Args)]
+pub(super) struct RunArguments {
+    /// IL text, C# or an assembly; - reads IL from standard input
+    file: PathBuf,
+    #[command(flatten)]
+    choice: MethodChoice,
+    /// What executes the code
+    #[arg(long, value_enum, default_value_t)]
+    engine: EngineChoice,
+    /// Print each IL instruction and the stack before it, on standard error
+    #[arg(long)]
+    trace: bool,
+    /// The most memory that objects may take
+    #[arg(long, value_name = "MB", default_value_t = DEFAULT_HEAP_LIMIT)]
+    heap_limit: usize,
+    #[command(flatten)]
+    load: LoadArguments,
+    /// The program's arguments or, with -m, the method's: numbers, strings, arrays such as [1,2,3]
+    #[arg(last = true, value_name = "ARGS")]
+    words: Vec<String>,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum EngineChoice {
+    /// The interpreter
+    #[default]
+    Interp,
+}
+
+/// Returns only if the program could not be started.
+pub(super) fn run(arguments: &RunArguments, reporter: &mut Reporter) -> Result<(), Failure> {
+    if arguments.load.core == Some(Core::Installed) {
+        return Err(Failure::new(
+            "programs run only on the built-in core library; leave out --core",
+        ));
+    }
+    let project =
+        Project::load_to_run(&arguments::input(&arguments.file)?, &arguments.load.options())?;
+    if !project.parses() {
+        reporter.report_errors(project.diagnostics());
+    }
+    let start = project.method_to_start(arguments.choice.pattern().as_deref());
+    let (method, start) = start.map_err(|fault| Failure::Faults(vec![fault]))?;
+    let engine: Rc<dyn Engine> = match arguments.engine {
+        EngineChoice::Interp if arguments.trace => Rc::new(Interpreter::tracing(&project)),
+        EngineChoice::Interp => Rc::new(Interpreter::new()),
+    };
+    let runtime = project.runtime(engine, arguments.heap_limit).map_err(Failure::new)?;
+    let ending = runtime.catching_faults(|| runtime.launch(method, start, &arguments.words));
+    runtime.end(ending.map_err(Failure::new)?)
+}

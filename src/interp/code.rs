@@ -1,0 +1,198 @@
+//! Lowered methods, and the frames that run them.
+
+use std::cell::{Cell, OnceCell};
+
+use super::ir::Ir;
+use crate::il::{Body, ClauseId, InstrId, RegionKind, StackType, Var};
+use crate::runtime::{Address, Fault, NativeCall, StackFrame};
+use crate::types::{MethodId, Types};
+
+/// What a function pointer, a vtable slot and a delegate point to.
+pub(super) struct Function {
+    pub start: Cell<Pc>,
+    /// Too large for any stack until the method is lowered, so one test at a call covers both.
+    pub frame_size: Cell<usize>,
+    pub method: MethodId,
+    pub code: OnceCell<Code>,
+}
+
+impl Function {
+    pub fn new(method: MethodId) -> Function {
+        let (start, frame_size) = (Cell::new(Pc(Address(0))), Cell::new(usize::MAX / 2));
+        Function { start, frame_size, method, code: OnceCell::new() }
+    }
+
+    #[inline(always)]
+    pub fn at(mut entry_point: usize) -> &'static Function {
+        Address::of(&mut entry_point).read()
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Code {
+    /// Inline caches change while it runs.
+    pub words: Box<[Cell<u32>]>,
+    pub frame_size: u32,
+    pub layout: FrameLayout,
+    /// `None` for a host function, and for a method that cannot run.
+    pub body: Option<Box<Body>>,
+    /// The first word of each IL instruction that was lowered, rising. The prolog has none.
+    pub positions: Vec<(u32, InstrId)>,
+    pub native_calls: Vec<NativeCall>,
+    /// What `fail` throws.
+    pub failure: Option<(Fault, String)>,
+    /// Whether each IL instruction begins with a `step`, and leaves the whole stack in its slots.
+    pub has_steps: bool,
+}
+
+impl Code {
+    pub fn pc(&self, word: u32) -> Pc {
+        Pc(Address(self.words.as_ptr() as usize)).skip(word as usize)
+    }
+
+    /// Where an instruction that begins a block is.
+    pub fn pc_of(&self, instruction: InstrId) -> Pc {
+        self.pc(self.positions[self.positions.partition_point(|&(_, id)| id < instruction)].0)
+    }
+
+    pub fn instruction_at(&self, word: u32) -> Option<InstrId> {
+        let after = self.positions.partition_point(|&(start, _)| start <= word);
+        Some(self.positions.get(after.checked_sub(1)?)?.1)
+    }
+}
+
+/// A frame holds the arguments, the locals, the interpreter's own slots, and then the evaluation
+/// stack. A callee's frame begins at its arguments on that stack, so a call copies nothing.
+#[derive(Default)]
+pub(super) struct FrameLayout {
+    pub arguments: Vec<u32>,
+    pub locals: Vec<u32>,
+    /// In a filter's frame, the address of the frame whose variables it uses.
+    pub parent: u32,
+    /// If the method has a `localloc`: how much of that memory was in use on entry.
+    pub localloc_mark: Option<u32>,
+    pub clauses: u32,
+    pub stack: u32,
+}
+
+impl FrameLayout {
+    /// No callee's frame begins nearer than this to its caller's, which bounds their number.
+    pub const MIN_SIZE: u32 = 32;
+    /// Each clause has a continuation, and then the exception and where that is bound.
+    pub const CLAUSE_SIZE: u32 = 40;
+    pub const CLAUSE_EXCEPTION: u32 = 8;
+
+    pub fn variable(&self, var: Var) -> u32 {
+        match var {
+            Var::Arg(index) => self.arguments[usize::from(index)],
+            Var::Local(index) => self.locals[usize::from(index)],
+        }
+    }
+
+    pub fn clause(&self, clause: ClauseId) -> u32 {
+        self.clauses + clause.0 * Self::CLAUSE_SIZE
+    }
+}
+
+/// How many bytes of the frame a value on the evaluation stack takes.
+pub(super) fn stack_size(types: &Types, ty: StackType) -> u32 {
+    match ty {
+        StackType::Struct(ty) => types.size_of(ty).next_multiple_of(8),
+        _ => 8,
+    }
+}
+
+pub(super) fn is_in_filter(body: &Body, instruction: InstrId) -> bool {
+    body.regions.outward(body[instruction].region).any(|region| region.kind == RegionKind::Filter)
+}
+
+/// The address of an instruction.
+#[derive(Clone, Copy, PartialEq)]
+#[repr(transparent)]
+pub(super) struct Pc(pub Address);
+
+impl Pc {
+    #[inline(always)]
+    pub fn opcode(self) -> Ir {
+        self.0.read()
+    }
+
+    /// The operand that begins at this word; the opcode is word 0.
+    #[inline(always)]
+    pub fn operand<T: Copy>(self, word: usize) -> T {
+        self.skip(word).0.read()
+    }
+
+    #[inline(always)]
+    pub fn number(self, word: usize) -> usize {
+        self.operand::<u32>(word) as usize
+    }
+
+    #[inline(always)]
+    pub fn skip(self, words: usize) -> Pc {
+        Pc(self.0.plus(4 * words))
+    }
+
+    /// Where the target operand at this word leads.
+    #[inline(always)]
+    pub fn target(self, word: usize) -> Pc {
+        Pc(self.0.plus(self.operand::<i32>(word) as usize))
+    }
+}
+
+/// An entry of the control stack, which lies apart from the values.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub(super) struct Frame {
+    /// Where a caller goes on. The innermost frame's is set only when someone will look, and then
+    /// also to a word after the opcode of the instruction at work.
+    pub pc: Pc,
+    pub fp: Address,
+    /// `None` marks a call from Rust, which no exception is unwound past.
+    pub function: Option<&'static Function>,
+}
+
+impl Frame {
+    pub fn code(&self) -> Option<&'static Code> {
+        self.function?.code.get()
+    }
+
+    /// The IL instruction at work, and the body that it is in.
+    pub fn position(&self) -> Option<(&'static Body, InstrId)> {
+        let code = self.code()?;
+        let word = (self.pc.0.0.wrapping_sub(code.pc(0).0.0) / 4).checked_sub(1)?;
+        Some((code.body.as_deref()?, code.instruction_at(word as u32)?))
+    }
+
+    pub fn describe(&self) -> Option<StackFrame> {
+        let offset = self.position().map(|(body, instruction)| body[instruction].offset);
+        Some(StackFrame::new(self.function?.method, offset))
+    }
+}
+
+/// The address of a [`Frame`].
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+#[repr(transparent)]
+pub(super) struct FrameRef(pub Address);
+
+impl FrameRef {
+    #[inline(always)]
+    pub fn get(self) -> Frame {
+        self.0.read()
+    }
+
+    #[inline(always)]
+    pub fn set_pc(self, pc: Pc) {
+        self.0.write(pc);
+    }
+
+    #[inline(always)]
+    pub fn caller(self) -> FrameRef {
+        FrameRef(self.0.plus(size_of::<Frame>().wrapping_neg()))
+    }
+
+    #[inline(always)]
+    pub fn callee(self) -> FrameRef {
+        FrameRef(self.0.plus(size_of::<Frame>()))
+    }
+}

@@ -1,0 +1,17 @@
+//! Stepping through a program that runs in a child process.
+//!
+//! The parent holds a [`Session`]; the child runs [`serve`]. They exchange the plain data of
+//! [`protocol`], a line of JSON each, over a socket of their own, so nothing that the program
+//! prints or reads can disturb them.
+
+mod controller;
+mod protocol;
+mod render;
+mod session;
+mod snapshot;
+mod trace;
+
+pub(crate) use crate::runtime::Ending;
+pub(crate) use controller::serve;
+pub(crate) use protocol::*;
+pub(crate) use session::{SUBCOMMAND, Session};

@@ -1,0 +1,81 @@
+//! `run --trace`: a line on standard error for each IL instruction.
+
+use std::cell::{Cell, RefCell};
+use std::io::{self, Write};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::render::Renderer;
+use super::snapshot::{Detail, Snapshot};
+use crate::il;
+use crate::interp::code::FrameRef;
+use crate::interp::{Event, Interpreter, Observer};
+use crate::printable::printable;
+use crate::project::Project;
+use crate::runtime::{Ending, Runtime};
+use crate::types::MethodId;
+
+struct Tracer<'a> {
+    project: &'a Project,
+    /// Each method's instructions, by IL offset.
+    texts: RefCell<FxHashMap<MethodId, FxHashMap<u32, String>>>,
+    last_call: Cell<Option<(FrameRef, MethodId)>>,
+}
+
+impl<'a> Interpreter<'a> {
+    pub fn tracing(project: &'a Project) -> Self {
+        let tracer = Tracer { project, texts: RefCell::default(), last_call: Cell::new(None) };
+        Interpreter { observer: Some(Rc::new(tracer)), ..Interpreter::new() }
+    }
+}
+
+impl Observer for Tracer<'_> {
+    fn notify(&self, runtime: &Runtime, interpreter: &Interpreter, event: Event) {
+        let text = match event {
+            Event::Step => self.step(runtime, interpreter).unwrap_or_default(),
+            Event::Thrown(exception) => {
+                format!("  throws {}\n", printable(&runtime.summarize_exception(exception)))
+            }
+            Event::Unhandled(_) => return,
+        };
+        // The program's own output comes first, so that both read in order in one terminal.
+        let _ = io::stdout().flush();
+        if io::stderr().write_all(text.as_bytes()).is_err() {
+            runtime.end(Ending::BROKEN_PIPE);
+        }
+    }
+}
+
+impl Tracer<'_> {
+    fn step(&self, runtime: &Runtime, interpreter: &Interpreter) -> Option<String> {
+        let top = interpreter.top.get();
+        let (body, at) = top.get().position()?;
+        let (method, instruction) = (body.method, &body[at]);
+        let heading = match self.last_call.replace(Some((top, method))) == Some((top, method)) {
+            true => String::new(),
+            false => format!("{}\n", printable(runtime.types.method_name(method))),
+        };
+        let mut texts = self.texts.borrow_mut();
+        let texts = texts.entry(method).or_insert_with(|| {
+            let lines =
+                il::print(runtime.types, method, Some(body), &self.project.annotations(method));
+            lines
+                .into_iter()
+                .filter_map(|line| Some((line.instruction?.offset, line.text)))
+                .collect()
+        });
+        let with_prefixes =
+            (instruction.start..=instruction.offset).filter_map(|offset| texts.get(&offset));
+        let text = with_prefixes.map(String::as_str).collect::<Vec<_>>().join(" ");
+
+        let mut snapshot = Snapshot::default();
+        snapshot.take(runtime, interpreter, &Detail::TRACED);
+        let stack =
+            Renderer { project: self.project, runtime, snapshot: &snapshot }.stack(top.get());
+        let stack: Vec<_> =
+            stack.iter().map(|value| format!("{} {}", value.ty, value.text)).collect();
+        let line = format!("  IL_{:04x}:  {text:36}  [{}]", instruction.offset, stack.join(" | "));
+        Some(format!("{heading}{}\n", printable(&line)))
+    }
+}

@@ -1,0 +1,216 @@
+//! The interpreter: lowering IL to a typed register IR, running that, and stepping through it.
+//!
+//! A method is lowered at its first call. Lowering resolves every token, slot and offset, so the
+//! dispatch loop never consults the type system. Knows nothing of the compiler in `jit`.
+
+mod code;
+pub(crate) mod debug;
+mod execute;
+mod ir;
+mod lower;
+mod print;
+mod rare;
+mod unwind;
+
+use std::cell::{Cell, RefCell};
+use std::ops::Range;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use crate::contract::Symbol;
+use crate::runtime::{
+    Address, Engine, Implementation, Object, Region, Runtime, StackFrame, Thrown,
+};
+use crate::types::{MethodId, TypeId};
+use code::{Code, Frame, FrameLayout, FrameRef, Function, Pc};
+use ir::Ir;
+
+pub(crate) use print::ir_lines;
+
+/// Four times what .NET gives its main thread, since these frames hold what registers would.
+const STACK_SIZE: usize = 32 << 20;
+const LOCALLOC_SIZE: usize = 16 << 20;
+/// How much of Rust's stack static constructors and filters, which nest on it, may use.
+const NATIVE_STACK_SIZE: usize = if cfg!(windows) { 512 << 10 } else { 4 << 20 };
+
+static EXIT: Ir = Ir::exit;
+
+#[derive(Clone, Copy)]
+enum Event {
+    /// The innermost frame is about to run an IL instruction.
+    Step,
+    Thrown(Object),
+    /// No handler wants it. The frames are still as they were at the throw.
+    Unhandled(Object),
+}
+
+/// Follows a run, one IL instruction at a time. The core library and stubs make no steps.
+trait Observer {
+    fn notify(&self, runtime: &Runtime, interpreter: &Interpreter, event: Event);
+}
+
+pub(crate) struct Interpreter<'a> {
+    top: Cell<FrameRef>,
+    stack: Region,
+    frames: Region,
+    localloc: Region,
+    localloc_top: Cell<Address>,
+    native_stack_start: usize,
+    functions: RefCell<FxHashMap<MethodId, &'static Function>>,
+    methods: RefCell<FxHashMap<usize, MethodId>>,
+    observer: Option<Rc<dyn Observer + 'a>>,
+}
+
+impl Interpreter<'_> {
+    pub fn new() -> Self {
+        // A call from Rust takes two entries.
+        let most_frames = 2 * (STACK_SIZE / FrameLayout::MIN_SIZE as usize + 2);
+        let frames = Region::of_fixed_size(most_frames * size_of::<Frame>());
+        let (stack, localloc) =
+            (Region::of_fixed_size(STACK_SIZE), Region::of_fixed_size(LOCALLOC_SIZE));
+        frames.start().write(Frame { pc: Pc(Address(0)), fp: stack.start(), function: None });
+        Interpreter {
+            top: Cell::new(FrameRef(frames.start())),
+            localloc_top: Cell::new(localloc.start()),
+            native_stack_start: Address::of(&mut { most_frames }).0,
+            stack,
+            frames,
+            localloc,
+            functions: RefCell::default(),
+            methods: RefCell::default(),
+            observer: None,
+        }
+    }
+
+    fn notify(&self, runtime: &Runtime, event: Event) {
+        if let Some(observer) = &self.observer {
+            observer.notify(runtime, self, event);
+        }
+    }
+
+    /// Innermost first.
+    fn frames(&self) -> impl Iterator<Item = FrameRef> {
+        let outward = std::iter::successors(Some(self.top.get()), |frame| Some(frame.caller()));
+        outward.take_while(|frame| frame.0 > self.frames.start())
+    }
+
+    fn stack_top(&self) -> Address {
+        let frame = self.top.get().get();
+        frame.fp.plus(frame.function.map_or(0, |function| function.frame_size.get()))
+    }
+
+    /// Makes sure that a function is lowered, and that its frame fits at `fp`.
+    #[inline(always)]
+    fn prepare(&self, runtime: &Runtime, function: &'static Function, fp: Address) {
+        if fp.plus(function.frame_size.get()) > self.stack.end() {
+            self.lower_or_overflow(runtime, function, fp);
+        }
+    }
+
+    /// Never collects, since the new frame's arguments may not be among the roots yet.
+    #[cold]
+    fn lower_or_overflow(&self, runtime: &Runtime, function: &'static Function, fp: Address) {
+        let code = function.code.get_or_init(|| self.lower(runtime, function.method));
+        function.start.set(code.pc(0));
+        function.frame_size.set(code.frame_size as usize);
+        if fp.plus(code.frame_size as usize) > self.stack.end() {
+            self.push(function, fp, code.pc(0));
+            runtime.stack_overflow();
+        }
+    }
+
+    fn lower(&self, runtime: &Runtime, method: MethodId) -> Code {
+        let types = runtime.types;
+        match runtime.implementation(method) {
+            Implementation::Il(body) => {
+                let is_users = types.method(method).def().is_some_and(|def| {
+                    def.module != types.core_module()
+                        && types.image(def.module).method(def.token).rva != 0
+                });
+                lower::lower(types, runtime, body, is_users && self.observer.is_some())
+            }
+            Implementation::Host(function) => lower::host_method(types, method, function),
+            Implementation::Throws(fault, message) => lower::failing_method(fault, message),
+        }
+    }
+
+    #[inline(always)]
+    fn push(&self, function: &'static Function, fp: Address, pc: Pc) {
+        let frame = self.top.get().callee();
+        frame.0.write(Frame { pc, fp, function: Some(function) });
+        self.top.set(frame);
+    }
+
+    /// Runs a function in a new frame above all others, until it returns or throws. `set_up` fills
+    /// the frame, and may choose where to begin. Gives the frame's address, where the result is.
+    fn enter(
+        &self,
+        runtime: &Runtime,
+        function: &'static Function,
+        set_up: impl FnOnce(Address) -> Option<Pc>,
+    ) -> Result<Address, Thrown> {
+        let (outer, mut fp) = (self.top.get(), self.stack_top());
+        if Address::of(&mut fp).0.abs_diff(self.native_stack_start) > NATIVE_STACK_SIZE {
+            runtime.stack_overflow();
+        }
+        self.prepare(runtime, function, fp);
+        let pc = set_up(fp).unwrap_or(function.start.get());
+        let exit = Pc(Address(&raw const EXIT as usize));
+        outer.callee().0.write(Frame { pc: exit, fp, function: None });
+        self.top.set(outer.callee());
+        self.push(function, fp, pc);
+        let outcome = self.run(runtime, pc, fp);
+        self.top.set(outer);
+        outcome.map(|()| fp)
+    }
+}
+
+impl Engine for Interpreter<'_> {
+    fn entry_point(&self, _: &Runtime, method: MethodId) -> usize {
+        let address = |function: &Function| std::ptr::from_ref(function) as usize;
+        address(self.functions.borrow_mut().entry(method).or_insert_with(|| {
+            let function = Box::leak(Box::new(Function::new(method)));
+            self.methods.borrow_mut().insert(address(function), method);
+            function
+        }))
+    }
+
+    fn method_at(&self, _: &Runtime, entry_point: usize) -> Option<MethodId> {
+        self.methods.borrow().get(&entry_point).copied()
+    }
+
+    fn call(
+        &self,
+        runtime: &Runtime,
+        method: MethodId,
+        arguments: &[u64],
+        result: &mut [u64],
+    ) -> Result<(), Thrown> {
+        let fp = self.enter(runtime, Function::at(self.entry_point(runtime, method)), |fp| {
+            fp.write_slice(arguments);
+            None
+        })?;
+        result.copy_from_slice(fp.slice(result.len()));
+        Ok(())
+    }
+
+    fn visit_roots(&self, visit: &mut dyn FnMut(Range<usize>)) {
+        visit(self.stack.start().0..self.stack_top().0);
+        visit(self.localloc.start().0..self.localloc_top.get().0);
+    }
+
+    fn backtrace(&self) -> Vec<StackFrame> {
+        self.frames().filter_map(|frame| frame.get().describe()).collect()
+    }
+}
+
+impl lower::Linker for Runtime<'_> {
+    fn address(&self, symbol: Symbol) -> u64 {
+        self.address_of(symbol).unwrap_or(0) as u64
+    }
+
+    fn is_initialized(&self, ty: TypeId) -> bool {
+        self.table(ty).class.initialized.get()
+    }
+}

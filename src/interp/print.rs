@@ -1,0 +1,132 @@
+//! The IR as text. Lowering for this runs nothing, and needs no runtime.
+
+use std::cell::RefCell;
+
+use super::code::{Code, Pc};
+use super::ir::{CHECKED_TARGETS, Ir, Operand};
+use super::lower::{self, Linker};
+use crate::contract::Symbol;
+use crate::il::Body;
+use crate::listing::IrLine;
+use crate::types::{TypeId, Types};
+
+/// Gives each symbol its number for an address.
+#[derive(Default)]
+struct Symbols(RefCell<Vec<Symbol>>);
+
+impl Linker for Symbols {
+    fn address(&self, symbol: Symbol) -> u64 {
+        self.0.borrow_mut().push(symbol);
+        self.0.borrow().len() as u64 - 1
+    }
+
+    fn is_initialized(&self, _: TypeId) -> bool {
+        false
+    }
+}
+
+/// What the interpreter runs for this body, before any static constructor has.
+pub(crate) fn ir_lines(types: &Types, body: Body) -> Vec<IrLine> {
+    let symbols = Symbols::default();
+    let code = lower::lower(types, &symbols, Box::new(body), false);
+    let printer = Printer { types, code: &code, symbols: symbols.0.into_inner() };
+    let (mut lines, mut word) = (Vec::new(), 0);
+    while (word as usize) < code.words.len() {
+        let (line, words) = printer.line(word);
+        lines.push(line);
+        word += words;
+    }
+    lines
+}
+
+fn target(position: u32, pc: Pc, word: usize) -> u32 {
+    position.wrapping_add_signed(pc.operand::<i32>(word) / 4)
+}
+
+struct Printer<'a> {
+    types: &'a Types,
+    code: &'a Code,
+    symbols: Vec<Symbol>,
+}
+
+impl Printer<'_> {
+    /// The instruction at a word, and how many words it takes.
+    fn line(&self, position: u32) -> (IrLine, u32) {
+        let pc = self.code.pc(position);
+        let cases = if pc.opcode() == Ir::switch { pc.number(2) } else { 0 };
+        let (mut operands, mut targets, mut word) = (Vec::new(), Vec::new(), 1);
+        for &kind in
+            pc.opcode().operands().iter().chain(std::iter::repeat_n(&Operand::Target, cases))
+        {
+            operands.extend(self.operand(kind, position, pc, word));
+            targets.extend((kind == Operand::Target).then(|| target(position, pc, word)));
+            word += kind.words();
+        }
+        let instruction = self.code.body.as_deref().zip(self.code.instruction_at(position));
+        let line = IrLine {
+            position,
+            il_offset: instruction.map(|(body, id)| body[id].offset),
+            opcode: format!("{:?}", pc.opcode()),
+            operands: operands.join(", "),
+            targets,
+        };
+        (line, word as u32)
+    }
+
+    fn operand(&self, kind: Operand, position: u32, pc: Pc, word: usize) -> Option<String> {
+        Some(match kind {
+            Operand::Result | Operand::Slot => self.slot(pc.operand(word)),
+            Operand::Int => pc.operand::<i32>(word).to_string(),
+            Operand::Long => pc.operand::<i64>(word).to_string(),
+            Operand::Float => format!("{:?}", pc.operand::<f32>(word)),
+            Operand::Double => format!("{:?}", pc.operand::<f64>(word)),
+            Operand::Number => pc.number(word).to_string(),
+            Operand::Target => IrLine::label(target(position, pc, word)),
+            Operand::Symbol => self.symbol(self.symbols[pc.number(word)])?,
+            Operand::Method => self.types.method_name(pc.operand(word)).to_string(),
+            Operand::Storage => CHECKED_TARGETS[pc.number(word)].1.into(),
+            Operand::Pointer => return None,
+        })
+    }
+
+    fn slot(&self, slot: u32) -> String {
+        let layout = &self.code.layout;
+        let within = |prefix: &str, starts: &[u32]| {
+            let index = starts.partition_point(|&start| start <= slot).checked_sub(1)?;
+            Some((format!("{prefix}{index}"), slot - starts[index]))
+        };
+        let numbered = |prefix: &str, start: u32, size: u32| {
+            (format!("{prefix}{}", (slot - start) / size), (slot - start) % size)
+        };
+        let (name, offset) = match slot {
+            _ if slot >= layout.stack => numbered("s", layout.stack, 8),
+            _ if slot >= layout.clauses => {
+                numbered("clause", layout.clauses, super::FrameLayout::CLAUSE_SIZE)
+            }
+            _ if Some(slot) == layout.localloc_mark => ("mark".into(), 0),
+            _ if slot >= layout.parent => ("parent".into(), slot - layout.parent),
+            _ => within("loc", &layout.locals)
+                .or_else(|| within("arg", &layout.arguments))
+                .unwrap_or_default(),
+        };
+        if offset == 0 { name } else { format!("{name}+{offset}") }
+    }
+
+    fn symbol(&self, symbol: Symbol) -> Option<String> {
+        let types = self.types;
+        Some(match symbol {
+            Symbol::Type(ty) => types.name(ty).to_string(),
+            Symbol::Method(method) | Symbol::EntryPoint(method) => {
+                types.method_name(method).to_string()
+            }
+            Symbol::Field(field) | Symbol::Static(field) => types.field_name(field).to_string(),
+            Symbol::String(def) => {
+                format!(
+                    "{:?}",
+                    String::from_utf16_lossy(&types.image(def.module).user_string(def.token)?)
+                )
+            }
+            _ => return None,
+        })
+    }
+}

@@ -1,0 +1,110 @@
+//! The instructions that are too slow or too seldom to be worth room in the dispatch loop.
+
+use super::code::Pc;
+use super::execute::Slotted;
+use super::ir::{CHECKED_TARGETS, Ir};
+use super::{Event, Interpreter};
+use crate::contract::object::TYPED_REFERENCE_TYPE;
+use crate::runtime::{Address, Fault, Object, Runtime, Table, Thrown};
+use crate::types::Storage;
+
+/// Points the inline cache of a `call_interface` at this receiver.
+#[inline(never)]
+pub(super) fn refill_cache(runtime: &Runtime, pc: Pc, receiver: Object) -> Result<(), Thrown> {
+    pc.skip(5).0.write(runtime.resolve_virtual(receiver, pc.operand(2))?);
+    pc.skip(3).0.write(receiver.table());
+    Ok(())
+}
+
+impl Interpreter<'_> {
+    /// Gives the next instruction.
+    #[inline(never)]
+    pub(super) fn execute_rare(
+        &self,
+        runtime: &Runtime,
+        pc: Pc,
+        fp: Address,
+    ) -> Result<Pc, Thrown> {
+        let frame = self.top.get();
+        frame.set_pc(pc.skip(1));
+        let slot = |word| fp.plus(pc.number(word));
+        let pointer = |word| {
+            let pointer = Some(slot(word).read::<Address>()).filter(|pointer| !pointer.is_null());
+            pointer.ok_or_else(|| runtime.fault(Fault::NullReference))
+        };
+        let convert = |value: Option<i128>| {
+            let target = CHECKED_TARGETS[pc.number(3)].0;
+            let value = value.filter(|value| target.range().contains(value));
+            let value = value.ok_or_else(|| runtime.fault(Fault::Overflow))? as i64;
+            if target == Storage::U32 {
+                (value as u32).put(slot(1))
+            } else {
+                value.put(slot(1))
+            }
+            Ok(())
+        };
+        let block_size = || slot(3).read::<usize>();
+        match pc.opcode() {
+            Ir::conv_ovf_i8 => convert(Some(slot(2).read::<i64>().into()))?,
+            Ir::conv_ovf_u8 => convert(Some(slot(2).read::<u64>().into()))?,
+            Ir::conv_ovf_r8 => {
+                convert(Some(slot(2).read::<f64>()).filter(|x| !x.is_nan()).map(|x| x as i128))?
+            }
+            Ir::cpblk | Ir::initblk if block_size() == 0 => {}
+            Ir::cpblk => pointer(1)?.copy_from(pointer(2)?, block_size()),
+            Ir::initblk => pointer(1)?.fill(slot(2).read(), block_size()),
+            Ir::mark_localloc => slot(1).write(self.localloc_top.get()),
+            Ir::free_localloc => self.localloc_top.set(slot(1).read()),
+            Ir::localloc => self.allocate_local(runtime, slot(2).read()).put(slot(1)),
+
+            Ir::newarr => runtime.new_array(pc.operand(3), slot(2).read())?.put(slot(1)),
+            Ir::newarr_md => {
+                let slots: &[i64] = slot(1).slice(pc.number(2));
+                let arguments: Vec<_> = slots.iter().map(|&slot| slot as i32).collect();
+                runtime.construct_array(pc.operand(3), &arguments)?.put(slot(1));
+            }
+            Ir::box_vt => runtime.box_value(pc.operand(3), slot(2))?.put(slot(1)),
+            Ir::box_at => runtime.box_value(pc.operand(3), pointer(2)?)?.put(slot(1)),
+            Ir::unbox => runtime.unbox(pc.operand(3), slot(2).read())?.put(slot(1)),
+            Ir::unbox_any => runtime.unbox_into(slot(1), pc.operand(3), slot(2).read())?,
+            Ir::refanyval => {
+                if slot(2).plus(TYPED_REFERENCE_TYPE as usize).read::<usize>()
+                    != pc.operand::<usize>(3)
+                {
+                    return Err(runtime.fault(Fault::InvalidCast));
+                }
+                slot(2).read::<Address>().put(slot(1));
+            }
+            Ir::init_class => runtime.initialize(pc.operand::<Table>(1))?,
+            Ir::ldvirtftn => {
+                pointer(2)?;
+                runtime.resolve_virtual(slot(2).read(), pc.operand(3))?.put(slot(1));
+            }
+            Ir::call_native => {
+                if let Some(code) = frame.get().code() {
+                    code.native_calls[pc.number(3)].call(runtime, pointer(2)?, slot(1))?;
+                }
+            }
+            Ir::step => self.notify(runtime, Event::Step),
+            Ir::fail => {
+                if let Some((fault, message)) =
+                    frame.get().code().and_then(|code| code.failure.as_ref())
+                {
+                    return Err(runtime.fault_with(*fault, message));
+                }
+            }
+            other => unreachable!("{other:?} belongs to the dispatch loop"),
+        }
+        Ok(pc.skip(pc.opcode().words()))
+    }
+
+    fn allocate_local(&self, runtime: &Runtime, size: usize) -> Address {
+        let start = self.localloc_top.get();
+        if !self.localloc.contains(start, size) {
+            runtime.stack_overflow();
+        }
+        self.localloc_top.set(start.plus(size.next_multiple_of(16)));
+        start.fill(0, size);
+        if size == 0 { Address(0) } else { start }
+    }
+}

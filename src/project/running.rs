@@ -1,0 +1,79 @@
+//! What running a project needs from it, and the IR that the interpreter would run.
+
+use std::rc::Rc;
+
+use super::{Core, Input, LoadFailure, LoadOptions, Project, guarded};
+use crate::diagnostic::{Diagnostic, Location};
+use crate::ilasm::MethodSource;
+use crate::interp;
+use crate::listing::{Listing, MethodKey};
+use crate::runtime::{Engine, Runtime, Sources, Start};
+use crate::types::MethodId;
+
+/// How many of a pattern's matches are named when it has too many.
+const MAX_CANDIDATES: usize = 10;
+
+impl Project {
+    /// Opens an input over the built-in core library, the only one that programs run on.
+    pub(crate) fn load_to_run(
+        input: &Input,
+        options: &LoadOptions,
+    ) -> Result<Project, LoadFailure> {
+        Project::load(input, &LoadOptions { core: Some(Core::Builtin), ..options.clone() })
+    }
+
+    /// The one method that a pattern matches or, without a pattern, the entry point.
+    pub(crate) fn method_to_start(
+        &self,
+        pattern: Option<&str>,
+    ) -> Result<(MethodId, Start), Diagnostic> {
+        let Some(pattern) = pattern else {
+            let advice =
+                "there is no entry point: mark a method with .entrypoint, or choose one with -m";
+            let token = self.opened.image.entry_point().ok_or_else(|| Diagnostic::error(advice))?;
+            return Ok((self.method_id(self.key_of(token)), Start::Program));
+        };
+        let exact = self.keys().find(|&key| **self.name(key) == *pattern);
+        match exact.map_or_else(|| self.find(pattern), |key| vec![key])[..] {
+            [] => Err(self.no_match(pattern)),
+            [key] => Ok((self.method_id(key), Start::Method)),
+            ref several => {
+                let count = several.len();
+                let mut fault =
+                    Diagnostic::error(format!("`{pattern}` matches {count} methods; choose one"));
+                fault.notes.extend(
+                    several.iter().take(MAX_CANDIDATES).map(|&key| self.name(key).to_string()),
+                );
+                Err(fault)
+            }
+        }
+    }
+
+    /// `heap_limit` is in megabytes.
+    pub(crate) fn runtime<'a>(
+        &'a self,
+        engine: Rc<dyn Engine + 'a>,
+        heap_limit: usize,
+    ) -> Result<Runtime<'a>, String> {
+        Runtime::new(&self.types, engine, self, heap_limit)
+    }
+
+    /// Adds the interpreter's IR to this method's listing. It is left out unless asked for.
+    pub(crate) fn add_ir(&self, key: MethodKey, listing: &mut Listing) {
+        let lower = || {
+            let analysed = self.analyze(key);
+            Some(interp::ir_lines(analysed.types, analysed.outcome.ok()?))
+        };
+        listing.ir = guarded(lower).ok().flatten().unwrap_or_default();
+    }
+}
+
+impl Sources for Project {
+    fn location(&self, method: MethodId, il_offset: u32) -> Option<Location> {
+        self.source_location(method, il_offset)
+    }
+
+    fn text_error(&self, method: MethodId) -> Option<&Diagnostic> {
+        self.source_of(method).and_then(MethodSource::first_error)
+    }
+}

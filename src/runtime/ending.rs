@@ -1,0 +1,140 @@
+//! The ways that a program ends, among them the faults that no handler may catch.
+
+use std::io::{self, Write};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Runtime, StackFrame};
+
+/// What a shell reports for a .NET process that aborted.
+const ABORTED: i32 = 134;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Ending {
+    /// The entry point returned, or the program called `Environment.Exit`.
+    Exited(i32),
+    /// The chosen method returned this, in words. `None` for `void`.
+    Returned(Option<String>),
+    /// An unhandled exception, a stack overflow or a fault: the message and the stack trace.
+    Failed(String),
+}
+
+impl Ending {
+    /// As if SIGPIPE had ended the process.
+    pub const BROKEN_PIPE: Ending = Ending::Exited(141);
+
+    pub fn print(&self) {
+        // Nobody is left to tell that a stream is closed.
+        let _ = match self {
+            Ending::Returned(Some(result)) => writeln!(io::stdout(), "{result}"),
+            Ending::Failed(message) => writeln!(io::stderr(), "{message}"),
+            _ => Ok(()),
+        };
+    }
+
+    pub fn status(&self) -> i32 {
+        match *self {
+            Ending::Exited(status) => status,
+            Ending::Returned(_) => 0,
+            Ending::Failed(_) => ABORTED,
+        }
+    }
+}
+
+impl<'a> Runtime<'a> {
+    /// Replaces [`Ending::print`].
+    pub fn report_ending_to(&self, report: &'a dyn Fn(&Runtime, &Ending)) {
+        self.report_ending.set(report);
+    }
+
+    /// Reports the ending and ends the process.
+    pub fn end(&self, ending: Ending) -> ! {
+        let _ = io::stdout().flush();
+        self.report_ending.get()(self, &ending);
+        std::process::exit(ending.status())
+    }
+
+    /// Ends the process with a message and the stack of running methods.
+    pub fn fatal(&self, message: &str) -> ! {
+        self.fatal_in(message, &self.engine.backtrace())
+    }
+
+    fn fatal_in(&self, message: &str, frames: &[StackFrame]) -> ! {
+        self.end(Ending::Failed(format!("Fatal error. {message}\n{}", self.format_trace(frames))))
+    }
+
+    pub fn stack_overflow(&self) -> ! {
+        self.fatal("Stack overflow.")
+    }
+
+    /// For a fault at an address that is not near null. The innermost frame's position is stale,
+    /// since an engine does not note it before each access.
+    pub fn wild_pointer(&self, address: usize) -> ! {
+        let mut frames = self.engine.backtrace();
+        if let Some(innermost) = frames.first_mut() {
+            *innermost = StackFrame::new(innermost.method, None);
+        }
+        let message =
+            format!("System.AccessViolationException: no memory may be used at {address:#x}.");
+        self.fatal_in(&message, &frames)
+    }
+
+    /// Runs `work` so that a memory fault in it ends in [`Self::wild_pointer`].
+    pub fn catching_faults<T>(&self, work: impl FnOnce() -> T) -> T {
+        #[cfg(unix)]
+        let _handler = signals::Handler::install(self);
+        work()
+    }
+}
+
+#[cfg(unix)]
+mod signals {
+    use std::ptr;
+    use std::sync::atomic::{AtomicPtr, Ordering};
+
+    use crate::runtime::{Region, Runtime};
+
+    const STACK_SIZE: usize = 1 << 20;
+    const SIGNALS: [libc::c_int; 3] = [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL];
+
+    static RUNTIME: AtomicPtr<()> = AtomicPtr::new(ptr::null_mut());
+
+    pub struct Handler(());
+
+    impl Handler {
+        pub fn install(runtime: &Runtime) -> Handler {
+            RUNTIME.store(ptr::from_ref(runtime).cast_mut().cast(), Ordering::SeqCst);
+            let stack = Box::leak(Box::new(Region::of_fixed_size(STACK_SIZE))).start();
+            // SAFETY: both structures are valid when zeroed, and the stack is never freed.
+            unsafe {
+                let mut alternate: libc::stack_t = std::mem::zeroed();
+                (alternate.ss_sp, alternate.ss_size) = (stack.0 as _, STACK_SIZE);
+                libc::sigaltstack(&alternate, ptr::null_mut());
+                let mut action: libc::sigaction = std::mem::zeroed();
+                action.sa_sigaction = on_fault as *const () as usize;
+                action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK | libc::SA_RESETHAND;
+                for signal in SIGNALS {
+                    libc::sigaction(signal, &action, ptr::null_mut());
+                }
+            }
+            Handler(())
+        }
+    }
+
+    impl Drop for Handler {
+        fn drop(&mut self) {
+            for signal in SIGNALS {
+                // SAFETY: the default action is always valid.
+                unsafe { libc::signal(signal, libc::SIG_DFL) };
+            }
+        }
+    }
+
+    /// Does more than a signal handler safely may, but the process is lost in any case.
+    extern "C" fn on_fault(_: libc::c_int, info: *mut libc::siginfo_t, _: *mut libc::c_void) {
+        // SAFETY: the handler is installed only while the runtime lives, and the kernel fills `info`.
+        let (runtime, address) =
+            unsafe { (&*RUNTIME.load(Ordering::SeqCst).cast::<Runtime>(), (*info).si_addr()) };
+        runtime.wild_pointer(address as usize)
+    }
+}

@@ -1,0 +1,91 @@
+//! Mathematics, and numbers to and from text.
+
+use std::str::FromStr;
+
+use super::number_format::{format_float, format_integer};
+use super::{Address, Fault, HostFunction, Object, Runtime, Thrown};
+use crate::metadata::Primitive;
+
+/// The members of the core library's `Number.Parsed`.
+#[derive(Clone, Copy)]
+enum Parsed {
+    Done,
+    Malformed,
+    OutOfRange,
+}
+
+pub(super) fn find(class: &str, name: &str, first: Option<Primitive>) -> Option<HostFunction> {
+    macro_rules! unary {
+        ($($name:literal $function:ident)*) => {
+            match name {
+                $($name => host!(|_, x: f64| x.$function()),)*
+                _ => return None,
+            }
+        };
+    }
+    Some(match (class, name) {
+        ("MathF", "Sqrt") => host!(|_, x: f32| x.sqrt()),
+        ("Math", "Abs") if first == Some(Primitive::Single) => host!(|_, x: f32| x.abs()),
+        ("Math", "Atan2") => host!(|_, y: f64, x: f64| y.atan2(x)),
+        ("Math", "Pow") => host!(|_, x: f64, y: f64| x.powf(y)),
+        ("Math", "FusedMultiplyAdd") => host!(|_, x: f64, y: f64, z: f64| x.mul_add(y, z)),
+        ("Math", _) => unary! {
+            "Abs" abs "Sqrt" sqrt "Cbrt" cbrt "Exp" exp "Log" ln "Log2" log2 "Log10" log10
+            "Sin" sin "Cos" cos "Tan" tan "Asin" asin "Acos" acos "Atan" atan
+            "Sinh" sinh "Cosh" cosh "Tanh" tanh
+            "Floor" floor "Ceiling" ceil "Truncate" trunc "Round" round_ties_even
+        },
+
+        ("Number", "FormatSigned") => host!(|rt, value: i64, format: Option<Object>, bits: i32| {
+            formatted(rt, format, |format| format_integer(value.into(), bits as u32, format))?
+        }),
+        ("Number", "FormatUnsigned") => host!(|rt, value: u64, format: Option<Object>| {
+            formatted(rt, format, |format| format_integer(value.into(), 64, format))?
+        }),
+        ("Number", "FormatSingle") => host!(|rt, value: f32, format: Option<Object>| {
+            formatted(rt, format, |format| format_float(value.into(), true, format))?
+        }),
+        ("Number", "FormatDouble") => host!(|rt, value: f64, format: Option<Object>| {
+            formatted(rt, format, |format| format_float(value, false, format))?
+        }),
+        ("Number", "TryParseSingle") => {
+            host!(|_, text: Option<Object>, result: Address| parse_float::<f32>(text, result))
+        }
+        ("Number", "TryParseDouble") => {
+            host!(|_, text: Option<Object>, result: Address| parse_float::<f64>(text, result))
+        }
+        ("Number", "ParseInteger") => {
+            host!(|_, text: Option<Object>, min: i64, max: u64, result: Address| {
+                let (outcome, value) =
+                    parse_integer(&text.map(Object::text).unwrap_or_default(), min, max);
+                result.write(value);
+                outcome as i32
+            })
+        }
+        _ => return None,
+    })
+}
+
+fn formatted(
+    runtime: &Runtime,
+    format: Option<Object>,
+    apply: impl Fn(&str) -> Option<String>,
+) -> Result<Object, Thrown> {
+    let text = apply(&format.map(Object::text).unwrap_or_default());
+    runtime.string_from(&text.ok_or_else(|| runtime.fault(Fault::Format))?)
+}
+
+fn parse_integer(text: &str, min: i64, max: u64) -> (Parsed, i64) {
+    use std::num::IntErrorKind::{NegOverflow, PosOverflow};
+    match text.trim().parse::<i128>() {
+        Ok(value) if (min.into()..=max.into()).contains(&value) => (Parsed::Done, value as i64),
+        Err(error) if !matches!(error.kind(), PosOverflow | NegOverflow) => (Parsed::Malformed, 0),
+        _ => (Parsed::OutOfRange, 0),
+    }
+}
+
+fn parse_float<T: FromStr + Copy + Default>(text: Option<Object>, result: Address) -> bool {
+    let parsed = text.and_then(|text| text.text().trim().replace(',', "").parse::<T>().ok());
+    result.write(parsed.unwrap_or_default());
+    parsed.is_some()
+}

@@ -1,0 +1,163 @@
+//! What the core library asks about objects, types, enums and delegates.
+
+use super::{Address, Fault, HostFunction, Object, Runtime, Table, Thrown, Type};
+use crate::metadata::Primitive;
+use crate::types::{Storage, TypeId};
+
+pub(super) fn find(class: &str, name: &str) -> Option<HostFunction> {
+    Some(match (class, name) {
+        ("Object", "GetType") => host!(|_, object: Object| Some(Type(object.table()))),
+        ("Object", "MemberwiseClone") => host!(|rt, object: Object| rt.clone_object(object)?),
+        ("ValueType", "FieldCount") => {
+            host!(|rt, boxed: Object| rt.types.layout(boxed.table().ty).fields.len())
+        }
+        ("ValueType", "BoxField") => host!(|rt, boxed: Object, index: i32| {
+            let field = rt.types.layout(boxed.table().ty).fields[index as usize];
+            let ty = Some(rt.types.field(field).ty)
+                .filter(|&ty| rt.types.storage(ty) != Storage::NativeUInt);
+            let table = rt.table(ty.unwrap_or_else(|| rt.types.primitive(Primitive::UIntPtr)));
+            rt.box_value(table, boxed.value().plus(rt.types.field_offset(field) as usize))?
+        }),
+
+        // Objects never move, so the address will do.
+        ("RuntimeHelpers", "GetHashCode") => {
+            host!(|_, object: usize| (((object >> 4) as u32).wrapping_mul(0x9E37_79B1) >> 6) as i32)
+        }
+        ("RuntimeHelpers", "GetUninitializedObject") => host!(|rt, ty: Type| {
+            let is_nullable = ty.0.class.nullable.is_some();
+            (!is_nullable).then(|| rt.new_object(ty.0)).transpose()?
+        }),
+        ("RuntimeHelpers", "Box") => {
+            host!(|rt, value: Address, table: Table| rt.box_value(table, value)?)
+        }
+        ("RuntimeHelpers", "SizeOf") => host!(|_, table: Table| table.class.value_size),
+        ("RuntimeHelpers", "RunClassConstructor") => {
+            host!(|rt, table: Table| rt.initialize(table)?)
+        }
+        ("Activator", "DefaultConstructor") => host!(|rt, ty: Type| default_constructor(rt, ty.0)?),
+
+        ("Type", "FromMethodTable") => {
+            host!(|_, handle: usize| (handle != 0).then(|| Type(super::MethodTable::at(handle))))
+        }
+        ("Type", "ToString") => host!(|rt, ty: Type| Some(rt.type_name(ty.0.ty))),
+        ("Type", "get_Name") => host!(|rt, ty: Type| Some(split_name(rt, ty.0).1)),
+        ("Type", "get_Namespace") => host!(|rt, ty: Type| split_name(rt, ty.0).0),
+        ("Type", "get_BaseType") => host!(|_, ty: Type| ty.0.parent.map(Type)),
+        ("Type", "GetElementType") => host!(|_, ty: Type| ty.0.element.map(Type)),
+        ("Type", "get_IsValueType") => host!(|_, ty: Type| ty.0.class.is_value_type),
+        ("Type", "get_IsInterface") => host!(|rt, ty: Type| rt.types.is_interface(ty.0.ty)),
+        ("Type", "get_IsPrimitive") => host!(|rt, ty: Type| {
+            let is_scalar = !matches!(
+                rt.types.storage(ty.0.ty),
+                Storage::Ref | Storage::Struct | Storage::Void
+            );
+            is_scalar && rt.types.as_primitive(ty.0.ty).is_some()
+        }),
+        ("Type", "IsAssignableFrom") => host!(|rt, to: Type, from: Option<Object>| {
+            from.is_some_and(|from| rt.is_assignable(from.value().read(), to.0))
+        }),
+
+        ("Enum", "get_Bits") => host!(|rt, boxed: Object| {
+            let table = boxed.table();
+            widen(boxed.value().slice(table.class.value_size), rt.types.storage(table.ty))
+        }),
+        ("Enum", "GetUnderlyingType") => host!(|rt, ty: Type| {
+            let underlying = rt.types.underlying(require_enum(rt, ty)?);
+            underlying.map(|primitive| Type(rt.table(rt.types.primitive(primitive))))
+        }),
+        ("Enum", "ToObject") => host!(|rt, ty: Type, bits: u64| {
+            rt.types.underlying(ty.0.ty).ok_or_else(|| rt.fault(Fault::Argument))?;
+            rt.box_value(ty.0, Address::of(&mut { bits }))?
+        }),
+        ("Enum", "IsFlags") => host!(|rt, ty: Type| rt.types.def(ty.0.ty).is_some_and(|def| {
+            rt.types.image(def.module).attribute(def.token, "FlagsAttribute").is_some()
+        })),
+        ("Enum", "GetBits") => host!(|rt, ty: Type| {
+            let members = rt.enum_members(require_enum(rt, ty)?);
+            new_vector(rt, Primitive::UInt64, members.iter().map(|&(bits, _)| bits))?
+        }),
+        ("Enum", "GetNames") => host!(|rt, ty: Type| {
+            let members = rt.enum_members(require_enum(rt, ty)?);
+            let names = members.iter().map(|(_, name)| rt.intern(name.encode_utf16().collect()));
+            new_vector(rt, Primitive::String, names)?
+        }),
+
+        ("Delegate", "Construct") => {
+            host!(|rt, delegate: Object, target: Option<Object>, code: usize| {
+                rt.construct_delegate(delegate, target, code)?
+            })
+        }
+        ("Delegate", "MulticastStub") => {
+            host!(|rt, delegate: Object| rt.multicast_entry_point(delegate)?)
+        }
+        ("Exception", "get_StackTrace") => host!(|rt, exception: Object| {
+            Some(rt.format_trace(&rt.trace_of(exception))).filter(|trace| !trace.is_empty())
+        }),
+        _ => return None,
+    })
+}
+
+fn new_vector<T: Copy>(
+    runtime: &Runtime,
+    element: Primitive,
+    values: impl Iterator<Item = T>,
+) -> Result<Object, Thrown> {
+    let values: Vec<T> = values.collect();
+    let array = runtime.new_array(runtime.vector_table(element), values.len() as i64)?;
+    array.element(0).write_slice(&values);
+    Ok(array)
+}
+
+fn default_constructor(runtime: &Runtime, table: Table) -> Result<usize, Thrown> {
+    let types = runtime.types;
+    let mut constructors = types.methods_named(table.ty, ".ctor");
+    match constructors.find(|&method| types.signature(method).params.is_empty()) {
+        Some(method) if !types.is_abstract(table.ty) => Ok(runtime.entry_point_for_objects(method)),
+        None if table.class.is_value_type => Ok(0),
+        _ => {
+            let name = runtime.type_name(table.ty);
+            let message = format!("No parameterless constructor defined for type '{name}'.");
+            Err(runtime.fault_with(Fault::MissingMethod, &message))
+        }
+    }
+}
+
+/// The namespace, and the name without it, enclosing types or type arguments.
+fn split_name(runtime: &Runtime, table: Table) -> (Option<String>, String) {
+    let full = runtime.type_name(table.ty);
+    if let Some(element) = table.element {
+        let (namespace, name) = split_name(runtime, element);
+        return (namespace, name + &full[runtime.type_name(element.ty).len()..]);
+    }
+    let full = full.split('[').next().unwrap_or_default();
+    let outermost = full.split('+').next().unwrap_or_default();
+    let namespace = outermost.rsplit_once('.').map(|(namespace, _)| namespace.to_owned());
+    (namespace, full.rsplit(['.', '+']).next().unwrap_or_default().to_owned())
+}
+
+fn require_enum(runtime: &Runtime, Type(table): Type) -> Result<TypeId, Thrown> {
+    let wrong = || runtime.fault_with(Fault::Argument, "Type provided must be an Enum.");
+    Some(table.ty).filter(|&ty| runtime.types.is_enum(ty)).ok_or_else(wrong)
+}
+
+/// A little-endian integer, extended as its type would be.
+fn widen(bytes: &[u8], storage: Storage) -> u64 {
+    let is_negative = !storage.is_unsigned() && bytes.last().is_some_and(|&top| top >= 0x80);
+    let start = if is_negative { u64::MAX } else { 0 };
+    bytes.iter().rev().fold(start, |bits, &byte| bits << 8 | u64::from(byte))
+}
+
+impl Runtime<'_> {
+    /// The widened value and the name of each member of an enum, by rising unsigned value.
+    pub fn enum_members(&self, ty: TypeId) -> Vec<(u64, &str)> {
+        let types = self.types;
+        let member = |id| {
+            let (field, def) = (types.field(id), types.field(id).def?);
+            let bytes = types.image(def.module).constant(def.token)?;
+            Some((widen(bytes, types.storage(ty)), &*field.name))
+        };
+        let mut members: Vec<_> = types.fields(ty).filter_map(member).collect();
+        members.sort_by_key(|&(bits, _)| bits);
+        members
+    }
+}

@@ -1,0 +1,65 @@
+//! The console, the process, the clock and memory.
+
+use std::io::{self, Write};
+use std::sync::LazyLock;
+use std::time::Instant;
+
+use super::{Address, Fault, HostFunction, Object, Runtime};
+use crate::runtime::Ending;
+
+pub(super) fn find(class: &str, name: &str) -> Option<HostFunction> {
+    Some(match (class, name) {
+        ("Console", "WriteText") => host!(|rt, text: Option<Object>, is_error: bool| {
+            write_text(rt, &text.map(Object::text).unwrap_or_default(), is_error)
+        }),
+        ("Console", "ReadLine") => host!(|_| {
+            let _ = io::stdout().flush();
+            io::stdin().lines().next().and_then(Result::ok)
+        }),
+
+        ("Environment", "get_ExitCode") => host!(|rt| rt.exit_code.get()),
+        ("Environment", "set_ExitCode") => host!(|rt, code: i32| rt.exit_code.set(code)),
+        ("Environment", "Exit") => |rt, slots| rt.end(Ending::Exited(slots[0] as i32)),
+        ("Environment", "FailFast") => |rt, slots| {
+            let message = Object::at(Address(slots[0] as usize)).map(Object::text);
+            rt.fatal(&format!("Process terminated. {}", message.unwrap_or_default()))
+        },
+        ("Environment", "GetEnvironmentVariable") => {
+            host!(|_, name: Object| std::env::var(name.text()).ok())
+        }
+        ("Stopwatch", "GetTimestamp") => host!(|_| {
+            static ORIGIN: LazyLock<Instant> = LazyLock::new(Instant::now);
+            ORIGIN.elapsed().as_nanos() as i64
+        }),
+
+        ("GC", "Collect") => host!(|rt| rt.collect()),
+        ("GC", "CollectionCount") => host!(|rt| rt.heap.collections() as i32),
+        ("GC", "GetTotalMemory") => host!(|rt, collect_first: bool| {
+            if collect_first {
+                rt.collect();
+            }
+            rt.heap.bytes_in_use()
+        }),
+        ("Marshal", "AllocHGlobal") => host!(|rt, size: usize| {
+            // SAFETY: any size may be asked for. It is C's heap because native code may free it.
+            let memory =
+                Some(unsafe { libc::malloc(size.max(1)) } as usize).filter(|&memory| memory != 0);
+            memory
+                .ok_or_else(|| rt.fault_with(Fault::OutOfMemory, "Insufficient native memory."))?
+        }),
+        // SAFETY: the program vouches that `malloc` gave this.
+        ("Marshal", "FreeHGlobal") => host!(|_, memory: usize| unsafe { libc::free(memory as _) }),
+        _ => return None,
+    })
+}
+
+fn write_text(runtime: &Runtime, text: &str, is_error: bool) {
+    runtime.output_bytes.update(|count| count + text.len() as u64);
+    let written = match is_error {
+        true => io::stdout().flush().and_then(|()| io::stderr().write_all(text.as_bytes())),
+        false => io::stdout().write_all(text.as_bytes()),
+    };
+    if written.is_err_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+        runtime.end(Ending::BROKEN_PIPE);
+    }
+}

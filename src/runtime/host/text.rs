@@ -1,0 +1,106 @@
+//! Strings and characters.
+
+use std::hash::BuildHasher;
+
+use super::{Address, HostFunction, Object, Runtime, Thrown};
+use crate::metadata::Primitive;
+
+pub(super) fn find(class: &str, name: &str, first: Option<Primitive>) -> Option<HostFunction> {
+    Some(match (class, name) {
+        ("String", "Allocate") => {
+            host!(|rt, length: i32| rt.new_array(rt.string_table(), length.into())?)
+        }
+        ("String", "Create") => host!(|rt, first: Address, length: i32| {
+            let string = rt.new_array(rt.string_table(), length.into())?;
+            string.element(0).copy_from(first, 2 * string.length());
+            string
+        }),
+        ("String", "Intern") => host!(|rt, text: Object| rt.intern(text.elements().to_vec())),
+        ("String", "GetHashCode") => {
+            host!(|_, text: Object| rustc_hash::FxBuildHasher.hash_one(units(text)) as i32)
+        }
+        ("String", "Equals") => {
+            host!(|_, a: Option<Object>, b: Option<Object>| a == b || a.map(units) == b.map(units))
+        }
+        ("String", "CompareOrdinal") => {
+            host!(|_, a: Option<Object>, b: Option<Object>| match (a, b) {
+                (Some(a), Some(b)) => compare(units(a), units(b)),
+                _ => i32::from(a.is_some()) - i32::from(b.is_some()),
+            })
+        }
+        ("String", "Concat") if first == Some(Primitive::String) => {
+            host!(|rt, a: Option<Object>, b: Option<Object>| concatenate(rt, &[a, b])?)
+        }
+        ("String", "Concat") => host!(|rt, parts: Object| concatenate(rt, parts.elements())?),
+        ("String", "Find") => host!(|_, text: Object, wanted: Object, start: i32| {
+            let (text, wanted) = (units(text), units(wanted));
+            (start..=text.len() as i32)
+                .find(|&at| text[at as usize..].starts_with(wanted))
+                .unwrap_or(-1)
+        }),
+        ("String", "ToUpper") => host!(|rt, text: Object| map_units(rt, text, to_upper)?),
+        ("String", "ToLower") => host!(|rt, text: Object| map_units(rt, text, to_lower)?),
+
+        ("Char", "IsLetter") => host!(|_, unit: u16| character(unit).is_alphabetic()),
+        ("Char", "IsWhiteSpace") => host!(|_, unit: u16| character(unit).is_whitespace()),
+        ("Char", "IsUpper") => host!(|_, unit: u16| character(unit).is_uppercase()),
+        ("Char", "IsLower") => host!(|_, unit: u16| character(unit).is_lowercase()),
+        ("Char", "ToUpper") => host!(|_, unit: u16| to_upper(unit)),
+        ("Char", "ToLower") => host!(|_, unit: u16| to_lower(unit)),
+
+        ("Marshal", "PtrToStringUTF8") => host!(|_, text: Address| (!text.is_null()).then(|| {
+            let length = (0..).take_while(|&at| text.plus(at).read::<u8>() != 0).count();
+            String::from_utf8_lossy(text.slice(length)).into_owned()
+        })),
+        ("StubHelpers", "ToUtf8") => host!(|rt, text: Option<Object>| {
+            let encode = |text: String| {
+                let array = rt.new_array(rt.vector_table(Primitive::Byte), text.len() as i64 + 1);
+                array.inspect(|array| array.element(0).write_slice(text.as_bytes()))
+            };
+            text.map(Object::text).map(encode).transpose()?
+        }),
+        _ => return None,
+    })
+}
+
+fn units<'a>(string: Object) -> &'a [u16] {
+    string.elements()
+}
+
+/// The difference of the first units that differ, or else of the lengths.
+fn compare(a: &[u16], b: &[u16]) -> i32 {
+    let differing = a.iter().zip(b).find(|(a, b)| a != b);
+    differing.map_or(a.len() as i32 - b.len() as i32, |(&a, &b)| i32::from(a) - i32::from(b))
+}
+
+fn concatenate(runtime: &Runtime, parts: &[Option<Object>]) -> Result<Object, Thrown> {
+    let length: usize = parts.iter().flatten().map(|part| part.length()).sum();
+    let whole = runtime.new_array(runtime.string_table(), length.min(i32::MAX as usize) as i64)?;
+    parts.iter().flatten().fold(0, |at, &part| {
+        whole.element(at).write_slice(units(part));
+        at + part.length()
+    });
+    Ok(whole)
+}
+
+fn map_units(runtime: &Runtime, text: Object, map: fn(u16) -> u16) -> Result<Object, Thrown> {
+    runtime.new_string(&units(text).iter().copied().map(map).collect::<Vec<_>>())
+}
+
+fn character(unit: u16) -> char {
+    char::from_u32(unit.into()).unwrap_or(char::REPLACEMENT_CHARACTER)
+}
+
+fn to_upper(unit: u16) -> u16 {
+    recase(unit, char::to_uppercase)
+}
+
+fn to_lower(unit: u16) -> u16 {
+    recase(unit, char::to_lowercase)
+}
+
+/// .NET changes case one unit for one, so `ß` stays.
+fn recase<I: ExactSizeIterator<Item = char>>(unit: u16, map: fn(char) -> I) -> u16 {
+    let mapped = char::from_u32(unit.into()).map(map).filter(|mapped| mapped.len() == 1);
+    mapped.and_then(|mut mapped| u16::try_from(mapped.next()?).ok()).unwrap_or(unit)
+}

@@ -1,0 +1,168 @@
+//! What both engines run on: the heap, MethodTables, statics, exceptions, stubs and host functions.
+//!
+//! Objects and MethodTables are real memory, in the layouts of [`crate::contract::object`]. The
+//! runtime reaches managed code only through an [`Engine`], and knows nothing of how that runs it.
+//! A process has one runtime and one managed thread; what the runtime makes lasts until it ends.
+
+mod allocation;
+mod casts;
+mod ending;
+mod exceptions;
+mod heap;
+mod host;
+mod launch;
+mod memory;
+mod native_call;
+mod pinvoke;
+mod statics;
+mod stubs;
+mod tables;
+
+use std::cell::{Cell, RefCell};
+use std::ops::Range;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use crate::contract::Symbol;
+use crate::diagnostic::{Diagnostic, Location};
+use crate::types::{MethodId, TypeId, Types};
+
+pub(crate) use ending::Ending;
+pub(crate) use exceptions::{Fault, StackFrame, Thrown};
+pub(crate) use host::{HostFunction, format_float, host_function};
+pub(crate) use launch::{Start, split_words};
+pub(crate) use memory::{Address, Object, Region};
+pub(crate) use native_call::NativeCall;
+pub(crate) use stubs::{Implementation, is_delegate_invoke, string_factory};
+pub(crate) use tables::{MethodTable, Table};
+
+/// In megabytes, unless the user asks for another.
+pub(crate) const DEFAULT_HEAP_LIMIT: usize = 1024;
+
+/// Runs managed code for the runtime.
+pub(crate) trait Engine {
+    /// What `ldftn` gives and vtables hold. Must be cheap, and the same every time.
+    fn entry_point(&self, runtime: &Runtime, method: MethodId) -> usize;
+
+    /// The method that an entry point leads to.
+    fn method_at(&self, runtime: &Runtime, entry_point: usize) -> Option<MethodId>;
+
+    /// The entry point for a delegate that passes its target as a static method's first argument.
+    fn closed_static_entry_point(&self, runtime: &Runtime, method: MethodId) -> usize {
+        self.entry_point(runtime, method)
+    }
+
+    /// Calls a method that takes no structs, with one slot for each argument, and writes its
+    /// result to `result`, which has room for whole slots. An int32 is sign-extended in its slot.
+    fn call(
+        &self,
+        runtime: &Runtime,
+        method: MethodId,
+        arguments: &[u64],
+        result: &mut [u64],
+    ) -> Result<(), Thrown>;
+
+    /// Calls `visit` with the memory, saved registers included, where running methods keep
+    /// references. Any aligned word there that points into an object keeps that object.
+    fn visit_roots(&self, visit: &mut dyn FnMut(Range<usize>));
+
+    /// The running methods, innermost first.
+    fn backtrace(&self) -> Vec<StackFrame>;
+}
+
+/// What the program's source text says about its methods.
+pub(crate) trait Sources {
+    fn location(&self, method: MethodId, il_offset: u32) -> Option<Location>;
+
+    /// Why the method's text did not assemble, if it did not.
+    fn text_error(&self, method: MethodId) -> Option<&Diagnostic>;
+}
+
+pub(crate) struct Runtime<'a> {
+    pub types: &'a Types,
+    engine: Rc<dyn Engine + 'a>,
+    sources: &'a dyn Sources,
+    heap: heap::Heap,
+    /// Objects that only Rust code refers to. See [`Runtime::holding`].
+    held: RefCell<Vec<Object>>,
+    permanent: memory::Arena,
+    literals: RefCell<FxHashMap<Vec<u16>, Object>>,
+    tables: tables::Tables,
+    casts: RefCell<FxHashMap<(TypeId, TypeId), bool>>,
+    statics: statics::Statics,
+    stubs: stubs::Stubs,
+    /// The trace of the last thrown object that is no `Exception`, and so cannot carry its own.
+    foreign_trace: RefCell<Vec<StackFrame>>,
+    exit_code: Cell<i32>,
+    output_bytes: Cell<u64>,
+    report_ending: Cell<&'a dyn Fn(&Runtime, &Ending)>,
+}
+
+impl<'a> Runtime<'a> {
+    /// `heap_limit` is in megabytes. Fails if that much address space cannot be had.
+    pub fn new(
+        types: &'a Types,
+        engine: Rc<dyn Engine + 'a>,
+        sources: &'a dyn Sources,
+        heap_limit: usize,
+    ) -> Result<Self, String> {
+        let no_room = || format!("cannot reserve {heap_limit} MB for the heap");
+        Ok(Runtime {
+            types,
+            engine,
+            sources,
+            heap: heap::Heap::new(heap_limit.saturating_mul(1 << 20)).ok_or_else(no_room)?,
+            held: RefCell::default(),
+            permanent: memory::Arena::default(),
+            literals: RefCell::default(),
+            tables: tables::Tables::default(),
+            casts: RefCell::default(),
+            statics: statics::Statics::default(),
+            stubs: stubs::Stubs::default(),
+            foreign_trace: RefCell::default(),
+            exit_code: Cell::new(0),
+            report_ending: Cell::new(&|_, ending| ending.print()),
+            output_bytes: Cell::new(0),
+        })
+    }
+
+    pub fn entry_point(&self, method: MethodId) -> usize {
+        self.engine.entry_point(self, method)
+    }
+
+    /// The address of a symbol that means the same to every engine. `None` for an engine's own:
+    /// cells, helpers and the like.
+    pub fn address_of(&self, symbol: Symbol) -> Option<usize> {
+        Some(match symbol {
+            Symbol::Type(ty) => self.table(ty).address(),
+            Symbol::Method(method) => tables::handle(method.0),
+            Symbol::Field(field) => tables::handle(field.0),
+            Symbol::EntryPoint(method) => self.entry_point(method),
+            Symbol::Static(field) => self.static_address(field).0,
+            Symbol::InitFlag(ty) => self.table(ty).class.initialized.as_ptr() as usize,
+            Symbol::String(def) => {
+                let text = self.types.image(def.module).user_string(def.token);
+                self.intern(text.unwrap_or_default()).address().0
+            }
+            _ => return None,
+        })
+    }
+
+    /// How much the program has written to the console.
+    pub fn output_bytes(&self) -> u64 {
+        self.output_bytes.get()
+    }
+
+    /// Whether the heap, a static field or a literal is at this address, so that it can be read.
+    pub fn owns(&self, address: Address, size: usize) -> bool {
+        self.heap.contains(address, size) || self.permanent.contains(address, size)
+    }
+
+    /// The object that begins at this address, if one does.
+    pub fn object_at(&self, address: Address) -> Option<Object> {
+        let is_frozen =
+            || self.permanent.contains(address, 16) && self.tables.is_frozen_type(address.read());
+        Object::at(address).filter(|&object| self.heap.find(address) == Some(object) || is_frozen())
+    }
+}

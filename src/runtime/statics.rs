@@ -1,0 +1,94 @@
+//! Static fields, and running static constructors.
+
+use std::cell::RefCell;
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::{Address, Object, Runtime, Table, Thrown};
+use crate::metadata;
+use crate::types::{FieldId, ModuleId};
+
+#[derive(Clone, Copy)]
+pub(super) enum Initializer {
+    NotStarted,
+    Started,
+    /// Holds the root that keeps the TypeInitializationException.
+    Failed(Address),
+}
+
+#[derive(Default)]
+pub(super) struct Statics {
+    addresses: RefCell<FxHashMap<FieldId, Address>>,
+    /// The writable copy of each module's data, as the address that RVA zero would have.
+    data: RefCell<FxHashMap<ModuleId, Address>>,
+    roots: RefCell<Vec<Range<usize>>>,
+}
+
+impl Statics {
+    pub fn roots(&self) -> Vec<Range<usize>> {
+        self.roots.borrow().clone()
+    }
+}
+
+impl Runtime<'_> {
+    /// It never changes. A struct is stored in place, not in a box.
+    pub fn static_address(&self, id: FieldId) -> Address {
+        *self.statics.addresses.borrow_mut().entry(id).or_insert_with(|| {
+            let (types, field) = (self.types, self.types.field(id));
+            let size = types.size_of(field.ty) as usize;
+            match field.def.zip(types.field_rva(id)) {
+                Some((def, rva)) if !types.image(def.module).at_rva(rva).is_empty() => {
+                    self.module_data(def.module).plus(rva as usize)
+                }
+                _ if types.gc_slots(field.ty).is_empty() => self.permanent.allocate(size),
+                _ => self.new_root(size),
+            }
+        })
+    }
+
+    fn new_root(&self, size: usize) -> Address {
+        let root = self.permanent.allocate(size);
+        self.statics.roots.borrow_mut().push(root.0..root.0 + size);
+        root
+    }
+
+    /// Copied as a whole, because fields may overlap and programs step from one to the next.
+    fn module_data(&self, module: ModuleId) -> Address {
+        *self.statics.data.borrow_mut().entry(module).or_insert_with(|| {
+            let image = self.types.image(module);
+            let rvas =
+                image.tokens(metadata::Table::Field).filter_map(|field| image.field_rva(field));
+            let mut tails: Vec<_> = rvas.map(|rva| (rva as usize, image.at_rva(rva))).collect();
+            tails.retain(|(_, tail)| !tail.is_empty());
+            tails.sort_by_key(|&(rva, _)| rva);
+            tails.dedup_by_key(|(rva, tail)| *rva + tail.len());
+            let start = tails.first().map_or(0, |&(rva, _)| rva & !15);
+            let end = tails.last().map_or(0, |(rva, tail)| rva + tail.len());
+            let base = self.permanent.allocate(end - start).plus(start.wrapping_neg());
+            tails.iter().for_each(|&(rva, tail)| base.plus(rva).write_slice(tail));
+            base
+        })
+    }
+
+    /// Runs the static constructor, unless it has run or is running.
+    pub fn initialize(&self, table: Table) -> Result<(), Thrown> {
+        let class = table.class;
+        match (class.initializer.get(), self.types.static_constructor(table.ty)) {
+            (Initializer::Failed(root), _) => Err(Thrown(root.read::<Object>())),
+            (Initializer::NotStarted, Some(constructor)) => {
+                class.initializer.set(Initializer::Started);
+                let outcome = self.engine.call(self, constructor, &[], &mut [0]);
+                class.initialized.set(outcome.is_ok());
+                outcome.map_err(|Thrown(inner)| {
+                    let (root, failure) =
+                        (self.new_root(8), self.type_initialization_failure(table, inner));
+                    root.write(failure.0);
+                    class.initializer.set(Initializer::Failed(root));
+                    failure
+                })
+            }
+            _ => Ok(()),
+        }
+    }
+}

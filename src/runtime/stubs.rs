@@ -1,0 +1,253 @@
+//! What runs when a method is called. Where no image has IL for it, the runtime writes some, so
+//! that delegates, unboxing and P/Invoke work the same way in both engines.
+
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+
+use super::{Fault, HostFunction, Object, Runtime, Thrown, host_function};
+use crate::contract::object;
+use crate::diagnostic::Diagnostic;
+use crate::il::{self, BinaryOp, Body, BodyBuilder, Condition, Op, Prefixes, Relation, Var};
+use crate::metadata::{CallingConvention, Primitive};
+use crate::types::{MethodId, Signature, TypeId, Types};
+
+pub(crate) enum Implementation {
+    Il(Box<Body>),
+    Host(HostFunction),
+    /// Calling it throws this exception, with this message.
+    Throws(Fault, String),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Stub {
+    /// Calls a value type's method on the value in a box.
+    Unboxing,
+    /// For a delegate's Invoke: drops `this`, and calls `_methodPtrAux` with the other arguments.
+    Shuffle,
+    /// For a delegate's Invoke: calls each delegate of `_invocationList`.
+    Multicast,
+}
+
+#[derive(Default)]
+pub(super) struct Stubs {
+    ids: RefCell<FxHashMap<(Stub, MethodId), MethodId>>,
+    purposes: RefCell<FxHashMap<MethodId, (Stub, MethodId)>>,
+}
+
+/// An engine expands a call of such a method in place: `this = [d+8]; call [d+0x18]`.
+pub(crate) fn is_delegate_invoke(types: &Types, id: MethodId) -> bool {
+    let method = types.method(id);
+    method.is_runtime_provided() && &*method.name == "Invoke" && types.is_delegate(method.owner)
+}
+
+/// The static method that `newobj` calls in place of a constructor of `String`.
+pub(crate) fn string_factory(types: &Types, constructor: MethodId) -> Option<MethodId> {
+    let owner = types.method(constructor).owner;
+    let same_parameters = |&factory: &MethodId| {
+        types.signature(factory).params == types.signature(constructor).params
+    };
+    let is_string = types.as_primitive(owner) == Some(Primitive::String);
+    is_string.then(|| types.methods_named(owner, "Ctor").find(same_parameters))?
+}
+
+pub(super) fn argument(index: usize) -> Op {
+    Op::Load(Var::Arg(index as u16))
+}
+
+/// Loads the arguments after `this`.
+fn parameters(signature: &Signature) -> impl Iterator<Item = Op> + use<> {
+    (1..=signature.params.len()).map(argument)
+}
+
+impl Runtime<'_> {
+    /// Worked out anew each time; an engine asks once, at the method's first call.
+    pub fn implementation(&self, id: MethodId) -> Implementation {
+        let (types, method) = (self.types, self.types.method(id));
+        let stub = self.stubs.purposes.borrow().get(&id).copied();
+        let analysis = match stub {
+            Some((stub, target)) => self.stub_body(id, stub, target).finish(),
+            None if il::has_body(types, id) => il::analyze(types, id),
+            None if types.pinvoke(id).is_some() => match self.pinvoke_stub(id) {
+                Ok(builder) => builder.finish(),
+                Err((fault, message)) => return Implementation::Throws(fault, message),
+            },
+            None if is_delegate_invoke(types, id) => self.invoke_body(id).finish(),
+            None if types.is_delegate(method.owner) && &*method.name == ".ctor" => {
+                let construct = Op::call(self.core_method("System", "Delegate", "Construct"));
+                let mut builder = BodyBuilder::new(types, id);
+                builder.emit([argument(0), argument(1), argument(2), construct, Op::Return]);
+                builder.finish()
+            }
+            None => {
+                return host_function(types, id)
+                    .map_or_else(|| self.missing(id), Implementation::Host);
+            }
+        };
+        let text_error = self.sources.text_error(id);
+        let invalid = |reason: &dyn std::fmt::Display| {
+            let message = format!("{} is invalid: {reason}", types.method_name(id));
+            Implementation::Throws(Fault::InvalidProgram, message)
+        };
+        match analysis {
+            _ if text_error.is_some() => {
+                invalid(&text_error.map_or(String::new(), Diagnostic::to_string))
+            }
+            Err(problems) => invalid(&problems),
+            Ok(body) if uses_varargs(types, &body) => invalid(&"vararg calls are not supported"),
+            Ok(body) => match missing_field(types, &body) {
+                Some(message) => Implementation::Throws(Fault::MissingField, message),
+                None => Implementation::Il(Box::new(body)),
+            },
+        }
+    }
+
+    fn missing(&self, id: MethodId) -> Implementation {
+        let (method, name) = (self.types.method(id), self.types.method_name(id));
+        let reason = match &**name {
+            _ if self.types.is_delegate(method.owner) => "jitview does not run threads.",
+            _ if !method.is_unresolved() => "It has no body.",
+            name if name.starts_with("System.Threading.") => "jitview does not run threads.",
+            name if name.starts_with("System.Type:") || name.starts_with("System.Reflection.") => {
+                "jitview does not support reflection."
+            }
+            name if name.starts_with("System.") => "jitview's core library lacks it.",
+            _ => "Pass the assembly that defines it with -r.",
+        };
+        Implementation::Throws(
+            Fault::MissingMethod,
+            format!("Method not found: '{name}'. {reason}"),
+        )
+    }
+
+    fn stub(&self, stub: Stub, target: MethodId) -> MethodId {
+        *self.stubs.ids.borrow_mut().entry((stub, target)).or_insert_with(|| {
+            let (types, method) = (self.types, self.types.method(target));
+            let (owner, name) = match stub {
+                Stub::Unboxing => (types.object(), format!("IL_STUB_Unbox_{}", method.name)),
+                Stub::Shuffle => (method.owner, "IL_STUB_DelegateShuffle".into()),
+                Stub::Multicast => (method.owner, "IL_STUB_MulticastDelegate_Invoke".into()),
+            };
+            let id = types.declare_stub(owner, &name, types.signature(target).clone());
+            self.stubs.purposes.borrow_mut().insert(id, (stub, target));
+            id
+        })
+    }
+
+    /// The entry point of an instance method for callers whose `this` is an object reference.
+    pub(super) fn entry_point_for_objects(&self, method: MethodId) -> usize {
+        match self.types.is_value_type(self.types.method(method).owner) {
+            true => self.entry_point(self.stub(Stub::Unboxing, method)),
+            false => self.entry_point(method),
+        }
+    }
+
+    fn delegate_field(&self, name: &str) -> [Op; 2] {
+        [argument(0), Op::LoadField(self.core_field_id("Delegate", name))]
+    }
+
+    /// For when Invoke is itself the target of a delegate or a function pointer.
+    fn invoke_body(&self, invoke: MethodId) -> BodyBuilder<'_> {
+        let (signature, mut builder) =
+            (self.types.signature(invoke), BodyBuilder::new(self.types, invoke));
+        builder.emit([argument(0)]).emit(parameters(signature));
+        builder.emit([Op::call_virtual(invoke), Op::Return]);
+        builder
+    }
+
+    fn stub_body(&self, id: MethodId, stub: Stub, target: MethodId) -> BodyBuilder<'_> {
+        let (types, signature) = (self.types, self.types.signature(target));
+        let mut builder = BodyBuilder::new(types, id);
+        let (tail, add) =
+            (Prefixes { tail: true, ..Prefixes::default() }, Op::Binary(BinaryOp::Add));
+        match stub {
+            Stub::Unboxing => {
+                let this = Op::Reinterpret(types.byref_to(types.method(target).owner));
+                builder.emit([argument(0), this, Op::Int32(object::BOX_VALUE), add]);
+                builder.emit(parameters(signature)).emit_prefixed(tail, Op::call(target));
+            }
+            Stub::Shuffle => {
+                let call =
+                    Op::CallIndirect(Box::new(Signature { has_this: false, ..signature.clone() }));
+                builder.emit(parameters(signature)).emit(self.delegate_field("_methodPtrAux"));
+                builder.emit_prefixed(tail, call);
+            }
+            Stub::Multicast => {
+                let (index, next) =
+                    (builder.local(types.primitive(Primitive::Int32)), builder.label());
+                let result =
+                    types.returns_value(signature).then(|| builder.local(signature.result));
+                let list = self.delegate_field("_invocationList");
+                let more = Condition { relation: Relation::Lt, unsigned: false };
+                builder.bind(next);
+                builder.emit(list.clone()).emit([Op::Load(index), Op::LoadElement(types.object())]);
+                builder.emit(parameters(signature)).emit([Op::call_virtual(target)]);
+                builder.emit(result.map(Op::Store));
+                builder.emit([
+                    Op::Load(index),
+                    Op::Int32(1),
+                    add,
+                    Op::Store(index),
+                    Op::Load(index),
+                ]);
+                builder.emit(list).emit([Op::Length, Op::BranchCompare(more, next)]);
+                builder.emit(result.map(Op::Load));
+            }
+        }
+        builder.emit([Op::Return]);
+        builder
+    }
+
+    fn invoke_method(&self, delegate: TypeId) -> Result<MethodId, Thrown> {
+        let missing = || self.fault_with(Fault::MissingMethod, "The delegate type has no Invoke.");
+        self.types.methods_named(delegate, "Invoke").next().ok_or_else(missing)
+    }
+
+    pub(super) fn multicast_entry_point(&self, delegate: Object) -> Result<usize, Thrown> {
+        Ok(self.entry_point(self.stub(Stub::Multicast, self.invoke_method(delegate.table().ty)?)))
+    }
+
+    /// Fills in a new delegate. The core library's Delegate has a table of the kinds.
+    pub(super) fn construct_delegate(
+        &self,
+        delegate: Object,
+        mut target: Option<Object>,
+        entry_point: usize,
+    ) -> Result<(), Thrown> {
+        let wrong = |message| self.fault_with(Fault::Argument, message);
+        let method = self.engine.method_at(self, entry_point);
+        let method = method.ok_or_else(|| wrong("A delegate needs the address of a method."))?;
+        let (invoke, signature) =
+            (self.invoke_method(delegate.table().ty)?, self.types.signature(method));
+        let arguments = signature.params.len() + usize::from(signature.has_this);
+        let code = if arguments == self.types.signature(invoke).params.len() {
+            target = Some(delegate);
+            self.core_field(delegate, "Delegate", "_methodPtrAux").write(entry_point);
+            self.entry_point(self.stub(Stub::Shuffle, invoke))
+        } else if !signature.has_this {
+            self.engine.closed_static_entry_point(self, method)
+        } else if target.is_some() {
+            self.entry_point_for_objects(method)
+        } else {
+            return Err(wrong("Delegate to an instance method cannot have null 'this'."));
+        };
+        delegate.field(object::DELEGATE_TARGET).write(target);
+        delegate.field(object::DELEGATE_METHOD_PTR).write(code);
+        Ok(())
+    }
+}
+
+fn uses_varargs(types: &Types, body: &Body) -> bool {
+    let called = body.reachable().filter_map(|(_, instruction)| match &instruction.op {
+        Op::Call(call) => Some(types.signature(call.method)),
+        Op::CallIndirect(signature) => Some(&**signature),
+        _ => None,
+    });
+    called.chain([types.signature(body.method)]).any(|s| s.convention == CallingConvention::Vararg)
+}
+
+fn missing_field(types: &Types, body: &Body) -> Option<String> {
+    let mut fields = body.reachable().filter_map(|(_, instruction)| instruction.op.field());
+    let missing = fields.find(|&field| types.field(field).def.is_none())?;
+    Some(format!("Field not found: '{}'.", types.field_name(missing)))
+}
