@@ -96,6 +96,7 @@ impl View {
 
     /// Selects `row` of `pane`, and brings its matches into view in the other panes.
     pub fn select(&mut self, pane: Pane, row: usize) {
+        let row = self.outline(pane).past_captions(row);
         self.focus = pane;
         self.links = Links::of(&self.document, pane, row);
         self.explanation_top = 0;
@@ -114,7 +115,7 @@ impl View {
             };
             // A cursor that is on a match stays, so that going round the panes moves nothing.
             if self.links.get(other, scroll.cursor) != link {
-                scroll.cursor = scroll.shown(outline, first);
+                scroll.cursor = scroll.shown(outline, outline.past_captions(first));
             }
             let mut subtree = self.links.rows(other, Link::Subtree);
             let ends = [Some(first), last, subtree.next(), subtree.next_back()];
@@ -147,7 +148,11 @@ impl View {
     }
 
     pub fn move_cursor(&mut self, rows: isize) {
-        let row = self.panes[self.focus].step(self.outline(self.focus), self.cursor(), rows);
+        let (scroll, outline) = (&self.panes[self.focus], self.outline(self.focus));
+        let mut row = scroll.step(outline, self.cursor(), rows);
+        while rows < 0 && row > 0 && outline.is_caption(row) {
+            row = scroll.step(outline, row, -1);
+        }
         self.select(self.focus, row);
     }
 
@@ -181,6 +186,11 @@ impl View {
         let rows_of = |&pane: &Pane| (0..self.outline(pane).rows.len()).map(move |row| (pane, row));
         let mut places: Vec<(Pane, usize)> = panes.iter().flat_map(rows_of).collect();
         if direction == Direction::Backward {
+            // The captions of the selection would lead straight back to it.
+            let is_selected = |pane, row| self.outline(pane).past_captions(row) == self.cursor();
+            places.retain(|&(pane, row)| {
+                pane != self.focus || row == self.cursor() || !is_selected(pane, row)
+            });
             places.reverse();
         }
         if let Some(here) = places.iter().position(|&it| it == (self.focus, self.cursor())) {

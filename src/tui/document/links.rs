@@ -77,7 +77,13 @@ impl Links {
             _ if selected.il_offset.is_some() => {
                 nodes_where(&|node| tree.rows[node].il_offset == selected.il_offset)
             }
-            _ => return,
+            _ => {
+                let inside = rows[row..selected.end].iter().filter_map(|row| row.il_offset);
+                let Some((first, last)) = inside.clone().min().zip(inside.max()) else { return };
+                let is_inside = |offset| (first..=last).contains(&offset);
+                let nodes = nodes_where(&|node| tree.rows[node].il_offset.is_some_and(is_inside));
+                return nodes.into_iter().for_each(|node| marks[node] = Link::Subtree);
+            }
         };
 
         let mut covered = 0;

@@ -29,6 +29,7 @@ pub(in crate::tui) struct Row {
     pub il_offset: Option<u32>,
     /// For an instruction, its node's row in the tree pane.
     pub node_row: Option<usize>,
+    is_caption: bool,
 }
 
 #[derive(Debug, Default)]
@@ -39,7 +40,15 @@ pub(in crate::tui) struct Outline {
 
 impl Row {
     fn new(item: Item, depth: usize) -> Row {
-        Row { item, depth, parent: None, end: 0, il_offset: None, node_row: None }
+        Row {
+            item,
+            depth,
+            parent: None,
+            end: 0,
+            il_offset: None,
+            node_row: None,
+            is_caption: false,
+        }
     }
 }
 
@@ -60,6 +69,17 @@ impl Outline {
 
     pub fn has_children(&self, row: usize) -> bool {
         self.rows[row].end > row + 1
+    }
+
+    /// Whether `row` is a source line or a `//!` comment over an IL instruction. It lights up with
+    /// the instruction, and the cursor passes over it.
+    pub fn is_caption(&self, row: usize) -> bool {
+        self.rows.get(row).is_some_and(|row| row.is_caption)
+    }
+
+    /// `row`, or the instruction that it is a caption of.
+    pub fn past_captions(&self, row: usize) -> usize {
+        (row..).find(|&row| !self.is_caption(row)).unwrap_or(row)
     }
 
     /// The rows that enclose `row`, innermost first.
@@ -87,7 +107,13 @@ fn il(listing: &Listing) -> Outline {
         il_offset: line.instruction.as_ref().map(|instruction| instruction.offset),
         ..Row::new(Item::Il(index), line.depth.into())
     });
-    Outline::new(rows.collect(), jumps)
+    let mut rows: Vec<Row> = rows.collect();
+    for row in (1..rows.len()).rev() {
+        if rows[row].il_offset.is_some() && listing.il[row - 1].text.starts_with("//") {
+            (rows[row - 1].il_offset, rows[row - 1].is_caption) = (rows[row].il_offset, true);
+        }
+    }
+    Outline::new(rows, jumps)
 }
 
 fn tree(listing: &Listing) -> (Outline, FxHashMap<NodeId, usize>) {

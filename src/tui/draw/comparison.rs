@@ -5,7 +5,7 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use super::Canvas;
-use super::layout::{take_left, take_right};
+use super::layout::take_left;
 use super::pane::size;
 use super::rows::RowWriter;
 use crate::listing::CommentLevel;
@@ -24,10 +24,9 @@ impl Canvas<'_> {
         let half = body.width / 2;
         for (side, mut area) in [take_left(&mut body, half), body].into_iter().enumerate() {
             self.side_heading(&mut area, comparison, side);
-            let track = take_right(&mut area, 1);
-            match side {
-                0 => self.fill(track, "│", self.theme.rule),
-                _ => self.scrollbar(track, *top..*top + height, comparison.rows.len()),
+            let track = self.track(&mut area);
+            if side == 1 {
+                self.scrollbar(track, *top..*top + height, comparison.rows.len());
             }
             if let Some(error) = &comparison.sides[side].listing.error {
                 self.no_code(area, error);

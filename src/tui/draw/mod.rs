@@ -58,6 +58,8 @@ struct Canvas<'a> {
     search: &'a str,
     regions: Regions,
     caret: Option<Position>,
+    /// The vertical rules drawn so far.
+    dividers: Vec<Rect>,
 }
 
 pub(super) fn draw(frame: &mut Frame, app: &mut App) {
@@ -71,6 +73,7 @@ pub(super) fn draw(frame: &mut Frame, app: &mut App) {
         search: &app.search,
         regions: Regions::default(),
         caret: None,
+        dividers: Vec::new(),
     };
     canvas.buffer.set_style(screen, app.theme.text);
 
@@ -92,6 +95,8 @@ pub(super) fn draw(frame: &mut Frame, app: &mut App) {
         }
         (_, None) => {}
     }
+
+    canvas.join_rules();
 
     match &mut app.overlay {
         Some(Overlay::Picker(picker)) => canvas.picker(body, picker),
@@ -129,6 +134,36 @@ impl Canvas<'_> {
         let width = text::line_width(&line).min(rule.width.into()) as u16;
         self.clear(Rect { width, ..rule }, self.theme.text);
         text::put(self.buffer, rule, &line);
+    }
+
+    /// Takes the last column of `area` for a scrollbar. Before a neighbour it is also a rule.
+    fn track(&mut self, area: &mut Rect) -> Rect {
+        let track = layout::take_right(area, 1);
+        if track.right() < self.buffer.area.right() && !track.is_empty() {
+            self.fill(track, "│", self.theme.rule);
+            self.dividers.push(track);
+        }
+        track
+    }
+
+    /// Draws a junction wherever a vertical rule meets a horizontal one.
+    fn join_rules(&mut self) {
+        let is_divider = |x, y| self.dividers.iter().any(|it| it.contains(Position::new(x, y)));
+        for divider in &self.dividers {
+            let x = divider.x;
+            for y in [divider.y.saturating_sub(1), divider.bottom()] {
+                let is_rule = |x| self.buffer.cell((x, y)).is_some_and(|cell| cell.symbol() == "─");
+                let (up, down) = (is_divider(x, y.wrapping_sub(1)), is_divider(x, y + 1));
+                let junction = match (up, down, is_rule(x + 1)) {
+                    _ if !is_rule(x) => continue,
+                    (true, true, true) => "┼",
+                    (true, true, false) => "┤",
+                    (true, false, _) => "┴",
+                    (false, ..) => "┬",
+                };
+                self.buffer[(x, y)].set_symbol(junction);
+            }
+        }
     }
 
     fn clear(&mut self, area: Rect, style: Style) {

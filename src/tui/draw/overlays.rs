@@ -31,7 +31,9 @@ impl Canvas<'_> {
     pub(super) fn picker(&mut self, body: Rect, picker: &mut Picker) {
         let theme = self.theme;
         let (ranked, methods) = (&picker.matches.ranked, &picker.matches.query.methods.list);
-        let width = PICKER_SIZE.0.min(body.width.saturating_sub(4));
+        let longest = methods.iter().map(|method| method.name.len()).max().unwrap_or(0);
+        let width =
+            (longest + 28).min(PICKER_SIZE.0.min(body.width.saturating_sub(4)).into()) as u16;
         let height = (methods.len() + 3).clamp(5, PICKER_SIZE.1.into()) as u16;
         let (mut area, track) = self.dialog(body, "Methods", (width, height));
 

@@ -4,7 +4,7 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
-use super::layout::{take_left, take_right};
+use super::layout::take_left;
 use super::rows::{RowWriter, stack_types};
 use super::{Canvas, Hit, tree};
 use crate::tui::document::{Change, Link, Pane};
@@ -22,13 +22,9 @@ pub(super) struct WindowLine {
 impl Canvas<'_> {
     pub(super) fn pane(&mut self, mut area: Rect, view: &mut View, pane: Pane) {
         self.mark(area, Hit::Pane(pane));
-        let has_neighbour = area.right() < self.buffer.area.right();
         let (title, remark) = self.pane_heading(view, pane, area.width.into());
         self.heading(&mut area, title, remark);
-        let track = take_right(&mut area, 1);
-        if has_neighbour {
-            self.fill(track, "│", self.theme.rule);
-        }
+        let track = self.track(&mut area);
         if pane == view.focus {
             self.regions.page = usize::from(area.height).saturating_sub(1).max(1);
         }
