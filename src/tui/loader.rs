@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::document::{Changes, Comparison, Document, MethodRef, Rival};
+use super::stepping::Breakpoints;
 use crate::diagnostic::Diagnostic;
 use crate::listing::{MethodKey, Opt, Target};
 use crate::project::{Input, LoadOptions, MethodSummary, Project, ViewOptions, guarded};
@@ -20,6 +21,7 @@ pub(super) struct Request {
     pub wants_real_body: bool,
     pub options: ViewOptions,
     pub rival: Option<Rival>,
+    pub breakpoints: Breakpoints,
     pub shown: Option<Arc<Document>>,
     pub before_save: Option<Arc<Document>>,
 }
@@ -31,6 +33,8 @@ pub(super) struct Response {
     /// `None` leaves the last good view on the screen.
     pub document: Option<(Arc<Document>, Arrival)>,
     pub comparison: Option<Comparison>,
+    /// Those of the request, moved with their instructions.
+    pub breakpoints: Breakpoints,
     /// What is wrong with the file or with the method.
     pub problems: Vec<Diagnostic>,
     /// Errors that cost only other methods.
@@ -97,7 +101,8 @@ impl Loader {
 
     /// A panic costs this one request.
     pub fn serve(&mut self, request: &Request) -> Response {
-        let mut response = Response { serial: request.serial, ..Response::default() };
+        let (serial, breakpoints) = (request.serial, request.breakpoints.clone());
+        let mut response = Response { serial, breakpoints, ..Response::default() };
         if let Err(reason) = guarded(|| self.fill(request, &mut response)) {
             response.problems.push(Diagnostic::error(reason));
         }
@@ -112,6 +117,12 @@ impl Loader {
         let Some((project, methods)) = &self.project else { return };
         response.methods = methods.clone();
         response.other_problems = errors(project.diagnostics());
+
+        response.breakpoints.carry_over(|old| {
+            let new = find_again(project, methods, old).ok().filter(|new| new != old)?;
+            Some(document_of(project, new, &request.options))
+                .filter(|it| it.listing.error.is_none())
+        });
 
         let method = match &request.method {
             Some(method) => find_again(project, methods, method),
@@ -128,9 +139,7 @@ impl Loader {
             }
         };
 
-        let compile = |options: &ViewOptions| {
-            Arc::new(Document::new(project.listing(method.key, options), method.clone()))
-        };
+        let compile = |options: &ViewOptions| document_of(project, method.clone(), options);
         let shown = request.shown.as_ref().filter(|it| Some(&it.method) == request.method.as_ref());
         let shown = shown.filter(|it| !request.wants_real_body || it.method == method);
         let same_options = shown.filter(|it| {
@@ -189,6 +198,12 @@ impl Loader {
             }
         }
     }
+}
+
+fn document_of(project: &Project, method: MethodRef, options: &ViewOptions) -> Arc<Document> {
+    let mut listing = project.listing(method.key, options);
+    project.add_ir(method.key, &mut listing);
+    Arc::new(Document::new(listing, method))
 }
 
 pub(super) fn other_opt(opt: Opt) -> Opt {

@@ -12,6 +12,7 @@ mod loader;
 mod picker;
 mod scroll;
 mod settings;
+mod stepping;
 mod style;
 mod terminal;
 #[cfg(test)]
@@ -30,10 +31,12 @@ use self::app::{App, Effect};
 use self::loader::{Loader, Request, Response};
 use self::picker::{Matches, Query};
 use self::settings::Settings;
+use self::stepping::Output;
 use self::style::{ColorDepth, Theme, ThemeSource};
 use self::terminal::Screen;
 use self::watch::FileWatch;
 use self::worker::Worker;
+use crate::interp::debug::{self, Session};
 use crate::project::{Input, LoadOptions, ViewOptions};
 
 /// How long a save gets to finish, from its first sign, before the files are read.
@@ -59,6 +62,8 @@ enum Event {
     FileChanged,
     Loaded(Box<Response>),
     Matched(Matches),
+    /// From the run of this id.
+    Program(u64, debug::Event),
     Theme(Box<Theme>),
     /// Something that the user should know of went wrong beside the main work.
     Trouble(String),
@@ -83,8 +88,9 @@ pub(crate) fn run(launch: Launch) -> io::Result<()> {
     let matcher = Worker::spawn("picker", || {
         move |query: Query| drop(matches.send(Event::Matched(query.answer())))
     })?;
-    let mut screen = Screen::open(sender)?;
+    let mut screen = Screen::open(sender.clone())?;
 
+    let mut session = None;
     let mut reload_at = None;
     loop {
         for effect in app.take_effects() {
@@ -92,6 +98,11 @@ pub(crate) fn run(launch: Launch) -> io::Result<()> {
                 Effect::Load(request, theme) => loader.submit((request, theme)),
                 Effect::Match(query) => matcher.submit(query),
                 Effect::Copy(text) => screen.copy(&text)?,
+                Effect::Start(run, request, output) => {
+                    session = start_program(run, request, output, &sender);
+                }
+                Effect::Command(command) => session.iter().for_each(|it| it.send(command.clone())),
+                Effect::Stop => session = None,
                 Effect::Suspend => screen.suspend()?,
                 Effect::Quit => return Ok(()),
             }
@@ -126,6 +137,22 @@ fn wait_for_change(events: &Receiver<Event>, app: &mut App, reload_at: &mut Opti
             None => {}
         }
     }
+}
+
+fn start_program(
+    run: u64,
+    request: debug::Request,
+    output: Output,
+    events: &Sender<Event>,
+) -> Option<Session> {
+    let forward = events.clone();
+    let session = Session::start(request, move |event| {
+        if !matches!(&event, debug::Event::Output(text) if !output.append(text)) {
+            forward.send(Event::Program(run, event)).ok();
+        }
+    });
+    let refuse = |error| debug::Event::Refused(format!("cannot start the program: {error}"));
+    session.map_err(|error| events.send(Event::Program(run, refuse(error)))).ok()
 }
 
 /// Starts the thread that reads and watches the project's files and the theme.

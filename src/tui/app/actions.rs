@@ -1,6 +1,7 @@
 //! What each action of the key table does.
 
 use super::{App, Effect, Message, Overlay, Zoom};
+use crate::interp::debug::Command;
 use crate::listing::{CommentLevel, Section};
 use crate::tui::document::{MethodRef, Pane, Rival};
 use crate::tui::keys::Action;
@@ -10,6 +11,7 @@ use crate::tui::text;
 use crate::tui::view::{Destination, Direction, View};
 
 const HISTORY_LIMIT: usize = 100;
+const LONG_LOOK: i64 = 100;
 const SIDEWAYS_STEP: usize = 8;
 
 impl App {
@@ -56,6 +58,7 @@ impl App {
             Action::Comments => self.next_comment_level(),
             Action::Compare => self.next_rival(),
             Action::Bytes => self.display.bytes ^= true,
+            Action::Ir => self.swap_middle_pane(),
             Action::Fold => self.with_view(View::toggle_fold),
             Action::Zoom => self.toggle_zoom(Zoom::Focus),
             Action::Explain => self.toggle_zoom(Zoom::Explanation),
@@ -64,6 +67,24 @@ impl App {
                 self.note(format!("theme: {}", self.themes[0].name()));
                 self.request();
             }
+
+            Action::StepInto => self.resume(Command::StepInto),
+            Action::StepOver => self.resume(Command::StepOver),
+            Action::StepOut => self.resume(Command::StepOut),
+            Action::Continue => self.resume(Command::Continue),
+            Action::Pause => self.pause(),
+            Action::Breakpoint => self.toggle_breakpoint(),
+            Action::StopAtThrow => self.toggle_stop_at_throw(),
+            Action::LookBack => self.look(-1),
+            Action::LookForward => self.look(1),
+            Action::LookFarBack => self.look(-LONG_LOOK),
+            Action::LookFarForward => self.look(LONG_LOOK),
+            Action::Caller => self.show_call(|call| call + 1),
+            Action::Callee => self.show_call(|call| call.saturating_sub(1)),
+            Action::Values if self.run.is_some() => self.toggle_zoom(Zoom::State),
+            Action::Values => self.note("there are no values until a program runs"),
+            Action::Restart => self.restart(),
+            Action::Stop => self.end_run(),
 
             Action::Copy => self.copy(),
             Action::Help => self.overlay = Some(Overlay::Help { top: 0 }),
@@ -88,7 +109,9 @@ impl App {
             (Some(Overlay::Help { top }), _) | (_, Some((_, top))) => {
                 *top = top.saturating_add_signed(rows);
             }
-            _ if self.zoom == Some(Zoom::Explanation) => self.scroll_explanation(rows),
+            _ if matches!(self.zoom, Some(Zoom::Explanation | Zoom::State)) => {
+                self.scroll_explanation(rows)
+            }
             _ => self.with_view(|view| view.move_cursor(rows)),
         }
     }
@@ -98,12 +121,20 @@ impl App {
     }
 
     fn move_focus(&mut self, step: isize) {
-        let mut panes = self.panes();
+        let mut panes = self.panes().to_vec();
         self.with_view(|view| {
             panes.retain(|&pane| pane == view.focus || !view.outline(pane).rows.is_empty());
             let index = panes.iter().position(|&pane| pane == view.focus).unwrap_or(0) as isize;
             view.focus_on(panes[(index + step).rem_euclid(panes.len() as isize) as usize]);
         });
+    }
+
+    fn swap_middle_pane(&mut self) {
+        let old = self.middle_pane;
+        self.middle_pane = if old == Pane::Tree { Pane::Ir } else { Pane::Tree };
+        if let Some(view) = self.view.as_mut().filter(|view| view.focus == old) {
+            view.focus_on(self.middle_pane);
+        }
     }
 
     fn toggle_zoom(&mut self, zoom: Zoom) {
@@ -131,7 +162,7 @@ impl App {
         self.request();
     }
 
-    fn close_comparison(&mut self) {
+    pub(super) fn close_comparison(&mut self) {
         if self.rival.take().is_some() {
             self.comparison = None;
             self.request();
@@ -167,6 +198,9 @@ impl App {
     fn go_back(&mut self) {
         let Some(view) = self.history.pop() else { return self.note("nowhere to go back to") };
         self.wanted = Some(view.document.method.clone());
+        if matches!(view.focus, Pane::Tree | Pane::Ir) {
+            self.middle_pane = view.focus;
+        }
         self.view = Some(view);
         // The files or the options may have changed since.
         self.request();
@@ -213,6 +247,7 @@ impl App {
         let (section, name) = match view.focus {
             Pane::Il => (Section::Il, "IL"),
             Pane::Tree => (Section::Tree, "trees"),
+            Pane::Ir => (Section::Ir, "IR"),
             Pane::Code => (Section::Asm, "machine code"),
         };
         let text = view.document.listing.to_text(&[section], self.display.comments);

@@ -4,6 +4,7 @@ use crossterm::event::{Event, KeyCode, KeyModifiers, MouseButton, MouseEvent, Mo
 use ratatui::layout::Position;
 
 use super::{App, Effect, Overlay};
+use crate::tui::document::Pane;
 use crate::tui::draw::Hit;
 use crate::tui::keys::{Action, Key};
 use crate::tui::picker::Query;
@@ -46,6 +47,16 @@ impl App {
                 KeyCode::Char('n') if is_control => picker.move_cursor(1),
                 KeyCode::Char('p') if is_control => picker.move_cursor(-1),
                 _ => action.into_iter().filter(|_| moves).for_each(|action| self.perform(action)),
+            },
+            Some(Overlay::Arguments(start)) => match key.code {
+                _ if edit(&mut start.arguments, key) => {}
+                KeyCode::Enter => {
+                    let start = start.clone();
+                    self.overlay = None;
+                    self.start(start);
+                }
+                KeyCode::Esc => self.overlay = None,
+                _ => {}
             },
             Some(Overlay::Search(start)) => match key.code {
                 _ if edit(&mut self.search, key) => {
@@ -92,37 +103,48 @@ impl App {
         }
     }
 
+    fn click_row(&mut self, pane: Pane, row: usize) {
+        // The document may have been replaced since the frame that was clicked.
+        if let Some(view) = self.view.as_mut().filter(|it| row < it.outline(pane).rows.len()) {
+            view.select(pane, row);
+            // The row must stay under the pointer for a second click.
+            view.panes[pane].reveal = None;
+        }
+    }
+
     fn click(&mut self, hit: Option<Hit>) {
         match (&mut self.overlay, hit) {
             (Some(Overlay::Picker(picker)), Some(Hit::Choice(index))) => {
                 picker.cursor = index;
                 self.accept_pick();
             }
-            (Some(Overlay::Picker(_)), Some(Hit::Overlay)) => {}
+            (Some(Overlay::Picker(_) | Overlay::Arguments(_)), Some(Hit::Overlay)) => {}
             (Some(_), _) => self.overlay = None,
             (None, Some(Hit::Action(action))) => self.perform(action),
             (None, Some(Hit::Pane(pane))) => self.with_view(|view| view.focus_on(pane)),
-            (None, Some(Hit::Row(pane, row) | Hit::Fold(pane, row))) => {
-                // The document may have been replaced since the frame that was clicked.
-                let exists = |view: &&mut View| row < view.outline(pane).rows.len();
-                let Some(view) = self.view.as_mut().filter(exists) else { return };
-                let was_selected = (view.focus, view.cursor()) == (pane, row);
-                view.select(pane, row);
-                // The row must stay under the pointer for a second click.
-                view.panes[pane].reveal = None;
-                if matches!(hit, Some(Hit::Fold(..))) {
-                    view.toggle_fold();
-                } else if was_selected {
-                    self.follow();
+            (None, Some(Hit::Row(pane, row))) => {
+                let is_selected = |view: &View| (view.focus, view.cursor()) == (pane, row);
+                match self.view.as_ref().is_some_and(is_selected) {
+                    true => self.follow(),
+                    false => self.click_row(pane, row),
                 }
             }
+            (None, Some(Hit::Fold(pane, row))) => {
+                self.click_row(pane, row);
+                self.with_view(View::toggle_fold);
+            }
+            (None, Some(Hit::Gutter(row))) => {
+                self.click_row(Pane::Il, row);
+                self.toggle_breakpoint();
+            }
+            (None, Some(Hit::Call(index))) => self.show_call(|_| index),
             (None, _) => {}
         }
     }
 }
 
 /// Applies `key` to a line that is being typed. Returns whether it is a key for editing.
-pub(super) fn edit(line: &mut String, key: Key) -> bool {
+fn edit(line: &mut String, key: Key) -> bool {
     match (key.character(), key.code, key.modifiers) {
         (Some(character), ..) => line.push(character),
         (_, KeyCode::Backspace, _) => _ = line.pop(),

@@ -2,6 +2,7 @@
 
 mod actions;
 mod input;
+mod stepping;
 
 use std::sync::Arc;
 
@@ -10,10 +11,12 @@ use super::draw::Regions;
 use super::keys::Keymap;
 use super::loader::{Arrival, Methods, Request, Response};
 use super::picker::{Matches, Picker, Query};
+use super::stepping::{Breakpoints, Output, Run, Start};
 use super::style::{Theme, ThemeSource};
 use super::view::View;
 use super::{Event, Launch, text};
 use crate::diagnostic::Diagnostic;
+use crate::interp::debug::{self, Command};
 use crate::listing::CommentLevel;
 use crate::project::ViewOptions;
 
@@ -43,6 +46,17 @@ pub(super) struct App {
     pub regions: Regions,
     /// The places that following left, latest last.
     pub history: Vec<View>,
+    pub run: Option<Run>,
+    pub breakpoints: Breakpoints,
+    /// What every run has in common.
+    program: debug::Request,
+    last_start: Start,
+    runs: u64,
+    stops_at_throw: bool,
+    /// Whether the wanted method was asked for because the program went there.
+    follows_run: bool,
+    /// The trees or the IR.
+    middle_pane: Pane,
     /// The theme in use, then those that the theme key goes on to.
     themes: Vec<ThemeSource>,
     wanted: Option<MethodRef>,
@@ -66,6 +80,7 @@ pub(super) struct Display {
 pub(super) enum Zoom {
     Focus,
     Explanation,
+    State,
 }
 
 /// What takes the keys instead of the panes.
@@ -76,6 +91,8 @@ pub(super) enum Overlay {
     },
     /// The search is being typed. It started from this place.
     Search(Box<View>),
+    /// The arguments of a method to start are being typed.
+    Arguments(Start),
 }
 
 pub(super) enum Message {
@@ -87,6 +104,10 @@ pub(super) enum Effect {
     Load(Request, ThemeSource),
     Match(Query),
     Copy(String),
+    /// Starts the run of this id, in place of any other.
+    Start(u64, debug::Request, Output),
+    Command(Command),
+    Stop,
     Suspend,
     Quit,
 }
@@ -123,6 +144,14 @@ impl App {
             message: None,
             regions: Regions::default(),
             history: Vec::new(),
+            run: None,
+            breakpoints: Breakpoints::default(),
+            program: debug::Request::new(&launch.input, &launch.load_options),
+            last_start: Start::default(),
+            runs: 0,
+            stops_at_throw: false,
+            follows_run: false,
+            middle_pane: Pane::Tree,
             themes,
             wanted: None,
             wants_real_body: false,
@@ -144,6 +173,7 @@ impl App {
             Event::FileChanged => self.reload(),
             Event::Loaded(response) => self.receive(*response),
             Event::Matched(matches) => self.receive_matches(matches),
+            Event::Program(run, event) => self.hear_program(run, event),
             Event::Theme(theme) => self.theme = *theme,
             Event::Trouble(message) => self.message = Some(Message::Error(message)),
         }
@@ -151,6 +181,9 @@ impl App {
 
     pub fn reload(&mut self) {
         self.saves += 1;
+        if let Some(run) = &mut self.run {
+            run.is_stale = true;
+        }
         self.request();
     }
 
@@ -167,8 +200,8 @@ impl App {
     }
 
     /// The panes in the order that the focus visits them.
-    pub fn panes(&self) -> Vec<Pane> {
-        Pane::ALL.into()
+    pub fn panes(&self) -> [Pane; 3] {
+        [Pane::Il, self.middle_pane, Pane::Code]
     }
 
     fn request(&mut self) {
@@ -180,6 +213,7 @@ impl App {
             wants_real_body: self.wants_real_body,
             options: self.options,
             rival: self.rival,
+            breakpoints: self.breakpoints.clone(),
             shown: self.view.as_ref().map(|view| view.document.clone()),
             before_save: self.view.as_ref().and_then(|view| view.before_save.clone()),
         };
@@ -193,6 +227,7 @@ impl App {
         self.answered = response.serial;
         self.wants_real_body = false;
         self.methods = response.methods;
+        self.breakpoints = response.breakpoints;
         self.problems = response.problems;
         self.other_problems = response.other_problems;
         self.is_stale = self.view.is_some();
@@ -221,6 +256,9 @@ impl App {
             (comparison, top.or(selected).unwrap_or(0))
         });
         self.view = Some(view);
+        if std::mem::take(&mut self.follows_run) {
+            self.follow_run();
+        }
         if std::mem::take(&mut self.may_open_picker) && self.methods.list.len() > MANY_METHODS {
             self.open_picker();
         }

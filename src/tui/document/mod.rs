@@ -25,11 +25,12 @@ use crate::listing::{Callee, Comment, IlInstruction, Instruction, Listing, Metho
 pub(super) enum Pane {
     Il,
     Tree,
+    Ir,
     Code,
 }
 
 impl Pane {
-    pub const ALL: [Pane; 3] = [Pane::Il, Pane::Tree, Pane::Code];
+    pub const ALL: [Pane; 4] = [Pane::Il, Pane::Tree, Pane::Ir, Pane::Code];
 }
 
 /// One value for each pane.
@@ -113,6 +114,7 @@ impl Document {
                 let parts = [node.op, ty, &node.detail].into_iter().filter(|part| !part.is_empty());
                 parts.collect::<Vec<_>>().join(" ").into()
             }
+            Item::Ir(index) => listing.ir[index].text().into(),
             Item::Header(index) => remark(&listing.header[index]),
             Item::Footer(index) => remark(&listing.footer[index]),
             Item::Local(index) => {
@@ -174,6 +176,11 @@ impl Document {
             Item::Instruction(index) if !listing.instructions[index].targets.is_empty() => {
                 Cow::from(&listing.instructions[index].mnemonic)
             }
+            Item::Ir(index) => {
+                let line = &listing.ir[index];
+                let operands = if line.targets.is_empty() { &line.operands } else { "" };
+                format!("{} {operands}", line.opcode).into()
+            }
             Item::Block(_) | Item::Group(_) | Item::Footer(_) => Cow::from(""),
             _ => self.text(item),
         }
@@ -181,7 +188,7 @@ impl Document {
 
     /// The row of the IL pane that holds the instruction at `offset`.
     pub fn il_row(&self, offset: u32) -> Option<usize> {
-        self.outlines[Pane::Il].rows.iter().position(|row| row.il_offset == Some(offset))
+        self.outlines[Pane::Il].rows.iter().rposition(|row| row.il_offset == Some(offset))
     }
 }
 

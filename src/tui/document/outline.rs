@@ -11,6 +11,7 @@ pub(in crate::tui) enum Item {
     Il(usize),
     Block(usize),
     Node(usize),
+    Ir(usize),
     Header(usize),
     Local(usize),
     Group(usize),
@@ -90,7 +91,7 @@ impl Outline {
 
 pub(super) fn build(listing: &Listing) -> PerPane<Outline> {
     let (tree, node_rows) = tree(listing);
-    PerPane([il(listing), tree, code(listing, &node_rows)])
+    PerPane([il(listing), tree, ir(listing), code(listing, &node_rows)])
 }
 
 fn il(listing: &Listing) -> Outline {
@@ -140,6 +141,16 @@ fn tree(listing: &Listing) -> (Outline, FxHashMap<NodeId, usize>) {
         }
     }
     (Outline::new(rows, Vec::new()), node_rows)
+}
+
+fn ir(listing: &Listing) -> Outline {
+    let row_at = |position: &u32| listing.ir.binary_search_by_key(position, |it| it.position).ok();
+    let (mut rows, mut jumps) = (Vec::new(), Vec::new());
+    for (row, line) in listing.ir.iter().enumerate() {
+        rows.push(Row { il_offset: line.il_offset, ..Row::new(Item::Ir(row), 0) });
+        jumps.extend(line.targets.iter().filter_map(row_at).map(|target| (row, target)));
+    }
+    Outline::new(rows, jumps)
 }
 
 fn code(listing: &Listing, node_rows: &FxHashMap<NodeId, usize>) -> Outline {

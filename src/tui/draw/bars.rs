@@ -9,6 +9,7 @@ use super::{Canvas, Hit};
 use crate::listing::Compiler;
 use crate::tui::app::{App, Message, Overlay};
 use crate::tui::keys::Action;
+use crate::tui::stepping::{Phase, Run};
 use crate::tui::text;
 
 /// An action, and a word or two for it.
@@ -78,6 +79,7 @@ impl Canvas<'_> {
                 text::put(self.buffer, area, &Span::styled(help, theme.faint).into());
                 return;
             }
+            Some(Overlay::Arguments(_)) => return,
             _ => {}
         }
 
@@ -170,6 +172,32 @@ impl Canvas<'_> {
     }
 }
 
+fn run_hints(run: &Run) -> Vec<Hint> {
+    let (back, restart, stop) =
+        ((Action::LookBack, "back"), (Action::Restart, "restart"), (Action::Stop, "end"));
+    match run.phase {
+        _ if run.steps_back().is_some() => {
+            let far = [(Action::LookFarBack, "100 back"), (Action::LookFarForward, "100 forward")];
+            [[back, (Action::LookForward, "forward")], far, [restart, stop]].concat()
+        }
+        Phase::Running => vec![(Action::Pause, "pause"), restart, stop],
+        Phase::Ended(_) => vec![restart, back, (Action::Stop, "close")],
+        Phase::Stepping | Phase::Stopped(_) => vec![
+            (Action::StepInto, "into"),
+            (Action::StepOver, "over"),
+            (Action::StepOut, "out"),
+            (Action::Continue, "run"),
+            (Action::Breakpoint, "break"),
+            back,
+            stop,
+            (Action::Pause, "pause"),
+            (Action::Values, "values"),
+            (Action::Explain, "why"),
+            restart,
+        ],
+    }
+}
+
 /// The keys that matter now, most useful first.
 fn hints(app: &App) -> Vec<Hint> {
     let Some(view) = &app.view else { return vec![(Action::Methods, "methods")] };
@@ -181,6 +209,9 @@ fn hints(app: &App) -> Vec<Hint> {
             (Action::Target, "target"),
             (Action::Comments, "comments"),
         ];
+    }
+    if let Some(run) = &app.run {
+        return run_hints(run);
     }
     let can_follow = view.destination().is_some();
     let situational = [
@@ -195,9 +226,11 @@ fn hints(app: &App) -> Vec<Hint> {
         (Action::Opt, "opt"),
         (Action::Target, "target"),
         (Action::Comments, "comments"),
+        (Action::StepInto, "step"),
         (Action::Compare, "compare"),
         (Action::Search, "search"),
         (Action::Zoom, "zoom"),
+        (Action::Ir, "IR"),
         (Action::Fold, "fold"),
         (Action::Copy, "copy"),
     ];

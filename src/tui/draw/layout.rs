@@ -14,16 +14,21 @@ const SMALLEST: (u16, u16) = (50, 12);
 
 pub(super) struct Areas {
     pub panes: Vec<(Pane, Rect)>,
-    pub explanation: Rect,
+    /// For the explanation, or the state of a program.
+    pub below: Rect,
 }
 
 /// `panes` ends with the machine code, unless it is a single pane.
-pub(super) fn arrange(mut body: Rect, panes: &[Pane], view: &View) -> Areas {
+pub(super) fn arrange(mut body: Rect, panes: &[Pane], view: &View, is_stepping: bool) -> Areas {
     let is_small = body.width < SMALLEST.0 || body.height < SMALLEST.1;
-    let explanation_height = if body.height < 8 { 0 } else { (body.height / 4).clamp(3, 10) };
-    let explanation = take_bottom(&mut body, explanation_height);
+    let below_height = match body.height {
+        ..8 => 0,
+        height if is_stepping => (height / 3 + 1).clamp(4, 15),
+        height => (height / 4).clamp(3, 10),
+    };
+    let below = take_bottom(&mut body, below_height);
     let Some((&last, others)) = panes.split_last().filter(|_| panes.len() > 1 && !is_small) else {
-        return Areas { panes: vec![(view.focus, body)], explanation };
+        return Areas { panes: vec![(view.focus, body)], below };
     };
 
     let Rect { width, height, .. } = body;
@@ -47,7 +52,7 @@ pub(super) fn arrange(mut body: Rect, panes: &[Pane], view: &View) -> Areas {
         columns().split(take_top(&mut body, share(47, height) + 1))
     };
     let panes = others.iter().copied().zip(areas.iter().copied()).chain([(last, body)]);
-    Areas { panes: panes.collect(), explanation }
+    Areas { panes: panes.collect(), below }
 }
 
 pub(super) fn take_top(area: &mut Rect, height: u16) -> Rect {

@@ -7,6 +7,7 @@ mod layout;
 mod overlays;
 mod pane;
 mod rows;
+mod state;
 mod tree;
 
 use ratatui::Frame;
@@ -18,6 +19,7 @@ use ratatui::text::{Line, Span};
 use super::app::{App, Display, Overlay, Zoom};
 use super::document::Pane;
 use super::keys::{Action, Keymap};
+use super::stepping::Breakpoints;
 use super::style::Theme;
 use super::text;
 
@@ -28,7 +30,11 @@ pub(super) enum Hit {
     Row(Pane, usize),
     /// The marker that folds a row.
     Fold(Pane, usize),
+    /// The marks beside a row of IL.
+    Gutter(usize),
     Explanation,
+    /// A row of the call stack.
+    Call(usize),
     Action(Action),
     Overlay,
     /// An entry of the picker.
@@ -56,6 +62,8 @@ struct Canvas<'a> {
     keymap: &'a Keymap,
     display: Display,
     search: &'a str,
+    breakpoints: &'a Breakpoints,
+    program_offset: Option<u32>,
     regions: Regions,
     caret: Option<Position>,
     /// The vertical rules drawn so far.
@@ -71,6 +79,8 @@ pub(super) fn draw(frame: &mut Frame, app: &mut App) {
         keymap: &app.keymap,
         display: app.display,
         search: &app.search,
+        breakpoints: &app.breakpoints,
+        program_offset: app.program_offset(),
         regions: Regions::default(),
         caret: None,
         dividers: Vec::new(),
@@ -85,14 +95,22 @@ pub(super) fn draw(frame: &mut Frame, app: &mut App) {
     match (&mut app.comparison, &mut app.view) {
         (Some((comparison, top)), _) => canvas.comparison(body, comparison, top),
         (_, Some(view)) if app.zoom == Some(Zoom::Explanation) => canvas.explanation(body, view),
-        (_, Some(view)) => {
-            let shown = if app.zoom.is_some() { &[view.focus][..] } else { &panes };
-            let areas = layout::arrange(body, shown, view);
-            for (pane, area) in areas.panes {
-                canvas.pane(area, view, pane);
+        (_, Some(view)) => match (&app.run, app.zoom) {
+            (Some(run), Some(Zoom::State)) => {
+                canvas.state(body, run, &mut view.explanation_top, true)
             }
-            canvas.explanation(areas.explanation, view);
-        }
+            (run, zoom) => {
+                let shown = if zoom.is_some() { &[view.focus][..] } else { &panes };
+                let areas = layout::arrange(body, shown, view, run.is_some());
+                for (pane, area) in areas.panes {
+                    canvas.pane(area, view, pane);
+                }
+                match run {
+                    Some(run) => canvas.state(areas.below, run, &mut view.explanation_top, false),
+                    None => canvas.explanation(areas.below, view),
+                }
+            }
+        },
         (_, None) => {}
     }
 
@@ -101,6 +119,7 @@ pub(super) fn draw(frame: &mut Frame, app: &mut App) {
     match &mut app.overlay {
         Some(Overlay::Picker(picker)) => canvas.picker(body, picker),
         Some(Overlay::Help { top }) => canvas.help(body, top),
+        Some(Overlay::Arguments(start)) => canvas.arguments(body, start, app.message.as_ref()),
         Some(Overlay::Search(_)) | None => {}
     }
     let Canvas { regions, caret, .. } = canvas;

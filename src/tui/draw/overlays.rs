@@ -1,4 +1,4 @@
-//! The boxes that lie over the panes: the method picker and the help.
+//! The boxes that lie over the panes: the method picker, the prompt for arguments, and the help.
 
 use ratatui::layout::{Constraint, Margin, Rect};
 use ratatui::style::Style;
@@ -7,10 +7,15 @@ use ratatui::widgets::{Block, BorderType, Widget};
 
 use super::layout::{take_left, take_top};
 use super::{Canvas, Hit};
+use crate::tui::app::Message;
 use crate::tui::picker::{Picker, Scorer};
+use crate::tui::stepping::Start;
 use crate::tui::text;
 
 const PICKER_SIZE: (u16, u16) = (120, 30);
+const ARGUMENTS_WIDTH: u16 = 76;
+const ARGUMENTS_HELP: &str = "For example: 5 -2.5 true \"two words\" [1,2,3] null\n\
+    Enter runs the method, with your rights. Esc cancels.";
 const HELP_COLUMN: u16 = 38;
 const HELP_KEYS: usize = 11;
 
@@ -76,6 +81,23 @@ impl Canvas<'_> {
         }
     }
 
+    pub(super) fn arguments(&mut self, body: Rect, start: &Start, refusal: Option<&Message>) {
+        let width = ARGUMENTS_WIDTH.min(body.width);
+        let (remark, style) = match refusal {
+            Some(Message::Error(reason)) => (reason.as_str(), self.theme.error),
+            _ => (ARGUMENTS_HELP, self.theme.faint),
+        };
+        let remark = text::wrap(remark, usize::from(width).saturating_sub(4));
+        let title = format!("Arguments for {}", start.method.as_deref().unwrap_or_default());
+        let (mut area, _) = self.dialog(body, &title, (width, remark.len().min(8) as u16 + 3));
+        self.prompt(take_top(&mut area, 1), "› ", &start.arguments);
+        text::put_lines(
+            self.buffer,
+            area,
+            remark.into_iter().map(|it| Span::styled(it, style).into()),
+        );
+    }
+
     pub(super) fn help(&mut self, body: Rect, top: &mut usize) {
         let sections = self.help_sections();
         let count = (body.width.saturating_sub(4) / HELP_COLUMN).clamp(1, 3);
@@ -127,6 +149,7 @@ impl Canvas<'_> {
             ("╎", theme.accent, "code of its subtree"),
             ("◦", theme.accent, "code it was folded into"),
             ("+ ~ ‾", theme.altered, "added, changed, removed"),
+            ("▶ ●", theme.error, "next to run; breakpoint"),
             ("click", theme.accent, "select; again to follow"),
         ];
         let marks = marks.map(|(mark, style, meaning)| entry(mark.into(), style, meaning));

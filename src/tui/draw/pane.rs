@@ -7,6 +7,7 @@ use ratatui::text::{Line, Span};
 use super::layout::take_left;
 use super::rows::{RowWriter, stack_types};
 use super::{Canvas, Hit, tree};
+use crate::listing::IlInstruction;
 use crate::tui::document::{Change, Link, Pane};
 use crate::tui::text;
 use crate::tui::view::View;
@@ -68,6 +69,9 @@ impl Canvas<'_> {
             let on_line = |area: Rect| Rect { y, height: 1, ..area };
             let mut text_area = on_line(body);
             self.mark(on_line(area), Hit::Row(pane, line.row));
+            if pane == Pane::Il {
+                self.mark(on_line(gutter), Hit::Gutter(line.row));
+            }
             if pane == Pane::Tree {
                 let indent = tree::indent(outline.rows[line.row].depth, body.width);
                 let margin = take_left(&mut text_area, indent);
@@ -126,6 +130,10 @@ impl Canvas<'_> {
                 ("IL", remark.unwrap_or_default())
             }
             Pane::Tree => ("Trees", Line::default()),
+            Pane::Ir => {
+                let size = text::count(document.listing.ir.len(), "instruction");
+                ("Interpreter IR", Span::styled(size, self.theme.faint).into())
+            }
             Pane::Code if document.listing.error.is_some() => ("Machine code", Line::default()),
             Pane::Code => {
                 let size = size(document.listing.instructions.len(), document.code_size);
@@ -156,7 +164,17 @@ impl Canvas<'_> {
             Some(Change::AfterRemoval) => Span::styled("‾", theme.error),
             None => Span::raw(" "),
         };
-        (Line::from(vec![Span::styled(link, theme.accent), change]), background)
+        let mut marks = vec![Span::styled(link, theme.accent), change];
+        let item = view.outline(pane).rows[line.row].item;
+        if let Some(IlInstruction { offset, .. }) = view.document.il_instruction(item) {
+            if self.program_offset == Some(*offset) {
+                marks[0] = Span::styled("▶", theme.altered);
+            }
+            if self.breakpoints.offsets_in(&view.document.method).contains(offset) {
+                marks[1] = Span::styled("●", theme.error);
+            }
+        }
+        (marks.into(), background)
     }
 
     fn highlight_matches(&mut self, area: Rect, line: &Line, left: usize) {

@@ -28,6 +28,7 @@ impl RowWriter<'_> {
         let grammar = match item {
             Item::Il(_) => Grammar::Il,
             Item::Block(_) | Item::Node(_) => Grammar::Tree,
+            Item::Ir(_) => Grammar::Ir,
             _ => Grammar::Assembly,
         };
         self.theme.highlight(grammar, &self.document.text(item))

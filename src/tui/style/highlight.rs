@@ -16,6 +16,7 @@ pub(in crate::tui) enum Grammar {
     Il,
     Tree,
     Assembly,
+    Ir,
 }
 
 /// In the order of [`Grammar`].
@@ -25,6 +26,7 @@ static GRAMMARS: LazyLock<SyntaxSet> = LazyLock::new(|| {
         include_str!("grammars/il.sublime-syntax"),
         include_str!("grammars/tree.sublime-syntax"),
         include_str!("grammars/assembly.sublime-syntax"),
+        include_str!("grammars/ir.sublime-syntax"),
     ] {
         let grammar = SyntaxDefinition::load_from_str(source, false, None);
         builder.add(grammar.expect("an embedded grammar"));

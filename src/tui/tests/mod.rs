@@ -75,7 +75,14 @@ impl Harness {
         let sides = [request.before_save.unwrap_or(document.clone()), document.clone()];
         let comparison = request.rival.map(|rival| Comparison::new(rival, sides));
         let document = Some((document, arrival));
-        Response { serial: request.serial, methods, document, comparison, ..Response::default() }
+        Response {
+            breakpoints: request.breakpoints,
+            serial: request.serial,
+            methods,
+            document,
+            comparison,
+            ..Response::default()
+        }
     }
 
     fn settle(&mut self) {

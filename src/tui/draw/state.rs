@@ -1,0 +1,202 @@
+//! The state of the program being stepped through: its stack, variables, calls and output.
+
+use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+
+use super::layout::{take_bottom, take_left, take_top};
+use super::{Canvas, Hit};
+use crate::interp::debug::{Ending, Reason, Value};
+use crate::tui::keys::Action;
+use crate::tui::stepping::{Phase, Run};
+use crate::tui::style::Theme;
+use crate::tui::text;
+
+/// From this width on, the calls and the output each have a column.
+const FOUR_COLUMNS: u16 = 140;
+const DEEPEST_FIELDS: usize = 4;
+
+impl Canvas<'_> {
+    /// `top` scrolls the variables. Zoomed, they show all their fields whether they fit or not.
+    pub(super) fn state(&mut self, mut area: Rect, run: &Run, top: &mut usize, is_zoomed: bool) {
+        self.mark(area, Hit::Explanation);
+        self.run_bar(&mut area, run);
+        if run.step().is_none() {
+            return self.output(area, run);
+        }
+        let weights: &[u16] = if area.width >= FOUR_COLUMNS { &[5, 7, 5, 5] } else { &[7, 9, 8] };
+        let columns =
+            Layout::horizontal(weights.iter().map(|&it| Constraint::Fill(it))).split(area);
+        let mut calls = columns[2];
+        let output = columns.get(3).copied().unwrap_or_else(|| {
+            let height = calls.height / 2;
+            take_bottom(&mut calls, height)
+        });
+        self.evaluation_stack(columns[0], run);
+        self.variables(columns[1], run, top, is_zoomed);
+        self.calls(calls, run);
+        self.output(output, run);
+    }
+
+    fn run_bar(&mut self, area: &mut Rect, run: &Run) {
+        let theme = self.theme;
+        let step = run.step().map(|step| format!("step {}", step.step)).unwrap_or_default();
+        let (title, detail, trouble) = match (&run.phase, run.steps_back()) {
+            (_, Some(back)) => ("Looking back", format!("{step}, {back} ago; read-only"), None),
+            (Phase::Running, _) => ("Running", String::new(), None),
+            (Phase::Stepping, _) => ("Stepping", step, None),
+            (Phase::Stopped(Reason::Step), _) => ("Stopped", step, None),
+            (Phase::Stopped(Reason::Breakpoint), _) => ("Breakpoint", step, None),
+            (Phase::Stopped(Reason::Paused), _) => ("Paused", step, None),
+            (Phase::Stopped(Reason::Thrown(what)), _) => ("Thrown", step, Some(what.clone())),
+            (Phase::Stopped(Reason::Unhandled(what)), _) => ("Unhandled", step, Some(what.clone())),
+            (Phase::Ended(Ending::Exited(status)), _) => {
+                ("Ended", format!("exit status {status}"), None)
+            }
+            (Phase::Ended(Ending::Returned(result)), _) => {
+                ("Ended", format!("returned {}", result.as_deref().unwrap_or("nothing")), None)
+            }
+            (Phase::Ended(Ending::Failed(why)), _) => ("Failed", String::new(), Some(why.clone())),
+        };
+
+        let mut bar = take_top(area, 1);
+        self.clear(bar, theme.panel);
+        if run.is_stale {
+            let key = self.keymap.key(Action::Restart).map(|key| format!(": {key} restarts"));
+            let notice = format!(" stale since the save{} ", key.unwrap_or_default());
+            bar = text::put_right(self.buffer, bar, &Span::styled(notice, theme.altered).into());
+        }
+        let title = Span::styled(format!(" {title} "), theme.badge);
+        text::put(self.buffer, bar, &vec![" ".into(), title, format!(" {detail}").into()].into());
+
+        let lines =
+            text::wrap(&trouble.unwrap_or_default(), usize::from(area.width).saturating_sub(2));
+        let mut rows = take_top(area, lines.len().min(usize::from(area.height) / 2) as u16);
+        take_left(&mut rows, 2);
+        text::put_lines(
+            self.buffer,
+            rows,
+            lines.into_iter().map(|it| Span::styled(it, theme.error).into()),
+        );
+    }
+
+    /// Draws a column's heading and its rule, and returns its inside and its track.
+    fn column(&mut self, mut area: Rect, title: &str, remark: &str) -> (Rect, Rect) {
+        let remark = Span::styled(remark, self.theme.faint).into();
+        self.heading(&mut area, Span::styled(title, Style::new().bold()), remark);
+        let track = self.track(&mut area);
+        (area, track)
+    }
+
+    fn evaluation_stack(&mut self, area: Rect, run: &Run) {
+        let Some(call) = run.shown_call() else { return };
+        let remark = match call.stack.len() {
+            _ if run.call > 0 => "not kept",
+            0 => "empty",
+            _ => "top first",
+        };
+        let (area, _) = self.column(area, "Stack", remark);
+        let before = run.shown_call_before();
+        let entry = |(index, value)| {
+            // A caller's stack is not known, but the top is what the call left.
+            let old = before.and_then(|(before, _)| before.stack.get(index));
+            let is_new = before.is_some_and(|(_, was_innermost)| match was_innermost {
+                true => old.is_none(),
+                false => index + 1 == call.stack.len(),
+            });
+            Entry { value, old, is_new }
+        };
+        let entries: Vec<_> = call.stack.iter().enumerate().rev().map(entry).collect();
+        text::put_lines(self.buffer, area, fitting_lines(&entries, area.height.into(), self.theme));
+    }
+
+    fn variables(&mut self, area: Rect, run: &Run, top: &mut usize, is_zoomed: bool) {
+        let Some(call) = run.shown_call() else { return };
+        let (area, track) = self.column(area, "Arguments, locals", "");
+        let before = run.shown_call_before().map(|(before, _)| before);
+        let mut old = before.into_iter().flat_map(|it| it.arguments.iter().chain(&it.locals));
+        let values = call.arguments.iter().chain(&call.locals);
+        let entries: Vec<_> =
+            values.map(|value| Entry { value, old: old.next(), is_new: false }).collect();
+
+        let height = usize::from(area.height);
+        let lines =
+            fitting_lines(&entries, if is_zoomed { usize::MAX } else { height }, self.theme);
+        // A change that is out of sight would be missed.
+        let changed =
+            entries.iter().position(Entry::has_changed).filter(|_| *top == 0 && !is_zoomed);
+        *top = lines.len().saturating_sub(height).min(*top);
+        let first = changed.map_or(*top, |index| (index + 1).saturating_sub(height));
+        self.scrollbar(track, first..first + height, lines.len());
+        text::put_lines(self.buffer, area, lines.into_iter().skip(first));
+    }
+
+    fn calls(&mut self, area: Rect, run: &Run) {
+        let Some(step) = run.step() else { return };
+        let (area, _) = self.column(area, "Calls", &format!("{} deep", step.depth));
+        let first = (run.call + 1).saturating_sub(area.height.into());
+        for (row, (index, call)) in area.rows().zip(step.calls.iter().enumerate().skip(first)) {
+            let offset = Span::styled(format!(" IL_{:04x}", call.il_offset), self.theme.faint);
+            let rest = text::put_right(self.buffer, row, &offset.into());
+            let mark = Span::styled(if index == run.call { "▶ " } else { "  " }, self.theme.accent);
+            let name = call.method.split('(').next().unwrap_or_default();
+            text::put(self.buffer, rest, &vec![mark, name.into()].into());
+            self.mark(row, Hit::Call(index));
+        }
+    }
+
+    fn output(&mut self, area: Rect, run: &Run) {
+        let (mut area, _) = self.column(area, "Output", "");
+        take_left(&mut area, 2);
+        let written = run.steps_back().and(run.step()).map_or(u64::MAX, |step| step.output_bytes);
+        let tail = run.output.tail(written, area.area() as usize * 4).replace('\t', "    ");
+        let lines = text::wrap(&tail, area.width.into());
+        let hidden = lines.len().saturating_sub(area.height.into());
+        text::put_lines(self.buffer, area, lines.into_iter().skip(hidden).map(Line::from));
+    }
+}
+
+/// A value, with what was in its place a step earlier.
+#[derive(Clone, Copy)]
+struct Entry<'a> {
+    value: &'a Value,
+    old: Option<&'a Value>,
+    is_new: bool,
+}
+
+/// The entries with as many levels of their fields as fit in `height` lines.
+fn fitting_lines(entries: &[Entry], height: usize, theme: &Theme) -> Vec<Line<'static>> {
+    let mut lines = Vec::new();
+    for levels in (0..=DEEPEST_FIELDS).rev() {
+        lines.clear();
+        entries.iter().for_each(|entry| entry.write(&mut lines, 0, levels, theme));
+        if lines.len() <= height {
+            break;
+        }
+    }
+    lines
+}
+
+impl Entry<'_> {
+    fn has_changed(&self) -> bool {
+        let differs = |old: &Value| (&old.ty, &old.text) != (&self.value.ty, &self.value.text);
+        self.is_new || self.old.is_some_and(differs)
+    }
+
+    fn write(&self, lines: &mut Vec<Line<'static>>, depth: usize, levels: usize, theme: &Theme) {
+        let Value { name, ty, text, fields } = self.value;
+        let (mark, style) =
+            if self.has_changed() { ("*", theme.altered) } else { (" ", Style::new()) };
+        let mut line = Line::from(Span::styled(format!("{mark} {}", "  ".repeat(depth)), style));
+        line.push_span(Span::styled(format!("{ty} "), theme.faint));
+        if !name.is_empty() {
+            line.push_span(format!("{name} = "));
+        }
+        line.push_span(Span::styled(text.clone(), style.bold()));
+        lines.push(line);
+        for (index, value) in fields.iter().enumerate().filter(|_| depth < levels) {
+            let old = self.old.and_then(|old| old.fields.get(index));
+            Entry { value, old, is_new: false }.write(lines, depth + 1, levels, theme);
+        }
+    }
+}
