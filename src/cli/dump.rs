@@ -2,8 +2,6 @@
 
 use std::io::{self, BufWriter, Write};
 
-use rustc_hash::FxHashSet;
-
 use super::arguments::{
     DumpArguments, DumpStyle, Format, ListArguments, MethodChoice, ViewArguments,
 };
@@ -68,14 +66,9 @@ pub(super) fn print(
     Ok(out.flush()?)
 }
 
-/// The chosen methods that have a body, each async method or iterator followed by its real one.
 fn with_bodies(project: &Project, choice: &MethodChoice) -> Result<Vec<MethodKey>, Failure> {
     let chosen = chosen(project, choice)?;
-    let mut seen = FxHashSet::default();
-    let with_real_bodies =
-        chosen.iter().flat_map(|&key| [Some(key), project.real_body(key)]).flatten();
-    let keys: Vec<_> =
-        with_real_bodies.filter(|&key| project.has_body(key) && seen.insert(key)).collect();
+    let keys: Vec<_> = chosen.iter().copied().filter(|&key| project.has_body(key)).collect();
     match chosen.first() {
         Some(&key) if keys.is_empty() && choice.pattern().is_some() => Err(Failure::new(format!(
             "{} has no IL body: it is abstract, native or provided by the runtime",

@@ -167,7 +167,10 @@ impl<'a> Speller<'a> {
             }
             TypeSig::Vector(element) => inner(element) + "[]",
             TypeSig::Array { element, rank, sizes, lower_bounds } => {
-                let dimension = |index: usize| match (lower_bounds.get(index), sizes.get(index)) {
+                let dimension = |index: usize| match (
+                    lower_bounds.get(index),
+                    sizes.get(index).filter(|&&size| size > 0),
+                ) {
                     (lower, Some(&size)) => {
                         let lower = i64::from(*lower.unwrap_or(&0));
                         format!("{lower}...{}", lower + i64::from(size) - 1)

@@ -112,6 +112,8 @@ impl Project {
         let mut scored: Vec<_> =
             image.tokens(Table::MethodDef).map(|token| (score(token), token)).collect();
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+        // One overload stands for the rest.
+        scored.dedup_by_key(|&mut (_, token)| (image.owner_of(token), image.method(token).name));
         scored.iter().take(COUNT).map(|&(_, token)| self.key_of(token)).collect()
     }
 

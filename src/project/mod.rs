@@ -13,6 +13,8 @@ mod options;
 mod pattern;
 mod running;
 mod symbols;
+#[cfg(test)]
+pub(crate) mod tests;
 
 use std::cell::OnceCell;
 use std::path::PathBuf;

@@ -97,3 +97,26 @@ pub fn check_each(files: &[PathBuf], check: impl Fn(&Path) -> Result<(), String>
     let (failed, all) = (complaints.len(), files.len());
     assert!(failed == 0, "{failed} of {all} files failed:\n{}", complaints.join("\n"));
 }
+
+/// A temporary folder of inputs.
+pub struct Folder(tempfile::TempDir);
+
+impl Folder {
+    /// Each file's name and text.
+    pub fn with(files: &[(&str, &str)]) -> Folder {
+        let folder = Folder(tempfile::tempdir().unwrap());
+        files.iter().for_each(|(name, text)| fs::write(folder.path(name), text).unwrap());
+        folder
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    /// The binary under test, to run in this folder.
+    pub fn jitview(&self) -> Command {
+        let mut command = jitview();
+        command.current_dir(self.0.path());
+        command
+    }
+}

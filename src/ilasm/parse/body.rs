@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use super::instructions::{Branch, opcode_named};
 use super::*;
+use crate::diagnostic::likely_word;
+use crate::il::Opcode;
 use crate::metadata::Primitive;
 
 const DIRECTIVES: &[&str] = &[
@@ -143,15 +145,7 @@ impl<'a> Parser<'a> {
         if !holds_scopes {
             self.position = first + 1;
         }
-        loop {
-            let begins_statement = self.kind() == Kind::Directive
-                || self.at_name() && self.ahead(1) == ":"
-                || opcode_named(self.peek()).is_some();
-            let is_brace = matches!(self.peek(), "{" | "}");
-            if is_brace || self.kind() == Kind::End || self.token(0).starts_line && begins_statement
-            {
-                break;
-            }
+        while !matches!(self.peek(), "{" | "}" | "") && !self.at_line_with_statement() {
             self.advance();
         }
         // Point into the statement itself, not at an innocent one after it.
@@ -161,6 +155,16 @@ impl<'a> Parser<'a> {
         self.is_whole = false;
         self.report(Fault { at, ..fault });
         Ok(())
+    }
+
+    /// A near miss counts as an opcode here, so that one misspelling does not hide the next.
+    fn at_line_with_statement(&self) -> bool {
+        let opcodes = || Opcode::ALL.iter().map(|opcode| opcode.name());
+        self.token(0).starts_line
+            && (self.kind() == Kind::Directive
+                || self.at_name() && self.ahead(1) == ":"
+                || opcode_named(self.peek()).is_some()
+                || self.kind() == Kind::Word && likely_word(self.peek(), opcodes()).is_some())
     }
 
     fn statement(&mut self, state: &mut BodyState<'_, 'a>) -> Result<()> {

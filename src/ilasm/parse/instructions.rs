@@ -90,10 +90,13 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
+    /// Whether the line has ended and the next one begins an instruction.
+    fn operand_is_missing(&self) -> bool {
+        self.token(0).starts_line && (opcode_named(self.peek()).is_some() || self.ahead(1) == ":")
+    }
+
     fn token_operand(&mut self, opcode: Opcode) -> Result<Operand<'a>> {
-        if self.token(0).starts_line
-            && (opcode_named(self.peek()).is_some() || self.ahead(1) == ":")
-        {
+        if self.operand_is_missing() {
             return Err(self.expected_operand(&format!("the operand of `{}`", opcode.name())));
         }
         Ok(match opcode.operand() {
@@ -192,7 +195,7 @@ impl<'a> Parser<'a> {
         let mut distance = 0;
         if self.at_number() {
             distance = self.integer_of(size as u32 * 8)?;
-        } else if self.token(0).starts_line && self.ahead(1) == ":" {
+        } else if opcode != Opcode::Switch && self.operand_is_missing() {
             return Err(self.expected_operand("a label to branch to"));
         } else {
             let target = Place::Label(self.name()?, label_at);
