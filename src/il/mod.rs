@@ -15,6 +15,8 @@ mod resolve;
 mod spelling;
 mod stack;
 mod synthetic;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use body::{Body, Instruction, Invalid, Local, Problem};
 pub(crate) use op::*;

@@ -188,6 +188,8 @@ pub(crate) struct Prefixes {
     pub volatile: bool,
     pub unaligned: bool,
     pub readonly: bool,
+    /// `no.`, which only permits leaving checks out.
+    pub no_checks: bool,
     pub constrained: Option<TypeId>,
 }
 

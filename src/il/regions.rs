@@ -124,6 +124,9 @@ impl Regions {
                 if open.len() == MAX_REGION_DEPTH {
                     return Err((at, "exception regions nest more than 1000 deep"));
                 }
+                if open.last().is_some_and(|&outer| regions[outer].kind == RegionKind::Filter) {
+                    return Err((at, "a filter cannot hold a try block"));
+                }
                 regions[next].parent = open.last().map(|&outer| RegionId(outer as u32));
                 instruction.starts_block = true;
                 open.push(next);

@@ -90,7 +90,7 @@ impl Resolver<'_> {
                 (Opcode::Constrained, RawOperand::Token(token)) => {
                     prefixes.constrained = Some(self.sized_type(token)?);
                 }
-                // `no.` only permits leaving checks out.
+                (Opcode::No, _) => prefixes.no_checks = true,
                 _ => {}
             }
         }
@@ -139,6 +139,9 @@ impl Resolver<'_> {
         let ty = self.types.resolve_type(token, self.context);
         match self.types.kind(ty) {
             TypeKind::Invalid(reason) => Err(reason.to_string()),
+            TypeKind::Param { name: None, .. } => {
+                Err(format!("there is no generic parameter {} here", self.types.il_name(ty)))
+            }
             _ => Ok(ty),
         }
     }

@@ -23,7 +23,7 @@ use std::sync::Arc;
 use elsa::FrozenVec;
 use rustc_hash::FxHashMap;
 
-use crate::metadata::{Image, Primitive, Token, flags};
+use crate::metadata::{Image, Primitive, Token, flags, is_core_library_name};
 
 pub(crate) use layout::{GcSlot, Layout};
 pub(crate) use members::{ArrayAccessor, Field, Method, MethodSource, Signature};
@@ -102,6 +102,10 @@ pub(crate) enum TypeError {
 fn missing_assembly_advice(assembly: &str) -> String {
     match assembly {
         "" => "pass the assembly that defines it with -r".into(),
+        _ if is_core_library_name(assembly) => {
+            "the core library lacks it; use an installed .NET's, or pass its assembly with -r"
+                .into()
+        }
         _ => format!("pass {assembly}.dll with -r"),
     }
 }

@@ -131,7 +131,16 @@ impl Types {
                 let arguments: Box<[TypeId]> = arguments.iter().map(inner).collect();
                 match self.kind(plain) {
                     TypeKind::Named { def, .. } if !arguments.is_empty() => {
-                        self.intern(TypeKind::Named { def: *def, arguments })
+                        match self.image(def.module).generic_params(def.token).len() {
+                            arity if arity == arguments.len() => {
+                                self.intern(TypeKind::Named { def: *def, arguments })
+                            }
+                            arity => self.invalid(format!(
+                                "the number of type arguments for {} is {arity}, not {}",
+                                self.il_name(plain),
+                                arguments.len()
+                            )),
+                        }
                     }
                     TypeKind::Unresolved { name, assembly, .. } => {
                         self.intern(TypeKind::Unresolved {

@@ -3,6 +3,8 @@
 //! The line between error and warning is .NET's, not the verifier's: what RyuJIT compiles to
 //! something meaningful is at most a warning.
 
+mod placement;
+
 use super::{
     BinaryOp, Body, Call, Handle, InstrId, Instruction, Op, RegionKind, Stack, StackType, Var,
 };
@@ -50,7 +52,8 @@ impl<'a> Effect<'a> {
         let pushed = match self.instruction.op {
             Op::Load(var) => StackType::of(types, self.var(var)?),
             Op::AddressOf(var) => ByRef(self.var(var)?),
-            Op::Int32(_) | Op::SizeOf(_) => Int32,
+            Op::Int32(_) => Int32,
+            Op::SizeOf(ty) => self.value(ty).map(|_| Int32)?,
             Op::Int64(_) => Int64,
             Op::Float32(_) => Float32,
             Op::Float64(_) => Float64,
@@ -83,7 +86,31 @@ impl<'a> Effect<'a> {
                 return self.result(signature);
             }
             Op::NewObject(constructor) => self.new_object(constructor)?,
+            Op::FunctionPointer(method)
+                if types.method(method).is_abstract()
+                    && self.instruction.prefixes.constrained.is_none() =>
+            {
+                return Err(format!(
+                    "{} is abstract, so it needs ldvirtftn",
+                    types.method_name(method)
+                ));
+            }
             Op::FunctionPointer(_) => NativeInt,
+            Op::VirtualFunctionPointer(method) if !types.signature(method).has_this => {
+                return Err(format!(
+                    "ldvirtftn of the static method {}",
+                    types.method_name(method)
+                ));
+            }
+            Op::Box(ty) | Op::NewArray(ty)
+                if types.storage(ty) == Storage::ByRef
+                    || types.as_primitive(ty) == Some(Primitive::TypedReference) =>
+            {
+                return Err(format!(
+                    "a value of type {} cannot be put on the heap",
+                    types.il_name(ty)
+                ));
+            }
             Op::VirtualFunctionPointer(_) => self.pop_object().map(|_| NativeInt)?,
             Op::LoadIndirect(ty) => match self.pop_word("an address")? {
                 ByRef(pointee) => self.refined(ty, Some(pointee))?,
@@ -176,18 +203,70 @@ impl<'a> Effect<'a> {
     }
 
     fn pop(&mut self) -> Outcome<StackType> {
-        let (top, below) = self.body.stacks.pop(self.stack).ok_or_else(|| {
-            match self.instruction.stack.map_or(0, |stack| self.body.stacks.depth(stack)) {
-                0 => {
-                    "stack underflow: the instruction needs a value, and the stack is empty".into()
-                }
-                held => format!(
-                    "stack underflow: the instruction needs more than the {held} on the stack"
-                ),
-            }
-        })?;
+        let (top, below) = self.body.stacks.pop(self.stack).ok_or_else(|| self.underflow())?;
         self.stack = below;
         Ok(top)
+    }
+
+    fn underflow(&self) -> String {
+        let held = self.instruction.stack.map_or(0, |stack| self.body.stacks.depth(stack));
+        let takes = |method, receiver: bool| {
+            let count = self.types.signature(method).params.len() + usize::from(receiver);
+            let with = if receiver { ", `this` included" } else { "" };
+            format!("{} needs {count}{with}", self.types.method_name(method))
+        };
+        let need = match self.instruction.op {
+            Op::Call(ref call) if call.extra_arguments.is_empty() => {
+                takes(call.method, self.types.signature(call.method).has_this)
+            }
+            Op::NewObject(constructor) => takes(constructor, false),
+            Op::Return => {
+                format!("the method must return {}", self.types.il_name(self.body.result))
+            }
+            Op::Binary(_)
+            | Op::Compare(_)
+            | Op::BranchCompare(..)
+            | Op::StoreField(_)
+            | Op::StoreIndirect(_)
+            | Op::LoadElement(_)
+            | Op::ElementAddress(_)
+            | Op::CopyObject(_) => "the instruction needs 2".into(),
+            Op::StoreElement(_) | Op::CopyBlock | Op::InitBlock => "the instruction needs 3".into(),
+            _ => "the instruction needs more".into(),
+        };
+        match held {
+            0 => format!("stack underflow: the stack is empty, and {need}"),
+            1 => format!("stack underflow: the stack holds 1 value, and {need}"),
+            _ => format!("stack underflow: the stack holds {held} values, and {need}"),
+        }
+    }
+
+    fn mismatch(&self, value: StackType, destination: TypeId) -> String {
+        let role = match self.instruction.op {
+            Op::Return => " as the result".into(),
+            Op::Store(Var::Local(slot)) => format!(" for local {slot}"),
+            Op::Store(Var::Arg(index)) => format!(" for argument {index}"),
+            ref op => op
+                .method()
+                .map(|method| format!(" as an argument of {}", self.types.method_name(method)))
+                .or_else(|| {
+                    op.field().map(|field| format!(" for {}", self.types.field_name(field)))
+                })
+                .unwrap_or_default(),
+        };
+        let wanted = StackType::of(self.types, destination);
+        let advice = match (value, wanted) {
+            (Int32 | Int64 | Float32 | Float64 | Struct(_), Object(_)) => "; box it",
+            (Int32 | Int64 | Float32 | Float64, Int32 | Int64 | Float32 | Float64) => {
+                "; convert it"
+            }
+            _ => "",
+        };
+        format!(
+            "expected {}{role}, found {}{advice}",
+            self.types.il_name(destination),
+            self.name(value)
+        )
     }
 
     fn pop_where(
@@ -225,8 +304,9 @@ impl<'a> Effect<'a> {
     /// Pops a value that is about to be stored in a variable of type `destination`.
     fn pop_into(&mut self, destination: TypeId) -> Outcome {
         let (value, wanted) = (self.pop()?, self.value(destination)?);
-        let mismatch =
-            || format!("expected {}, found {}", self.types.il_name(destination), self.name(value));
+        let mismatch = || self.mismatch(value, destination);
+        let is_argument =
+            matches!(self.instruction.op, Op::Call(_) | Op::CallIndirect(_) | Op::NewObject(_));
         match (value, wanted) {
             (Struct(a), Struct(b)) if a == b => {}
             (Struct(a), Struct(b)) if self.types.size_of(a) == self.types.size_of(b) => {
@@ -237,7 +317,14 @@ impl<'a> Effect<'a> {
             (Object(_), Int32 | Int64 | NativeInt) if self.instruction.op == Op::Return => {
                 return Err(mismatch());
             }
+            (Object(_) | Null, Int32 | Int64 | NativeInt)
+            | (Int32 | Int64 | NativeInt | ByRef(_), Object(_))
+                if is_argument =>
+            {
+                return Err(mismatch());
+            }
             (Null, _) => {}
+            (Int32, ByRef(_)) | (ByRef(_), Int32) => self.warning = Some(mismatch()),
             (Int64, Int32) | (Int32, Int64) => self.warning = Some(mismatch()),
             _ if value.is_object() != wanted.is_object() => self.warning = Some(mismatch()),
             _ => {}
@@ -261,7 +348,10 @@ impl<'a> Effect<'a> {
                 Var::Arg(index) => ("argument", index, self.body.args.len()),
                 Var::Local(index) => ("local", index, self.body.locals.len()),
             };
-            format!("there is no {kind} {index}: the method has {count}")
+            match count {
+                0 => format!("there is no {kind} {index}: the method has none"),
+                _ => format!("there is no {kind} {index}: the last is {kind} {}", count - 1),
+            }
         })
     }
 
@@ -381,110 +471,17 @@ impl<'a> Effect<'a> {
         if !signature.has_this {
             return Err(format!("newobj of the static method {}", types.method_name(constructor)));
         }
+        if types.is_abstract(method.owner) {
+            return Err(format!(
+                "{} is abstract, so it cannot be made",
+                types.il_name(method.owner)
+            ));
+        }
         if !matches!(method.source, MethodSource::Array(_)) {
             types.check_layout(method.owner).map_err(|error| error.to_string())?;
         }
         self.arguments(signature)?;
         self.value(method.owner)
-    }
-
-    fn require_empty_stack(&self, after: &str) -> Outcome {
-        match self.body.stacks.depth(self.stack) {
-            0 => Ok(()),
-            1 => Err(format!("a value is left on the stack {after}")),
-            count => Err(format!("{count} values are left on the stack {after}")),
-        }
-    }
-
-    fn require_no_region(&self, what: &str) -> Outcome {
-        let regions = &self.body.regions;
-        regions.outward(self.instruction.region).next().map_or(Ok(()), |region| {
-            let (kind, way_out) = (regions.describe(region), regions.way_out(region));
-            Err(format!("{what} inside {kind}, which only {way_out} may exit"))
-        })
-    }
-
-    fn ret(&mut self) -> Outcome {
-        self.require_no_region("ret")?;
-        if self.types.storage(self.body.result) == Storage::Void {
-            return self.require_empty_stack("at ret, and the method returns void");
-        }
-        self.pop_into(self.body.result)?;
-        self.require_empty_stack("under the result")
-    }
-
-    fn jmp(&mut self, method: MethodId) -> Outcome {
-        self.require_no_region("jmp")?;
-        self.require_empty_stack("at jmp")?;
-        let types = self.types;
-        let shape = |method| {
-            let all =
-                types.argument_types(method).into_iter().chain([types.signature(method).result]);
-            all.map(|ty| (types.storage(ty).is_float(), types.size_of(ty).max(8)))
-                .collect::<Vec<_>>()
-        };
-        match shape(method) == shape(self.body.method) {
-            true => Ok(()),
-            false => {
-                Err(format!("{} has another signature than this method", types.method_name(method)))
-            }
-        }
-    }
-
-    fn handler_exit(&mut self) -> Outcome {
-        let regions = &self.body.regions;
-        let mut around = regions.outward(self.instruction.region);
-        let way_out = around.clone().next().map(|region| regions.way_out(region));
-        match self.instruction.op {
-            Op::Rethrow => around
-                .any(|region| {
-                    region.kind == RegionKind::Handler && regions[region.clause].kind.catches()
-                })
-                .then_some(())
-                .ok_or_else(|| "rethrow outside a catch handler".into()),
-            Op::EndFinally if way_out == Some("endfinally") => Ok(()),
-            Op::EndFinally => {
-                Err("endfinally is not directly inside a finally or fault handler".into())
-            }
-            _ if way_out == Some("endfilter") => {
-                self.pop_where("an int32", |ty| ty == Int32)?;
-                self.require_empty_stack("under the filter's verdict")
-            }
-            _ => Err("endfilter is not directly inside a filter".into()),
-        }
-    }
-
-    fn local_alloc(&mut self) -> Outcome<StackType> {
-        let regions = &self.body.regions;
-        if let Some(handler) = regions.enclosing_handler(self.instruction.region) {
-            return Err(format!("localloc inside {}", regions.describe(handler)));
-        }
-        self.pop_where("a size", StackType::is_integer)?;
-        self.require_empty_stack("under the size of localloc").map(|()| NativeInt)
-    }
-
-    fn check_prefixes(&self) -> Outcome {
-        let Instruction { prefixes, op, .. } = self.instruction;
-        if prefixes.tail {
-            if !matches!(op, Op::Call(_) | Op::CallIndirect(_)) {
-                return Err("tail. must stand before call, callvirt or calli".into());
-            }
-            self.require_no_region("a tail call")?;
-            let next = self.body.instructions.get(self.at.next().index());
-            if !next.is_some_and(|next| next.op == Op::Return) {
-                return Err("a tail call must be followed by ret".into());
-            }
-        }
-        if prefixes.constrained.is_some()
-            && !matches!(op, Op::Call(_) | Op::FunctionPointer(_) | Op::Invalid(_))
-        {
-            return Err("constrained. must stand before callvirt, call or ldftn".into());
-        }
-        if prefixes.readonly && !matches!(op, Op::ElementAddress(_) | Op::Call(_) | Op::Invalid(_))
-        {
-            return Err("readonly. must stand before ldelema or an array's Address".into());
-        }
-        Ok(())
     }
 }
 
