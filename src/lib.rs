@@ -8,6 +8,7 @@ mod dotnet;
 mod il;
 mod ilasm;
 mod interp;
+mod jit;
 mod listing;
 mod metadata;
 mod printable;

@@ -2,7 +2,7 @@
 //! comments. Knows nothing of how it was made.
 
 mod access;
-mod comment;
+pub(crate) mod comment;
 mod json;
 mod model;
 mod options;

@@ -4,6 +4,7 @@ use super::guard::guarded;
 use super::{Project, ViewOptions};
 use crate::il::{self, Annotations, Body, Invalid};
 use crate::ilasm::MethodSource;
+use crate::jit;
 use crate::listing::{Callee, IlLine, Listing, MethodKey};
 use crate::types::{Def, MethodId, TypeError, Types};
 
@@ -107,8 +108,15 @@ impl Project {
             return Err(format!("line {line}: {}", fault.message));
         }
         let body = analysed.outcome.as_ref().map_err(Invalid::to_string)?;
-        let _ = (body, annotations, options);
-        Err("there is no compiler yet".into())
+        let request = jit::Request {
+            target: options.target,
+            opt: options.opt,
+            comments: options.comments,
+            local_names: &annotations.local_names,
+            notes: source.map_or(&[], |source| &source.notes),
+            ..jit::Request::default()
+        };
+        jit::listing(analysed.types, body, &request)
     }
 
     /// IL text is analysed against the built-in core library, unless the method is invalid there

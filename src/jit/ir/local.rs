@@ -1,0 +1,107 @@
+//! Arguments, IL locals and the compiler's temporaries.
+
+use super::{Graph, Ty};
+use crate::listing::comment::{InMemory, Name};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(in crate::jit) struct LocalId(pub u32);
+
+impl LocalId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(in crate::jit) struct Local {
+    /// A small local always holds its value widened to 32 bits: every store narrows it first.
+    pub ty: Ty,
+    pub role: Role,
+    /// What the source calls it. Kept only when comments are on.
+    pub name: Option<Name>,
+    /// Whether a store through a pointer, or a call, may change it.
+    pub address_taken: bool,
+    /// Why it cannot have a register.
+    pub in_memory: Option<InMemory>,
+    /// Whether it must be zero on entry if something may read it first.
+    pub starts_zero: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::jit) enum Role {
+    This,
+    /// Counted as `ldarg` does.
+    Arg(u16),
+    /// The hidden last argument of a vararg method.
+    VarargCookie,
+    Loc(u16),
+    /// Holds why the compiler made it.
+    Temp(&'static str),
+}
+
+impl Local {
+    pub fn is_argument(&self) -> bool {
+        matches!(self.role, Role::This | Role::Arg(_) | Role::VarargCookie)
+    }
+}
+
+impl Graph<'_> {
+    pub fn add_local(&mut self, ty: Ty, role: Role) -> LocalId {
+        let (name, in_memory) = (None, None);
+        self.locals.push(Local {
+            ty,
+            role,
+            name,
+            address_taken: false,
+            in_memory,
+            starts_zero: false,
+        });
+        LocalId(self.locals.len() as u32 - 1)
+    }
+
+    pub fn temp(&mut self, ty: Ty, purpose: &'static str) -> LocalId {
+        self.add_local(ty, Role::Temp(purpose))
+    }
+
+    pub fn local_ids(&self) -> impl Iterator<Item = LocalId> + use<> {
+        (0..self.locals.len() as u32).map(LocalId)
+    }
+
+    /// `this`, `arg1`, `loc0` or `tmp2`, as RyuJIT numbers them.
+    pub fn role_name(&self, id: LocalId) -> String {
+        match self[id].role {
+            Role::This => "this".into(),
+            Role::Arg(index) => format!("arg{index}"),
+            Role::VarargCookie => "VarArgHandle".into(),
+            Role::Loc(index) => format!("loc{index}"),
+            Role::Temp(_) => {
+                format!(
+                    "tmp{}",
+                    id.index().saturating_sub(self.body.args.len() + self.body.locals.len())
+                )
+            }
+        }
+    }
+
+    /// `V01 sum`, or `V01 loc0` if the source gives it no name.
+    pub fn local_name(&self, id: LocalId) -> Name {
+        match &self[id].name {
+            Some(name) => format!("V{:02} {name}", id.0).into(),
+            None => format!("V{:02} {}", id.0, self.role_name(id)).into(),
+        }
+    }
+
+    /// `sum`, or `V01` if the source gives it no name.
+    pub fn short_name(&self, id: LocalId) -> Name {
+        self[id].name.clone().unwrap_or_else(|| format!("V{:02}", id.0).into())
+    }
+
+    /// What to call a node's value in a comment, if there is a short way.
+    pub fn describe(&self, id: crate::listing::NodeId) -> Option<Name> {
+        match self[id].op {
+            super::Op::LclVar(local) => Some(self.short_name(local)),
+            super::Op::Int(value) => Some(value.to_string().into()),
+            _ => None,
+        }
+    }
+}

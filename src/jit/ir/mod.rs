@@ -1,0 +1,273 @@
+//! The compiler's intermediate form: basic blocks of statement trees, with RyuJIT's node names.
+//!
+//! Operands are evaluated left to right. Statements are flat: a store, a check or a jump is always
+//! the root of its tree, so a local never changes in the middle of one. Calls may nest. A block's
+//! last statement is its terminator, and [`Exit`] says where that leads.
+
+mod block;
+mod local;
+mod node;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+pub(super) use block::{Block, BlockId, Exit};
+pub(super) use local::{Local, LocalId, Role};
+pub(super) use node::*;
+
+use crate::il::Body;
+use crate::listing::{Comment, NodeId};
+use crate::types::{MethodId, Types};
+
+/// One method while it is compiled.
+pub(super) struct Graph<'a> {
+    pub types: &'a Types,
+    pub body: &'a Body,
+    /// Never shrinks: a node that is taken out of the trees keeps its id.
+    pub nodes: Vec<Node>,
+    pub locals: Vec<Local>,
+    pub blocks: Vec<Block>,
+    /// The reachable blocks, in the order of the code. The entry is first.
+    pub order: Vec<BlockId>,
+    pub calls: Vec<Call>,
+    /// Stamped on each new node.
+    pub origin: Origin,
+    /// `None` when comments are off.
+    pub notes: Option<Notes>,
+}
+
+/// The side tables that explain the trees.
+#[derive(Default)]
+pub(super) struct Notes {
+    pub comments: FxHashMap<NodeId, SmallVec<[Comment; 1]>>,
+    pub removals: FxHashMap<NodeId, Removal>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Removal {
+    pub reason: &'static str,
+    pub successor: Option<NodeId>,
+}
+
+macro_rules! tables {
+    ($($field:ident[$id:ty] -> $item:ty;)*) => {$(
+        impl std::ops::Index<$id> for Graph<'_> {
+            type Output = $item;
+
+            fn index(&self, id: $id) -> &$item {
+                &self.$field[id.0 as usize]
+            }
+        }
+
+        impl std::ops::IndexMut<$id> for Graph<'_> {
+            fn index_mut(&mut self, id: $id) -> &mut $item {
+                &mut self.$field[id.0 as usize]
+            }
+        }
+    )*};
+}
+
+tables! {
+    nodes[NodeId] -> Node;
+    locals[LocalId] -> Local;
+    blocks[BlockId] -> Block;
+    calls[CallId] -> Call;
+}
+
+impl<'a> Graph<'a> {
+    pub fn new(types: &'a Types, body: &'a Body, comments: bool) -> Self {
+        Graph {
+            types,
+            body,
+            nodes: Vec::with_capacity(2 * body.instructions.len() + 16),
+            locals: Vec::with_capacity(body.args.len() + body.locals.len() + 8),
+            blocks: Vec::new(),
+            order: Vec::new(),
+            calls: Vec::new(),
+            origin: Origin::default(),
+            notes: comments.then(Notes::default),
+        }
+    }
+
+    pub fn method(&self) -> MethodId {
+        self.body.method
+    }
+
+    pub fn add(&mut self, op: Op, ty: Ty, operands: &[NodeId]) -> NodeId {
+        self.add_with(op, ty, operands, Flags::empty())
+    }
+
+    pub fn add_with(&mut self, op: Op, ty: Ty, operands: &[NodeId], flags: Flags) -> NodeId {
+        let id = NodeId(self.nodes.len() as u32);
+        let operands = SmallVec::from_slice(operands);
+        self.nodes.push(Node { op, ty, operands, flags, height: 0, origin: self.origin });
+        self.summarise(id);
+        id
+    }
+
+    /// Works out a node's effects and height again from its operands'.
+    pub fn summarise(&mut self, id: NodeId) {
+        let (mut flags, mut height) = (self.own_effects(id), 0);
+        for &operand in &self[id].operands {
+            flags |= self[operand].flags & Flags::EFFECTS;
+            height = height.max(self[operand].height);
+        }
+        let node = &mut self[id];
+        node.flags = node.flags - Flags::EFFECTS | flags;
+        node.height = height.saturating_add(1);
+    }
+
+    /// What the node does itself, leaving its operands aside.
+    pub fn own_effects(&self, id: NodeId) -> Flags {
+        let node = &self[id];
+        let when = |condition, flags| if condition { flags } else { Flags::empty() };
+        let faults = when(!node.flags.contains(Flags::NON_FAULTING), Flags::THROWS);
+        match node.op {
+            Op::LclVar(local) | Op::LclFld(local, _) => {
+                when(self[local].address_taken, Flags::READS)
+            }
+            Op::StoreLclVar(local) | Op::StoreLclFld(local, _) => {
+                when(self[local].address_taken, Flags::WRITES)
+            }
+            Op::Ind if node.flags.contains(Flags::VOLATILE) => {
+                Flags::READS | Flags::WRITES | faults
+            }
+            Op::Ind => Flags::READS | faults,
+            Op::StoreInd => Flags::WRITES | faults,
+            Op::ArrLength => faults,
+            Op::Binary(Arith::Div | Arith::Mod | Arith::UDiv | Arith::UMod)
+                if !node.ty.is_float() =>
+            {
+                faults
+            }
+            Op::NullCheck | Op::BoundsCheck | Op::CkFinite | Op::Checked { .. } => Flags::THROWS,
+            Op::Cast(cast) => when(cast.checked, Flags::THROWS),
+            Op::Call(_) | Op::InitClass(_) | Op::LclHeap => Flags::EFFECTS,
+            _ => Flags::empty(),
+        }
+    }
+
+    pub fn operand(&self, id: NodeId, index: usize) -> NodeId {
+        self[id].operands[index]
+    }
+
+    pub fn int(&mut self, ty: Ty, value: i64) -> NodeId {
+        self.add(Op::Int(ty.wrap(value)), ty, &[])
+    }
+
+    pub fn float(&mut self, ty: Ty, value: f64) -> NodeId {
+        self.add(Op::Float(value.to_bits()), ty, &[])
+    }
+
+    pub fn as_int(&self, id: NodeId) -> Option<i64> {
+        match self[id].op {
+            Op::Int(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    pub fn as_local(&self, id: NodeId) -> Option<LocalId> {
+        match self[id].op {
+            Op::LclVar(local) => Some(local),
+            _ => None,
+        }
+    }
+
+    pub fn as_call(&self, id: NodeId) -> Option<&Call> {
+        match self[id].op {
+            Op::Call(call) => Some(&self[call]),
+            _ => None,
+        }
+    }
+
+    pub fn load_local(&mut self, local: LocalId) -> NodeId {
+        self.add(Op::LclVar(local), self[local].ty.widened(), &[])
+    }
+
+    pub fn store_local(&mut self, local: LocalId, value: NodeId) -> NodeId {
+        self.add(Op::StoreLclVar(local), self[local].ty.widened(), &[value])
+    }
+
+    pub fn call(&mut self, call: Call, ty: Ty, arguments: &[NodeId]) -> NodeId {
+        self.calls.push(call);
+        self.add(Op::Call(CallId(self.calls.len() as u32 - 1)), ty, arguments)
+    }
+
+    /// A copy of a tree, with its comments, that comes from where the original does.
+    pub fn copy_tree(&mut self, id: NodeId) -> NodeId {
+        let mut node = self[id].clone();
+        for operand in &mut node.operands {
+            *operand = self.copy_tree(*operand);
+        }
+        if let Op::Call(call) = &mut node.op {
+            self.calls.push(self[*call].clone());
+            *call = CallId(self.calls.len() as u32 - 1);
+        }
+        let copy = NodeId(self.nodes.len() as u32);
+        self.nodes.push(node);
+        if let Some(notes) = &mut self.notes
+            && let Some(comments) = notes.comments.get(&id).cloned()
+        {
+            notes.comments.insert(copy, comments);
+        }
+        copy
+    }
+
+    /// Calls `visit` on each node of a tree, in the order of evaluation.
+    pub fn walk(&self, root: NodeId, visit: &mut impl FnMut(NodeId, &Node)) {
+        let node = &self[root];
+        for &operand in &node.operands {
+            self.walk(operand, visit);
+        }
+        visit(root, node);
+    }
+
+    pub fn any(&self, root: NodeId, test: &impl Fn(&Node) -> bool) -> bool {
+        test(&self[root]) || self[root].operands.iter().any(|&operand| self.any(operand, test))
+    }
+
+    pub fn same_tree(&self, a: NodeId, b: NodeId) -> bool {
+        let (a, b) = (&self[a], &self[b]);
+        (a.op, a.ty) == (b.op, b.ty)
+            && a.operands.iter().zip(&b.operands).all(|(&a, &b)| self.same_tree(a, b))
+    }
+
+    pub fn statements(&self) -> impl Iterator<Item = NodeId> {
+        self.order.iter().flat_map(|&block| self[block].statements.iter().copied())
+    }
+
+    /// Attaches a comment. `make` does not run when comments are off.
+    pub fn note<C: Into<Comment>>(
+        &mut self,
+        node: NodeId,
+        make: impl FnOnce(&Self) -> C,
+    ) -> NodeId {
+        if self.notes.is_some() {
+            let comment = make(self).into();
+            self.notes.iter_mut().for_each(|notes| {
+                notes.comments.entry(node).or_default().push(comment.clone());
+            });
+        }
+        node
+    }
+
+    /// Records why `old` leaves the trees, and moves its comments to the node that does its work.
+    pub fn replace(&mut self, old: NodeId, new: NodeId, reason: &'static str) -> NodeId {
+        if let Some(notes) = &mut self.notes {
+            notes.removals.insert(old, Removal { reason, successor: Some(new) });
+            if let Some(comments) = notes.comments.remove(&old) {
+                notes.comments.entry(new).or_default().extend(comments);
+            }
+        }
+        new
+    }
+
+    /// Records why a whole tree is dropped. Its comments go with it.
+    pub fn discard(&mut self, root: NodeId, reason: &'static str, successor: Option<NodeId>) {
+        let Some(mut notes) = self.notes.take() else { return };
+        self.walk(root, &mut |id, _| {
+            notes.removals.insert(id, Removal { reason, successor });
+        });
+        self.notes = Some(notes);
+    }
+}

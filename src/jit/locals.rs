@@ -1,0 +1,116 @@
+//! Decides which locals may have registers, and which something may read before it writes.
+
+use super::ir::{Exit, Graph, Op};
+use super::liveness::{Edges, LiveSets, Liveness};
+use crate::listing::Opt;
+use crate::listing::comment::InMemory;
+
+/// What the trees do with each local.
+pub(super) struct Usage {
+    pub references: Vec<u32>,
+    /// Whether its value on entry may be read.
+    pub read_first: Vec<bool>,
+}
+
+impl Graph<'_> {
+    /// The importer assumed that every `ldloca` lets an address escape. Only those that are still
+    /// in the trees do.
+    pub(super) fn find_taken_addresses(&mut self) {
+        let mut taken = vec![false; self.locals.len()];
+        for statement in self.statements() {
+            self.walk(statement, &mut |_, node| {
+                if let Op::LclAddr(local, _) = node.op {
+                    taken[local.index()] = true;
+                }
+            });
+        }
+        let mut changed = false;
+        for (local, taken) in self.locals.iter_mut().zip(taken) {
+            changed |= std::mem::replace(&mut local.address_taken, taken) != taken;
+        }
+        if changed {
+            for statement in self.statements().collect::<Vec<_>>() {
+                self.summarise_tree(statement);
+            }
+        }
+    }
+
+    pub(super) fn summarise_tree(&mut self, root: crate::listing::NodeId) {
+        for index in 0..self[root].operands.len() {
+            self.summarise_tree(self.operand(root, index));
+        }
+        self.summarise(root);
+    }
+
+    /// Leaves out the edges that exceptions take: see [`Self::shared_with_handlers`].
+    pub(super) fn live_locals(&self) -> LiveSets {
+        let mut liveness = Liveness::new(self.locals.len());
+        let mut predecessors: Edges = vec![Default::default(); self.blocks.len()];
+        for &block in &self.order {
+            for successor in self[block].exit.successors() {
+                predecessors[successor.index()].push(block.0);
+            }
+            for &statement in &self[block].statements {
+                self.walk(statement, &mut |_, node| match node.op {
+                    Op::StoreLclVar(local) => liveness.defined(local.0, block.0),
+                    Op::StoreLclFld(local, _)
+                        if node.ty.size(self.types) == self[local].ty.size(self.types) =>
+                    {
+                        liveness.defined(local.0, block.0);
+                    }
+                    op => op.local().into_iter().for_each(|local| liveness.used(local.0, block.0)),
+                });
+            }
+        }
+        liveness.solve(&predecessors)
+    }
+
+    /// The locals whose values pass into or out of a funclet. Registers do not survive that.
+    pub(super) fn shared_with_handlers(&self, live: &LiveSets) -> Vec<bool> {
+        let mut shared = vec![false; self.locals.len()];
+        for &block in &self.order {
+            let resumes_at = match self[block].exit {
+                Exit::CallFinally { next, .. } | Exit::CatchReturn(next) => Some(next),
+                _ => None,
+            };
+            for entry in resumes_at.into_iter().chain(self[block].handles.map(|_| block)) {
+                live.live_in[entry.index()].iter().for_each(|&local| shared[local as usize] = true);
+            }
+        }
+        shared
+    }
+}
+
+pub(super) fn classify(graph: &mut Graph, opt: Opt) -> Usage {
+    let count = graph.locals.len();
+    let (mut references, mut in_parts) = (vec![0; count], vec![false; count]);
+    for statement in graph.statements() {
+        graph.walk(statement, &mut |_, node| {
+            if let Some(local) = node.op.local() {
+                references[local.index()] += 1;
+                in_parts[local.index()] |= matches!(node.op, Op::LclFld(..) | Op::StoreLclFld(..));
+            }
+        });
+    }
+    if opt == Opt::Min {
+        graph.locals.iter_mut().for_each(|local| local.in_memory = Some(InMemory::Unoptimised));
+        return Usage { references, read_first: vec![true; count] };
+    }
+    let live = graph.live_locals();
+    let shared = graph.shared_with_handlers(&live);
+    let mut read_first = shared.clone();
+    live.live_in[graph.order[0].index()]
+        .iter()
+        .for_each(|&local| read_first[local as usize] = true);
+    for (index, local) in graph.locals.iter_mut().enumerate() {
+        let reasons = [
+            (local.address_taken, InMemory::AddressTaken),
+            (local.ty.is_aggregate(), InMemory::Struct),
+            (in_parts[index], InMemory::PartlyAccessed),
+            (shared[index], InMemory::Handler),
+        ];
+        let reason = reasons.into_iter().find_map(|(applies, reason)| applies.then_some(reason));
+        local.in_memory = local.in_memory.or(reason);
+    }
+    Usage { references, read_first }
+}

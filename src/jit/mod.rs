@@ -1,0 +1,87 @@
+//! The compiler: from analysed IL to machine code, with the reason for each instruction.
+//!
+//! ```text
+//! import -> optimise -> order blocks -> lower -> allocate -> emit -> link -> report
+//!  trees      trees        trees        steps     steps   descriptors bytes  listing
+//! ```
+//!
+//! It never sees run-time state: addresses are left as symbols. It knows nothing of files or of
+//! the terminal.
+
+mod backend;
+mod emit;
+mod flow;
+mod frame;
+mod import;
+mod ir;
+mod liveness;
+mod locals;
+mod lower;
+mod machine;
+mod regalloc;
+mod report;
+mod x64;
+
+use crate::contract::CompiledMethod;
+use crate::contract::convention::RegSet;
+use crate::il::Body;
+use crate::listing::{Listing, Opt, Target};
+use crate::types::Types;
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Request<'a> {
+    pub target: Target,
+    pub opt: Opt,
+    /// Whether to fill the side tables. The code is the same either way.
+    pub comments: bool,
+    /// The source's names for the IL locals.
+    pub local_names: &'a [Option<String>],
+    /// The user's comments, each with the IL offset that it is about.
+    pub notes: &'a [(u32, String)],
+    /// Registers that the allocator must do without, so that tests can force spills.
+    pub withheld: RegSet,
+}
+
+/// The code and tables that a runtime needs. They are the ones that [`listing`] shows.
+pub(crate) fn compile(
+    types: &Types,
+    body: &Body,
+    request: &Request,
+) -> Result<CompiledMethod, String> {
+    Ok(Compilation::run(types, body, request)?.linked.method)
+}
+
+/// Everything in a listing but its IL lines.
+pub(crate) fn listing(types: &Types, body: &Body, request: &Request) -> Result<Listing, String> {
+    Ok(report::listing(Compilation::run(types, body, request)?, request))
+}
+
+/// What each phase left behind.
+struct Compilation<'a> {
+    backend: &'static dyn backend::Backend,
+    graph: ir::Graph<'a>,
+    usage: locals::Usage,
+    code: machine::Code,
+    fates: lower::Fates,
+    allocation: regalloc::Allocation,
+    frame: frame::Frame,
+    linked: emit::Linked,
+}
+
+impl<'a> Compilation<'a> {
+    fn run(types: &'a Types, body: &'a Body, request: &Request) -> Result<Self, String> {
+        let backend =
+            backend::for_target(request.target).ok_or("this build has no ARM64 back end")?;
+        let mut graph = ir::Graph::new(types, body, request.comments);
+        import::import(&mut graph, request.opt, request.local_names);
+        flow::order_blocks(&mut graph);
+        graph.find_taken_addresses();
+        let usage = locals::classify(&mut graph, request.opt);
+        let (mut code, fates) = lower::lower(&mut graph, backend, &usage, request.opt);
+        let allowed = RegSet::ALL.without(request.withheld);
+        let allocation = regalloc::allocate(&graph, &mut code, backend, allowed)?;
+        let frame = frame::Frame::new(&code, allocation.used, backend.traits())?;
+        let linked = emit::emit(&mut graph, &code, &frame, &allocation, backend)?;
+        Ok(Compilation { backend, graph, usage, code, fates, allocation, frame, linked })
+    }
+}

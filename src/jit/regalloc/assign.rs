@@ -1,0 +1,205 @@
+//! Chooses a register for each value.
+
+use super::intervals::{CallPoint, Interval, Intervals};
+use crate::contract::convention::{Reg, RegSet};
+use crate::jit::backend::Traits;
+use crate::jit::machine::{Code, VReg};
+use crate::listing::comment::InMemory;
+
+/// What the prolog and the epilog pay to let the method use a callee-saved register.
+const CALLEE_SAVE_COST: f32 = 2.0;
+
+#[derive(Default)]
+pub(super) struct Assignment {
+    pub registers: Vec<Option<Reg>>,
+    pub spills: Vec<(VReg, InMemory)>,
+    /// The index of a call's step, and a value to save round it.
+    pub saves: Vec<(usize, VReg)>,
+}
+
+pub(super) fn assign(
+    code: &Code,
+    intervals: &Intervals,
+    traits: &Traits,
+    allowed: RegSet,
+) -> Result<Assignment, String> {
+    let live = (VReg::FIRST..intervals.values.len())
+        .filter(|&index| !intervals.values[index].ranges.is_empty());
+    let mut order: Vec<_> = live.map(|index| VReg(index as u32)).collect();
+    let interval = |value: VReg| &intervals.values[value.index()];
+
+    // When long-lived values choose first, the short ones can fall in with them and few copies
+    // are left. That fails only if they leave no room.
+    let by_weight =
+        |value| if interval(value).spans_blocks { -interval(value).weight } else { 1.0 };
+    order.sort_by(|&a, &b| by_weight(a).total_cmp(&by_weight(b)));
+    let crowded_out = |assignment: &Assignment| {
+        let mut spills = assignment.spills.iter();
+        spills
+            .any(|&(value, reason)| reason == InMemory::NoRegister && !interval(value).spans_blocks)
+    };
+    let assignment = Assigner::new(code, intervals, traits, allowed).run(&order);
+    if !crowded_out(&assignment) {
+        return Ok(assignment);
+    }
+
+    let density = |value| match code.value(value).is_reload {
+        true => f32::INFINITY,
+        false => {
+            let length: u32 =
+                interval(value).ranges.iter().map(|range| range.end - range.start).sum();
+            // A value that is used at once is as short as spilling could make it.
+            if length <= 3 { f32::MAX } else { (interval(value).weight + 0.01) / length as f32 }
+        }
+    };
+    order.sort_by(|&a, &b| density(b).total_cmp(&density(a)));
+    let assignment = Assigner::new(code, intervals, traits, allowed).run(&order);
+    match assignment.spills.iter().any(|&(value, _)| code.value(value).is_reload) {
+        true => Err("one instruction needs more registers than there are".into()),
+        false => Ok(assignment),
+    }
+}
+
+struct Assigner<'a> {
+    code: &'a Code,
+    intervals: &'a Intervals,
+    traits: &'a Traits,
+    /// The integer and the vector registers that may be given out.
+    files: [RegSet; 2],
+    /// By point: the registers that are taken.
+    busy: Vec<RegSet>,
+    used: RegSet,
+    /// Registers in which a long-lived value that has yet to choose arrives or leaves.
+    spoken_for: RegSet,
+    assignment: Assignment,
+}
+
+impl<'a> Assigner<'a> {
+    fn new(code: &'a Code, intervals: &'a Intervals, traits: &'a Traits, allowed: RegSet) -> Self {
+        let all = RegSet::of(traits.allocation_order).intersection(allowed);
+        let vectors = RegSet::span(Reg::vector(0), Reg::vector(31));
+        let long_lived = intervals.values.iter().filter(|interval| interval.spans_blocks);
+        let mut spoken_for = RegSet::EMPTY;
+        for (partner, _) in long_lived.flat_map(|interval| &interval.partners) {
+            partner.physical().into_iter().for_each(|reg| spoken_for.insert(reg));
+        }
+        Assigner {
+            code,
+            intervals,
+            traits,
+            files: [all.without(vectors), all.intersection(vectors)],
+            busy: intervals.fixed.clone(),
+            used: RegSet::EMPTY,
+            spoken_for,
+            assignment: Assignment {
+                registers: vec![None; intervals.values.len()],
+                ..Assignment::default()
+            },
+        }
+    }
+
+    fn run(mut self, order: &[VReg]) -> Assignment {
+        for &value in order {
+            let interval = &self.intervals.values[value.index()];
+            match self.choose(value, interval) {
+                Ok(reg) => self.give(value, interval, reg),
+                Err(reason) => self.assignment.spills.push((value, reason)),
+            }
+        }
+        self.assignment
+    }
+
+    fn calls_within(
+        &self,
+        interval: &'a Interval,
+    ) -> impl Iterator<Item = &'a CallPoint> + use<'a> {
+        let calls = &self.intervals.calls;
+        interval.ranges.iter().flat_map(|range| {
+            let first = calls.partition_point(|call| call.point < range.start);
+            calls[first..].iter().take_while(|call| call.point < range.end)
+        })
+    }
+
+    fn choose(&self, value: VReg, interval: &'a Interval) -> Result<Reg, InMemory> {
+        let ty = self.code.value(value).ty;
+        let points = interval
+            .ranges
+            .iter()
+            .map(|range| &self.busy[range.start as usize..range.end as usize]);
+        let taken = points.fold(0, |all, points| points.iter().fold(all, |all, busy| all | busy.0));
+        let free = self.files[usize::from(ty.in_vector_register())].without(RegSet(taken));
+        let (mut clobbered, mut save_cost) = (RegSet::EMPTY, 0.0);
+        for call in self.calls_within(interval) {
+            if call.is_native && ty.is_gc() {
+                return Err(InMemory::AcrossPInvoke);
+            }
+            // Only the lower halves of vector registers are ever preserved.
+            clobbered =
+                if ty.scalar_size() > 8 { RegSet::ALL } else { clobbered.union(call.clobbers) };
+            save_cost += 2.0 * call.weight;
+        }
+        let safe = self.best(interval, free.without(clobbered));
+        let costs_a_save =
+            |reg| self.traits.convention.callee_saved.contains(reg) && !self.used.contains(reg);
+        let exposed =
+            self.best(interval, free.intersection(clobbered)).filter(|_| ty.scalar_size() <= 8);
+        match (safe, exposed) {
+            (Some(safe), Some(exposed))
+                if costs_a_save(safe) && save_cost < CALLEE_SAVE_COST / 2.0 =>
+            {
+                Ok(exposed)
+            }
+            (Some(safe), _) => Ok(safe),
+            (None, Some(exposed)) if save_cost < interval.weight => Ok(exposed),
+            _ if clobbered.is_empty() => Err(InMemory::NoRegister),
+            _ => Err(InMemory::AcrossCalls),
+        }
+    }
+
+    fn register_of(&self, value: VReg) -> Option<Reg> {
+        value.physical().or(self.assignment.registers[value.index()])
+    }
+
+    /// The register among `choices` that saves the most copying.
+    fn best(&self, interval: &Interval, choices: RegSet) -> Option<Reg> {
+        const FOLLOWED: usize = 4;
+        if choices.is_empty() {
+            return None;
+        }
+        let mut best = None::<(Reg, f32)>;
+        let mut consider = |value, weight: f32| {
+            let reg = self.register_of(value).filter(|&reg| choices.contains(reg));
+            if let Some(reg) = reg.filter(|_| best.is_none_or(|best| weight > best.1)) {
+                best = Some((reg, weight));
+            }
+        };
+        for &(partner, weight) in &interval.partners {
+            consider(partner, weight);
+            if self.register_of(partner).is_none() {
+                let further = self.intervals.values[partner.index()].partners.iter().take(FOLLOWED);
+                further
+                    .for_each(|&(next, next_weight)| consider(next, weight.min(next_weight) / 2.0));
+            }
+        }
+        let first_of = |set: RegSet| {
+            self.traits.allocation_order.iter().copied().find(|&reg| set.contains(reg))
+        };
+        let volatile = choices.without(self.traits.convention.callee_saved);
+        let unclaimed =
+            if interval.spans_blocks { volatile.without(self.spoken_for) } else { volatile };
+        let fallbacks = [unclaimed, volatile, choices.intersection(self.used), choices];
+        best.map(|best| best.0).or_else(|| fallbacks.into_iter().find_map(first_of))
+    }
+
+    fn give(&mut self, value: VReg, interval: &'a Interval, reg: Reg) {
+        for range in &interval.ranges {
+            self.busy[range.start as usize..range.end as usize]
+                .iter_mut()
+                .for_each(|busy| busy.insert(reg));
+        }
+        let exposed = self.calls_within(interval).filter(|call| call.clobbers.contains(reg));
+        self.assignment.saves.extend(exposed.map(|call| (call.step(), value)));
+        self.assignment.registers[value.index()] = Some(reg);
+        self.used.insert(reg);
+    }
+}

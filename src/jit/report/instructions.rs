@@ -1,0 +1,149 @@
+//! The listing's instructions, decoded from the bytes that were emitted.
+
+use std::hash::{BuildHasher, BuildHasherDefault};
+
+use rustc_hash::FxHasher;
+
+use crate::contract::Symbol;
+use crate::jit::Compilation;
+use crate::jit::backend::PrintContext;
+use crate::jit::emit::{Data, Fixup, Referent};
+use crate::jit::ir::Graph;
+use crate::jit::machine::{Code, Label};
+use crate::listing::{Callee, Group, GroupId, Instruction, Listing, MethodKey};
+
+/// Where a listing pretends that its method is loaded.
+const CODE_ADDRESS: u64 = 0x7F00_1000_0000;
+
+/// A made-up address that depends only on what the symbol is called, so that two dumps are equal.
+fn stable_address(graph: &Graph, symbol: Symbol) -> u64 {
+    let hash = BuildHasherDefault::<FxHasher>::default().hash_one(graph.symbol_name(symbol));
+    CODE_ADDRESS + 0x100_0000 + (hash >> 24 & 0xFF_FFF8)
+}
+
+/// Which group each descriptor is in.
+struct Groups {
+    /// The first descriptor of each. The first group is the prolog, even if it is empty.
+    starts: Vec<usize>,
+}
+
+impl Groups {
+    fn find(compilation: &Compilation) -> Groups {
+        let linked = &compilation.linked;
+        let targets = linked
+            .descriptors
+            .iter()
+            .flat_map(|descriptor| targets(compilation, &descriptor.fixup));
+        let mut starts: Vec<_> = targets.map(|label| linked.labels[label.0 as usize]).collect();
+        starts.extend(&linked.group_starts);
+        starts.retain(|&start| start < linked.descriptors.len());
+        starts.sort_unstable();
+        starts.dedup();
+        starts.insert(0, 0);
+        Groups { starts }
+    }
+
+    fn of(&self, descriptor: usize) -> GroupId {
+        GroupId(self.starts.partition_point(|&start| start <= descriptor) as u32 - 1)
+    }
+}
+
+fn targets<'a>(compilation: &'a Compilation, fixup: &'a Fixup) -> &'a [Label] {
+    match fixup {
+        Fixup::Jump { target, .. } | Fixup::Relative { target: Referent::Label(target), .. } => {
+            std::slice::from_ref(target)
+        }
+        Fixup::Switch(table) => &compilation.code.tables[table.0 as usize],
+        _ => &[],
+    }
+}
+
+/// Gives the descriptor that each instruction came from. A long jump may be two instructions.
+pub(super) fn fill(compilation: &Compilation, listing: &mut Listing) -> Vec<usize> {
+    let Compilation { graph, linked, .. } = compilation;
+    let groups = Groups::find(compilation);
+    for (number, &start) in (1..).zip(&groups.starts) {
+        let (name, offset) = (format!("IG{number:02}"), Some(linked.offsets[start]));
+        listing.groups.push(Group { label: format!("G_M000_{name}"), name, offset });
+    }
+    let group_of = |label: Label| groups.of(linked.labels[label.0 as usize]);
+    let bytes = linked.method.bind(CODE_ADDRESS, |symbol| stable_address(graph, symbol));
+    let mut sources = Vec::with_capacity(linked.descriptors.len());
+    for (index, descriptor) in linked.descriptors.iter().enumerate() {
+        let mut jumps_to: Vec<_> =
+            targets(compilation, &descriptor.fixup).iter().map(|&label| group_of(label)).collect();
+        let referent = match descriptor.fixup {
+            Fixup::Relative { target: Referent::Data(item), .. } => {
+                Some(format!("RWD{:02}", linked.data[item].1))
+            }
+            Fixup::Symbol { symbol: Symbol::Helper(helper), .. } => Some(helper.name().into()),
+            _ => jumps_to.first().map(|group| listing.groups[group.0 as usize].label.clone()),
+        };
+        // Taking a label's address is not a way to get there.
+        if matches!(descriptor.fixup, Fixup::Relative { .. })
+            && !descriptor.marks.contains(crate::jit::emit::Marks::CALL)
+        {
+            jumps_to.clear();
+        }
+        jumps_to.sort_unstable();
+        jumps_to.dedup();
+        let callee = descriptor.callee.map(|method| Callee {
+            key: MethodKey(method.0),
+            name: graph.types.method_name(method).clone(),
+        });
+        let context = PrintContext {
+            descriptor,
+            referent: referent.as_deref(),
+            callee: callee.as_ref().map(|callee| &*callee.name),
+        };
+        let (mut offset, end) =
+            (linked.offsets[index] as usize, linked.offsets[index + 1] as usize);
+        while offset < end {
+            let printed = compilation.backend.print(
+                &bytes[offset..end],
+                CODE_ADDRESS + offset as u64,
+                &context,
+            );
+            listing.instructions.push(Instruction {
+                offset: Some(offset as u32),
+                bytes: bytes[offset..offset + printed.length].to_vec(),
+                mnemonic: printed.mnemonic,
+                operands: printed.operands,
+                group: groups.of(index),
+                node: Some(descriptor.node),
+                il_offset: graph[descriptor.node].origin.il_offset,
+                comments: Vec::new(),
+                targets: jumps_to.clone(),
+                callee: callee.clone(),
+            });
+            sources.push(index);
+            offset += printed.length;
+        }
+    }
+    for &(item, offset) in &linked.data {
+        let name = format!("RWD{offset:02}");
+        match item {
+            Data::Float(bits) => listing
+                .data
+                .push(format!("{name:<7} dd  {bits:08X}h  ; {:?}", f32::from_bits(bits))),
+            Data::Double(bits) => listing
+                .data
+                .push(format!("{name:<7} dq  {bits:016X}h  ; {:?}", f64::from_bits(bits))),
+            Data::Mask(bits) => {
+                listing.data.push(format!("{name:<7} dq  {bits:016X}h, {bits:016X}h"))
+            }
+            Data::Table(table) => {
+                for (case, &label) in compilation.code.tables[table.0 as usize].iter().enumerate() {
+                    let distance =
+                        linked.label_offset(label) - linked.label_offset(Code::TABLE_BASE);
+                    let (name, target) = (
+                        if case == 0 { &name[..] } else { "" },
+                        &listing.groups[group_of(label).0 as usize].label,
+                    );
+                    listing.data.push(format!("{name:<7} dd  {distance:08X}h  ; case {target}"));
+                }
+            }
+        }
+    }
+    sources
+}

@@ -1,0 +1,126 @@
+//! Turns a finished compilation into a listing.
+
+mod comments;
+mod instructions;
+mod labels;
+mod trees;
+
+use super::ir::{Role, Ty};
+use super::machine::{Home, SlotKind};
+use super::{Compilation, Request};
+use crate::listing::{Compiler, Listing, LocalHome, Opt};
+
+pub(super) fn listing(mut compilation: Compilation, request: &Request) -> Listing {
+    let graph = &compilation.graph;
+    let mut listing = Listing {
+        name: graph.types.method_name(graph.method()).to_string(),
+        compiler: Compiler::Builtin,
+        target: request.target,
+        opt: request.opt,
+        locals: locals(&compilation),
+        ..Listing::default()
+    };
+    listing.header = header(&compilation, &listing);
+    trees::fill(&compilation, &mut listing);
+    let descriptors = instructions::fill(&compilation, &mut listing);
+    trees::explain_missing_code(&compilation, &mut listing);
+    if request.comments {
+        comments::fill(&mut compilation, &descriptors, request.notes, &mut listing);
+    }
+    let size = compilation.linked.code_size();
+    let prolog = listing.groups.get(1).and_then(|body| body.offset).unwrap_or(size);
+    let count = listing.instructions.len();
+    listing.footer = vec![format!(
+        "Total bytes of code {size}, prolog size {prolog}, instruction count {count}"
+    )];
+    listing
+}
+
+fn header(compilation: &Compilation, listing: &Listing) -> Vec<String> {
+    let (backend, convention) = (compilation.backend, compilation.backend.traits().convention);
+    let (tier, mode) = match listing.opt {
+        Opt::Min => ("MinOpts", "compiling with minopt"),
+        Opt::Full => ("FullOpts", "optimized code"),
+    };
+    let base = compilation
+        .frame
+        .frame_pointer
+        .map_or(convention.stack_pointer, |_| convention.frame_pointer);
+    vec![
+        format!("Assembly listing for method {} ({tier})", listing.name),
+        format!(
+            "Emitting code for {} with jitview's built-in compiler, not RyuJIT",
+            backend.traits().description
+        ),
+        format!("{tier} code"),
+        mode.into(),
+        format!("{} based frame", backend.register_name(base, Ty::Long)),
+    ]
+}
+
+fn locals(compilation: &Compilation) -> Vec<LocalHome> {
+    let Compilation { graph, code, backend, .. } = compilation;
+    let row = |id: super::ir::LocalId| {
+        let local = &graph[id];
+        let mut remarks: Vec<String> =
+            local.name.iter().map(|name| format!("\"{name}\"")).collect();
+        if let Role::Temp(purpose) = local.role {
+            remarks.push(purpose.into());
+        }
+        let home = match code.homes[id.index()] {
+            Home::Register(register) => compilation
+                .allocation
+                .register(register)
+                .map(|reg| backend.register_name(reg, Ty::Long).into()),
+            Home::Slot(slot) => {
+                let why = code.slot(slot).reason;
+                if why != crate::listing::comment::InMemory::Unoptimised
+                    && code.slot(slot).kind != SlotKind::GsCookie
+                {
+                    remarks.push(format!("in the frame because {}", why.clause()));
+                }
+                let (base, offset) =
+                    backend.locate(&compilation.frame, compilation.frame.place(slot));
+                let sign = if offset < 0 { '-' } else { '+' };
+                Some(format!(
+                    "[{}{sign}0x{:02X}]",
+                    backend.register_name(base, Ty::Long),
+                    offset.unsigned_abs()
+                ))
+            }
+            Home::Unused if matches!(local.role, Role::Temp(_)) => return None,
+            Home::Unused => None,
+        };
+        Some(LocalHome {
+            number: format!("V{:02}", id.0),
+            role: graph.role_name(id),
+            ty: match local.ty {
+                ty if ty.is_aggregate() => format!("struct ({})", ty.size(graph.types)),
+                ty => ty.name().into(),
+            },
+            uses: compilation
+                .usage
+                .references
+                .get(id.index())
+                .copied()
+                .unwrap_or_else(|| lowered_uses(compilation, id)),
+            home: home.unwrap_or_else(|| "zero-ref".into()),
+            remark: remarks.join("; "),
+        })
+    };
+    graph.local_ids().filter_map(row).collect()
+}
+
+/// A local that lowering made is in no tree, so its uses are those of its home.
+fn lowered_uses(compilation: &Compilation, id: super::ir::LocalId) -> u32 {
+    match compilation.code.homes[id.index()] {
+        Home::Slot(slot) => {
+            let descriptors = compilation.linked.descriptors.iter();
+            descriptors
+                .filter(|descriptor| descriptor.slot.is_some_and(|used| used.0 == slot))
+                .count() as u32
+        }
+        Home::Register(register) => compilation.allocation.references[register.index()],
+        Home::Unused => 0,
+    }
+}

@@ -1,0 +1,166 @@
+//! The listing's blocks and nodes, and why a node has no instruction or is gone.
+
+use rustc_hash::FxHashSet;
+
+use crate::il::RegionKind;
+use crate::jit::Compilation;
+use crate::jit::ir::{BlockId, Exit, Graph, JumpKind, Op};
+use crate::jit::lower::Contained;
+use crate::jit::machine::Home;
+use crate::listing::{Block, Listing, Node, NodeId, RemovedNode};
+
+pub(super) fn fill(compilation: &Compilation, listing: &mut Listing) {
+    let graph = &compilation.graph;
+    let has_code: FxHashSet<_> =
+        compilation.linked.descriptors.iter().map(|descriptor| descriptor.node).collect();
+    let is_shown = |&root: &NodeId| {
+        graph[root].op != Op::Jump(JumpKind::FallThrough) || has_code.contains(&root)
+    };
+    let mut numbers = vec![0; graph.blocks.len()];
+    (1..).zip(&graph.order).for_each(|(number, block)| numbers[block.index()] = number);
+    for &block in &graph.order {
+        let roots: Vec<_> = graph[block].statements.iter().copied().filter(is_shown).collect();
+        roots.iter().for_each(|&root| add_tree(compilation, root, None, &mut listing.nodes));
+        listing.blocks.push(Block { title: title(graph, block, &numbers), roots });
+    }
+    listing.removed = removed(graph, &listing.nodes);
+}
+
+fn add_tree(compilation: &Compilation, id: NodeId, parent: Option<NodeId>, nodes: &mut Vec<Node>) {
+    let Compilation { graph, fates, .. } = compilation;
+    let node = &graph[id];
+    let register = fates
+        .registers
+        .get(&id)
+        .and_then(|&value| value.physical().or(compilation.allocation.register(value)));
+    nodes.push(Node {
+        id,
+        op: graph.op_name(id),
+        ty: node.ty.name(),
+        detail: graph.detail(id),
+        flags: graph.flag_columns(id, fates.contained.contains_key(&id)),
+        register: register.map(|reg| compilation.backend.register_name(reg, node.ty)),
+        parent,
+        il_offset: node.origin.il_offset,
+        inlinee: node.origin.inlinee.map(|method| graph.types.method_name(method).clone()),
+        comments: Vec::new(),
+        no_code: None,
+    });
+    node.operands.iter().for_each(|&operand| add_tree(compilation, operand, Some(id), nodes));
+}
+
+fn title(graph: &Graph, id: BlockId, numbers: &[u32]) -> String {
+    let (block, name) = (&graph[id], |block: BlockId| format!("BB{:02}", numbers[block.index()]));
+    let mut title = name(id);
+    if let Some(il) = &block.il {
+        title += &format!(" [{:03X}..{:03X})", il.start, il.end);
+    }
+    title += &match &block.exit {
+        Exit::Goto(next) => format!(" -> {}", name(*next)),
+        Exit::Branch { taken, otherwise } => {
+            format!(" -> {}, {} (cond)", name(*taken), name(*otherwise))
+        }
+        Exit::Switch { cases, .. } => format!(" (switch, {} cases)", cases.len()),
+        Exit::Return => " (return)".into(),
+        Exit::Throw => " (throw)".into(),
+        Exit::CallFinally { next, .. } => format!(" -> {} (call finally)", name(*next)),
+        Exit::CatchReturn(next) => format!(" -> {} (catch return)", name(*next)),
+        Exit::FuncletReturn => " (funclet return)".into(),
+    };
+    if let Some(region) = block.region.map(|region| &graph.body.regions[region]) {
+        let kind = match region.kind {
+            RegionKind::Try => "try",
+            RegionKind::Handler => "handler",
+            RegionKind::Filter => "filter",
+        };
+        title += &format!(" in {kind} {}", region.clause.0);
+    }
+    title
+}
+
+fn removed(graph: &Graph, shown: &[Node]) -> Vec<RemovedNode> {
+    let Some(notes) = &graph.notes else { return Vec::new() };
+    let is_shown: FxHashSet<_> = shown.iter().map(|node| node.id).collect();
+    let gone = (0..graph.nodes.len() as u32).map(NodeId).filter(|id| !is_shown.contains(id));
+    let describe = |id: NodeId| {
+        let removal = notes.removals.get(&id)?;
+        let later =
+            std::iter::successors(removal.successor, |next| notes.removals.get(next)?.successor);
+        let successor = later.take(graph.nodes.len()).find(|next| is_shown.contains(next));
+        Some(RemovedNode {
+            id,
+            op: graph.op_name(id),
+            il_offset: graph[id].origin.il_offset,
+            reason: removal.reason,
+            successor,
+        })
+    };
+    gone.filter_map(describe).collect()
+}
+
+pub(super) fn explain_missing_code(compilation: &Compilation, listing: &mut Listing) {
+    let has_code: FxHashSet<_> =
+        listing.instructions.iter().filter_map(|instruction| instruction.node).collect();
+    for node in listing.nodes.iter_mut().filter(|node| !has_code.contains(&node.id)) {
+        node.no_code = Some(reason_for_no_code(compilation, node));
+    }
+}
+
+fn reason_for_no_code(compilation: &Compilation, node: &Node) -> String {
+    let graph = &compilation.graph;
+    let register = |local: crate::jit::ir::LocalId| match compilation.code.homes[local.index()] {
+        Home::Register(value) => compilation
+            .allocation
+            .register(value)
+            .map(|reg| compilation.backend.register_name(reg, graph[local].ty)),
+        _ => None,
+    };
+    let reason = match (compilation.fates.contained.get(&node.id), graph[node.id].op) {
+        (Some(Contained::Immediate), _) => {
+            "the constant is an immediate operand of its user's instruction"
+        }
+        (Some(Contained::AddressMode), _) => "it is folded into its user's address mode",
+        (Some(Contained::MemoryOperand), _) => "its user's instruction reads the memory itself",
+        (Some(Contained::ReadModifyWrite), _) => {
+            "the store changes the memory in place, with one instruction"
+        }
+        (Some(Contained::BitTest), _) => "the comparison tests the bits directly",
+        (Some(Contained::StructSource), _) => {
+            "a struct is not loaded as a whole: its user copies it from here"
+        }
+        (_, Op::LclVar(local)) => match register(local) {
+            Some(register) => {
+                return format!("{} is in {register} already", graph.local_name(local));
+            }
+            None => "its user reloads the spilled value",
+        },
+        (_, Op::StoreLclVar(local)) => match register(local) {
+            Some(register) => {
+                return format!(
+                    "the value is made right in {register}, the home of {}",
+                    graph.local_name(local)
+                );
+            }
+            None => "its operand writes the value to the local's home",
+        },
+        (_, Op::Jump(_)) => "its target comes next, so control falls through",
+        (_, Op::Return | Op::RetFilt) => {
+            "any result is in place already, and the epilog does the rest"
+        }
+        (_, Op::Box) => "the statements before it made the box",
+        (_, Op::Call(_)) if graph.as_call(node.id).is_some_and(|call| call.tail.is_some()) => {
+            "the epilog ends with the jump to the callee"
+        }
+        (_, Op::Cast(_)) => "the bits that its user reads are the same already",
+        (_, Op::Step(&"PROLOG")) if graph[node.id].operands.is_empty() => {
+            "the method needs no frame"
+        }
+        (_, Op::Step(&("PROLOG" | "EPILOG" | "FUNCLET_PROLOG" | "FUNCLET_EPILOG"))) => {
+            "each of its steps has its own instructions"
+        }
+        (_, Op::Step(&"HOME_ARG")) => "the argument stays in the register that it arrives in",
+        (_, Op::Step(&"PUTARG_REG")) => "the value is in its argument register already",
+        _ => "the value is in the right register already",
+    };
+    reason.into()
+}
