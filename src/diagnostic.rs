@@ -44,7 +44,7 @@ pub struct Diagnostic {
     pub location: Option<Location>,
     /// The reason, in one line.
     pub message: String,
-    /// The whole source line at `location`.
+    /// The source line at `location`, from its start.
     pub excerpt: Option<String>,
     /// Further lines: the stack, the likely word, the way out.
     pub notes: Vec<String>,

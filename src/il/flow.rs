@@ -9,6 +9,9 @@ use super::effects::Effect;
 use super::{Body, HandlerKind, InstrId, Invalid, Op, Problem, RegionKind, Stack, StackType};
 use crate::types::Types;
 
+/// How many errors, and how many warnings, are kept for one method.
+const MAX_PROBLEMS: usize = 100;
+
 pub(super) fn run(types: &Types, mut body: Body) -> Result<Body, Invalid> {
     mark_block_starts(&mut body);
     let mut flow = Flow {
@@ -126,7 +129,7 @@ impl Flow<'_> {
         let mut effect = Effect::new(self.types, &self.body, at);
         let outcome = effect.apply();
         let (remaining, warning) = effect.finish();
-        if let Some(message) = warning {
+        if let Some(message) = warning.filter(|_| self.warnings.len() < MAX_PROBLEMS) {
             self.warnings.insert(at, self.problem(at, message));
         }
         let pushed = outcome.map_err(|message| self.fail(at, message)).ok()?;
@@ -146,7 +149,9 @@ impl Flow<'_> {
     }
 
     fn fail(&mut self, at: InstrId, message: String) {
-        self.errors.insert(at, self.problem(at, message));
+        if self.errors.len() < MAX_PROBLEMS {
+            self.errors.insert(at, self.problem(at, message));
+        }
     }
 
     fn arrive(&mut self, source: InstrId, target: InstrId, stack: Stack) {
@@ -161,6 +166,7 @@ impl Flow<'_> {
             Some(known) => match self.join(known, stack) {
                 Ok(merged) if merged == known => return,
                 Ok(merged) => merged,
+                Err(_) if self.errors.len() >= MAX_PROBLEMS => return,
                 Err(message) => {
                     let first =
                         (self.first_arrival[target.index()], self.body.stacks.to_vec(known));

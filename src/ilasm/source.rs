@@ -6,8 +6,8 @@ use std::sync::OnceLock;
 
 use crate::diagnostic::{Diagnostic, Location, Severity, likely_word};
 
-/// How much of a line an excerpt keeps past the column.
-const EXCERPT_TAIL: usize = 400;
+/// How much of a line an excerpt keeps past the column. Further into a line there is no excerpt.
+const EXCERPT_REACH: usize = 1000;
 
 /// A byte offset into [`Sources::text`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,6 +22,7 @@ pub(crate) struct Sources {
 struct SourceFile {
     path: PathBuf,
     range: Range<usize>,
+    is_ascii: bool,
     line_starts: OnceLock<Vec<usize>>,
 }
 
@@ -62,8 +63,8 @@ impl Fault {
 impl Sources {
     pub(super) fn add_file(&mut self, path: &Path, text: &str) -> Range<usize> {
         let range = self.add_text(text);
-        let line_starts = OnceLock::new();
-        self.files.push(SourceFile { path: path.to_owned(), range: range.clone(), line_starts });
+        let (path, is_ascii, line_starts) = (path.to_owned(), text.is_ascii(), OnceLock::new());
+        self.files.push(SourceFile { path, range: range.clone(), is_ascii, line_starts });
         range
     }
 
@@ -106,16 +107,18 @@ impl Sources {
 
     pub fn location(&self, at: Pos) -> Location {
         let (line, start) = self.find_line(at);
-        let column = self.text[start..at.0 as usize].chars().count() as u32 + 1;
+        let before = &self.text[start..at.0 as usize];
+        let column =
+            1 + if self.file(at).is_ascii { before.len() } else { before.chars().count() } as u32;
         Location { file: self.path(at).to_owned(), line, column }
     }
 
     /// Gives a diagnostic its location and excerpt.
     pub fn place(&self, diagnostic: Diagnostic, at: Pos) -> Diagnostic {
         let (start, column) = (self.find_line(at).1, at.0 as usize);
-        let tail = &self.text[column..self.text.floor_char_boundary(column + EXCERPT_TAIL)];
+        let tail = &self.text[column..self.text.floor_char_boundary(column + EXCERPT_REACH)];
         let end = column + tail.find(['\r', '\n']).unwrap_or(tail.len());
-        let excerpt = Some(self.text[start..end].to_owned());
+        let excerpt = (column - start <= EXCERPT_REACH).then(|| self.text[start..end].to_owned());
         Diagnostic { location: Some(self.location(at)), excerpt, ..diagnostic }
     }
 

@@ -257,6 +257,9 @@ fn what_would_never_end_is_refused_with_its_limit() {
         (body_with(&many("bogus\n.x\n")), "stopping after 500 errors"),
         ("#include \"cycle.il\"".into(), "includes nest more than 32 deep"),
         (doubling + "M30", "macros expand to more than"),
+        (format!(".namespace {} {{ .class C {{}} }}", many("a")), "longer than 2048 bytes"),
+        (format!(".class C<{}T> {{}}", many("T,")), "1024 generic parameters"),
+        (body_with(".locals ([65000] int32)").repeat(16), "skip over"),
         (aliases, "an alias may stand for at most"),
         (".data int64 [999999999999]".into(), "the limit for static data"),
     ] {

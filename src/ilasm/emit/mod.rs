@@ -12,7 +12,7 @@ use super::ast::*;
 use super::source::{Fault, Pos};
 use super::{ExternalType, Host, MethodSource};
 use crate::metadata::Cell::{Blob, Number, Ref, Text};
-use crate::metadata::{Cell, ImageBuilder, Table, Token};
+use crate::metadata::{Cell, ImageBuilder, Table, Token, is_core_library_name};
 
 pub(super) struct Emitted {
     pub image: Vec<u8>,
@@ -35,6 +35,12 @@ pub(super) fn emit(mut module: Module, default_name: &str, host: &dyn Host) -> E
         classes: paths.zip(0..).collect(),
         members: FxHashMap::default(),
         assembly_refs: FxHashMap::default(),
+        core_label: core_label(&module.references),
+        aliased_assemblies: module
+            .references
+            .iter()
+            .filter_map(|it| Some((it.alias.as_deref()?, &*it.name)))
+            .collect(),
         externals: FxHashMap::default(),
         data_labels: module.data_labels.iter().map(|(label, offset)| (&**label, *offset)).collect(),
         pending_attributes: Vec::new(),
@@ -64,6 +70,9 @@ struct Emitter<'m> {
     members: FxHashMap<Vec<u8>, Token>,
     /// By the name that `[...]` uses.
     assembly_refs: FxHashMap<String, Token>,
+    core_label: &'m str,
+    /// The real name behind each `.assembly extern ... as`.
+    aliased_assemblies: FxHashMap<&'m str, &'m str>,
     /// The host's answers so far.
     externals: FxHashMap<String, Option<ExternalType>>,
     data_labels: FxHashMap<&'m str, u32>,
@@ -119,6 +128,13 @@ impl<'m> Emitter<'m> {
             }
         }
     }
+}
+
+/// What the text calls the core library. `mscorlib` is preferred, as it forwards the most types.
+fn core_label<'m>(references: &'m [Assembly]) -> &'m str {
+    let declared = || references.iter().filter(|assembly| is_core_library_name(&assembly.name));
+    let core = declared().find(|assembly| assembly.name == "mscorlib").or(declared().next());
+    core.map_or("mscorlib", |core| core.alias.as_ref().unwrap_or(&core.name))
 }
 
 fn class_token(index: ClassIndex) -> Token {

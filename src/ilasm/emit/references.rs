@@ -1,7 +1,7 @@
 //! Binds names to tokens: the file's own definitions first, then rows that refer elsewhere.
 
 use super::*;
-use crate::metadata::{MethodSig, Primitive, TypeSig, is_core_library_name};
+use crate::metadata::{MethodSig, Primitive, TypeSig};
 
 /// A class name's token, and whether it is a value type if that is known already.
 #[derive(Clone, Copy)]
@@ -28,14 +28,8 @@ impl<'m> Emitter<'m> {
         *self.assembly_refs.entry(label.to_string()).or_insert(token)
     }
 
-    /// The core library under the name that the text uses for it. `mscorlib` is preferred, as it
-    /// forwards the most types.
     fn core_ref(&mut self) -> Token {
-        let declared = || {
-            self.module.references.iter().filter(|assembly| is_core_library_name(&assembly.name))
-        };
-        let core = declared().find(|assembly| assembly.name == "mscorlib").or(declared().next());
-        self.assembly_ref(core.map_or("mscorlib", |core| core.alias.as_ref().unwrap_or(&core.name)))
+        self.assembly_ref(self.core_label)
     }
 
     /// The class of the file that a name means, if any.
@@ -88,9 +82,7 @@ impl<'m> Emitter<'m> {
     fn find_external(&mut self, name: &ClassName) -> Option<ExternalType> {
         let assembly = match &name.scope {
             Scope::Assembly(label) => {
-                let aliased =
-                    self.module.references.iter().find(|known| known.alias.as_ref() == Some(label));
-                Some(aliased.map_or(&**label, |known| &known.name))
+                Some(self.aliased_assemblies.get(&**label).copied().unwrap_or(label))
             }
             _ => None,
         };

@@ -1,11 +1,10 @@
 //! A method's body: its directives, scopes, labels and exception blocks.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use super::instructions::{Branch, opcode_named};
 use super::*;
-use crate::diagnostic::likely_word;
-use crate::il::Opcode;
 use crate::metadata::Primitive;
 
 const DIRECTIVES: &[&str] = &[
@@ -26,6 +25,9 @@ const DIRECTIVES: &[&str] = &[
 const OUTER_DIRECTIVES: &[&str] =
     &[".method", ".class", ".field", ".property", ".event", ".assembly"];
 
+/// How many slots `[n]` may leave unused in a whole file, as each costs memory but no text.
+const MAX_SKIPPED_SLOTS: usize = 1_000_000;
+
 /// A point in the code, as the text gives it.
 #[derive(Clone)]
 pub(super) enum Place<'a> {
@@ -40,6 +42,8 @@ pub(super) struct BodyState<'m, 'a> {
     pub knows_arguments: bool,
     pub labels: FxHashMap<Name<'a>, u32>,
     pub branches: Vec<Branch<'a>>,
+    /// The index of each argument by its name, made when first needed.
+    pub parameters: OnceCell<FxHashMap<Name<'a>, usize>>,
     /// The slot of each local's name in scope.
     pub locals: FxHashMap<Name<'a>, u16>,
     /// Each declared name with what it meant before, to undo at the end of its scope.
@@ -65,6 +69,7 @@ impl<'a> Parser<'a> {
             knows_arguments,
             labels: FxHashMap::default(),
             branches: Vec::new(),
+            parameters: OnceCell::new(),
             locals: FxHashMap::default(),
             shadowed: Vec::new(),
             clauses: Vec::new(),
@@ -157,14 +162,18 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    /// A near miss counts as an opcode here, so that one misspelling does not hide the next.
+    /// A word that only looks like an opcode counts, so that one misspelling does not hide the next.
     fn at_line_with_statement(&self) -> bool {
-        let opcodes = || Opcode::ALL.iter().map(|opcode| opcode.name());
+        let previous = &self.text[self.tokens[self.position - 1].range()];
+        let looks_like_opcode = self.peek().starts_with(|first: char| first.is_ascii_lowercase())
+            && !matches!(previous, "," | "(" | "<" | "::")
+            && !types::begins_signature(self.peek());
+        let is_label = self.at_name() && self.ahead(1) == ":";
         self.token(0).starts_line
             && (self.kind() == Kind::Directive
-                || self.at_name() && self.ahead(1) == ":"
-                || opcode_named(self.peek()).is_some()
-                || self.kind() == Kind::Word && likely_word(self.peek(), opcodes()).is_some())
+                || is_label
+                || looks_like_opcode
+                || opcode_named(self.peek()).is_some())
     }
 
     fn statement(&mut self, state: &mut BodyState<'_, 'a>) -> Result<()> {
@@ -258,6 +267,12 @@ impl<'a> Parser<'a> {
             };
             if slot >= usize::from(u16::MAX) {
                 return Err(Fault::new(at, "a method may have at most 65535 locals").into());
+            }
+            this.skipped_slots += slot.saturating_sub(locals.len());
+            if this.skipped_slots > MAX_SKIPPED_SLOTS {
+                return Err(this.give_up(format!(
+                    "the numbers of locals skip over {MAX_SKIPPED_SLOTS} slots"
+                )));
             }
             let (ty, _) = this.type_with_flags()?;
             let names = &mut state.method.source.local_names;

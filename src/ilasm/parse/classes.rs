@@ -19,6 +19,10 @@ const DIRECTIVES: &[&str] = &[
     ".interfaceimpl",
 ];
 
+/// How long a class's namespace and enclosing names may be, as every class repeats them.
+const MAX_PREFIX: usize = 2048;
+const MAX_GENERIC_PARAMS: usize = 1024;
+
 const PROPERTY_ACCESSORS: &[(&str, u16)] = &[(".get", 2), (".set", 1), (".other", 4)];
 const EVENT_ACCESSORS: &[(&str, u16)] =
     &[(".addon", 8), (".removeon", 16), (".fire", 32), (".other", 4)];
@@ -98,6 +102,14 @@ impl<'a> Parser<'a> {
         self.advance();
         let mut flags = self.flags(0, &[keywords::CLASS])?;
         let enclosing = Some(self.class).filter(|&outer| outer != GLOBAL_CLASS);
+        let outer_names = &self.module.classes[self.class].path;
+        if self.namespace.len() + outer_names.iter().map(|name| name.len()).sum::<usize>()
+            > MAX_PREFIX
+        {
+            return Err(self.give_up(format!(
+                "the names around this class are longer than {MAX_PREFIX} bytes"
+            )));
+        }
         let mut name = self.name()?;
         if enclosing.is_none() && !self.namespace.is_empty() {
             name = format!("{}{name}", self.namespace).into();
@@ -151,7 +163,13 @@ impl<'a> Parser<'a> {
         if !self.eat("<") {
             return Ok(Vec::new());
         }
+        let mut room = 0..MAX_GENERIC_PARAMS;
         self.list(">", |this| {
+            if room.next().is_none() {
+                return Err(
+                    this.give_up(format!("the limit is {MAX_GENERIC_PARAMS} generic parameters"))
+                );
+            }
             let flags = this.flags(0, &[keywords::GENERIC_PARAM])? as u16;
             let constraints = if this.eat("(") { this.list(")", Self::ty)? } else { Vec::new() };
             Ok(GenericParam { flags, constraints, name: this.name()?, attributes: Vec::new() })

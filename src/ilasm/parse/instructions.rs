@@ -116,7 +116,7 @@ impl<'a> Parser<'a> {
     }
 
     /// The index of an argument or a local, given by number or by name.
-    fn variable(&mut self, opcode: Opcode, limit: i64, state: &BodyState) -> Result<i64> {
+    fn variable(&mut self, opcode: Opcode, limit: i64, state: &BodyState<'_, 'a>) -> Result<i64> {
         let at = self.at();
         let index =
             if self.at_number() { self.integer()? } else { self.named_variable(opcode, state)? };
@@ -132,7 +132,7 @@ impl<'a> Parser<'a> {
         Ok(index)
     }
 
-    fn named_variable(&mut self, opcode: Opcode, state: &BodyState) -> Result<i64> {
+    fn named_variable(&mut self, opcode: Opcode, state: &BodyState<'_, 'a>) -> Result<i64> {
         let (at, start, name) = (self.at(), self.position, self.name()?);
         let method = &state.method;
         let convention = method.signature.convention;
@@ -142,7 +142,10 @@ impl<'a> Parser<'a> {
         let numbered = |prefix| name.strip_prefix(prefix)?.parse::<usize>().ok();
         let is_argument = matches!(opcode.operand(), OperandKind::Arg | OperandKind::ShortArg);
         let index = if is_argument {
-            let named = arguments().position(|known| known == name).map(|index| index + first);
+            let by_name = || {
+                method.params.iter().skip(1).map(|param| param.name.clone()).zip(first..).collect()
+            };
+            let named = state.parameters.get_or_init(by_name).get(&name).copied();
             let this =
                 (name == "this" && convention.has_this || !state.knows_arguments).then_some(0);
             named.or(this).or_else(|| numbered("A_"))

@@ -67,6 +67,7 @@ struct Parser<'a> {
     aliases: FxHashMap<Name<'a>, declarations::Alias<'a>>,
     /// How many tokens the aliases used so far stand for.
     alias_tokens: usize,
+    skipped_slots: usize,
     /// The names of the `!T` that were met outside any class.
     loose_type_params: Vec<Name<'a>>,
     /// Each type that was written as one word, which may be a misspelt keyword.

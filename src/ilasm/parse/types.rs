@@ -380,3 +380,9 @@ pub(super) fn likely_primitive(word: &str) -> Option<&'static str> {
     let keywords = PRIMITIVES.iter().map(|&(keyword, _)| keyword);
     foreign.or_else(|| crate::diagnostic::likely_word(word, keywords).filter(|_| is_lowercase))
 }
+
+/// Whether a word is a keyword with which a type or a signature begins.
+pub(super) fn begins_signature(word: &str) -> bool {
+    let phrases = PRIMITIVES.iter().map(|it| it.0).chain(VALUE_TYPE_OR_CLASS.iter().map(|it| it.0));
+    phrases.chain(["instance", "method"]).any(|phrase| phrase.split(' ').next() == Some(word))
+}
