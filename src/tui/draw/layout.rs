@@ -23,7 +23,7 @@ pub(super) fn arrange(mut body: Rect, panes: &[Pane], view: &View, is_stepping: 
     let is_small = body.width < SMALLEST.0 || body.height < SMALLEST.1;
     let below_height = match body.height {
         ..8 => 0,
-        height if is_stepping => (height / 3 + 1).clamp(4, 15),
+        height if is_stepping => (height / 3 + 1).clamp(4, 13),
         height => (height / 4).clamp(3, 10),
     };
     let below = take_bottom(&mut body, below_height);
@@ -33,10 +33,7 @@ pub(super) fn arrange(mut body: Rect, panes: &[Pane], view: &View, is_stepping: 
 
     let Rect { width, height, .. } = body;
     let share = |percent: u32, of: u16| (u32::from(of) * percent / 100) as u16;
-    let columns = || {
-        let weight = |&pane: &Pane| Constraint::Fill(if pane == Pane::Il { 8 } else { 9 });
-        Layout::horizontal(others.iter().map(weight))
-    };
+    let columns = || Layout::horizontal(others.iter().map(|_| Constraint::Fill(1)));
     let areas = if width >= WIDE {
         columns().split(take_left(&mut body, share(50, width)))
     } else if width >= MEDIUM {

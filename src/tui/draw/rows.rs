@@ -31,7 +31,15 @@ impl RowWriter<'_> {
             Item::Ir(_) => Grammar::Ir,
             _ => Grammar::Assembly,
         };
-        self.theme.highlight(grammar, &self.document.text(item))
+        let text = self.document.text(item);
+        if text.len() + 4 <= self.width || matches!(item, Item::Instruction(_)) {
+            return self.theme.highlight(grammar, &text);
+        }
+        // Where the text is about to be cut, an operand is worth more than its alignment.
+        let (code, string) = text.split_at(text.find(['"', '\'']).unwrap_or(text.len()));
+        let mut code: Vec<char> = code.chars().collect();
+        code.dedup_by(|a, b| (*a, *b) == (' ', ' '));
+        self.theme.highlight(grammar, &(String::from_iter(code) + string))
     }
 
     /// At least one line. Only an instruction with full comments has more.

@@ -192,7 +192,8 @@ impl Entry<'_> {
         if !name.is_empty() {
             line.push_span(format!("{name} = "));
         }
-        line.push_span(Span::styled(text.clone(), style.bold()));
+        let fields_only = text.strip_prefix(ty.as_str()).filter(|rest| rest.starts_with(" {"));
+        line.push_span(Span::styled(fields_only.unwrap_or(text).trim().to_owned(), style.bold()));
         lines.push(line);
         for (index, value) in fields.iter().enumerate().filter(|_| depth < levels) {
             let old = self.old.and_then(|old| old.fields.get(index));
