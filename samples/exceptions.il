@@ -2,7 +2,7 @@
 // function after the method's body that shares its frame.
 //
 // Select an instruction in a handler to find its funclet. Look at the table of locals above the
-// code: a local that a handler reads cannot stay in a register.
+// code: a local that a handler uses cannot stay in a register.
 .class abstract sealed Exceptions extends [System.Runtime]System.Object
 {
     .field static int32 Attempts

@@ -1,18 +1,20 @@
 // One method, pasted alone: a loop over an array, with a call in it.
 //
 // Move with the arrow keys, and watch the other two panes follow. Press `o` to see the locals move
-// to the frame. Then edit this file and save it: try `mul` for `add`, or break it.
-.method static int32 SumOfScores(int32[] items)
+// to the frame, or `s` to step through it with [1,2,3]. Then edit this file and save it: try `mul`
+// for the first `add`, or break it.
+.method static void RunningTotal(int32[] items)
 {
     .locals init (int32 sum, int32 i)
             br.s    test
     next:   ldloc.0
             ldarg.0
             ldloc.1
-            ldelem.i4                       //! items[i]
-            call    int32 Rules::Score(int32)
-            add                             //! sum += score
+            ldelem.i4
+            add                             //! sum += items[i]
             stloc.0
+            ldloc.0
+            call    void [System.Console]System.Console::WriteLine(int32)
             ldloc.1
             ldc.i4.1
             add                             //! i++
@@ -22,6 +24,5 @@
             ldlen
             conv.i4
             blt.s   next                    //! while i < items.Length
-            ldloc.0
             ret
 }

@@ -1,8 +1,8 @@
 // A program to step through, with its evaluation stack in view.
 //
 // Press `s` to start and to step into calls, `S` to step over them, and `,` to look back. Set a
-// breakpoint with `b` and run to it with `r`. The third division throws: watch the finally block
-// run before the catch block does.
+// breakpoint with `b` and run to it with `r`. The third division throws: press `E` to stop
+// there, then step, and watch the finally block run before the catch block does.
 .assembly extern System.Runtime {}
 .assembly extern System.Console {}
 .assembly Stepping {}

@@ -3,4 +3,10 @@
 mod cli;
 mod corpus;
 mod dotnet;
+#[cfg(unix)]
+mod inspector;
+#[cfg(unix)]
+mod stepping;
 mod support;
+#[cfg(unix)]
+mod terminal;

@@ -119,7 +119,7 @@ fn statements(document: &Document) -> Vec<Statement> {
         }
     }
 
-    let mut rest = Statement::frame("epilogs and shared blocks");
+    let mut rest = Statement::frame("shared blocks");
     let mut in_prolog = true;
     for (index, instruction) in document.listing.instructions.iter().enumerate() {
         in_prolog &= instruction.il_offset.is_none();

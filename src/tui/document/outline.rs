@@ -30,6 +30,8 @@ pub(in crate::tui) struct Row {
     pub il_offset: Option<u32>,
     /// For an instruction, its node's row in the tree pane.
     pub node_row: Option<usize>,
+    /// For a node, the first of its own instructions.
+    pub first_instruction: Option<usize>,
     is_caption: bool,
 }
 
@@ -48,6 +50,7 @@ impl Row {
             end: 0,
             il_offset: None,
             node_row: None,
+            first_instruction: None,
             is_caption: false,
         }
     }
@@ -90,7 +93,12 @@ impl Outline {
 }
 
 pub(super) fn build(listing: &Listing) -> PerPane<Outline> {
-    let (tree, node_rows) = tree(listing);
+    let (mut tree, node_rows) = tree(listing);
+    for (index, instruction) in listing.instructions.iter().enumerate() {
+        if let Some(&row) = instruction.node.and_then(|node| node_rows.get(&node)) {
+            tree.rows[row].first_instruction.get_or_insert(index);
+        }
+    }
     PerPane([il(listing), tree, ir(listing), code(listing, &node_rows)])
 }
 

@@ -99,10 +99,8 @@ impl<'a> Page<'a> {
         if is_instruction {
             self.item(selected.item);
         }
-        let is_container = matches!(selected.item, Item::Block(_) | Item::Group(_));
-        let link = if is_container { Link::Subtree } else { Link::Own };
         let commented = |row: &&Row| !document.comments(row.item).is_empty();
-        let others = self.linked(Pane::Code, link).filter(|row| row.item != selected.item);
+        let others = self.linked(Pane::Code, Link::Own).filter(|row| row.item != selected.item);
         for row in others.filter(commented).take(MOST_ROWS) {
             self.item(row.item);
         }
@@ -121,9 +119,16 @@ impl<'a> Page<'a> {
             self.item(selected.item);
             self.prose(&format!("Used {uses}. The other panes mark where."), 0, Style::new());
         }
-        if self.lines.is_empty() || self.told.is_empty() && is_instruction {
+
+        let mut below = self.linked(Pane::Code, Link::Subtree).filter(commented).peekable();
+        if self.lines.is_empty() && below.peek().is_none() || self.told.is_empty() && is_instruction
+        {
             self.trail(selected);
         }
+        if !self.lines.is_empty() && below.peek().is_some() {
+            self.prose("under it:", 0, self.writer.theme.faint);
+        }
+        below.take(MOST_ROWS).for_each(|row| self.item(row.item));
     }
 
     /// With nothing to explain, shows the selection in each pane in full, as a pane may cut it.

@@ -35,7 +35,7 @@ pub(super) fn arrange(mut body: Rect, panes: &[Pane], view: &View, is_stepping: 
     let share = |percent: u32, of: u16| (u32::from(of) * percent / 100) as u16;
     let columns = || Layout::horizontal(others.iter().map(|_| Constraint::Fill(1)));
     let areas = if width >= WIDE {
-        columns().split(take_left(&mut body, share(50, width)))
+        columns().split(take_left(&mut body, share(46, width)))
     } else if width >= MEDIUM {
         // A short method leaves the room that its IL does not need to the trees.
         let il_height =

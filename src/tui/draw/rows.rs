@@ -9,7 +9,7 @@ use crate::tui::style::{Grammar, Theme};
 use crate::tui::text;
 
 /// From this width on, a pane has room for offsets or stack types beside its text.
-const ROOMY: usize = 92;
+const ROOMY: usize = 108;
 /// Longer instructions push their text to the right.
 const ALIGNED_BYTES: usize = 8;
 const DEEPEST_IL_INDENT: usize = 12;
@@ -32,7 +32,7 @@ impl RowWriter<'_> {
             _ => Grammar::Assembly,
         };
         let text = self.document.text(item);
-        if text.len() + 4 <= self.width || matches!(item, Item::Instruction(_)) {
+        if text.len() + 2 <= self.width || matches!(item, Item::Instruction(_)) {
             return self.theme.highlight(grammar, &text);
         }
         // Where the text is about to be cut, an operand is worth more than its alignment.
@@ -64,9 +64,13 @@ impl RowWriter<'_> {
                 let remarks = register.into_iter().chain(inlinee);
                 line.extend(remarks.map(|remark| Span::styled(remark, self.theme.faint)));
                 // A step of a prolog has no detail, and only its comment tells it from the others.
-                if node.detail.is_empty() || self.width >= ROOMY {
-                    line.extend((!node.comments.is_empty()).then(|| Span::raw(" ")));
-                    self.push_labels(&mut line, &node.comments);
+                let comments = match row.first_instruction.filter(|_| node.comments.is_empty()) {
+                    Some(first) => self.document.comments(Item::Instruction(first)),
+                    None => &node.comments,
+                };
+                if !comments.is_empty() && (node.detail.is_empty() || self.width >= ROOMY) {
+                    line.push_span(" ");
+                    self.push_labels(&mut line, comments);
                 }
             }
             _ => line = self.bare(row.item),

@@ -158,7 +158,9 @@ impl Run {
 
     pub fn receive_recorded(&mut self, step: Step) {
         let Some((number, before)) = &mut self.sought else { return };
-        if step.step == step.first_step.max(*number) {
+        // An answer to an earlier question may bring the right step before the one ahead of it.
+        let is_earliest = step.step == step.first_step && *number <= step.step;
+        if is_earliest || step.step == *number && before.is_some() {
             self.past = Some(Moment { before: before.take(), step: Some(step) });
             (self.sought, self.call) = (None, 0);
         } else if step.step + 1 == *number {
