@@ -1,4 +1,29 @@
 //! A terminal inspector for the machine code that .NET IL becomes.
+//!
+//! The library opens IL text, C# or an assembly as a [`Project`], and compiles any of its methods
+//! to a [`Listing`]: IL, node trees and commented machine code. It never runs the input.
+//!
+//! ```
+//! use jitview::{CommentLevel, Input, LoadOptions, Project, Section, Target, ViewOptions};
+//!
+//! let text = ".method static int32 Area(int32 w, int32 h) { ldarg w  ldarg h  mul  ret }";
+//! let input = Input::Text { name: "area.il".into(), text: text.into() };
+//! let project = Project::load(&input, &LoadOptions::default())?;
+//!
+//! let mut options = ViewOptions::default();
+//! options.target = Target::X64;
+//! let mut listing = project.listing(project.find("Area")[0], &options);
+//!
+//! let product = listing.nodes().find(|node| node.op == "MUL").unwrap().id;
+//! listing.attach_comment(product, "width times height");
+//!
+//! let code = listing.to_text(&[Section::Asm], CommentLevel::Short);
+//! println!("{code}");
+//! assert!(code.contains("; width times height"));
+//! # Ok::<(), jitview::LoadFailure>(())
+//! ```
+
+#![warn(missing_docs)]
 
 mod checks;
 mod cli;

@@ -29,11 +29,21 @@ fn code_lines(listing: &Listing) -> Vec<String> {
     for (id, group) in (0..).zip(&listing.groups) {
         lines.push(format!("{}:", group.label));
         while let Some(instruction) = instructions.next_if(|it| it.group.0 <= id) {
-            lines.push(instruction.line(listing.target));
+            lines.push(diffable(&instruction.line(listing.target)));
         }
     }
     lines.extend(listing.data.iter().cloned());
     lines
+}
+
+/// With each address as JitDisasm's diffable mode prints it. An address is known by its look: it
+/// lies near the top of a process's 47 bits.
+fn diffable(line: &str) -> String {
+    let is_address = |word: &str| word.len() == 14 && word.starts_with("0x7");
+    let addresses = line
+        .split(|character: char| !character.is_ascii_alphanumeric())
+        .filter(|word| is_address(word));
+    addresses.fold(line.to_owned(), |line, address| line.replace(address, "0xD1FFAB1E"))
 }
 
 type Outcome<T> = Result<T, (usize, Diagnostic)>;

@@ -94,3 +94,9 @@ fn prefixes_choose_the_target_and_a_wrong_suffix_is_an_error() {
     let refusal = Check::parse("X64-NEXT-FULL-LINE: a").err().unwrap();
     assert_eq!(refusal.notes, ["did you mean `-FULL-LINE-NEXT`?"]);
 }
+
+#[test]
+fn addresses_are_all_alike_and_constants_are_kept() {
+    assert_eq!(diffable("mov rax, 0x7F00113290A0"), "mov rax, 0xD1FFAB1E");
+    assert_eq!(diffable("mov rax, 0x7FFFFFFFFFFFFFFF"), "mov rax, 0x7FFFFFFFFFFFFFFF");
+}

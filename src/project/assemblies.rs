@@ -63,6 +63,14 @@ impl Assemblies {
         self.own_framework().or_else(|| Installation::find().map(|dotnet| &*dotnet.framework))
     }
 
+    /// An installed framework's folder is named for its version.
+    pub fn framework_name(&self) -> String {
+        match (self.own_framework(), self.framework().and_then(Path::file_name)) {
+            (None, Some(version)) => format!("installed .NET {}", version.display()),
+            _ => format!("the {CORE_LIBRARY_FILE} that came with the input"),
+        }
+    }
+
     fn own_framework(&self) -> Option<&Path> {
         self.folders
             .iter()

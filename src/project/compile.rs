@@ -55,13 +55,10 @@ impl Project {
                 (Some(fault), _) => Verdict::Failed(fault.message.clone()),
                 (_, Err(_)) if is_unresolved => Verdict::Unresolved,
                 (_, Err(invalid)) => Verdict::Failed(invalid.errors[0].message.clone()),
-                _ => match self
-                    .compile(key, &analysed, &Annotations::default(), options)
-                    .map(|it| it.error)
-                {
+                (_, Ok(body)) => match jit::compile(analysed.types, body, &request(options)) {
                     _ if is_unresolved => Verdict::Unresolved,
-                    Ok(None) => Verdict::Compiled,
-                    Ok(Some(reason)) | Err(reason) => Verdict::Failed(reason),
+                    Ok(_) => Verdict::Compiled,
+                    Err(reason) => Verdict::Failed(reason),
                 },
             }
         })
@@ -109,12 +106,9 @@ impl Project {
         }
         let body = analysed.outcome.as_ref().map_err(Invalid::to_string)?;
         let request = jit::Request {
-            target: options.target,
-            opt: options.opt,
-            comments: options.comments,
             local_names: &annotations.local_names,
             notes: source.map_or(&[], |source| &source.notes),
-            ..jit::Request::default()
+            ..request(options)
         };
         jit::listing(analysed.types, body, &request)
     }
@@ -156,6 +150,12 @@ impl Project {
     }
 
     fn extend_header(&self, key: MethodKey, analysed: &Analysed, listing: &mut Listing) {
+        let core = match analysed.types {
+            types if types.has_builtin_core() => "built-in".into(),
+            types if types.core_module() == Types::MAIN => "the input itself".into(),
+            _ => self.opened.assemblies.framework_name(),
+        };
+        listing.header.push(format!("core library: {core}"));
         if self.method_id(key).0 != key.0 {
             let (open, shown) = (self.name(key), analysed.types.method_name(analysed.method));
             listing.header.push(format!("{open} is generic; shown as {shown}"));
@@ -229,5 +229,14 @@ impl Project {
                 .for_each(|last| last.callee = Some(Callee { key: real, name: name.clone() }));
         }
         lines
+    }
+}
+
+fn request(options: &ViewOptions) -> jit::Request<'static> {
+    jit::Request {
+        target: options.target,
+        opt: options.opt,
+        comments: options.comments,
+        ..jit::Request::default()
     }
 }

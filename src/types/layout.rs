@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::{Def, FieldId, Storage, TypeError, TypeId, TypeKind, Types};
+use super::{Def, FieldId, MAX_NESTING, Storage, TypeError, TypeId, TypeKind, Types};
 use crate::metadata::{BlobReader, flags};
 
 const POINTER_SIZE: u32 = 8;
@@ -107,7 +107,9 @@ impl Types {
     pub fn layout(&self, ty: TypeId) -> &Layout {
         let cyclic = || {
             let name = self.name(ty);
-            Layout::failed(TypeError::invalid(format!("{name} contains or extends itself")))
+            Layout::failed(TypeError::invalid(format!(
+                "{name} contains or extends itself, or nests more than {MAX_NESTING} deep"
+            )))
         };
         let compute = || self.lay_out(ty).unwrap_or_else(Layout::failed);
         self.nested_once(&self.entry(ty).layout, compute, cyclic)
