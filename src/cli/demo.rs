@@ -22,6 +22,7 @@ const SAMPLES: &[Sample] = samples! {
     "zeroing" "What zeroing locals costs";
     "null-checks" "Why most null checks are free";
     "dispatch" "Direct, virtual, interface and delegate calls";
+    "arm64-calls" "How an ARM64 listing names the target of each call";
     "exceptions" "Handlers and funclets";
     "pinvoke" "What a call to native code costs";
     "stepping" "A program to step through";

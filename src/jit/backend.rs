@@ -83,9 +83,9 @@ pub(super) struct Printed {
     pub operands: String,
 }
 
-pub(super) fn for_target(target: Target) -> Option<&'static dyn Backend> {
+pub(super) fn for_target(target: Target) -> &'static dyn Backend {
     match target {
-        Target::X64 => Some(&super::x64::X64),
-        Target::Arm64 => None,
+        Target::X64 => &super::x64::X64,
+        Target::Arm64 => &super::arm64::Arm64,
     }
 }

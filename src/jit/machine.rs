@@ -429,6 +429,8 @@ pub(super) struct Step {
 pub(super) enum Anchor {
     /// The one that does the work.
     Main,
+    /// On ARM64, the load of a call's target.
+    BeforeLast,
     Last,
 }
 

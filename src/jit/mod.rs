@@ -8,6 +8,7 @@
 //! It never sees run-time state: addresses are left as symbols. It knows nothing of files or of
 //! the terminal.
 
+mod arm64;
 mod backend;
 mod emit;
 mod flow;
@@ -70,8 +71,7 @@ struct Compilation<'a> {
 
 impl<'a> Compilation<'a> {
     fn run(types: &'a Types, body: &'a Body, request: &Request) -> Result<Self, String> {
-        let backend =
-            backend::for_target(request.target).ok_or("this build has no ARM64 back end")?;
+        let backend = backend::for_target(request.target);
         let mut graph = ir::Graph::new(types, body, request.comments);
         import::import(&mut graph, request.opt, request.local_names);
         flow::order_blocks(&mut graph);

@@ -8,14 +8,14 @@ use serde_json::Value;
 
 use crate::support::{check_each, files_under, jitview, run, shared, stdout_of};
 
-fn json_methods(file: &Path, options: &[&str]) -> Result<Vec<Value>, String> {
+pub fn json_methods(file: &Path, options: &[&str]) -> Result<Vec<Value>, String> {
     let outcome = run(jitview().arg("dump").arg(file).args(["--format", "json"]).args(options));
     let mut document: Value = serde_json::from_str(&outcome.stdout).map_err(|_| outcome.stderr)?;
     serde_json::from_value(document["methods"].take()).map_err(|error| error.to_string())
 }
 
 /// Each instruction follows the last with no gap, and has a node of the listing.
-fn is_whole(method: &Value) -> bool {
+pub fn is_whole(method: &Value) -> bool {
     let (nodes, instructions) =
         (method["nodes"].as_array().unwrap(), method["instructions"].as_array().unwrap());
     let ids: std::collections::HashSet<_> = nodes.iter().map(|node| &node["id"]).collect();

@@ -1,5 +1,6 @@
 //! Tests of the `jitview` binary. Those marked `#[ignore]` need something besides Rust.
 
+mod arm64;
 mod cli;
 mod corpus;
 mod dotnet;

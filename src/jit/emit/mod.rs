@@ -188,6 +188,10 @@ impl Emitter<'_, '_> {
         }
     }
 
+    pub fn step(&self) -> StepId {
+        self.next.step
+    }
+
     fn start_group(&mut self) {
         self.group_starts.push(self.descriptors.len());
     }

@@ -395,6 +395,16 @@ impl Lowering<'_, '_> {
             Callee::Helper(_) if has_own_comment => return,
             Callee::Helper(helper) => CallNote::helper(helper.name()),
         };
+        let load = match callee {
+            _ if self.traits.memory_operands => None,
+            Callee::Virtual { method, slot } => {
+                Some(CallNote::LoadSlot { method: name(method), slot })
+            }
+            Callee::Interface(_) => Some(CallNote::LoadStub),
+            Callee::Delegate(_) => Some(CallNote::DelegateMethod),
+            _ => None,
+        };
+        load.into_iter().for_each(|load| self.note(step, Anchor::BeforeLast, |_| load));
         if let Some(method) = callee.method().filter(|_| self.traits.names_calls_in_comments) {
             self.note(step, Anchor::Last, |graph| CallNote::CodeFor {
                 method: method_name(graph, method),

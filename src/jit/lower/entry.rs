@@ -204,6 +204,9 @@ impl Lowering<'_, '_> {
             let (expected, load) = this.symbol(Symbol::GsCookie);
             this.note(load, Anchor::Main, |_| EpilogStep::LoadGsCookie);
             let (stored, _) = this.flag_operand(Ty::Long, this.slot_of(cookie));
+            if let (Operand::Reg(_), Some(&load)) = (stored, this.code.steps.last()) {
+                this.note(load.id, Anchor::Main, |_| EpilogStep::LoadStoredGsCookie);
+            }
             let test = this.compare(
                 Condition::signed(Relation::Ne),
                 Ty::Long,

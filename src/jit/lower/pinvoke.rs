@@ -134,12 +134,6 @@ impl Lowering<'_, '_> {
         let clobbers = RegSet::ALL.without(self.convention.callee_saved);
         let call =
             self.emit(Inst::Call { site, results, clobbers, native_return: Some(after_call) });
-        self.note(call, Anchor::Last, |graph| {
-            let import = site.method.and_then(|method| graph.types.pinvoke(method));
-            PInvokeStep::Call {
-                import: import.map(|import| (import.library.into(), import.entry_point.into())),
-            }
-        });
         if let Some(method) = site.method.filter(|_| self.traits.names_calls_in_comments) {
             let code_for =
                 |graph: &crate::jit::ir::Graph| crate::listing::comment::CallNote::CodeFor {
@@ -147,6 +141,12 @@ impl Lowering<'_, '_> {
                 };
             self.note(call, Anchor::Last, code_for);
         }
+        self.note(call, Anchor::Last, |graph| {
+            let import = site.method.and_then(|method| graph.types.pinvoke(method));
+            PInvokeStep::Call {
+                import: import.map(|import| (import.library.into(), import.entry_point.into())),
+            }
+        });
         let first = self.code.steps.len();
         take_result(self);
         for index in first..self.code.steps.len() {

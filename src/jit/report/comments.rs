@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use crate::jit::Compilation;
 use crate::jit::emit::{Descriptor, Marks};
 use crate::jit::machine::{Anchor, SlotKind};
-use crate::listing::comment::StorageNote;
+use crate::listing::comment::{CallNote, StorageNote};
 use crate::listing::{Comment, CommentKind, Listing, NodeId};
 
 /// How well an instruction stands for its node: a call, then a memory access, then anything but a
@@ -58,9 +58,12 @@ pub(super) fn fill(
     }
     for (step, anchor, comment) in std::mem::take(&mut compilation.code.notes) {
         if let Some(&(main, last)) = by_step.get(&step) {
-            listing.instructions[if anchor == Anchor::Main { main } else { last }]
-                .comments
-                .push(comment);
+            let index = match anchor {
+                Anchor::Main => main,
+                Anchor::BeforeLast => last - 1,
+                Anchor::Last => last,
+            };
+            listing.instructions[index].comments.push(comment);
         }
     }
     let mut table = compilation
@@ -80,6 +83,7 @@ pub(super) fn fill(
         instruction.comments.dedup();
         // The first label is the one that a narrow screen shows.
         instruction.comments.sort_by_key(|comment| match comment.kind() {
+            _ if matches!(comment, Comment::Call(CallNote::CodeFor { .. })) => -1,
             CommentKind::User => 0,
             CommentKind::NullCheck | CommentKind::Opt => 2,
             _ => 1,

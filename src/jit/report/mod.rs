@@ -28,7 +28,7 @@ pub(super) fn listing(mut compilation: Compilation, request: &Request) -> Listin
         comments::fill(&mut compilation, &descriptors, request.notes, &mut listing);
     }
     let size = compilation.linked.code_size();
-    let prolog = listing.groups.get(1).and_then(|body| body.offset).unwrap_or(size);
+    let prolog = compilation.linked.label_offset(super::machine::Code::TABLE_BASE);
     let count = listing.instructions.len();
     listing.footer = vec![format!(
         "Total bytes of code {size}, prolog size {prolog}, instruction count {count}"

@@ -37,6 +37,7 @@ pub(crate) enum CallNote {
     InterfaceCell {
         method: Name,
     },
+    LoadStub,
     Interface {
         method: Name,
     },
@@ -136,6 +137,7 @@ impl CallNote {
                 "dispatch cell for {method}\nThe cell holds the address of a stub. The stub finds \
                  the cell again in this register, and learns from it which method is wanted."
             ),
+            Self::LoadStub => "load the stub's address from the cell".into(),
             Self::Interface { method } => format!(
                 "interface call to {method}\nAn interface method has no fixed vtable slot. The \
                  stub looks up the implementation by the receiver's MethodTable, and remembers it."

@@ -21,6 +21,13 @@ pub(crate) enum PrologStep {
         locals: u32,
         outgoing: u32,
     },
+    /// ARM64 takes the room for the registers that it saves along with the rest.
+    AllocateWithSaves {
+        bytes: u32,
+        saved: u32,
+        locals: u32,
+        outgoing: u32,
+    },
     /// x64's `push rax`, which takes eight bytes in one byte of code.
     AllocateByPush {
         for_local: bool,
@@ -29,6 +36,13 @@ pub(crate) enum PrologStep {
         bytes: u32,
     },
     Probe,
+    /// This and the next three are for ARM64, which probes without a helper.
+    ProbeDistance {
+        bytes: u32,
+    },
+    ProbeNextPage,
+    ProbeTest,
+    ProbeAgain,
     SetFramePointer {
         register: &'static str,
         reason: Option<FramePointerReason>,
@@ -91,20 +105,9 @@ impl PrologStep {
                 };
                 format!("save {}\nCallee-saved: the caller expects it back unchanged. {why}", listed(registers))
             }
-            Self::Allocate { bytes, locals, outgoing } => {
-                let padding = bytes.saturating_sub(locals + outgoing);
-                let parts = [
-                    (*locals, "for locals and temporaries"),
-                    (*outgoing, "for the stack arguments of calls"),
-                    (padding, "to keep the stack 16-byte aligned"),
-                ];
-                let known = parts.iter().filter(|(size, _)| *size > 0);
-                let parts: Vec<_> = known.map(|(size, purpose)| format!("{size} {purpose}")).collect();
-                let detail = match locals + outgoing {
-                    0 => "The stack grows down, and must be 16-byte aligned at each call".into(),
-                    _ => format!("That is {}", listed(&parts)),
-                };
-                format!("allocate {bytes} bytes of frame\n{detail}.")
+            &Self::Allocate { bytes, locals, outgoing } => allocation(bytes, 0, locals, outgoing),
+            &Self::AllocateWithSaves { bytes, saved, locals, outgoing } => {
+                allocation(bytes, saved, locals, outgoing)
             }
             Self::AllocateByPush { for_local: true } => "allocate 8 bytes of frame\n\
                 A push is the shortest way to move rsp by 8. The value in rax does not matter."
@@ -120,6 +123,13 @@ impl PrologStep {
             Self::Probe => "probe the stack\n\
                 Touches each page of the new frame in turn, so that an overflow hits the guard page."
                 .into(),
+            Self::ProbeDistance { bytes } => format!(
+                "aim {bytes} bytes below the stack pointer\nA frame of a page or more could step \
+                 right over the stack's guard page, so it is probed before the stack pointer moves."
+            ),
+            Self::ProbeNextPage => "aim one page lower".into(),
+            Self::ProbeTest => "is that page still part of the frame?".into(),
+            Self::ProbeAgain => "if so, probe it too".into(),
             Self::SetFramePointer { register, reason } => format!(
                 "set the frame pointer\n{register} now points at the saved {register}, which links \
                  this frame to its caller's.{}",
@@ -151,6 +161,23 @@ impl PrologStep {
     }
 }
 
+fn allocation(bytes: u32, saved: u32, locals: u32, outgoing: u32) -> String {
+    let used = saved + locals + outgoing;
+    let parts = [
+        (saved, "for saved registers"),
+        (locals, "for locals and temporaries"),
+        (outgoing, "for the stack arguments of calls"),
+        (bytes.saturating_sub(used), "to keep the stack 16-byte aligned"),
+    ];
+    let known = parts.iter().filter(|(size, _)| *size > 0);
+    let parts: Vec<_> = known.map(|(size, purpose)| format!("{size} {purpose}")).collect();
+    let detail = match used {
+        0 => "The stack grows down, and must be 16-byte aligned at each call".into(),
+        _ => format!("That is {}", listed(&parts)),
+    };
+    format!("allocate {bytes} bytes of frame\n{detail}.")
+}
+
 impl FramePointerReason {
     fn sentence(self) -> &'static str {
         match self {
@@ -175,6 +202,7 @@ impl FramePointerReason {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum EpilogStep {
     LoadGsCookie,
+    LoadStoredGsCookie,
     CheckGsCookie,
     GsCookieChanged,
     GsCookieFailure,
@@ -205,6 +233,7 @@ impl EpilogStep {
     pub(super) fn text(&self) -> String {
         match self {
             Self::LoadGsCookie => "load the GS cookie's right value".into(),
+            Self::LoadStoredGsCookie => "load the frame's copy of the GS cookie".into(),
             Self::CheckGsCookie => "check the GS cookie\n\
                 If the copy in the frame has changed, a write ran past a localloc buffer and the \
                 return address cannot be trusted."
@@ -255,6 +284,8 @@ pub(crate) enum ZeroingNote {
         locals: Vec<Name>,
         bytes: u32,
     },
+    /// Points a register at the first byte.
+    Start,
     LoopStart {
         bytes: u32,
     },
@@ -270,6 +301,12 @@ pub(crate) enum ZeroingNote {
         bytes: u32,
     },
     LocalAlloc,
+    LocalAllocSize,
+    LocalAllocEmpty,
+    LocalAllocOutgoing {
+        gives_back: bool,
+    },
+    LocalAllocResult,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -282,6 +319,8 @@ pub(crate) enum ZeroingReason {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum ZeroingMethod {
     IntegerStores,
+    /// ARM64 has a register that is always zero, so there is nothing to prepare.
+    ZeroRegister,
     VectorStores,
     Loop,
 }
@@ -315,6 +354,7 @@ impl ZeroingNote {
                     ZeroingMethod::IntegerStores => {
                         "are few enough for plain stores of a zero register"
                     }
+                    ZeroingMethod::ZeroRegister => "take one store of xzr, which is always zero",
                     ZeroingMethod::VectorStores => {
                         "take fewest instructions as stores of a zeroed vector register"
                     }
@@ -323,9 +363,21 @@ impl ZeroingNote {
                     }
                 };
                 let why = reason.map_or(String::new(), |reason| format!("{} ", reason.sentence()));
-                format!("prepare to zero {}\n{why}These {bytes} bytes {how}.", which(locals, bytes))
+                let verb =
+                    if *method == ZeroingMethod::ZeroRegister { "zero" } else { "prepare to zero" };
+                format!("{verb} {}\n{why}These {bytes} bytes {how}.", which(locals, bytes))
             }
             Self::Store { locals, bytes } => format!("zero {}", which(locals, bytes)),
+            Self::Start => "point at the first byte to zero".into(),
+            Self::LocalAllocSize => "localloc: the number of bytes to take".into(),
+            Self::LocalAllocEmpty => "localloc of no bytes gives null".into(),
+            Self::LocalAllocOutgoing { gives_back: true } => {
+                "give back the room for stack arguments\n\
+                It has to be at the bottom of the stack, so the buffer takes its place."
+                    .into()
+            }
+            Self::LocalAllocOutgoing { .. } => "take the room for stack arguments again".into(),
+            Self::LocalAllocResult => "the buffer begins at the stack pointer".into(),
             Self::LoopStart { bytes } => format!("start the zeroing loop: {bytes} bytes to go"),
             Self::LoopStep => "count this turn's bytes as zeroed".into(),
             Self::LoopTest => "go round again until none are left".into(),

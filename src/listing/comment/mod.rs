@@ -9,6 +9,7 @@ mod frames;
 mod handlers;
 mod helpers;
 mod objects;
+mod operands;
 mod pinvoke;
 mod storage;
 
@@ -23,6 +24,7 @@ pub(crate) use frames::{
 };
 pub(crate) use handlers::{Funclet, HandlerNote};
 pub(crate) use objects::{ConversionStep, HandleKind, ObjectNote, quoted};
+pub(crate) use operands::{OperandNote, OperandStep};
 pub(crate) use pinvoke::{PInvokeStep, StubReason};
 pub(crate) use storage::{InMemory, StorageNote};
 
@@ -99,6 +101,7 @@ comments! {
     Object(ObjectNote),
     Storage(StorageNote),
     Handler(HandlerNote),
+    Operand(OperandNote),
 }
 
 /// `a`, `a and b`, `a, b and c`, or with very many `a, b, ... and 9 more`.
