@@ -1,6 +1,7 @@
 //! Static fields, and running static constructors.
 
 use std::cell::RefCell;
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
@@ -34,22 +35,43 @@ impl Statics {
 impl Runtime<'_> {
     /// It never changes. A struct is stored in place, not in a box.
     pub fn static_address(&self, id: FieldId) -> Address {
-        *self.statics.addresses.borrow_mut().entry(id).or_insert_with(|| {
-            let (types, field) = (self.types, self.types.field(id));
-            let size = types.size_of(field.ty) as usize;
-            match field.def.zip(types.field_rva(id)) {
-                Some((def, rva)) if !types.image(def.module).at_rva(rva).is_empty() => {
-                    self.module_data(def.module).plus(rva as usize)
-                }
-                _ if types.gc_slots(field.ty).is_empty() => self.permanent.allocate(size),
-                _ => self.new_root(size),
-            }
-        })
+        let (types, field) = (self.types, self.types.field(id));
+        if let Some((def, rva)) = field.def.zip(types.field_rva(id))
+            && !types.image(def.module).at_rva(rva).is_empty()
+        {
+            return self.module_data(def.module).plus(rva as usize);
+        }
+        if !self.statics.addresses.borrow().contains_key(&id) {
+            self.allocate_statics(id);
+        }
+        self.statics.addresses.borrow()[&id]
     }
 
-    fn new_root(&self, size: usize) -> Address {
-        let root = self.permanent.allocate(size);
-        self.statics.roots.borrow_mut().push(root.0..root.0 + size);
+    /// Lays out a field and the other statics of its class side by side, by falling alignment, as
+    /// programs written for CoreCLR may take for granted.
+    fn allocate_statics(&self, wanted: FieldId) {
+        let (types, addresses) = (self.types, &mut *self.statics.addresses.borrow_mut());
+        let has_storage = |id: &FieldId| types.field(*id).is_static() && !types.field(*id).is_literal();
+        let mut fields: Vec<_> = types.fields(types.field(wanted).owner).filter(has_storage).collect();
+        if !fields.contains(&wanted) {
+            fields = vec![wanted];
+        }
+        fields.sort_by_key(|&id| Reverse(types.align_of(types.field(id).ty)));
+        let size = |ty| types.size_of(ty).next_multiple_of(types.align_of(ty)) as usize;
+        let mut next = self.permanent.allocate(fields.iter().map(|&id| size(types.field(id).ty)).sum());
+        for id in fields {
+            let (start, ty) = (next, types.field(id).ty);
+            next = start.plus(size(ty));
+            addresses.insert(id, start);
+            if !types.gc_slots(ty).is_empty() {
+                self.statics.roots.borrow_mut().push(start.0..next.0);
+            }
+        }
+    }
+
+    fn new_root(&self) -> Address {
+        let root = self.permanent.allocate(8);
+        self.statics.roots.borrow_mut().push(root.0..root.0 + 8);
         root
     }
 
@@ -82,7 +104,7 @@ impl Runtime<'_> {
                 class.initialized.set(outcome.is_ok());
                 outcome.map_err(|Thrown(inner)| {
                     let (root, failure) =
-                        (self.new_root(8), self.type_initialization_failure(table, inner));
+                        (self.new_root(), self.type_initialization_failure(table, inner));
                     root.write(failure.0);
                     class.initializer.set(Initializer::Failed(root));
                     failure

@@ -95,8 +95,9 @@ impl Lowerer<'_> {
                 | SubChecked { unsigned: true }
                 | MulChecked { unsigned: true }
         );
+        let is_constant = |value: Value| matches!(value.place, Place::Constant(_));
         let (mut left, mut right, family) = self.pop_pair(|_| is_unsigned_checked);
-        if matches!(op, Add | Mul | And | Or | Xor) && matches!(left.place, Place::Constant(_)) {
+        if matches!(op, Add | Mul | And | Or | Xor) && is_constant(left) && !is_constant(right) {
             (left, right) = (right, left);
         }
         let result = self.instruction().pushed;
