@@ -62,6 +62,8 @@ macro_rules! opcodes {
         }
 
         impl Ir {
+            pub const ALL: &[Ir] = &[$($(Ir::$name,)*)*];
+
             pub const fn operands(self) -> &'static [Operand] {
                 use Operand::*;
                 match self {

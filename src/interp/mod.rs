@@ -5,6 +5,7 @@
 
 mod code;
 pub(crate) mod debug;
+mod dispatch;
 mod execute;
 mod ir;
 mod lower;
@@ -100,21 +101,19 @@ impl Interpreter<'_> {
         frame.fp.plus(frame.function.map_or(0, |function| function.frame_size.get()))
     }
 
-    /// Makes sure that a function is lowered, and that its frame fits at `fp`.
+    /// Whether a function is lowered, and its frame fits at `fp`.
     #[inline(always)]
-    fn prepare(&self, runtime: &Runtime, function: &'static Function, fp: Address) {
-        if fp.plus(function.frame_size.get()) > self.stack.end() {
-            self.lower_or_overflow(runtime, function, fp);
-        }
+    fn fits(&self, function: &Function, fp: Address) -> bool {
+        fp.plus(function.frame_size.get()) <= self.stack.end()
     }
 
-    /// Never collects, since the new frame's arguments may not be among the roots yet.
-    #[cold]
-    fn lower_or_overflow(&self, runtime: &Runtime, function: &'static Function, fp: Address) {
+    /// Makes that so, or ends the program. Never collects, since the new frame's arguments may not
+    /// be among the roots yet.
+    fn prepare(&self, runtime: &Runtime, function: &'static Function, fp: Address) {
         let code = function.code.get_or_init(|| self.lower(runtime, function.method));
         function.start.set(code.pc(0));
         function.frame_size.set(code.frame_size as usize);
-        if fp.plus(code.frame_size as usize) > self.stack.end() {
+        if !self.fits(function, fp) {
             self.push(function, fp, code.pc(0));
             runtime.stack_overflow();
         }
@@ -135,7 +134,6 @@ impl Interpreter<'_> {
         }
     }
 
-    #[inline(always)]
     fn push(&self, function: &'static Function, fp: Address, pc: Pc) {
         let frame = self.top.get().callee();
         frame.0.write(Frame { pc, fp, function: Some(function) });

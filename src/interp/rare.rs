@@ -1,24 +1,15 @@
-//! The instructions that are too slow or too seldom to be worth room in the dispatch loop.
+//! The instructions that are slow or seldom, and the slow paths of some others.
 
 use super::code::Pc;
-use super::execute::Slotted;
+use super::dispatch::Slotted;
 use super::ir::{CHECKED_TARGETS, Ir};
 use super::{Event, Interpreter};
 use crate::contract::object::TYPED_REFERENCE_TYPE;
 use crate::runtime::{Address, Fault, Object, Runtime, Table, Thrown};
 use crate::types::Storage;
 
-/// Points the inline cache of a `call_interface` at this receiver.
-#[inline(never)]
-pub(super) fn refill_cache(runtime: &Runtime, pc: Pc, receiver: Object) -> Result<(), Thrown> {
-    pc.skip(5).0.write(runtime.resolve_virtual(receiver, pc.operand(2))?);
-    pc.skip(3).0.write(receiver.table());
-    Ok(())
-}
-
 impl Interpreter<'_> {
     /// Gives the next instruction.
-    #[inline(never)]
     pub(super) fn execute_rare(
         &self,
         runtime: &Runtime,
@@ -57,6 +48,13 @@ impl Interpreter<'_> {
             Ir::free_localloc => self.localloc_top.set(slot(1).read()),
             Ir::localloc => self.allocate_local(runtime, slot(2).read()).put(slot(1)),
 
+            Ir::call_interface => {
+                let receiver: Object = slot(1).read();
+                pc.skip(5).0.write(runtime.resolve_virtual(receiver, pc.operand(2))?);
+                pc.skip(3).0.write(receiver.table());
+                return Ok(pc);
+            }
+            Ir::newobj => runtime.new_object(pc.operand(2))?.put(slot(1)),
             Ir::newarr => runtime.new_array(pc.operand(3), slot(2).read())?.put(slot(1)),
             Ir::newarr_md => {
                 let slots: &[i64] = slot(1).slice(pc.number(2));
@@ -93,7 +91,7 @@ impl Interpreter<'_> {
                     return Err(runtime.fault_with(*fault, message));
                 }
             }
-            other => unreachable!("{other:?} belongs to the dispatch loop"),
+            other => unreachable!("{other:?} has no slow path"),
         }
         Ok(pc.skip(pc.opcode().words()))
     }

@@ -68,6 +68,12 @@ impl Runtime<'_> {
         self.allocate(table, table.base_size as usize)
     }
 
+    /// The same, if that needs no more than bumping a pointer.
+    #[inline(always)]
+    pub fn new_object_quickly(&self, table: Table) -> Option<Object> {
+        Some(Object::create(self.heap.allocate_quickly(table.base_size as usize)?, table))
+    }
+
     /// A vector or a string, or an array whose bounds the caller fills in.
     pub fn new_array(&self, table: Table, length: i64) -> Result<Object, Thrown> {
         match usize::try_from(length) {

@@ -49,7 +49,8 @@ impl Lowerer<'_> {
 
     pub(super) fn call(&mut self, call: &Call) {
         let (types, signature) = (self.types, self.types.signature(call.method));
-        if self.expand_intrinsic(call) {
+        let is_direct = !call.is_virtual || !types.method(call.method).is_virtual();
+        if self.expand_intrinsic(call) || is_direct && self.expand_trivial_call(call.method, call.is_virtual) {
             return;
         }
         let params = [&signature.params[..], &call.extra_arguments].concat();
@@ -78,7 +79,6 @@ impl Lowerer<'_> {
         let Some(("System", class)) = types.core_name(method.owner) else { return false };
         match (class, &*method.name) {
             _ if self.instruction().prefixes.constrained.is_some() => return false,
-            ("Object", ".ctor") if !call.is_virtual => drop(self.pop()),
             ("String", "get_Length") => self.length(),
             ("String", "get_Chars") => {
                 let slots = self.pop_slots::<2>();
@@ -206,6 +206,9 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn new_object(&mut self, constructor: MethodId) {
+        if self.expand_trivial_constructor(constructor) {
+            return;
+        }
         let (types, method) = (self.types, self.types.method(constructor));
         let (owner, params) = (method.owner, &types.signature(constructor).params);
         let direct = |method| Callee::Direct { method, checks_null: false };

@@ -56,6 +56,15 @@ pub(super) enum Memory {
     Pointer(u32, u32),
 }
 
+impl Memory {
+    pub fn plus(self, bytes: u32) -> Memory {
+        match self {
+            Memory::Frame(slot) => Memory::Frame(slot + bytes),
+            Memory::Pointer(pointer, offset) => Memory::Pointer(pointer, offset + bytes),
+        }
+    }
+}
+
 impl Lowerer<'_> {
     /// The slot and the storage of a variable that is not exposed.
     pub(super) fn plain_variable(&self, var: Var) -> Option<(u32, Storage)> {
@@ -131,7 +140,7 @@ impl Lowerer<'_> {
         if value.ty.is_float() { self.coerce(value, ty) } else { value }
     }
 
-    fn store(&mut self, memory: Memory, ty: TypeId, value: Value) {
+    pub(super) fn store(&mut self, memory: Memory, ty: TypeId, value: Value) {
         let (storage, value) = (self.types.storage(ty), self.for_memory(value, ty));
         match memory {
             Memory::Frame(slot) if widening(storage).is_none() => self.move_to(slot, value),
@@ -150,7 +159,7 @@ impl Lowerer<'_> {
         }
     }
 
-    fn memory_at(&mut self, pointer: Value, offset: u32) -> Memory {
+    pub(super) fn memory_at(&mut self, pointer: Value, offset: u32) -> Memory {
         match pointer.place {
             Place::Address(slot) => Memory::Frame(slot + offset),
             _ => Memory::Pointer(self.slot(pointer), offset),

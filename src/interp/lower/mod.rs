@@ -11,6 +11,7 @@ mod calls;
 mod memory;
 mod objects;
 mod stack;
+mod trivial;
 
 use std::cell::Cell;
 

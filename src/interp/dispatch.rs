@@ -1,0 +1,310 @@
+//! Threaded dispatch: each opcode is a function that ends by calling the next one's.
+//!
+//! An optimised build makes those calls jumps, one for each opcode, which a processor predicts far
+//! better than the one jump of a `match` in a loop. Rust does not promise that, so nothing depends
+//! on it: after [`FUEL`] taken branches the chain returns to [`Interpreter::run`], which starts it
+//! again. An unoptimised build returns after every instruction.
+
+use super::Interpreter;
+use super::code::{Frame, Function, Pc};
+use super::execute::HANDLERS;
+use super::ir::Ir;
+use crate::contract::object::{ARRAY_ELEMENTS, ARRAY_LENGTH};
+use crate::runtime::{Address, Fault, Object, Runtime, Thrown};
+
+const FUEL: u32 = 1024;
+
+/// The whole state travels in the argument registers.
+pub(super) type Handler = fn(Pc, Address, &Interpreter, &Runtime, u32) -> Resume;
+
+/// The `pc` and `fp` to go on with. A `pc` of zero ends the run, with any exception in `fp`.
+pub(super) struct Resume(Pc, Address);
+
+impl Resume {
+    const END: Pc = Pc(Address(0));
+
+    fn after(outcome: Result<(Pc, Address), Thrown>) -> Resume {
+        outcome.map_or_else(|Thrown(thrown)| Resume(Resume::END, thrown.address()), |(pc, fp)| Resume(pc, fp))
+    }
+}
+
+pub(super) enum Flow {
+    /// Goes on after this many words.
+    Next(usize),
+    Jump(Pc),
+}
+
+/// Leaves the chain, so that a handler's usual path makes no call and saves no register.
+pub(super) enum Trap {
+    Fault(Fault),
+    Thrown(Thrown),
+    /// The function must be lowered, or its frame does not fit there. The call is tried again.
+    Unprepared(&'static Function, Address),
+    /// [`Interpreter::execute_rare`] does it.
+    Rare,
+    /// A finally that an exception ran has ended.
+    Unwind,
+    Exit,
+}
+
+impl From<Thrown> for Trap {
+    fn from(thrown: Thrown) -> Trap {
+        Trap::Thrown(thrown)
+    }
+}
+
+pub(super) type Outcome = Result<Flow, Trap>;
+
+/// A type as a slot holds it: an integer of any width fills the slot.
+pub(super) trait Slotted: Copy {
+    fn put(self, slot: Address);
+}
+
+macro_rules! slotted {
+    ($($ty:ty $(as $wide:ty)*),*) => {$(
+        impl Slotted for $ty {
+            #[inline(always)]
+            fn put(self, slot: Address) {
+                slot.write(self $(as $wide)*);
+            }
+        }
+    )*};
+}
+
+slotted!(bool as i64, i8 as i64, u8 as i64, i16 as i64, u16 as i64, i32 as i64, u32 as i32 as i64);
+slotted!(i64, u64, usize, f32, f64, Address, Object, Option<Object>);
+
+impl Interpreter<'_> {
+    /// Runs until the frame that Rust entered returns, or an exception leaves it.
+    pub(super) fn run(&self, runtime: &Runtime, mut pc: Pc, mut fp: Address) -> Result<(), Thrown> {
+        while pc != Resume::END {
+            Resume(pc, fp) = HANDLERS[pc.opcode() as usize](pc, fp, self, runtime, FUEL);
+        }
+        Object::at(fp).map_or(Ok(()), |thrown| Err(Thrown(thrown)))
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn raise(pc: Pc, thrown: Thrown, interpreter: &Interpreter, runtime: &Runtime) -> Resume {
+    interpreter.top.get().set_pc(pc.skip(1));
+    Resume::after(interpreter.raise(runtime, thrown, pc.opcode() == Ir::rethrow))
+}
+
+#[cold]
+#[inline(never)]
+fn raise_fault(pc: Pc, fault: Fault, interpreter: &Interpreter, runtime: &Runtime) -> Resume {
+    raise(pc, runtime.fault(fault), interpreter, runtime)
+}
+
+#[cold]
+#[inline(never)]
+fn prepare(pc: Pc, at: Address, interpreter: &Interpreter, runtime: &Runtime, function: &'static Function) -> Resume {
+    interpreter.top.get().set_pc(pc.skip(1));
+    interpreter.prepare(runtime, function, at);
+    Resume(pc, interpreter.top.get().get().fp)
+}
+
+#[inline(never)]
+fn rare(pc: Pc, fp: Address, interpreter: &Interpreter, runtime: &Runtime) -> Resume {
+    match interpreter.execute_rare(runtime, pc, fp) {
+        Ok(next) => Resume(next, fp),
+        Err(thrown) => raise(pc, thrown, interpreter, runtime),
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn unwind(pc: Pc, fp: Address, interpreter: &Interpreter) -> Resume {
+    Resume::after(interpreter.resume_unwinding(pc, fp))
+}
+
+/// What a handler works with. Operands go by the word that they begin at; the opcode is word 0.
+pub(super) struct Machine<'a, 'i, 'r> {
+    pub pc: Pc,
+    pub fp: Address,
+    pub interpreter: &'a Interpreter<'i>,
+    pub runtime: &'a Runtime<'r>,
+}
+
+impl Machine<'_, '_, '_> {
+    /// Goes on to whatever follows an instruction with this outcome.
+    #[inline(always)]
+    pub fn dispatch(self, outcome: Outcome, fuel: u32) -> Resume {
+        let Machine { pc, fp, interpreter, runtime } = self;
+        let chain = |pc: Pc, fuel| match cfg!(debug_assertions) {
+            true => Resume(pc, fp),
+            false => HANDLERS[pc.opcode() as usize](pc, fp, interpreter, runtime, fuel),
+        };
+        match outcome {
+            Ok(Flow::Next(words)) => chain(pc.skip(words), fuel),
+            Ok(Flow::Jump(target)) if fuel == 1 => refuel(target, fp),
+            Ok(Flow::Jump(target)) => chain(target, fuel - 1),
+            Err(Trap::Fault(fault)) => raise_fault(pc, fault, interpreter, runtime),
+            Err(Trap::Thrown(thrown)) => raise(pc, thrown, interpreter, runtime),
+            Err(Trap::Unprepared(function, at)) => prepare(pc, at, interpreter, runtime, function),
+            Err(Trap::Rare) => rare(pc, fp, interpreter, runtime),
+            Err(Trap::Unwind) => unwind(pc, fp, interpreter),
+            Err(Trap::Exit) => Resume(Resume::END, Address(0)),
+        }
+    }
+
+    #[inline(always)]
+    pub fn slot(&self, word: usize) -> Address {
+        self.fp.plus(self.pc.number(word))
+    }
+
+    #[inline(always)]
+    pub fn get<T: Copy>(&self, word: usize) -> T {
+        self.slot(word).read()
+    }
+
+    /// Stores the result of an instruction of this many words.
+    #[inline(always)]
+    pub fn result(&self, words: usize, value: impl Slotted) -> Outcome {
+        value.put(self.slot(1));
+        Ok(Flow::Next(words))
+    }
+
+    /// Ends an instruction of this many words by writing to memory.
+    #[inline(always)]
+    pub fn store<T: Copy>(&self, words: usize, to: Address, value: T) -> Outcome {
+        to.write(value);
+        Ok(Flow::Next(words))
+    }
+
+    #[inline(always)]
+    pub fn unary<T: Copy, R: Slotted>(&self, apply: impl Fn(T) -> R) -> Outcome {
+        self.result(3, apply(self.get(2)))
+    }
+
+    #[inline(always)]
+    pub fn binary<T: Copy, R: Slotted>(&self, apply: impl Fn(T, T) -> R) -> Outcome {
+        self.result(4, apply(self.get(2), self.get(3)))
+    }
+
+    #[inline(always)]
+    pub fn immediate<T: Copy, K: Copy, R: Slotted>(&self, apply: impl Fn(T, K) -> R) -> Outcome {
+        self.result(3 + size_of::<K>() / 4, apply(self.get(2), self.pc.operand(3)))
+    }
+
+    /// Only a division can fail with zero on the right.
+    #[inline(always)]
+    pub fn checked<T: Slotted>(&self, apply: impl Fn(T, T) -> Option<T>) -> Outcome {
+        match apply(self.get(2), self.get(3)) {
+            Some(value) => self.result(4, value),
+            None if self.get::<u64>(3) == 0 => Err(Trap::Fault(Fault::DivideByZero)),
+            None => Err(Trap::Fault(Fault::Overflow)),
+        }
+    }
+
+    /// The target is the last of this many words.
+    #[inline(always)]
+    pub fn jump_if(&self, words: usize, condition: bool) -> Outcome {
+        Ok(if condition { Flow::Jump(self.pc.target(words - 1)) } else { Flow::Next(words) })
+    }
+
+    #[inline(always)]
+    pub fn branch<T: Copy>(&self, holds: impl Fn(T, T) -> bool) -> Outcome {
+        self.jump_if(4, holds(self.get(1), self.get(2)))
+    }
+
+    #[inline(always)]
+    pub fn branch_immediate(&self, holds: impl Fn(i64, i64) -> bool) -> Outcome {
+        self.jump_if(4, holds(self.get(1), self.pc.operand::<i32>(2).into()))
+    }
+
+    /// Increments the counter, and jumps while it is below the limit.
+    #[inline(always)]
+    pub fn count_up(&self, limit: impl Fn() -> i32) -> Outcome {
+        let next = self.get::<i32>(1).wrapping_add(1);
+        next.put(self.slot(1));
+        self.jump_if(4, next < limit())
+    }
+
+    #[inline(always)]
+    pub fn pointer(&self, word: usize) -> Result<Address, Trap> {
+        let pointer: Address = self.get(word);
+        if pointer.is_null() { Err(Trap::Fault(Fault::NullReference)) } else { Ok(pointer) }
+    }
+
+    /// The operands from `word` on are a pointer's slot and an offset.
+    #[inline(always)]
+    pub fn field(&self, word: usize) -> Result<Address, Trap> {
+        Ok(self.pointer(word)?.plus(self.pc.number(word + 1)))
+    }
+
+    /// The index in a slot, checked against the int32 at `length`.
+    #[inline(always)]
+    pub fn index(&self, word: usize, length: Address) -> Result<usize, Trap> {
+        let index: usize = self.get(word);
+        if index < length.read::<u32>() as usize { Ok(index) } else { Err(Trap::Fault(Fault::IndexOutOfRange)) }
+    }
+
+    /// The operands from `word` on are the slots of a vector and an index.
+    #[inline(always)]
+    pub fn element(&self, word: usize, size: usize) -> Result<Address, Trap> {
+        let array = self.pointer(word)?;
+        Ok(array.plus(ARRAY_ELEMENTS as usize + size * self.index(word + 1, array.plus(ARRAY_LENGTH as usize))?))
+    }
+
+    #[inline(always)]
+    pub fn load_field<T: Slotted>(&self) -> Outcome {
+        self.result(4, self.field(2)?.read::<T>())
+    }
+
+    #[inline(always)]
+    pub fn store_field<T: Copy>(&self) -> Outcome {
+        self.store(4, self.field(1)?, self.get::<T>(3))
+    }
+
+    #[inline(always)]
+    pub fn load_element<T: Slotted>(&self) -> Outcome {
+        self.result(4, self.element(2, size_of::<T>())?.read::<T>())
+    }
+
+    #[inline(always)]
+    pub fn store_element<T: Copy>(&self) -> Outcome {
+        self.store(4, self.element(1, size_of::<T>())?, self.get::<T>(3))
+    }
+
+    /// Where the function's code is, if its frame fits at `fp`.
+    #[inline(always)]
+    pub fn entry(&self, function: &'static Function, fp: Address) -> Result<Pc, Trap> {
+        if self.interpreter.fits(function, fp) { Ok(function.start.get()) } else { Err(Trap::Unprepared(function, fp)) }
+    }
+
+    /// Ends a call instruction.
+    #[inline(always)]
+    pub fn call(&mut self, opcode: Ir, function: &'static Function) -> Outcome {
+        let (fp, top) = (self.slot(1), &self.interpreter.top);
+        let (start, caller) = (self.entry(function, fp)?, top.get());
+        caller.set_pc(self.pc.skip(opcode.words()));
+        caller.callee().0.write(Frame { pc: start, fp, function: Some(function) });
+        top.set(caller.callee());
+        self.fp = fp;
+        Ok(Flow::Jump(start))
+    }
+
+    /// The result, if there is one, is at the start of the frame by now.
+    #[inline(always)]
+    pub fn leave_frame(&mut self) -> Outcome {
+        let caller = self.interpreter.top.get().caller();
+        self.interpreter.top.set(caller);
+        self.fp = caller.get().fp;
+        Ok(Flow::Jump(caller.get().pc))
+    }
+
+    #[inline(always)]
+    pub fn ret<T: Copy>(&mut self) -> Outcome {
+        self.fp.write(self.get::<T>(1));
+        self.leave_frame()
+    }
+}
+
+/// A call, so that every way out of a handler is one, and each can be a jump.
+#[cold]
+#[inline(never)]
+fn refuel(pc: Pc, fp: Address) -> Resume {
+    std::hint::black_box(Resume(pc, fp))
+}
