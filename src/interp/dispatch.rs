@@ -24,7 +24,10 @@ impl Resume {
     const END: Pc = Pc(Address(0));
 
     fn after(outcome: Result<(Pc, Address), Thrown>) -> Resume {
-        outcome.map_or_else(|Thrown(thrown)| Resume(Resume::END, thrown.address()), |(pc, fp)| Resume(pc, fp))
+        outcome.map_or_else(
+            |Thrown(thrown)| Resume(Resume::END, thrown.address()),
+            |(pc, fp)| Resume(pc, fp),
+        )
     }
 }
 
@@ -99,7 +102,13 @@ fn raise_fault(pc: Pc, fault: Fault, interpreter: &Interpreter, runtime: &Runtim
 
 #[cold]
 #[inline(never)]
-fn prepare(pc: Pc, at: Address, interpreter: &Interpreter, runtime: &Runtime, function: &'static Function) -> Resume {
+fn prepare(
+    pc: Pc,
+    at: Address,
+    interpreter: &Interpreter,
+    runtime: &Runtime,
+    function: &'static Function,
+) -> Resume {
     interpreter.top.get().set_pc(pc.skip(1));
     interpreter.prepare(runtime, function, at);
     Resume(pc, interpreter.top.get().get().fp)
@@ -238,14 +247,21 @@ impl Machine<'_, '_, '_> {
     #[inline(always)]
     pub fn index(&self, word: usize, length: Address) -> Result<usize, Trap> {
         let index: usize = self.get(word);
-        if index < length.read::<u32>() as usize { Ok(index) } else { Err(Trap::Fault(Fault::IndexOutOfRange)) }
+        if index < length.read::<u32>() as usize {
+            Ok(index)
+        } else {
+            Err(Trap::Fault(Fault::IndexOutOfRange))
+        }
     }
 
     /// The operands from `word` on are the slots of a vector and an index.
     #[inline(always)]
     pub fn element(&self, word: usize, size: usize) -> Result<Address, Trap> {
         let array = self.pointer(word)?;
-        Ok(array.plus(ARRAY_ELEMENTS as usize + size * self.index(word + 1, array.plus(ARRAY_LENGTH as usize))?))
+        Ok(array.plus(
+            ARRAY_ELEMENTS as usize
+                + size * self.index(word + 1, array.plus(ARRAY_LENGTH as usize))?,
+        ))
     }
 
     #[inline(always)]
@@ -271,7 +287,11 @@ impl Machine<'_, '_, '_> {
     /// Where the function's code is, if its frame fits at `fp`.
     #[inline(always)]
     pub fn entry(&self, function: &'static Function, fp: Address) -> Result<Pc, Trap> {
-        if self.interpreter.fits(function, fp) { Ok(function.start.get()) } else { Err(Trap::Unprepared(function, fp)) }
+        if self.interpreter.fits(function, fp) {
+            Ok(function.start.get())
+        } else {
+            Err(Trap::Unprepared(function, fp))
+        }
     }
 
     /// Ends a call instruction.

@@ -51,14 +51,17 @@ impl Runtime<'_> {
     /// programs written for CoreCLR may take for granted.
     fn allocate_statics(&self, wanted: FieldId) {
         let (types, addresses) = (self.types, &mut *self.statics.addresses.borrow_mut());
-        let has_storage = |id: &FieldId| types.field(*id).is_static() && !types.field(*id).is_literal();
-        let mut fields: Vec<_> = types.fields(types.field(wanted).owner).filter(has_storage).collect();
+        let has_storage =
+            |id: &FieldId| types.field(*id).is_static() && !types.field(*id).is_literal();
+        let mut fields: Vec<_> =
+            types.fields(types.field(wanted).owner).filter(has_storage).collect();
         if !fields.contains(&wanted) {
             fields = vec![wanted];
         }
         fields.sort_by_key(|&id| Reverse(types.align_of(types.field(id).ty)));
         let size = |ty| types.size_of(ty).next_multiple_of(types.align_of(ty)) as usize;
-        let mut next = self.permanent.allocate(fields.iter().map(|&id| size(types.field(id).ty)).sum());
+        let mut next =
+            self.permanent.allocate(fields.iter().map(|&id| size(types.field(id).ty)).sum());
         for id in fields {
             let (start, ty) = (next, types.field(id).ty);
             next = start.plus(size(ty));

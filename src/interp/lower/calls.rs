@@ -50,7 +50,9 @@ impl Lowerer<'_> {
     pub(super) fn call(&mut self, call: &Call) {
         let (types, signature) = (self.types, self.types.signature(call.method));
         let is_direct = !call.is_virtual || !types.method(call.method).is_virtual();
-        if self.expand_intrinsic(call) || is_direct && self.expand_trivial_call(call.method, call.is_virtual) {
+        if self.expand_intrinsic(call)
+            || is_direct && self.expand_trivial_call(call.method, call.is_virtual)
+        {
             return;
         }
         let params = [&signature.params[..], &call.extra_arguments].concat();

@@ -4,10 +4,10 @@
 use super::Lowerer;
 use super::memory::Memory;
 use super::stack::Value;
+use crate::contract::Symbol;
 use crate::il::{self, Op, StackType, Var};
 use crate::interp::code::stack_size;
 use crate::interp::ir::Ir;
-use crate::contract::Symbol;
 use crate::types::{FieldId, MethodId, Storage, TypeId, Types};
 
 /// A longer body is not even analysed.
@@ -24,12 +24,17 @@ enum Trivial {
 fn classify(types: &Types, method: MethodId, depth: u32) -> Option<Trivial> {
     const THIS: Op = Op::Load(Var::Arg(0));
     let (signature, owner) = (types.signature(method), types.method(method).owner);
-    let may_initialize = types.static_constructor(owner).is_some() && !types.is_before_field_init(owner);
-    if !signature.has_this || may_initialize || il::raw_body(types, method).ok()?.code.len() > MAX_IL_SIZE {
+    let may_initialize =
+        types.static_constructor(owner).is_some() && !types.is_before_field_init(owner);
+    if !signature.has_this
+        || may_initialize
+        || il::raw_body(types, method).ok()?.code.len() > MAX_IL_SIZE
+    {
         return None;
     }
     let body = il::analyze(types, method).ok().filter(|body| body.regions.clauses.is_empty())?;
-    let ops: Vec<_> = body.instructions.into_iter().map(|at| at.op).filter(|op| *op != Op::Nop).collect();
+    let ops: Vec<_> =
+        body.instructions.into_iter().map(|at| at.op).filter(|op| *op != Op::Nop).collect();
     let holds = |field: FieldId, ty: TypeId| {
         let field = types.field(field);
         field.def.is_some() && !field.is_static() && field.ty == ty
@@ -37,7 +42,9 @@ fn classify(types: &Types, method: MethodId, depth: u32) -> Option<Trivial> {
     let (mut rest, mut stores) = (&ops[..], Vec::new());
     loop {
         rest = match *rest {
-            [THIS, Op::LoadField(field), Op::Return] if ops.len() == 3 && holds(field, signature.result) => {
+            [THIS, Op::LoadField(field), Op::Return]
+                if ops.len() == 3 && holds(field, signature.result) =>
+            {
                 return Some(Trivial::Getter(field));
             }
             [Op::Return] => return Some(Trivial::Stores(stores)),
@@ -71,7 +78,11 @@ impl Lowerer<'_> {
     fn store_fields(&mut self, this: Memory, stores: &[(FieldId, usize)], parameters: &[Value]) {
         for &(field, parameter) in stores {
             self.last_result = None;
-            self.store(this.plus(self.types.field_offset(field)), self.types.field(field).ty, parameters[parameter]);
+            self.store(
+                this.plus(self.types.field_offset(field)),
+                self.types.field(field).ty,
+                parameters[parameter],
+            );
         }
     }
 
@@ -96,7 +107,10 @@ impl Lowerer<'_> {
     pub(super) fn expand_trivial_constructor(&mut self, constructor: MethodId) -> bool {
         let (types, owner) = (self.types, self.types.method(constructor).owner);
         let is_expandable = matches!(types.storage(owner), Storage::Ref | Storage::Struct);
-        let Some(Trivial::Stores(stores)) = self.trivial(constructor).filter(|_| is_expandable) else { return false };
+        let Some(Trivial::Stores(stores)) = self.trivial(constructor).filter(|_| is_expandable)
+        else {
+            return false;
+        };
         let built = Value::at_home(StackType::of(types, owner), self.top());
         let (parameters, size) = (self.pop_parameters(constructor), stack_size(types, built.ty));
         self.reserve(built.home + size);
@@ -121,7 +135,8 @@ impl Lowerer<'_> {
     /// Whether the stores, in their order, write every byte of a struct.
     fn cover(&self, owner: TypeId, stores: &[(FieldId, usize)]) -> bool {
         let extend = |end, &(field, _): &(FieldId, usize)| {
-            (self.types.field_offset(field) == end).then(|| end + self.types.size_of(self.types.field(field).ty))
+            (self.types.field_offset(field) == end)
+                .then(|| end + self.types.size_of(self.types.field(field).ty))
         };
         stores.iter().try_fold(0, extend) == Some(self.types.size_of(owner))
     }
