@@ -1,7 +1,7 @@
 //! The interpreter: lowering IL to a typed register IR, running that, and stepping through it.
 //!
-//! A method is lowered at its first call. Lowering resolves every token, slot and offset, so the
-//! dispatch loop never consults the type system. Knows nothing of the compiler in `jit`.
+//! A method is lowered at its first call. Lowering resolves every token, slot and offset, so
+//! running it never consults the type system. Knows nothing of the compiler in `jit`.
 
 mod code;
 pub(crate) mod debug;

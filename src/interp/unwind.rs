@@ -11,7 +11,7 @@ use super::{Event, Interpreter};
 use crate::il::{Body, ClauseId, HandlerKind, InstrId, RegionKind};
 use crate::runtime::{Address, Object, Runtime, Thrown};
 
-/// Where the dispatch loop goes on, or the exception that leaves it.
+/// The `pc` and `fp` to go on with, or the exception that leaves the run.
 type Resumption = Result<(Pc, Address), Thrown>;
 
 #[derive(Clone, Copy)]

@@ -19,7 +19,7 @@ const GRANULE: usize = 16;
 const LARGEST_CELL: usize = BLOCK_SIZE / 4;
 const SIZE_CLASSES: usize = LARGEST_CELL / GRANULE + 1;
 /// At least this much is allocated between two collections; more, if more than this is live.
-const MIN_BUDGET: usize = 2 << 20;
+const MIN_BUDGET: usize = 8 << 20;
 /// Kept back from the program, so that there is room to throw OutOfMemoryException.
 const RESERVE: usize = 4 << 20;
 
@@ -266,6 +266,28 @@ impl Heap {
         }
         while let Some(object) = pending.pop() {
             object.visit_references(|slot| reach(slot, &mut pending));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_address_in_a_cell_finds_it_and_a_collection_makes_room_again() {
+        let heap = Heap::new(4 * BLOCK_SIZE).unwrap();
+        for size in [1, 16, 17, 257, 3000, LARGEST_CELL, LARGEST_CELL + 1, 3 * BLOCK_SIZE] {
+            let cells: Vec<_> =
+                std::iter::from_fn(|| heap.allocate(size, Effort::WithinLimit)).collect();
+            assert!(cells.len() * size <= 4 * BLOCK_SIZE && !cells.is_empty());
+            for &cell in &cells {
+                assert!(cell.slice::<u8>(size).iter().all(|&byte| byte == 0));
+                cell.fill(0xFF, size);
+                assert_eq!(heap.find(cell.plus(size - 1)), Object::at(cell));
+            }
+            heap.collect(&[]);
+            assert_eq!(heap.find(cells[0]), None);
         }
     }
 }

@@ -3,9 +3,11 @@
 mod arm64;
 mod cli;
 mod corpus;
+mod debug_channel;
 mod dotnet;
 #[cfg(unix)]
 mod inspector;
+mod running;
 #[cfg(unix)]
 mod stepping;
 mod support;

@@ -13,20 +13,29 @@ struct Decimal {
     is_negative: bool,
     /// A float keeps its sign when it rounds to zero.
     has_signed_zero: bool,
+    /// Whether an exact half goes to the even digit, as in a float's standard formats, or up.
+    ties_to_even: bool,
 }
 
 impl Decimal {
     /// From Rust's `{:e}`.
-    fn parse(scientific: &str, has_signed_zero: bool) -> Decimal {
+    fn parse(scientific: &str, is_float: bool) -> Decimal {
         let (mantissa, exponent) = scientific.split_once('e').unwrap_or((scientific, "0"));
         let digits = mantissa.bytes().filter(u8::is_ascii_digit).collect();
         let (point, is_negative) = (exponent.parse().unwrap_or(0) + 1, mantissa.starts_with('-'));
-        Decimal { digits, point, is_negative, has_signed_zero }.rounded(i64::MAX)
+        Decimal { digits, point, is_negative, has_signed_zero: is_float, ties_to_even: is_float }
+            .rounded(i64::MAX)
     }
 
-    /// To this many significant digits, halves going away from zero.
+    /// To this many significant digits.
     fn rounded(mut self, digits: i64) -> Decimal {
-        let goes_up = usize::try_from(digits).is_ok_and(|at| self.digits.get(at) >= Some(&b'5'));
+        let goes_up =
+            match usize::try_from(digits).ok().and_then(|at| self.digits.split_at_checked(at)) {
+                Some((kept, b"5")) if self.ties_to_even => {
+                    kept.last().is_some_and(|digit| digit % 2 == 1)
+                }
+                split => split.is_some_and(|(_, dropped)| dropped >= &b"5"[..]),
+            };
         self.digits.truncate(digits.max(0) as usize);
         while self.digits.pop_if(|digit| *digit == if goes_up { b'9' } else { b'0' }).is_some() {}
         match self.digits.last_mut() {
@@ -80,7 +89,7 @@ impl Decimal {
     /// Plain if the number has at most `width` whole digits and is not tiny; else scientific.
     fn general(self, width: usize, mark: char) -> String {
         let (length, point) = (self.digits.len(), self.point);
-        match point > width as i64 || point < -4 {
+        match point > width as i64 || point < -3 {
             true => self.scientific(length - 1, mark, 2),
             false => self.fixed((length as i64 - point).max(0) as usize, false),
         }
@@ -132,15 +141,15 @@ pub(crate) fn format_float(value: f64, is_single: bool, format: &str) -> Option<
         return Some(if value.is_nan() { "NaN" } else { infinity }.into());
     }
     let exact = || Decimal::parse(&format!("{value:.EXACT_DIGITS$e}"), true);
-    let trusted_digits = if is_single { 7 } else { 15 };
+    let (trusted_digits, most_digits) = if is_single { (7, 9) } else { (15, 17) };
     match standard(format) {
-        None => Some(custom(exact().rounded(trusted_digits as i64), format)),
+        None => {
+            Some(custom(Decimal { ties_to_even: false, ..exact().rounded(trusted_digits) }, format))
+        }
         Some((letter @ ('G' | 'g'), None | Some(0)) | (letter @ ('R' | 'r'), _)) => {
             let shortest =
                 if is_single { format!("{:e}", value as f32) } else { format!("{value:e}") };
-            let number = Decimal::parse(&shortest, true);
-            let width = number.digits.len().max(trusted_digits);
-            Some(number.general(width, exponent_mark(letter)))
+            Some(Decimal::parse(&shortest, true).general(most_digits, exponent_mark(letter)))
         }
         Some((letter, precision)) => format_exact(exact(), letter, precision),
     }
@@ -283,4 +292,36 @@ fn fill_exponent(exponent: i64, part: &[Symbol]) -> String {
     let digits = exponent.abs().to_string();
     let padding = "0".repeat((zeros_on.len() - tail.len()).saturating_sub(digits.len()));
     format!("{mark}{sign}{padding}{digits}{tail}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn floats_read_as_in_dotnet() {
+        for (value, format, text) in [
+            (1e16, "", "10000000000000000"),
+            (1e17, "", "1E+17"),
+            (0.0001, "", "0.0001"),
+            (0.00001, "", "1E-05"),
+            (2.5, "F0", "2"),
+            (0.125, "0.00", "0.13"),
+            (999.9999, "N1", "1,000.0"),
+            (-0.004, "F2", "-0.00"),
+            (1234567.891, "#,##0.##", "1,234,567.89"),
+        ] {
+            assert_eq!(format_float(value, false, format).unwrap(), text);
+        }
+    }
+
+    #[test]
+    fn integers_read_as_in_dotnet() {
+        for (value, format, text) in
+            [(-42, "D5", "-00042"), (-42, "X", "FFFFFFD6"), (25, "E0", "3E+001")]
+        {
+            assert_eq!(format_integer(value, 32, format).unwrap(), text);
+        }
+        assert_eq!(format_integer(1, 32, "Q"), None);
+    }
 }
