@@ -162,6 +162,14 @@ impl Image {
             .filter(|name| !name.is_empty())
     }
 
+    /// The native type in `marshal(...)` on a parameter, or at sequence 0 on the result.
+    pub fn native_type(&self, method: Token, sequence: u32) -> Option<u8> {
+        let mut params = self.list(Table::MethodDef, method.row(), 5, Table::Param);
+        let param = params.find(|&row| self.cell(Table::Param, row, 1) == sequence)?;
+        let row = self.rows_of(Table::FieldMarshal, 0, Token::new(Table::Param, param)).next()?;
+        self.blob_cell(Table::FieldMarshal, row, 1).first().copied()
+    }
+
     pub fn enclosing_type(&self, ty: Token) -> Option<Token> {
         let row = self.rows_of(Table::NestedClass, 0, ty).next()?;
         Some(self.token_cell(Table::NestedClass, row, 1))

@@ -11,6 +11,27 @@ use crate::types::{MethodId, Signature, Storage, TypeId, TypeKind};
 const CHAR_SET_MASK: u16 = 0x06;
 const CHAR_SET_UNICODE: u16 = 0x04;
 
+/// The types that `marshal(...)` names (ECMA-335 II.23.4).
+mod native {
+    pub const I1: u8 = 0x03;
+    pub const U1: u8 = 0x04;
+    pub const I2: u8 = 0x05;
+    pub const U2: u8 = 0x06;
+    pub const LPSTR: u8 = 0x14;
+    pub const LPWSTR: u8 = 0x15;
+    pub const LPUTF8STR: u8 = 0x30;
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Form {
+    Same,
+    Bool,
+    /// A pointer to the first element.
+    Array,
+    Utf8,
+    Utf16,
+}
+
 /// The exception that a call throws, and its message.
 type Refusal = (Fault, String);
 
@@ -57,57 +78,41 @@ impl Runtime<'_> {
     /// Converts the arguments, makes an unmanaged `calli`, and converts the result.
     pub(super) fn pinvoke_stub(&self, method: MethodId) -> Result<BodyBuilder<'_>, Refusal> {
         let (types, signature) = (self.types, self.types.signature(method));
-        let flags = types.pinvoke(method).map_or(0, |row| row.flags);
-        let is_utf16 = flags & CHAR_SET_MASK == CHAR_SET_UNICODE;
         let helper = |name| {
             Op::call(self.core_method("System.Runtime.InteropServices", "StubHelpers", name))
         };
         let is_true =
             [Op::Int32(0), Op::Compare(Condition { relation: Relation::Gt, unsigned: true })];
-        let (pointer, int32) =
-            (types.primitive(Primitive::IntPtr), types.primitive(Primitive::Int32));
-        let refuse = |ty| {
-            let (ty, method) = (types.il_name(ty), types.method_name(method));
-            (Fault::NotSupported, format!("jitview cannot marshal {ty}, which {method} needs."))
-        };
         let mut builder = BodyBuilder::new(types, method);
         let (mut params, mut kept) = (Vec::new(), Vec::new());
         for (index, &ty) in signature.params.iter().enumerate() {
-            builder.emit([argument(index)]);
-            let (conversion, native) = match (types.as_primitive(ty), types.kind(ty)) {
-                (Some(Primitive::Boolean), _) => (is_true.to_vec(), int32),
-                (Some(Primitive::String), _) if is_utf16 => (vec![helper("StringData")], pointer),
-                (Some(Primitive::String), _) => {
-                    let bytes = builder.local(types.vector_of(types.primitive(Primitive::Byte)));
-                    kept.push(Op::Load(bytes));
-                    let ops =
-                        [helper("ToUtf8"), Op::Store(bytes), Op::Load(bytes), helper("ArrayData")];
-                    (ops.to_vec(), pointer)
-                }
-                (_, &TypeKind::Vector(element)) if self.is_blittable(element) => {
-                    (vec![helper("ArrayData")], pointer)
-                }
-                (_, &TypeKind::ByRef(pointee)) if self.is_blittable(pointee) => (vec![], ty),
-                _ if self.is_blittable(ty) => (vec![], ty),
-                _ => return Err(refuse(ty)),
-            };
-            builder.emit(conversion);
-            params.push(native);
-            kept.extend((types.storage(ty) == Storage::Ref).then(|| argument(index)));
-        }
-        let (conversion, result) = match types.as_primitive(signature.result) {
-            Some(Primitive::Boolean) => (is_true.to_vec(), int32),
-            Some(Primitive::String) => {
-                (vec![helper(if is_utf16 { "TakeUtf16" } else { "TakeUtf8" })], pointer)
+            let (form, native) = self.native_form(method, index + 1, ty)?;
+            builder.emit([argument(index)]).emit(match form {
+                Form::Same => vec![],
+                Form::Bool => is_true.to_vec(),
+                Form::Array => vec![helper("ArrayData")],
+                Form::Utf16 => vec![helper("StringData")],
+                Form::Utf8 => vec![helper("ToUtf8")],
+            });
+            if form == Form::Utf8 {
+                let bytes = builder.local(types.vector_of(types.primitive(Primitive::Byte)));
+                builder.emit([Op::Store(bytes), Op::Load(bytes), helper("ArrayData")]);
+                kept.push(Op::Load(bytes));
             }
-            _ if self.is_blittable(signature.result) => (vec![], signature.result),
-            _ => return Err(refuse(signature.result)),
-        };
+            kept.extend(matches!(form, Form::Array | Form::Utf16).then(|| argument(index)));
+            params.push(native);
+        }
+        let (form, result) = self.native_form(method, 0, signature.result)?;
         let native =
             Signature { has_this: false, convention: CallingConvention::Cdecl, result, params };
         builder
             .emit([Op::Int64(self.native_function(method)? as i64), convert(Storage::NativeInt)]);
-        builder.emit([Op::CallIndirect(Box::new(native))]).emit(conversion);
+        builder.emit([Op::CallIndirect(Box::new(native))]).emit(match form {
+            Form::Same | Form::Array => vec![],
+            Form::Bool => is_true.to_vec(),
+            Form::Utf16 => vec![helper("TakeUtf16")],
+            Form::Utf8 => vec![helper("TakeUtf8")],
+        });
         for object in kept {
             builder.emit([object, Op::call(self.core_method("System", "GC", "KeepAlive"))]);
         }
@@ -115,7 +120,57 @@ impl Runtime<'_> {
         Ok(builder)
     }
 
-    fn is_blittable(&self, ty: TypeId) -> bool {
-        self.types.check(ty).is_ok() && self.types.gc_slots(ty).is_empty()
+    /// How a parameter, counted from 1, or else the result crosses over, and its type in C.
+    fn native_form(
+        &self,
+        method: MethodId,
+        sequence: usize,
+        ty: TypeId,
+    ) -> Result<(Form, TypeId), Refusal> {
+        let types = self.types;
+        let declared = types
+            .method(method)
+            .def()
+            .and_then(|def| types.image(def.module).native_type(def.token, sequence as u32));
+        let is_unicode =
+            types.pinvoke(method).is_some_and(|row| row.flags & CHAR_SET_MASK == CHAR_SET_UNICODE);
+        let is_blittable = |ty| self.is_blittable(ty, is_unicode);
+        let [pointer, byte, int32] =
+            [Primitive::IntPtr, Primitive::Byte, Primitive::Int32].map(|it| types.primitive(it));
+        Ok(match (types.as_primitive(ty), types.kind(ty), declared) {
+            (Some(Primitive::Boolean), _, Some(native::I1 | native::U1)) => (Form::Bool, byte),
+            (Some(Primitive::Boolean), ..) => (Form::Bool, int32),
+            (Some(Primitive::Char), _, Some(native::I2 | native::U2)) => (Form::Same, ty),
+            (Some(Primitive::Char), ..) if !is_unicode => (Form::Same, byte),
+            (Some(Primitive::String), _, Some(native::LPWSTR)) => (Form::Utf16, pointer),
+            (Some(Primitive::String), _, None) if is_unicode => (Form::Utf16, pointer),
+            (Some(Primitive::String), _, None | Some(native::LPSTR | native::LPUTF8STR)) => {
+                (Form::Utf8, pointer)
+            }
+            (_, &TypeKind::Vector(element), _) if sequence != 0 && is_blittable(element) => {
+                (Form::Array, pointer)
+            }
+            (_, &TypeKind::ByRef(pointee), _) if is_blittable(pointee) => (Form::Same, ty),
+            _ if is_blittable(ty) => (Form::Same, ty),
+            _ => {
+                let (ty, method) = (types.il_name(ty), types.method_name(method));
+                return Err((
+                    Fault::NotSupported,
+                    format!("jitview cannot marshal {ty}, which {method} needs."),
+                ));
+            }
+        })
+    }
+
+    /// Whether C sees the same bytes. It has a wider `bool`, and usually a narrower `char`.
+    fn is_blittable(&self, ty: TypeId, is_unicode: bool) -> bool {
+        let types = self.types;
+        let mut is_same = types.check(ty).is_ok() && types.gc_slots(ty).is_empty();
+        types.visit_scalars(ty, 0, &mut |_, scalar| match types.as_primitive(scalar) {
+            Some(Primitive::Boolean) => is_same = false,
+            Some(Primitive::Char) => is_same &= is_unicode,
+            _ => {}
+        });
+        is_same
     }
 }

@@ -21,6 +21,9 @@ static class Library
     [DllImport("libc")] static extern bool isalpha(int c);
     [DllImport("libc")] static extern double frexp(double x, out int exponent);
     [DllImport("libc")] static extern int snprintf(byte[] to, nint size, string format, int a, int b, int c, long d, string e);
+    [DllImport("libc")] static extern nint strlen([MarshalAs(UnmanagedType.LPWStr)] string text);
+    [DllImport("libc")] [return: MarshalAs(UnmanagedType.U1)] static extern bool abs(int value);
+    [DllImport("libc")] static extern char toupper(char c);
     [DllImport("libc")] static extern void no_such_function();
     [DllImport("no_such_library")] static extern void Nowhere();
 
@@ -87,6 +90,7 @@ static class Library
     {
         Show(() => ldiv(47, 10).Remainder + strdup("né") + isalpha('a') + frexp(12, out int exponent) + exponent);
         Show(() => { var to = new byte[32]; return snprintf(to, 32, "%d%d%d%ld%s", 1, 2, 3, 4, "five") + " " + to[3] + " " + to[4]; });
+        Show(() => strlen("wide") + " " + abs(256) + abs(2) + toupper('q'));
         Show(() => { no_such_function(); return 0; });
         Show(() => { Nowhere(); return 0; });
     }

@@ -281,8 +281,8 @@ fn a_trace_shows_each_instruction_with_the_stack_before_it() {
         lines,
         [
             "C:Divide(int,int):int",
-            "IL_0000: ldarg.0 []",
-            "IL_0001: ldarg.1 [int32 6]",
+            "IL_0000: ldarg.0 // a []",
+            "IL_0001: ldarg.1 // b [int32 6]",
             "IL_0002: div [int32 6 | int32 3]",
             "IL_0003: ret [int32 2]"
         ]

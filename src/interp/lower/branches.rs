@@ -218,26 +218,27 @@ impl Lowerer<'_> {
             return false;
         }
         let test: Vec<_> =
-            self.body.instructions[self.at.index() + 4..].iter().take(5).map(|at| &at.op).collect();
+            self.body.instructions[self.at.index() + 4..].iter().take(6).map(|at| &at.op).collect();
         let plain = |var, storage| {
             self.plain_variable(var).filter(|&(_, held)| held == storage).map(|(slot, _)| slot)
         };
-        let (opcode, limit, target) = match test[..] {
+        let (opcode, limit, branch) = match test[..] {
             [first, ..] if *first != Op::Load(counter) => return false,
-            [_, &Op::Int32(limit), &Op::BranchCompare(LESS, target), ..] => {
-                (for_i4_nk, Some(limit as u32), target)
-            }
-            [_, &Op::Load(limit), &Op::BranchCompare(LESS, target), ..] => {
-                (for_i4, plain(limit, Storage::I32), target)
-            }
+            [_, &Op::Int32(limit), ..] => (for_i4_nk, Some(limit as u32), &test[2..]),
             [
                 _,
                 &Op::Load(array),
                 Op::Length,
                 Op::Convert(Conversion { to: Storage::I32, .. }),
-                &Op::BranchCompare(LESS, target),
-            ] => (for_len_i4, plain(array, Storage::Ref), target),
+                ..,
+            ] => (for_len_i4, plain(array, Storage::Ref), &test[4..]),
+            [_, &Op::Load(limit), ..] => (for_i4, plain(limit, Storage::I32), &test[2..]),
             _ => return false,
+        };
+        let (&[&Op::BranchCompare(LESS, target), ..]
+        | &[&Op::Compare(LESS), &Op::BranchIf(true, target), ..]) = branch
+        else {
+            return false;
         };
         let Some((counter, limit)) = plain(counter, Storage::I32).zip(limit) else { return false };
         self.jump(opcode, &[counter, limit], target);
