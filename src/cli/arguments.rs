@@ -193,7 +193,7 @@ pub(super) struct ViewArguments {
     #[arg(long, value_parser = one_of(&[("x64", Target::X64), ("arm64", Target::Arm64)]))]
     pub target: Option<Target>,
     /// Locals in the frame, as at Tier-0, or optimised code
-    #[arg(long, default_value = "full", value_parser = one_of(&[("min", Opt::Min), ("full", Opt::Full)]))]
+    #[arg(long, default_value = "full", value_parser = one_of(OPTS))]
     pub opt: Opt,
     /// Who makes the machine code
     #[arg(long, default_value = "builtin", value_parser = one_of(COMPILERS))]
@@ -210,6 +210,7 @@ pub(super) struct LoadArguments {
     pub core: Option<Core>,
 }
 
+pub(super) const OPTS: &[(&str, Opt)] = &[("min", Opt::Min), ("full", Opt::Full)];
 const SECTIONS: &[(&str, Section)] =
     &[("il", Section::Il), ("tree", Section::Tree), ("ir", Section::Ir), ("asm", Section::Asm)];
 const COMPILERS: &[(&str, Compiler)] = &[("builtin", Compiler::Builtin)];
@@ -217,7 +218,7 @@ const COMMENT_LEVELS: &[(&str, CommentLevel)] =
     &[("off", CommentLevel::Off), ("short", CommentLevel::Short), ("full", CommentLevel::Full)];
 
 /// A parser for the library's own enums, which keeps clap out of their public traits.
-fn one_of<T: Copy + Send + Sync>(
+pub(super) fn one_of<T: Copy + Send + Sync>(
     values: &'static [(&'static str, T)],
 ) -> impl TypedValueParser<Value = T> {
     PossibleValuesParser::new(values.iter().map(|&(name, _)| name)).try_map(|given| {

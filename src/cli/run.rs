@@ -8,8 +8,10 @@ use clap::{Args, ValueEnum};
 use super::arguments::{self, LoadArguments, MethodChoice};
 use super::{Failure, Reporter};
 use crate::interp::Interpreter;
+use crate::jit;
+use crate::listing::Opt;
 use crate::project::{Core, Project};
-use crate::runtime::{DEFAULT_HEAP_LIMIT, Engine};
+use crate::runtime::{DEFAULT_HEAP_LIMIT, Engine, native_engine};
 
 #[derive(Args)]
 pub(super) struct RunArguments {
@@ -20,6 +22,9 @@ pub(super) struct RunArguments {
     /// What executes the code
     #[arg(long, value_enum, default_value_t)]
     engine: EngineChoice,
+    /// How hard the compiler works for --engine jit
+    #[arg(long, default_value = "full", value_parser = arguments::one_of(arguments::OPTS))]
+    opt: Opt,
     /// Print each IL instruction and the stack before it, on standard error
     #[arg(long)]
     trace: bool,
@@ -38,6 +43,8 @@ enum EngineChoice {
     /// The interpreter
     #[default]
     Interp,
+    /// The machine code that dump shows, on Linux x64 and ARM64
+    Jit,
 }
 
 /// Returns only if the program could not be started.
@@ -57,6 +64,13 @@ pub(super) fn run(arguments: &RunArguments, reporter: &mut Reporter) -> Result<(
     let engine: Rc<dyn Engine> = match arguments.engine {
         EngineChoice::Interp if arguments.trace => Rc::new(Interpreter::tracing(&project)),
         EngineChoice::Interp => Rc::new(Interpreter::new()),
+        EngineChoice::Jit if arguments.trace => {
+            return Err(Failure::new("only the interpreter can trace; leave out --engine jit"));
+        }
+        EngineChoice::Jit => {
+            let compiler = jit::Request { opt: arguments.opt, ..jit::Request::default() };
+            native_engine(compiler).map_err(Failure::new)?
+        }
     };
     let runtime = project.runtime(engine, arguments.heap_limit).map_err(Failure::new)?;
     let ending = runtime.catching_faults(|| runtime.launch(method, start, &arguments.words));

@@ -99,6 +99,9 @@ pub(crate) struct FrameInfo {
 #[derive(Clone, Debug)]
 pub(crate) struct NativeClause {
     pub protected: Vec<Range<u32>>,
+    /// The IL instructions of the try block. Clauses that share one do not protect each other's
+    /// handlers, which their ranges of code alone would not tell.
+    pub try_block: Range<u32>,
     pub kind: NativeHandler,
     /// The offset of the handler's funclet.
     pub handler: u32,

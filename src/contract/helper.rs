@@ -14,6 +14,8 @@ macro_rules! helpers {
         }
 
         impl Helper {
+            pub const ALL: &[Helper] = &[$(Helper::$variant),*];
+
             /// As RyuJIT prints it.
             pub fn name(self) -> &'static str {
                 match self {

@@ -3,12 +3,14 @@
 use std::rc::Rc;
 
 use super::{Core, Input, LoadFailure, LoadOptions, Project, guarded};
+use crate::contract::CompiledMethod;
 use crate::diagnostic::{Diagnostic, Location};
+use crate::il::Body;
 use crate::ilasm::MethodSource;
-use crate::interp;
 use crate::listing::{Listing, MethodKey};
-use crate::runtime::{Engine, Runtime, Sources, Start};
-use crate::types::MethodId;
+use crate::runtime::{Compiler, Engine, Runtime, Sources, Start};
+use crate::types::{MethodId, Types};
+use crate::{interp, jit};
 
 /// How many of a pattern's matches are named when it has too many.
 const MAX_CANDIDATES: usize = 10;
@@ -65,6 +67,13 @@ impl Project {
             Some(interp::ir_lines(analysed.types, analysed.outcome.ok()?))
         };
         listing.ir = guarded(lower).ok().flatten().unwrap_or_default();
+    }
+}
+
+/// The built-in compiler, asked in the same way for every method.
+impl Compiler for jit::Request<'_> {
+    fn compile(&self, types: &Types, body: &Body) -> Result<CompiledMethod, String> {
+        guarded(|| jit::compile(types, body, self))?
     }
 }
 

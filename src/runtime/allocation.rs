@@ -7,6 +7,8 @@ use crate::types::TypeKind;
 
 /// .NET's limit on the elements of an array.
 const MAX_LENGTH: usize = 0x7FFF_FFC7;
+/// Room for a string's final zero, which also keeps a byref to an array's end inside it.
+pub(super) const END_PADDING: usize = 2;
 
 impl Runtime<'_> {
     /// Runs `work` with an object kept alive. Rust's own variables keep nothing alive.
@@ -183,11 +185,10 @@ impl Runtime<'_> {
     }
 }
 
-/// With room for a string's final zero, which also keeps a byref to an array's end inside it.
 fn size_with_elements(table: Table, length: usize) -> usize {
     let elements = match table.component_size as usize {
         0 => 0,
-        size => length * size + 2,
+        size => length * size + END_PADDING,
     };
     table.base_size as usize + elements
 }

@@ -16,6 +16,8 @@ use super::{Address, Object, Region};
 
 const BLOCK_SIZE: usize = 32 << 10;
 const GRANULE: usize = 16;
+/// Up to here, there are cells of every multiple of the granule.
+pub(super) const QUICK_SIZE: usize = 256;
 const LARGEST_CELL: usize = BLOCK_SIZE / 4;
 const SIZE_CLASSES: usize = LARGEST_CELL / GRANULE + 1;
 /// At least this much is allocated between two collections; more, if more than this is live.
@@ -46,6 +48,7 @@ impl Block {
 
 /// Zeroed cells that are ready to hand out.
 #[derive(Default)]
+#[repr(C)]
 struct Run {
     next: Cell<usize>,
     end: Cell<usize>,
@@ -83,7 +86,7 @@ pub(super) enum Effort {
 /// Larger cells come in steps of an eighth, which bounds the number of partly filled blocks.
 #[inline(always)]
 fn cell_size(size: usize) -> usize {
-    let step = if size <= 256 { GRANULE } else { size.next_power_of_two() / 16 };
+    let step = if size <= QUICK_SIZE { GRANULE } else { size.next_power_of_two() / 16 };
     (size + step - 1) & !(step - 1)
 }
 
@@ -113,6 +116,13 @@ impl Heap {
 
     pub fn contains(&self, address: Address, size: usize) -> bool {
         self.region.contains(address, size)
+    }
+
+    /// For machine code that allocates as [`Self::allocate_quickly`] does: a cell size's next
+    /// cell and its run's end are that many bytes after this.
+    pub fn runs_address(&self) -> usize {
+        const { assert!(size_of::<Run>() == GRANULE) };
+        self.runs.as_ptr() as usize
     }
 
     /// Zeroed memory, if a cell of this size is ready.

@@ -12,6 +12,8 @@ mod heap;
 mod host;
 mod launch;
 mod memory;
+#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+mod native;
 mod native_call;
 mod pinvoke;
 mod statics;
@@ -24,8 +26,9 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::contract::Symbol;
+use crate::contract::{CompiledMethod, Symbol};
 use crate::diagnostic::{Diagnostic, Location};
+use crate::il::Body;
 use crate::types::{MethodId, TypeId, Types};
 
 pub(crate) use ending::Ending;
@@ -48,9 +51,15 @@ pub(crate) trait Engine {
     /// The method that an entry point leads to.
     fn method_at(&self, runtime: &Runtime, entry_point: usize) -> Option<MethodId>;
 
-    /// The entry point for a delegate that passes its target as a static method's first argument.
+    /// The entry point for a delegate that passes its target as a static method's first argument,
+    /// or its first argument as an instance method's `this`.
     fn closed_static_entry_point(&self, runtime: &Runtime, method: MethodId) -> usize {
         self.entry_point(runtime, method)
+    }
+
+    /// An engine may later put something faster there that leads to the same method.
+    fn fill_vtable_slot(&self, slot: Address, entry_point: usize) {
+        slot.write(entry_point);
     }
 
     /// Calls a method that takes no structs, with one slot for each argument, and writes its
@@ -69,6 +78,24 @@ pub(crate) trait Engine {
 
     /// The running methods, innermost first.
     fn backtrace(&self) -> Vec<StackFrame>;
+}
+
+/// Makes machine code for the host.
+pub(crate) trait Compiler {
+    fn compile(&self, types: &Types, body: &Body) -> Result<CompiledMethod, String>;
+}
+
+/// The engine that runs a compiler's code, or why this host cannot.
+pub(crate) fn native_engine<'a>(
+    compiler: impl Compiler + 'a,
+) -> Result<Rc<dyn Engine + 'a>, String> {
+    #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+    return Ok(Rc::new(native::Native::new(Box::new(compiler))?));
+    #[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
+    {
+        drop(compiler);
+        Err("native code runs on Linux x64 and ARM64; only --engine interp runs here".into())
+    }
 }
 
 /// What the program's source text says about its methods.

@@ -222,7 +222,11 @@ impl Runtime<'_> {
         let arguments = signature.params.len() + usize::from(signature.has_this);
         let code = if arguments == self.types.signature(invoke).params.len() {
             target = Some(delegate);
-            self.core_field(delegate, "Delegate", "_methodPtrAux").write(entry_point);
+            let called = match signature.has_this {
+                true => self.engine.closed_static_entry_point(self, method),
+                false => entry_point,
+            };
+            self.core_field(delegate, "Delegate", "_methodPtrAux").write(called);
             self.entry_point(self.stub(Stub::Shuffle, invoke))
         } else if !signature.has_this {
             self.engine.closed_static_entry_point(self, method)

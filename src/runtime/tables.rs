@@ -112,6 +112,10 @@ pub(super) fn handle(id: u32) -> usize {
     (id as usize + 1) << 3
 }
 
+pub(super) fn method_of_handle(handle: usize) -> Option<MethodId> {
+    field_of_handle(handle).map(|FieldId(id)| MethodId(id))
+}
+
 pub(super) fn field_of_handle(handle: usize) -> Option<FieldId> {
     Some(FieldId((handle >> 3).checked_sub(1)? as u32))
 }
@@ -170,7 +174,7 @@ impl Runtime<'_> {
             let (cell, (chunk, offset)) =
                 (first_slot + 8 * slot as usize, object::vtable_offsets(slot));
             memory.plus(chunk as usize).write(memory.plus(cell - offset as usize));
-            memory.plus(cell).write(self.entry_point_for_objects(method));
+            self.engine.fill_vtable_slot(memory.plus(cell), self.entry_point_for_objects(method));
         }
         MethodTable::at(memory.0)
     }

@@ -185,7 +185,13 @@ fn clauses(linked: &Linked, emitter: &Emitter) -> Vec<NativeClause> {
             }
             HandlerKind::Finally | HandlerKind::Fault => NativeHandler::Cleanup,
         };
-        Some(NativeClause { protected, kind, handler: *funclets.get(&(id, RegionKind::Handler))? })
+        let try_block = regions[id].protected.start.0..regions[id].protected.end.0;
+        Some(NativeClause {
+            protected,
+            try_block,
+            kind,
+            handler: *funclets.get(&(id, RegionKind::Handler))?,
+        })
     };
     (0..).map(ClauseId).zip(protected).filter_map(clause).collect()
 }

@@ -1,0 +1,101 @@
+//! Walking the managed stack, from the tables that come with each method.
+//!
+//! Besides methods and funclets, two things can lie on it: the frame of the tail call dispatcher,
+//! and the record of a running handler, which leads straight to the frame that owns the handler.
+
+use std::rc::Rc;
+
+use super::exceptions::RunningHandler;
+use super::linking::Code;
+use super::routines::{Entry, Service};
+use super::{Context, Frame, Native, convention};
+use crate::contract::FrameInfo;
+use crate::runtime::StackFrame;
+
+/// A method or one of its funclets, on the stack.
+pub(super) struct Activation {
+    pub frame: Frame,
+    pub code: Rc<Code>,
+    /// The handler that an exception has started for it, if the walk came through one.
+    pub running: Option<RunningHandler>,
+    /// Whether a funclet that the walk has already met is where the method really is.
+    in_funclet: bool,
+}
+
+impl Activation {
+    /// Of a byte in the instruction that it is waiting at.
+    pub fn offset(&self) -> u32 {
+        (self.frame.pc - 1 - self.code.start) as u32
+    }
+
+    /// Its line in a stack trace, unless a funclet has given that.
+    pub fn describe(&self) -> Option<StackFrame> {
+        let map = &self.code.compiled.il_map;
+        let before = &map[..map.partition_point(|&(start, _)| start <= self.offset())];
+        let il_offset = before.last().map(|&(_, il_offset)| il_offset);
+        (!self.in_funclet).then(|| StackFrame::new(self.code.method, il_offset))
+    }
+}
+
+/// Goes outward until it meets code that is not managed.
+pub(super) struct Walk<'a> {
+    native: &'a Native<'a>,
+    next: Frame,
+    in_funclet: bool,
+}
+
+impl Walk<'_> {
+    /// Whether it stopped at the call from Rust, rather than in native code or at a broken frame.
+    pub fn is_complete(&self) -> bool {
+        self.next.pc == self.native.routines.service(Service::Returned)
+    }
+
+    fn caller(&self, frame: Frame, info: &FrameInfo) -> Option<Frame> {
+        let (stack, frame_pointer) = (&self.native.stack, convention().frame_pointer);
+        let base = if info.base == frame_pointer { frame.fp } else { frame.sp };
+        let sp = base.wrapping_add_signed(info.caller_sp as isize);
+        let read = |offset: i32| stack.read(sp.wrapping_add_signed(offset as isize));
+        let saved_fp = info.saved.iter().find(|&&(register, _)| register == frame_pointer);
+        let fp = saved_fp.map_or(Some(frame.fp), |&(_, offset)| read(offset))?;
+        Some(Frame { pc: read(info.return_address)?, sp, fp }).filter(|_| sp > frame.sp)
+    }
+}
+
+impl Iterator for Walk<'_> {
+    type Item = Activation;
+
+    fn next(&mut self) -> Option<Activation> {
+        let Native { routines, stack, .. } = self.native;
+        let mut running = None;
+        if routines.contains(self.next.pc) {
+            while self.next.pc == routines.address(Entry::TailCallReturn) {
+                let [fp, pc] = stack.read(self.next.fp).filter(|_| self.next.fp >= self.next.sp)?;
+                self.next = Frame { pc, sp: self.next.fp + 16, fp };
+            }
+            if self.next.pc == routines.service(Service::HandlerReturned) {
+                let handler: RunningHandler = stack.read(self.next.sp)?;
+                (self.next, running) = (handler.owner, Some(handler));
+            }
+        }
+        let (frame, in_funclet) = (self.next, self.in_funclet);
+        let code = self.native.code_at(frame.pc.checked_sub(1)?)?;
+        let activation = Activation { frame, code, running, in_funclet };
+        let frames = &activation.code.compiled.frames;
+        let index = frames.iter().position(|info| info.code.contains(&activation.offset()))?;
+        self.next = self.caller(frame, &frames[index])?;
+        self.in_funclet = index != 0;
+        Some(activation)
+    }
+}
+
+impl Native<'_> {
+    pub(super) fn walk(&self, from: Frame) -> Walk<'_> {
+        Walk { native: self, next: from, in_funclet: false }
+    }
+
+    /// The methods that wait in these contexts, innermost first.
+    pub(super) fn trace_of_contexts(&self, contexts: &[Rc<Context>]) -> Vec<StackFrame> {
+        let activations = contexts.iter().rev().flat_map(|context| self.walk(context.frame()));
+        activations.filter_map(|activation| activation.describe()).collect()
+    }
+}

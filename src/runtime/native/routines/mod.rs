@@ -1,0 +1,202 @@
+//! The engine's own machine code: the switch to Rust and back, and the helpers' fast paths.
+//!
+//! A fast path has no frame and leaves its arguments alone until it is sure to succeed. So it can
+//! give up by jumping to its service, and a fault in it is as if its caller had faulted.
+
+#[cfg(target_arch = "aarch64")]
+#[path = "arm64.rs"]
+mod host;
+#[cfg(target_arch = "x86_64")]
+#[path = "x64.rs"]
+mod host;
+
+use std::io;
+use std::mem::offset_of;
+use std::ops::Range;
+
+use dynasmrt::{DynamicLabel, DynasmApi, DynasmLabelApi, VecAssembler};
+use rustc_hash::FxHashMap;
+
+use super::space::{CodeSpace, LARGEST_PAGE};
+use super::{HOST, Thread};
+use crate::contract::Helper;
+use crate::runtime::MethodTable;
+use crate::stubs;
+
+/// What managed code asks of Rust.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Service {
+    /// The method or filter that Rust called has returned.
+    Returned,
+    /// A catch, finally or fault that an exception started has returned.
+    HandlerReturned,
+    /// For these three, the secret parameter is a MethodDesc.
+    Prestub,
+    HostCall,
+    ImportNative,
+    ResolveInterface,
+    NullReference,
+    Helper(Helper),
+}
+
+impl Service {
+    const OWN: [Service; 7] = {
+        use Service::*;
+        [
+            Returned,
+            HandlerReturned,
+            Prestub,
+            HostCall,
+            ImportNative,
+            ResolveInterface,
+            NullReference,
+        ]
+    };
+
+    /// In the order of their numbers.
+    fn all() -> impl Iterator<Item = Service> {
+        Self::OWN.into_iter().chain(Helper::ALL.iter().copied().map(Service::Helper))
+    }
+
+    pub fn numbered(number: u32) -> Service {
+        let helper = || Service::Helper(Helper::ALL[number as usize - Self::OWN.len()]);
+        Self::OWN.get(number as usize).copied().unwrap_or_else(helper)
+    }
+
+    /// Whether a return leads to it, rather than a call.
+    #[cfg(target_arch = "x86_64")]
+    fn is_returned_to(self) -> bool {
+        matches!(self, Service::Returned | Service::HandlerReturned)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Entry {
+    /// See [`super::Context::resume`].
+    Resume,
+    Service(Service),
+    FastPath(Helper),
+    /// The dispatchers of an interface call that has seen one class, and several.
+    MonomorphicDispatch,
+    CachedDispatch,
+    SwapWorker,
+    TailCallReturn,
+}
+
+pub(super) struct Routines {
+    range: Range<usize>,
+    offsets: FxHashMap<Entry, usize>,
+}
+
+impl Routines {
+    /// They must be the first code, to find the [`Thread`] where they expect it.
+    pub fn install(space: &CodeSpace) -> io::Result<Routines> {
+        let mut writer = Writer {
+            code: VecAssembler::new(0),
+            labels: FxHashMap::default(),
+            offsets: FxHashMap::default(),
+        };
+        writer.code.global_label("start");
+        writer.write_all();
+        writer.begin(&[Entry::MonomorphicDispatch]);
+        writer.code.extend(stubs::dispatch_stub(HOST));
+        if super::convention().return_buffer.is_none() {
+            writer.begin(&[Entry::SwapWorker]);
+            writer.code.extend(stubs::swap_worker());
+        }
+        let bytes = writer.code.finalize().map_err(io::Error::other)?;
+        let start = space.reserve_code(bytes.len())?;
+        space.write_code(start, &bytes)?;
+        Ok(Routines { range: start.0..start.0 + bytes.len(), offsets: writer.offsets })
+    }
+
+    pub fn address(&self, entry: Entry) -> usize {
+        self.range.start + self.offsets[&entry]
+    }
+
+    pub fn service(&self, service: Service) -> usize {
+        self.address(Entry::Service(service))
+    }
+
+    pub fn helper(&self, helper: Helper) -> usize {
+        let fast = self.offsets.get(&Entry::FastPath(helper));
+        fast.map_or_else(|| self.service(Service::Helper(helper)), |at| self.range.start + at)
+    }
+
+    pub fn contains(&self, pc: usize) -> bool {
+        self.range.contains(&pc)
+    }
+}
+
+struct Writer {
+    code: VecAssembler<host::Relocation>,
+    labels: FxHashMap<Entry, DynamicLabel>,
+    offsets: FxHashMap<Entry, usize>,
+}
+
+impl Writer {
+    fn label(&mut self, entry: Entry) -> DynamicLabel {
+        *self.labels.entry(entry).or_insert_with(|| self.code.new_dynamic_label())
+    }
+
+    fn bind(&mut self, entry: Entry) {
+        let label = self.label(entry);
+        self.code.dynamic_label(label);
+        self.offsets.insert(entry, self.code.offset().0);
+    }
+
+    fn begin(&mut self, entries: &[Entry]) {
+        self.code.align(32, 0);
+        entries.iter().for_each(|&entry| self.bind(entry));
+    }
+
+    /// Begins the fast path of helpers that mean the same, and gives their slow path.
+    fn fast_path(&mut self, helpers: &[Helper]) -> DynamicLabel {
+        self.begin(&helpers.iter().copied().map(Entry::FastPath).collect::<Vec<_>>());
+        self.label(Entry::Service(Service::Helper(helpers[0])))
+    }
+
+    fn write_all(&mut self) {
+        use Helper::*;
+        self.switches();
+        self.allocation();
+        self.class_cast(IsInstanceOfClass, false);
+        self.class_cast(CastToClass, true);
+        self.cached_cast(&[IsInstanceOfAny, IsInstanceOfInterface, IsInstanceOfArray], false);
+        self.cached_cast(&[CastToAny, CastToInterface, CastToArray], true);
+        self.object_access();
+        self.cached_dispatch();
+        self.blocks();
+        self.fast_path(&[FloatRemainder]);
+        self.jump_far(float_remainder as *const ());
+        self.fast_path(&[DoubleRemainder]);
+        self.jump_far(double_remainder as *const ());
+        self.frames();
+    }
+}
+
+extern "C" fn float_remainder(dividend: f32, divisor: f32) -> f32 {
+    dividend % divisor
+}
+
+extern "C" fn double_remainder(dividend: f64, divisor: f64) -> f64 {
+    dividend % divisor
+}
+
+/// From the routines' start to the [`Thread`].
+const THREAD: isize = -(LARGEST_PAGE as isize);
+const REQUEST: usize = offset_of!(Thread, request);
+const CONTEXT: usize = offset_of!(Thread, context);
+const HOST_SP: usize = offset_of!(Thread, host_sp);
+const FRAME: usize = offset_of!(Thread, frame);
+const RUNS: usize = offset_of!(Thread, allocation_runs);
+const CACHE: usize = offset_of!(Thread, cache);
+
+const COMPONENT_SIZE: usize = offset_of!(MethodTable, component_size);
+const BASE_SIZE: usize = offset_of!(MethodTable, base_size);
+const PARENT: usize = offset_of!(MethodTable, parent);
+const ELEMENT: usize = offset_of!(MethodTable, element);
+const CELL_METHOD: usize = offset_of!(stubs::InterfaceCell, method_desc);
+
+/// What marks a frame record as an InlinedCallFrame.
+const INLINED_CALL_FRAME_ID: i32 = 1;
