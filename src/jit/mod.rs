@@ -57,6 +57,18 @@ pub(crate) fn listing(types: &Types, body: &Body, request: &Request) -> Result<L
     Ok(report::listing(Compilation::run(types, body, request)?, request))
 }
 
+/// A listing with only the trees, as the importer makes them, to show beside another compiler's code.
+pub(crate) fn imported_trees(
+    types: &Types,
+    body: &Body,
+    local_names: &[Option<String>],
+) -> Listing {
+    let mut graph = ir::Graph::new(types, body, false);
+    import::import(&mut graph, Opt::Min, local_names);
+    flow::order_blocks(&mut graph);
+    report::imported(&graph)
+}
+
 /// What each phase left behind.
 struct Compilation<'a> {
     backend: &'static dyn backend::Backend,

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Comment, CommentKind, CommentLevel, Compiler, IlLine, Listing, Opt, Section, Target};
+use super::{Comment, CommentKind, CommentLevel, Compiler, IlLine, Link, Listing, Opt, Section};
 
 /// The version of the JSON formats.
 pub(crate) const JSON_SCHEMA: u32 = 1;
@@ -11,7 +11,7 @@ pub(crate) const JSON_SCHEMA: u32 = 1;
 pub(crate) struct JsonMethod<'a> {
     name: &'a str,
     compiler: Compiler,
-    target: Target,
+    target: &'a str,
     opt: Opt,
     header: &'a [String],
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -67,6 +67,8 @@ struct JsonInstruction<'a> {
     group: Option<&'a str>,
     node: Option<u32>,
     il_offset: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    link: Option<Link>,
     comments: Vec<JsonComment>,
 }
 
@@ -114,12 +116,13 @@ impl Listing {
             group: self.groups.get(it.group.0 as usize).map(|group| group.name.as_str()),
             node: it.node.map(|node| node.0),
             il_offset: it.il_offset,
+            link: Some(it.link).filter(|&link| link != Link::Recorded),
             comments: comments(&it.comments),
         });
         JsonMethod {
             name: &self.name,
             compiler: self.compiler,
-            target: self.target,
+            target: self.foreign_target.unwrap_or(self.target.name()),
             opt: self.opt,
             header: &self.header,
             error: self.error.as_deref(),

@@ -11,6 +11,8 @@ pub struct Listing {
     pub(crate) name: String,
     pub(crate) compiler: Compiler,
     pub(crate) target: Target,
+    /// A real listing's instruction set, if it is no [`Target`]: `x86`.
+    pub(crate) foreign_target: Option<&'static str>,
     pub(crate) opt: Opt,
     /// The lines above the code, without their leading `; `.
     pub(crate) header: Vec<String>,
@@ -181,9 +183,34 @@ pub(crate) struct Instruction {
     pub group: GroupId,
     pub node: Option<NodeId>,
     pub il_offset: Option<u32>,
+    pub link: Link,
     /// Its own comments, and those of nodes that it shows.
     pub comments: Vec<Comment>,
     /// The groups that it may jump to.
     pub targets: Vec<GroupId>,
     pub callee: Option<Callee>,
+}
+
+/// How an instruction's node and IL offset are known.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Link {
+    /// By the compiler that made both.
+    #[default]
+    Recorded,
+    /// By RyuJIT, which names only the statement.
+    Reported,
+    /// By matching the instruction against the IL.
+    Inferred,
+}
+
+impl Link {
+    /// What a reader should know before trusting the link.
+    pub fn remark(self) -> Option<&'static str> {
+        match self {
+            Link::Recorded => None,
+            Link::Reported => Some("link reported by RyuJIT, for the whole statement"),
+            Link::Inferred => Some("link inferred by jitview from the instruction"),
+        }
+    }
 }

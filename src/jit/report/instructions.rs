@@ -112,6 +112,7 @@ pub(super) fn fill(compilation: &Compilation, listing: &mut Listing) -> Vec<usiz
                 group: groups.of(index),
                 node: Some(descriptor.node),
                 il_offset: graph[descriptor.node].origin.il_offset,
+                link: Default::default(),
                 comments: Vec::new(),
                 targets: jumps_to.clone(),
                 callee: callee.clone(),

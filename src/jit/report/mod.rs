@@ -5,6 +5,7 @@ mod instructions;
 mod labels;
 mod trees;
 
+pub(super) use self::trees::imported;
 use super::ir::{Role, Ty};
 use super::machine::{Home, SlotKind};
 use super::{Compilation, Request};

@@ -16,37 +16,66 @@ pub(super) fn fill(compilation: &Compilation, listing: &mut Listing) {
     let is_shown = |&root: &NodeId| {
         graph[root].op != Op::Jump(JumpKind::FallThrough) || has_code.contains(&root)
     };
-    let mut numbers = vec![0; graph.blocks.len()];
-    (1..).zip(&graph.order).for_each(|(number, block)| numbers[block.index()] = number);
-    for &block in &graph.order {
-        let roots: Vec<_> = graph[block].statements.iter().copied().filter(is_shown).collect();
-        roots.iter().for_each(|&root| add_tree(compilation, root, None, &mut listing.nodes));
-        listing.blocks.push(Block { title: title(graph, block, &numbers), roots });
-    }
+    add_blocks(graph, Some(compilation), is_shown, listing);
     listing.removed = removed(graph, &listing.nodes);
 }
 
-fn add_tree(compilation: &Compilation, id: NodeId, parent: Option<NodeId>, nodes: &mut Vec<Node>) {
-    let Compilation { graph, fates, .. } = compilation;
+/// The trees of a graph that was compiled no further.
+pub(in crate::jit) fn imported(graph: &Graph) -> Listing {
+    let mut listing = Listing::default();
+    add_blocks(
+        graph,
+        None,
+        |&root| graph[root].op != Op::Jump(JumpKind::FallThrough),
+        &mut listing,
+    );
+    listing
+}
+
+fn add_blocks(
+    graph: &Graph,
+    compilation: Option<&Compilation>,
+    is_shown: impl Fn(&NodeId) -> bool,
+    listing: &mut Listing,
+) {
+    let mut numbers = vec![0; graph.blocks.len()];
+    (1..).zip(&graph.order).for_each(|(number, block)| numbers[block.index()] = number);
+    for &block in &graph.order {
+        let roots: Vec<_> = graph[block].statements.iter().copied().filter(&is_shown).collect();
+        roots.iter().for_each(|&root| add_tree(graph, compilation, root, None, &mut listing.nodes));
+        listing.blocks.push(Block { title: title(graph, block, &numbers), roots });
+    }
+}
+
+fn add_tree(
+    graph: &Graph,
+    compilation: Option<&Compilation>,
+    id: NodeId,
+    parent: Option<NodeId>,
+    nodes: &mut Vec<Node>,
+) {
     let node = &graph[id];
-    let register = fates
-        .registers
-        .get(&id)
-        .and_then(|&value| value.physical().or(compilation.allocation.register(value)));
+    let register = compilation.and_then(|Compilation { fates, allocation, backend, .. }| {
+        let &value = fates.registers.get(&id)?;
+        Some(backend.register_name(value.physical().or(allocation.register(value))?, node.ty))
+    });
+    let is_contained = compilation.is_some_and(|it| it.fates.contained.contains_key(&id));
     nodes.push(Node {
         id,
         op: graph.op_name(id),
         ty: node.ty.name(),
         detail: graph.detail(id),
-        flags: graph.flag_columns(id, fates.contained.contains_key(&id)),
-        register: register.map(|reg| compilation.backend.register_name(reg, node.ty)),
+        flags: graph.flag_columns(id, is_contained),
+        register,
         parent,
         il_offset: node.origin.il_offset,
         inlinee: node.origin.inlinee.map(|method| graph.types.method_name(method).clone()),
         comments: Vec::new(),
         no_code: None,
     });
-    node.operands.iter().for_each(|&operand| add_tree(compilation, operand, Some(id), nodes));
+    node.operands
+        .iter()
+        .for_each(|&operand| add_tree(graph, compilation, operand, Some(id), nodes));
 }
 
 fn title(graph: &Graph, id: BlockId, numbers: &[u32]) -> String {
