@@ -97,8 +97,9 @@ impl Runtime<'_> {
                 if rank == 0 && element.element.is_some() =>
             {
                 let array = self.new_array(table, length.into())?;
-                let fill =
-                    |index| Ok(array.element(index).write(self.construct_array(element, inner)?));
+                let fill = |index| {
+                    self.construct_array(element, inner).map(|row| array.element(index).write(row))
+                };
                 self.holding(array, || (0..array.length()).try_for_each(fill)).map(|()| array)
             }
             _ if rank != 0 && arguments.len() == rank => {

@@ -19,6 +19,8 @@ pub(crate) enum Ending {
     Failed(String),
 }
 
+pub(super) type Report<'a> = &'a dyn Fn(&Runtime, &Ending);
+
 impl Ending {
     /// As if SIGPIPE had ended the process.
     pub const BROKEN_PIPE: Ending = Ending::Exited(141);
@@ -43,7 +45,7 @@ impl Ending {
 
 impl<'a> Runtime<'a> {
     /// Replaces [`Ending::print`].
-    pub fn report_ending_to(&self, report: &'a dyn Fn(&Runtime, &Ending)) {
+    pub fn report_ending_to(&self, report: Report<'a>) {
         self.report_ending.set(report);
     }
 

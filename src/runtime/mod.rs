@@ -123,7 +123,7 @@ pub(crate) struct Runtime<'a> {
     foreign_trace: RefCell<Vec<StackFrame>>,
     exit_code: Cell<i32>,
     output_bytes: Cell<u64>,
-    report_ending: Cell<&'a dyn Fn(&Runtime, &Ending)>,
+    report_ending: Cell<ending::Report<'a>>,
 }
 
 impl<'a> Runtime<'a> {
