@@ -39,6 +39,7 @@ mod metadata;
 mod printable;
 mod project;
 mod runtime;
+mod ryujit;
 mod stubs;
 mod tui;
 mod types;

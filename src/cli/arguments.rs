@@ -69,6 +69,12 @@ pub(super) enum Command {
     /// Compile every method, and group the failures by reason
     #[command(after_help = "Example:\n  jitview survey bin/Release/net10.0/*.dll --format json")]
     Survey(SurveyArguments),
+    /// Explain listings of the real RyuJIT, keeping every line
+    #[command(
+        after_help = "Examples:\n  DOTNET_JitDisasm=Sum dotnet App.dll | jitview annotate\n  \
+        jitview annotate listing.asm --comments full"
+    )]
+    Annotate(super::annotate::AnnotateArguments),
     /// Run a program for the inspector to step through
     #[command(name = crate::interp::debug::SUBCOMMAND, hide = true)]
     DebugChild,
@@ -214,7 +220,7 @@ pub(super) const OPTS: &[(&str, Opt)] = &[("min", Opt::Min), ("full", Opt::Full)
 const SECTIONS: &[(&str, Section)] =
     &[("il", Section::Il), ("tree", Section::Tree), ("ir", Section::Ir), ("asm", Section::Asm)];
 const COMPILERS: &[(&str, Compiler)] = &[("builtin", Compiler::Builtin)];
-const COMMENT_LEVELS: &[(&str, CommentLevel)] =
+pub(super) const COMMENT_LEVELS: &[(&str, CommentLevel)] =
     &[("off", CommentLevel::Off), ("short", CommentLevel::Short), ("full", CommentLevel::Full)];
 
 /// A parser for the library's own enums, which keeps clap out of their public traits.

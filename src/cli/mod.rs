@@ -1,5 +1,6 @@
 //! The command line. Each subcommand has a file; this one starts them and ends the process.
 
+mod annotate;
 mod arguments;
 mod assemble;
 mod check;
@@ -64,6 +65,7 @@ pub fn main() -> ExitCode {
         Some(Command::DebugChild) => crate::interp::debug::serve().map_err(Failure::from),
         Some(Command::Check(check)) => check::run(&check, &mut reporter),
         Some(Command::Assemble(assemble)) => assemble::run(&assemble, &mut reporter),
+        Some(Command::Annotate(annotate)) => annotate::run(&annotate, &mut reporter),
         Some(Command::Survey(survey)) => survey::run(&survey, &mut reporter),
     };
     reporter.recover(outcome);

@@ -15,4 +15,5 @@ pub(crate) use model::*;
 pub use model::{Listing, MethodKey, NodeId};
 pub(crate) use options::Compiler;
 pub use options::{CommentLevel, Opt, Target};
+pub(crate) use text::Page;
 pub use text::Section;

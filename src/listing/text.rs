@@ -35,10 +35,10 @@ impl Listing {
     /// The sections in the given order, with a blank line between them. Control characters
     /// appear as escapes. An explanation that would repeat is printed only the first time.
     pub fn to_text(&self, sections: &[Section], comments: CommentLevel) -> String {
-        let mut page =
-            Page { text: String::new(), level: comments, explained: FxHashSet::default() };
+        let mut page = Page::new(comments);
         let has = |section: &&Section| match section {
-            Section::Il => true,
+            Section::Il => !self.il.is_empty() || self.error.is_some(),
+            Section::Tree => !self.nodes.is_empty(),
             Section::Ir => !self.ir.is_empty(),
             _ => self.error.is_none(),
         };
@@ -77,13 +77,27 @@ impl Instruction {
     }
 }
 
-struct Page {
+/// Text in the making.
+pub(crate) struct Page {
     text: String,
     level: CommentLevel,
     explained: FxHashSet<String>,
 }
 
 impl Page {
+    pub fn new(level: CommentLevel) -> Page {
+        Page { text: String::new(), level, explained: FxHashSet::default() }
+    }
+
+    pub fn into_text(self) -> String {
+        self.text
+    }
+
+    /// Adds text just as it is, for a filter that must keep its input.
+    pub fn verbatim(&mut self, text: &str) {
+        self.text.push_str(text);
+    }
+
     fn line(&mut self, line: &str) {
         self.text.extend([printable(line).trim_end(), "\n"]);
     }
@@ -99,7 +113,7 @@ impl Page {
     }
 
     /// A line of code with its first label beside it, and all else under that label.
-    fn commented(&mut self, code: &str, comments: &[Comment], marker: &str, column: usize) {
+    pub fn commented(&mut self, code: &str, comments: &[Comment], marker: &str, column: usize) {
         let mut code = printable(code);
         let comments = if self.level == CommentLevel::Off { &[] } else { comments };
         for text in comments.iter().map(Comment::text) {

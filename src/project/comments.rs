@@ -31,7 +31,7 @@ impl Project {
         match &self.opened.origin {
             Origin::Il(map) => self.il_comments(map, is_wanted),
             Origin::CSharp { symbols, text, .. } => self.csharp_comments(symbols, text, is_wanted),
-            Origin::Assembly(_) => Vec::new(),
+            Origin::Assembly(_) | Origin::Listings(_) => Vec::new(),
         }
     }
 

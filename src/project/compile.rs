@@ -68,6 +68,9 @@ impl Project {
     /// Compiles a method. This never fails: a method that cannot be compiled gives a listing with
     /// its IL and an [error](Listing::error). `key` must come from this project.
     pub fn listing(&self, key: MethodKey, options: &ViewOptions) -> Listing {
+        if let Some((_, listing)) = self.listed(key) {
+            return listing.clone();
+        }
         let (compiler, target, opt) = (options.compiler, options.target, options.opt);
         let empty = || Listing {
             name: self.name(key).to_string(),

@@ -20,6 +20,7 @@ impl Project {
         match &self.opened.origin {
             Origin::Il(map) => map.diagnostics(),
             Origin::CSharp { warnings, .. } => warnings.clone(),
+            Origin::Listings(listings) => listings.warnings.clone(),
             Origin::Assembly(_) => Vec::new(),
         }
     }

@@ -49,7 +49,7 @@ impl Project {
     }
 
     pub(crate) fn name(&self, key: MethodKey) -> &Arc<str> {
-        self.types.method_name(MethodId(key.0))
+        self.listed(key).map_or_else(|| self.types.method_name(MethodId(key.0)), |(name, _)| name)
     }
 
     /// The row of the input that defines a method, unless it is another assembly's.
@@ -80,6 +80,9 @@ impl Project {
     /// and `?` as wildcards. It may go on with a signature, and several may be given with spaces
     /// between them. Type arguments, as in `List<int>:Add`, choose an instance.
     pub fn find(&self, pattern: &str) -> Vec<MethodKey> {
+        if self.is_listing() {
+            return self.find_listed(pattern);
+        }
         let patterns = Pattern::parse(pattern);
         let select = |token| patterns.iter().find_map(|pattern| pattern.select(&self.types, token));
         self.opened

@@ -7,6 +7,7 @@ mod csharp;
 mod faults;
 pub(crate) mod files;
 mod guard;
+mod listings;
 mod methods;
 mod open;
 mod options;
@@ -51,8 +52,7 @@ impl Project {
 
     /// Any number of projects, on any threads, may stand on one opened input.
     pub(crate) fn over(opened: Arc<Opened>) -> Project {
-        let default_core =
-            if opened.source_map().is_some() { Core::Builtin } else { Core::Installed };
+        let default_core = if opened.symbols().is_none() { Core::Builtin } else { Core::Installed };
         let main = || Some(opened.image.clone());
         let installed = (opened.core.unwrap_or(default_core) == Core::Installed)
             .then(|| opened.assemblies.types_with_framework(main()));
@@ -96,6 +96,7 @@ impl Project {
 
     /// The image that was made from source text. `None` if the input is an assembly.
     pub(crate) fn built_image(&self) -> Option<&Image> {
-        (!matches!(self.opened.origin, Origin::Assembly(_))).then_some(&self.opened.image)
+        matches!(self.opened.origin, Origin::Il(_) | Origin::CSharp { .. })
+            .then_some(&self.opened.image)
     }
 }

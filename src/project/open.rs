@@ -6,11 +6,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::assemblies::Assemblies;
+use super::listings::Listings;
 use super::symbols::Symbols;
 use super::{Core, Input, LoadFailure, LoadOptions, csharp, files};
 use crate::diagnostic::Diagnostic;
 use crate::ilasm::{self, ExternalType, SourceMap};
 use crate::metadata::{Image, MetadataError};
+use crate::ryujit::Transcript;
 use crate::types::Types;
 
 /// How ELF and Mach-O files begin.
@@ -30,6 +32,7 @@ pub(super) enum Origin {
     Il(SourceMap),
     CSharp { symbols: Symbols, text: String, warnings: Vec<Diagnostic> },
     Assembly(Symbols),
+    Listings(Listings),
 }
 
 type Faults = Vec<Diagnostic>;
@@ -79,7 +82,7 @@ impl Opened {
 
     pub(super) fn symbols(&self) -> Option<&Symbols> {
         match &self.origin {
-            Origin::Il(_) => None,
+            Origin::Il(_) | Origin::Listings(_) => None,
             Origin::CSharp { symbols, .. } | Origin::Assembly(symbols) => Some(symbols),
         }
     }
@@ -98,6 +101,13 @@ fn read(
     let mut assemble = |text: &str| {
         let host =
             AssemblerHost { assemblies, builtin: OnceCell::new(), installed: OnceCell::new() };
+        if input.name().extension().is_some_and(|it| it == "asm" || it == "dasm")
+            || Transcript::is_listing(text)
+        {
+            let listings = Listings::read(input.name(), text).map_err(refusal)?;
+            let (bytes, _) = ilasm::assemble(input.name(), &listings.stand_ins(), &host).outcome?;
+            return Ok((bytes, Origin::Listings(listings)));
+        }
         let assembled = ilasm::assemble(input.name(), text, &host);
         files.extend(assembled.includes);
         assembled.outcome.map(|(bytes, map)| (bytes, Origin::Il(map)))

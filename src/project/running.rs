@@ -62,6 +62,9 @@ impl Project {
 
     /// Adds the interpreter's IR to this method's listing. It is left out unless asked for.
     pub(crate) fn add_ir(&self, key: MethodKey, listing: &mut Listing) {
+        if self.is_listing() {
+            return;
+        }
         let lower = || {
             let analysed = self.analyze(key);
             Some(interp::ir_lines(analysed.types, analysed.outcome.ok()?))

@@ -90,11 +90,19 @@ pub(crate) enum NoTailCall {
 
 impl CallNote {
     pub fn helper(name: &str) -> CallNote {
-        CallNote::Helper { name: name.into(), purpose: super::helpers::purpose(name) }
+        CallNote::Helper {
+            name: name.into(),
+            purpose: super::helpers::describe(name).map(|(_, purpose)| purpose),
+        }
     }
 
     pub(super) fn kind(&self) -> CommentKind {
-        CommentKind::Call
+        let helper = if let Self::Helper { name, .. } = self {
+            super::helpers::describe(name)
+        } else {
+            None
+        };
+        helper.map_or(CommentKind::Call, |(kind, _)| kind)
     }
 
     pub(super) fn text(&self) -> String {

@@ -84,7 +84,7 @@ impl PrologStep {
     pub(super) fn text(&self) -> String {
         match self {
             Self::SaveFramePointer => "save the caller's frame pointer\n\
-                This method is about to point rbp at its own frame. The epilog restores it."
+                This method is about to point that register at its own frame. The epilog restores it."
                 .into(),
             Self::SaveFrameRecord { allocates } => format!(
                 "save fp and lr{}\nThe caller's frame pointer and the return address, side by side, \

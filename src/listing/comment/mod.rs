@@ -9,6 +9,7 @@ mod frames;
 mod handlers;
 mod helpers;
 mod objects;
+mod observed;
 mod operands;
 mod pinvoke;
 mod storage;
@@ -24,6 +25,7 @@ pub(crate) use frames::{
 };
 pub(crate) use handlers::{Funclet, HandlerNote};
 pub(crate) use objects::{ConversionStep, HandleKind, ObjectNote, quoted};
+pub(crate) use observed::ObservedNote;
 pub(crate) use operands::{OperandNote, OperandStep};
 pub(crate) use pinvoke::{PInvokeStep, StubReason};
 pub(crate) use storage::{InMemory, StorageNote};
@@ -101,6 +103,7 @@ comments! {
     Object(ObjectNote),
     Storage(StorageNote),
     Handler(HandlerNote),
+    Observed(ObservedNote),
     Operand(OperandNote),
 }
 

@@ -8,6 +8,8 @@ pub(crate) enum PInvokeStep {
     InitFrame,
     KeepThread,
     LoadThread,
+    LoadStackPointer,
+    LoadFramePointer,
     CallSiteSp,
     CalleeSavedFp,
     LoadDatum {
@@ -65,6 +67,8 @@ impl PInvokeStep {
                 "keep the Thread pointer\nEach native call needs it before and after.".into()
             }
             Self::LoadThread => "load the Thread pointer".into(),
+            Self::LoadStackPointer => "the stack pointer, for m_pCallSiteSP".into(),
+            Self::LoadFramePointer => "the frame pointer, for m_pCalleeSavedFP".into(),
             Self::CallSiteSp => "InlinedCallFrame.m_pCallSiteSP = stack pointer\n\
                 A stack walk skips the native frames and resumes here with this stack pointer."
                 .into(),
