@@ -34,7 +34,8 @@ fn saves() {
     let time = |step| {
         let start = Instant::now();
         save(step);
-        terminal.wait_for(&format!("ldc.i4 {step}"));
+        // The constant shows in the machine code, before the comment of its `add`.
+        terminal.wait_for(&format!(", {step} "));
         start.elapsed()
     };
     report("save to screen", (100..200).map(time).collect());

@@ -63,8 +63,9 @@ key_table! {
     "Show" {
         Opt "opt" "o" "optimise: min, full",
         Target "target" "t" "target: x64, arm64",
+        Compiler "compiler" "C" "compiler: built-in, RyuJIT",
         Comments "comments" "c" "comments: short, full, off",
-        Compare "compare" "d" "compare: opt, target, save",
+        Compare "compare" "d" "compare side by side",
         Bytes "bytes" "x" "offsets and code bytes",
         Ir "ir" "i" "trees or interpreter IR",
         Fold "fold" "space" "fold or unfold",

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::document::{Changes, Comparison, Document, MethodRef, Rival};
 use super::stepping::Breakpoints;
 use crate::diagnostic::Diagnostic;
-use crate::listing::{MethodKey, Opt, Target};
+use crate::listing::{Compiler, MethodKey, Opt, Target};
 use crate::project::{Input, LoadOptions, MethodSummary, Project, ViewOptions, guarded};
 
 /// All that the screen wants to show. It is complete, so a newer request can replace an older one.
@@ -120,7 +120,8 @@ impl Loader {
 
         response.breakpoints.carry_over(|old| {
             let new = find_again(project, methods, old).ok().filter(|new| new != old)?;
-            Some(document_of(project, new, &request.options))
+            // Only the IL matters here, and the built-in compiler is the quick one.
+            Some(document_of(project, new, &ViewOptions::default()))
                 .filter(|it| it.listing.error.is_none())
         });
 
@@ -142,9 +143,7 @@ impl Loader {
         let compile = |options: &ViewOptions| document_of(project, method.clone(), options);
         let shown = request.shown.as_ref().filter(|it| Some(&it.method) == request.method.as_ref());
         let shown = shown.filter(|it| !request.wants_real_body || it.method == method);
-        let same_options = shown.filter(|it| {
-            (it.listing.target, it.listing.opt) == (request.options.target, request.options.opt)
-        });
+        let same_options = shown.filter(|it| it.options == request.options);
         let unchanged = same_options.filter(|it| it.method == method);
         let document = unchanged.cloned().unwrap_or_else(|| compile(&request.options));
 
@@ -176,6 +175,7 @@ impl Loader {
             match rival {
                 Rival::OtherOpt => options.opt = other_opt(options.opt),
                 Rival::OtherTarget => options.target = other_target(options.target),
+                Rival::OtherCompiler => options.compiler = other_compiler(options.compiler),
                 Rival::BeforeSave => {
                     let before = before_save.unwrap_or(&document);
                     return Comparison::new(rival, [before.clone(), document.clone()]);
@@ -203,11 +203,15 @@ impl Loader {
 fn document_of(project: &Project, method: MethodRef, options: &ViewOptions) -> Arc<Document> {
     let mut listing = project.listing(method.key, options);
     project.add_ir(method.key, &mut listing);
-    Arc::new(Document::new(listing, method))
+    Arc::new(Document::new(listing, method, *options))
 }
 
 pub(super) fn other_opt(opt: Opt) -> Opt {
     if opt == Opt::Full { Opt::Min } else { Opt::Full }
+}
+
+pub(super) fn other_compiler(compiler: Compiler) -> Compiler {
+    if compiler == Compiler::Builtin { Compiler::RyuJit } else { Compiler::Builtin }
 }
 
 pub(super) fn other_target(target: Target) -> Target {

@@ -44,7 +44,10 @@ impl View {
             explanation_top: 0,
         };
         view.panes[Pane::Code].top = first_group.unwrap_or(0);
-        view.select_il(start.unwrap_or(0));
+        match view.document.is_code_only() {
+            true => view.select(Pane::Code, view.panes[Pane::Code].top),
+            false => view.select_il(start.unwrap_or(0)),
+        }
         view
     }
 

@@ -5,7 +5,7 @@ use crate::interp::debug::Command;
 use crate::listing::{CommentLevel, Section};
 use crate::tui::document::{MethodRef, Pane, Rival};
 use crate::tui::keys::Action;
-use crate::tui::loader::{other_opt, other_target};
+use crate::tui::loader::{other_compiler, other_opt, other_target};
 use crate::tui::picker::Picker;
 use crate::tui::text;
 use crate::tui::view::{Destination, Direction, View};
@@ -17,7 +17,23 @@ const SIDEWAYS_STEP: usize = 8;
 impl App {
     pub(in crate::tui) fn perform(&mut self, action: Action) {
         let page = self.regions.page as isize;
+        let is_code_only = self.view.as_ref().is_some_and(|view| view.document.is_code_only());
         match action {
+            Action::Opt
+            | Action::Target
+            | Action::Compiler
+            | Action::Compare
+            | Action::Ir
+            | Action::StepInto
+            | Action::StepOver
+            | Action::StepOut
+            | Action::Continue
+            | Action::Restart
+                if is_code_only =>
+            {
+                self.note("that needs IL, and this is only a listing")
+            }
+
             Action::Down => self.move_by(1),
             Action::Up => self.move_by(-1),
             Action::PageDown => self.move_by(page),
@@ -53,6 +69,10 @@ impl App {
             }
             Action::Target => {
                 self.options.target = other_target(self.options.target);
+                self.request();
+            }
+            Action::Compiler => {
+                self.options.compiler = other_compiler(self.options.compiler);
                 self.request();
             }
             Action::Comments => self.next_comment_level(),
@@ -121,7 +141,7 @@ impl App {
     }
 
     fn move_focus(&mut self, step: isize) {
-        let mut panes = self.panes().to_vec();
+        let mut panes = self.panes();
         self.with_view(|view| {
             panes.retain(|&pane| pane == view.focus || !view.outline(pane).rows.is_empty());
             let index = panes.iter().position(|&pane| pane == view.focus).unwrap_or(0) as isize;
@@ -155,7 +175,7 @@ impl App {
 
     fn next_rival(&mut self) {
         let was_saved = self.view.as_ref().is_some_and(|view| view.before_save.is_some());
-        let rivals = [Rival::BeforeSave, Rival::OtherOpt, Rival::OtherTarget];
+        let rivals = [Rival::BeforeSave, Rival::OtherOpt, Rival::OtherTarget, Rival::OtherCompiler];
         let rivals = &rivals[usize::from(!was_saved)..];
         let current = rivals.iter().position(|&rival| Some(rival) == self.rival);
         self.rival = rivals.get(current.map_or(0, |index| index + 1)).copied();

@@ -200,8 +200,11 @@ impl App {
     }
 
     /// The panes in the order that the focus visits them.
-    pub fn panes(&self) -> [Pane; 3] {
-        [Pane::Il, self.middle_pane, Pane::Code]
+    pub fn panes(&self) -> Vec<Pane> {
+        match &self.view {
+            Some(view) if view.document.is_code_only() => vec![Pane::Code],
+            _ => vec![Pane::Il, self.middle_pane, Pane::Code],
+        }
     }
 
     fn request(&mut self) {
@@ -231,6 +234,10 @@ impl App {
         self.problems = response.problems;
         self.other_problems = response.other_problems;
         self.is_stale = self.view.is_some();
+        if !self.problems.is_empty() {
+            // It may tell of an earlier save that went well.
+            self.message.take_if(|message| matches!(message, Message::Note(_)));
+        }
         let Some((document, arrival)) = response.document else { return };
         self.is_stale = document.method.load != self.saves;
         self.wanted = Some(document.method.clone());

@@ -17,6 +17,7 @@ use super::{Document, Item, Pane};
 pub(in crate::tui) enum Rival {
     OtherOpt,
     OtherTarget,
+    OtherCompiler,
     BeforeSave,
 }
 
@@ -103,6 +104,8 @@ fn statements(document: &Document) -> Vec<Statement> {
         let Some(instruction) = document.il_instruction(row.item) else { continue };
         let offset = instruction.offset;
         let text = document.identity(row.item);
+        let words: Vec<_> = text.split_whitespace().filter(|&word| word != "//").collect();
+        let text = words.join(" ");
         let continues = instruction.stack.as_ref().is_some_and(|stack| !stack.is_empty());
         match statements.last_mut().filter(|last| continues && !last.is_frame()) {
             Some(last) => {
@@ -114,12 +117,12 @@ fn statements(document: &Document) -> Vec<Statement> {
                 title: format!("IL_{offset:04x}: {text}"),
                 il_offsets: offset..offset + 1,
                 instructions: Vec::new(),
-                identity: text.into_owned(),
+                identity: text,
             }),
         }
     }
 
-    let mut rest = Statement::frame("shared blocks");
+    let mut rest = Statement::frame("other code");
     let mut in_prolog = true;
     for (index, instruction) in document.listing.instructions.iter().enumerate() {
         in_prolog &= instruction.il_offset.is_none();

@@ -20,6 +20,7 @@ pub(super) use links::{Link, Links};
 pub(super) use outline::{Item, Outline, Row};
 
 use crate::listing::{Callee, Comment, IlInstruction, Instruction, Listing, MethodKey, Node};
+use crate::project::ViewOptions;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Pane {
@@ -70,6 +71,8 @@ pub(super) struct MethodRef {
 pub(super) struct Document {
     pub listing: Listing,
     pub method: MethodRef,
+    /// What was asked for. The listing says what was made.
+    pub options: ViewOptions,
     pub outlines: PerPane<Outline>,
     /// A width that most instructions fit in, so that their comments line up.
     pub instruction_width: usize,
@@ -80,7 +83,7 @@ pub(super) struct Document {
 const MNEMONIC_WIDTH: usize = 7;
 
 impl Document {
-    pub fn new(listing: Listing, method: MethodRef) -> Document {
+    pub fn new(listing: Listing, method: MethodRef, options: ViewOptions) -> Document {
         let mut widths: Vec<usize> =
             listing.instructions.iter().map(|it| MNEMONIC_WIDTH + 1 + it.operands.len()).collect();
         widths.sort_unstable();
@@ -90,7 +93,13 @@ impl Document {
             code_size: listing.instructions.iter().map(|it| it.bytes.len()).sum(),
             listing,
             method,
+            options,
         }
+    }
+
+    /// Whether it was read from a listing's text, and so has no IL and no nodes.
+    pub fn is_code_only(&self) -> bool {
+        self.listing.il.is_empty() && self.listing.error.is_none()
     }
 
     /// What a row says, without indentation or comments.

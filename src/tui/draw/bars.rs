@@ -28,8 +28,7 @@ impl Canvas<'_> {
         let is_roomy = area.width >= 100;
         let compiler = match compiler {
             Compiler::Builtin if area.width >= 70 => "built-in compiler",
-            Compiler::Builtin => "built-in",
-            Compiler::RyuJit => "RyuJIT",
+            other => compiler_name(other),
         };
         if area.width >= 40 {
             let opt = format!("{}{}", if is_roomy { "opt " } else { "" }, opt.name());
@@ -40,6 +39,7 @@ impl Canvas<'_> {
                 self.mark(button, Hit::Action(action));
             }
         }
+        self.mark(area, Hit::Action(Action::Compiler));
         area = text::put_right(self.buffer, area, &format!(" {compiler} ").into());
 
         self.mark(area, Hit::Action(Action::Methods));
@@ -172,6 +172,13 @@ impl Canvas<'_> {
     }
 }
 
+pub(super) fn compiler_name(compiler: Compiler) -> &'static str {
+    match compiler {
+        Compiler::Builtin => "built-in",
+        Compiler::RyuJit => "RyuJIT",
+    }
+}
+
 fn run_hints(run: &Run) -> Vec<Hint> {
     let (back, restart, stop) =
         ((Action::LookBack, "back"), (Action::Restart, "restart"), (Action::Stop, "end"));
@@ -214,30 +221,28 @@ fn hints(app: &App) -> Vec<Hint> {
         return run_hints(run);
     }
     let can_follow = view.destination().is_some();
-    let situational = [
-        (app.zoom.is_some(), (Action::Cancel, "unzoom")),
-        (!app.search.is_empty(), (Action::NextMatch, "next match")),
-        (can_follow, (Action::Follow, "follow")),
-        (!app.history.is_empty(), (Action::Back, "back")),
-        (true, (Action::NextPane, "pane")),
-        (app.methods.list.len() > 1, (Action::Methods, "methods")),
+    let has_il = !view.document.is_code_only();
+    let hints = [
+        (app.zoom.is_some(), Action::Cancel, "unzoom"),
+        (!app.search.is_empty(), Action::NextMatch, "next match"),
+        (can_follow, Action::Follow, "follow"),
+        (!app.history.is_empty(), Action::Back, "back"),
+        (has_il, Action::NextPane, "pane"),
+        (app.methods.list.len() > 1, Action::Methods, "methods"),
+        (has_il, Action::Opt, "opt"),
+        (has_il, Action::Target, "target"),
+        (true, Action::Comments, "comments"),
+        (has_il, Action::StepInto, "step"),
+        (has_il, Action::Compare, "compare"),
+        (has_il, Action::Compiler, "compiler"),
+        (true, Action::Search, "search"),
+        (has_il, Action::Zoom, "zoom"),
+        (has_il, Action::Ir, "IR"),
+        (true, Action::Fold, "fold"),
+        (true, Action::Copy, "copy"),
     ];
-    let always = [
-        (Action::Opt, "opt"),
-        (Action::Target, "target"),
-        (Action::Comments, "comments"),
-        (Action::StepInto, "step"),
-        (Action::Compare, "compare"),
-        (Action::Search, "search"),
-        (Action::Zoom, "zoom"),
-        (Action::Ir, "IR"),
-        (Action::Fold, "fold"),
-        (Action::Copy, "copy"),
-    ];
-    situational
+    hints
         .into_iter()
-        .filter(|(applies, _)| *applies)
-        .map(|(_, hint)| hint)
-        .chain(always)
+        .filter_map(|(applies, action, label)| applies.then_some((action, label)))
         .collect()
 }

@@ -5,6 +5,7 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use super::Canvas;
+use super::bars::compiler_name;
 use super::layout::take_left;
 use super::pane::size;
 use super::rows::RowWriter;
@@ -43,11 +44,12 @@ impl Canvas<'_> {
         let title = match comparison.rival {
             Rival::OtherOpt => document.listing.opt.name(),
             Rival::OtherTarget => document.listing.target.name(),
+            Rival::OtherCompiler => compiler_name(document.listing.compiler),
             Rival::BeforeSave => ["before", "after"][side],
         };
         let mut remark = Line::from(size(document.listing.instructions.len(), document.code_size));
         let growth = document.code_size as isize - comparison.sides[0].code_size as isize;
-        if growth != 0 && comparison.sides.iter().all(|side| side.listing.error.is_none()) {
+        if growth != 0 && comparison.sides.iter().all(|side| side.code_size > 0) {
             let style = if growth < 0 { self.theme.added } else { self.theme.altered };
             remark.push_span(Span::styled(format!(" {growth:+}"), style));
         }
@@ -69,8 +71,10 @@ impl Canvas<'_> {
                 let code =
                     statement.instructions.iter().map(|&it| &document.listing.instructions[it]);
                 let bytes: usize = code.map(|instruction| instruction.bytes.len()).sum();
-                let cost = Span::styled(format!(" {bytes} B "), theme.faint);
-                area = text::put_right(self.buffer, area, &cost.into());
+                if document.code_size > 0 {
+                    let cost = Span::styled(format!(" {bytes} B "), theme.faint);
+                    area = text::put_right(self.buffer, area, &cost.into());
+                }
                 take_left(&mut area, 1);
                 let title = match statement.il_offsets.is_empty() {
                     true => Span::styled(statement.title.as_str(), Style::new().italic()).into(),

@@ -89,7 +89,9 @@ impl<'a> Page<'a> {
                 Some(format!("{}; {more} more under it", size(count, bytes)))
             }
         });
-        parts.join(" → ")
+        let selected = self.view.own_row(Pane::Code).and_then(|row| document.instruction(row.item));
+        let doubt = selected.filter(|it| it.il_offset.is_some()).and_then(|it| it.link.remark());
+        parts.join(" → ") + &doubt.map(|remark| format!(" ({remark})")).unwrap_or_default()
     }
 
     fn write(&mut self) {
@@ -170,7 +172,10 @@ impl<'a> Page<'a> {
     }
 
     fn node(&mut self, item: Item, node: &Node) {
-        if let Some(reason) = &node.no_code {
+        // Beside a node that has code, another that lacks it needs no excuse.
+        let needs_excuse =
+            self.view.focus == Pane::Tree || self.instructions(Link::Own).next().is_none();
+        if let Some(reason) = node.no_code.as_ref().filter(|_| needs_excuse) {
             self.prose(&format!("{} has no code of its own: {reason}", node.op), 0, Style::new());
         }
         if node.comments.iter().any(|comment| !self.told.contains(&comment.text())) {

@@ -191,6 +191,12 @@ impl Canvas<'_> {
     }
 }
 
+/// A listing of the real JIT may not give its bytes.
 pub(super) fn size(instructions: usize, bytes: usize) -> String {
-    format!("{}, {}", text::count(instructions, "instruction"), text::count(bytes, "byte"))
+    let instructions = text::count(instructions, "instruction");
+    if bytes == 0 {
+        instructions
+    } else {
+        format!("{instructions}, {}", text::count(bytes, "byte"))
+    }
 }

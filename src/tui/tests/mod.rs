@@ -82,7 +82,8 @@ impl Harness {
         let methods = Methods { load: request.load, list };
         let index = request.method.map_or(0, |method| method.key.0 as usize);
         let method = methods.get(index).unwrap();
-        let document = Arc::new(Document::new(self.listings[index].clone(), method));
+        let document =
+            Arc::new(Document::new(self.listings[index].clone(), method, request.options));
         let arrival = match request.shown.as_ref().filter(|it| it.method.key == document.method.key)
         {
             Some(shown) if shown.method.load == request.load => Arrival::Unchanged,

@@ -4,6 +4,7 @@ use crossterm::event::{MouseButton, MouseEventKind};
 use ratatui::style::Color;
 
 use super::{Harness, fixture};
+use crate::listing::{self, Compiler};
 use crate::tui::document::{Link, Pane};
 use crate::tui::keys::Keymap;
 use crate::tui::style::ColorDepth;
@@ -170,4 +171,17 @@ fn no_input_at_any_size_brings_the_screen_down() {
         }
         ui.shows("built-in");
     }
+}
+
+#[test]
+fn a_listing_without_il_gets_the_whole_screen() {
+    let mut listing = fixture::looping("7");
+    (listing.il, listing.nodes, listing.blocks) = Default::default();
+    listing.compiler = Compiler::RyuJit;
+    listing.instructions[0].link = listing::Link::Inferred;
+    let mut ui = Harness::with(vec![listing], ColorDepth::True);
+    assert!(ui.press("tab j").selected().starts_with("cmp"));
+    assert!(!ui.screen().contains("Trees") && ui.screen().contains("RyuJIT"));
+    ui.resize(120, 24).shows("link inferred");
+    ui.press("s").shows("that needs IL");
 }
