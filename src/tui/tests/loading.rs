@@ -99,3 +99,22 @@ fn every_instruction_of_every_sample_leads_to_its_node_and_back() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs JITVIEW_SHARED"]
+fn every_conformance_program_opens_and_can_be_moved_through() {
+    let shared = std::env::var_os("JITVIEW_SHARED").expect("JITVIEW_SHARED names a folder");
+    let (mut pending, mut opened) = (vec![Path::new(&shared).join("conformance")], 0);
+    while let Some(path) = pending.pop() {
+        if path.is_dir() {
+            pending.extend(fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()));
+        } else if path.extension().is_some_and(|extension| extension == "il") {
+            let mut ui = Harness::open(&path, None);
+            let screen = ui.press("esc pgdn tab space tab c pgdn enter d").screen();
+            let is_sound = ui.app.comparison.is_some() && !screen.contains("internal error");
+            assert!(is_sound, "{}\n{screen}", path.display());
+            opened += 1;
+        }
+    }
+    assert!(opened > 0);
+}
