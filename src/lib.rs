@@ -47,5 +47,7 @@ mod types;
 #[doc(hidden)]
 pub use cli::main;
 pub use diagnostic::{Diagnostic, Location, Severity};
-pub use listing::{CommentLevel, Listing, MethodKey, NodeId, NodeSummary, Opt, Section, Target};
+pub use listing::{
+    CommentLevel, Listing, MethodKey, NodeId, NodeSummary, Opt, Phase, Section, Target,
+};
 pub use project::{Core, Input, LoadFailure, LoadOptions, MethodSummary, Project, ViewOptions};

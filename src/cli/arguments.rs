@@ -7,7 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum, ValueHint};
 
 use super::{Failure, demo};
-use crate::listing::{CommentLevel, Compiler, Opt, Section, Target};
+use crate::listing::{CommentLevel, Compiler, Opt, Phase, Section, Target};
 use crate::project::{Core, Input, LoadOptions, Project, ViewOptions, files};
 
 const EXAMPLES: &str = "\
@@ -137,6 +137,9 @@ pub(super) struct DumpStyle {
     /// No comments, their labels, or their explanations too
     #[arg(long, value_name = "LEVEL", default_value = "full", value_parser = one_of(COMMENT_LEVELS))]
     pub comments: CommentLevel,
+    /// Show the trees as this phase of the compiler left them, with * on what it changed
+    #[arg(long, value_enum)]
+    pub phase: Option<Phase>,
 }
 
 #[derive(Args)]
@@ -250,6 +253,7 @@ impl ViewArguments {
             opt: self.opt,
             compiler: self.compiler,
             comments,
+            phase: None,
         }
     }
 }

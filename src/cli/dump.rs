@@ -37,7 +37,10 @@ pub(super) fn print(
 ) -> Result<(), Failure> {
     let keys = with_bodies(project, choice)?;
     let sections = if style.show.is_empty() { Section::DEFAULT } else { &style.show };
-    let options = view.options(style.comments != CommentLevel::Off);
+    let options = crate::ViewOptions {
+        phase: style.phase,
+        ..view.options(style.comments != CommentLevel::Off)
+    };
     let (opening, between, closing) = match style.format {
         Format::Text => (String::new(), "\n", ""),
         Format::Json => (format!("{{\"schema\": {JSON_SCHEMA}, \"methods\": [\n"), ",\n", "\n]}\n"),

@@ -126,6 +126,13 @@ impl Body {
         self[id].stack.map_or_else(Vec::new, |stack| self.stacks.to_vec(stack))
     }
 
+    pub fn calls_native_code(&self, types: &Types) -> bool {
+        self.reachable().any(|(_, Instruction { op, .. })| match op {
+            Op::CallIndirect(signature) => signature.convention.is_unmanaged(),
+            _ => op.method().is_some_and(|method| types.pinvoke(method).is_some()),
+        })
+    }
+
     /// Whether it reaches a method or field that no assembly defines.
     pub fn has_unresolved_members(&self, types: &Types) -> bool {
         self.reachable().any(|(_, Instruction { op, .. })| {

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::ir::{BlockId, Exit, Graph};
 
 /// RyuJIT's guess at how many times a loop runs.
-const LOOP_WEIGHT: f32 = 8.0;
+pub(super) const LOOP_WEIGHT: f32 = 8.0;
 /// Deeper loops weigh no more, which keeps weights finite.
 const MAX_WEIGHED_DEPTH: i32 = 8;
 const UNREACHED: u32 = u32::MAX;
@@ -172,10 +172,12 @@ fn reverse_postorder(graph: &Graph) -> Vec<BlockId> {
 
 /// Drops what cannot be reached, guesses weights, and puts each funclet after the main body.
 pub(super) fn order_blocks(graph: &mut Graph) {
-    if graph.order.len() == 1 {
-        return;
+    if graph.order.len() > 1 {
+        weigh_and_order(graph, &Flow::of(graph));
     }
-    let flow = Flow::of(graph);
+}
+
+pub(super) fn weigh_and_order(graph: &mut Graph, flow: &Flow) {
     let (mut order, unreachable): (Vec<BlockId>, Vec<BlockId>) =
         graph.order.iter().partition(|&&block| flow.is_reachable(block));
     for block in unreachable {

@@ -19,14 +19,17 @@ mod liveness;
 mod locals;
 mod lower;
 mod machine;
+mod opt;
 mod regalloc;
 mod report;
+mod verify;
 mod x64;
 
 use crate::contract::CompiledMethod;
 use crate::contract::convention::RegSet;
 use crate::il::Body;
-use crate::listing::{Listing, Opt, Target};
+use crate::listing::{Listing, Opt, Phase, Target};
+use crate::metadata::flags::method_impl;
 use crate::types::Types;
 
 #[derive(Clone, Copy, Default)]
@@ -35,6 +38,8 @@ pub(crate) struct Request<'a> {
     pub opt: Opt,
     /// Whether to fill the side tables. The code is the same either way.
     pub comments: bool,
+    /// The phase whose trees the listing shows, if not the last.
+    pub phase: Option<Phase>,
     /// The source's names for the IL locals.
     pub local_names: &'a [Option<String>],
     /// The user's comments, each with the IL offset that it is about.
@@ -66,12 +71,15 @@ pub(crate) fn imported_trees(
     let mut graph = ir::Graph::new(types, body, false);
     import::import(&mut graph, Opt::Min, local_names);
     flow::order_blocks(&mut graph);
-    report::imported(&graph)
+    report::snapshot(&graph)
 }
 
 /// What each phase left behind.
 struct Compilation<'a> {
     backend: &'static dyn backend::Backend,
+    /// What was used, since a method may ask not to be optimised.
+    opt: Opt,
+    snapshots: Option<report::Snapshots>,
     graph: ir::Graph<'a>,
     usage: locals::Usage,
     code: machine::Code,
@@ -85,15 +93,38 @@ impl<'a> Compilation<'a> {
     fn run(types: &'a Types, body: &'a Body, request: &Request) -> Result<Self, String> {
         let backend = backend::for_target(request.target);
         let mut graph = ir::Graph::new(types, body, request.comments);
-        import::import(&mut graph, request.opt, request.local_names);
+        let declines = types.method(body.method).impl_flags & method_impl::NO_OPTIMIZATION != 0;
+        let opt = if declines { Opt::Min } else { request.opt };
+        let mut snapshots =
+            request.phase.map(|phase| report::Snapshots::new(phase, Phase::all(opt)));
+        let mut after = |graph: &ir::Graph, phase| {
+            snapshots.iter_mut().for_each(|snapshots| snapshots.after(graph, phase));
+            if cfg!(debug_assertions) { verify::verify(graph, phase) } else { Ok(()) }
+        };
+        import::import(&mut graph, opt, request.local_names);
         flow::order_blocks(&mut graph);
         graph.find_taken_addresses();
-        let usage = locals::classify(&mut graph, request.opt);
-        let (mut code, fates) = lower::lower(&mut graph, backend, &usage, request.opt);
+        after(&graph, Phase::Import)?;
+        if opt == Opt::Full {
+            opt::optimise(&mut graph, after)?;
+        }
+        let usage = locals::classify(&mut graph, opt);
+        let (mut code, fates) = lower::lower(&mut graph, backend, &usage, opt);
         let allowed = RegSet::ALL.without(request.withheld);
         let allocation = regalloc::allocate(&graph, &mut code, backend, allowed)?;
         let frame = frame::Frame::new(&code, allocation.used, backend.traits())?;
         let linked = emit::emit(&mut graph, &code, &frame, &allocation, backend)?;
-        Ok(Compilation { backend, graph, usage, code, fates, allocation, frame, linked })
+        Ok(Compilation {
+            backend,
+            opt,
+            snapshots,
+            graph,
+            usage,
+            code,
+            fates,
+            allocation,
+            frame,
+            linked,
+        })
     }
 }

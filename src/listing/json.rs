@@ -21,6 +21,8 @@ pub(crate) struct JsonMethod<'a> {
     locals: Vec<JsonLocal<'a>>,
     instructions: Vec<JsonInstruction<'a>>,
     data: &'a [String],
+    phase: &'a str,
+    verdicts: Vec<JsonVerdict>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     ir: &'a [super::IrLine],
 }
@@ -46,6 +48,8 @@ struct JsonNode<'a> {
     inlinee: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     no_code: Option<&'a str>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    changed: bool,
     comments: Vec<JsonComment>,
 }
 
@@ -73,6 +77,13 @@ struct JsonInstruction<'a> {
 }
 
 #[derive(Serialize)]
+struct JsonVerdict {
+    text: String,
+    node: Option<u32>,
+    il_offset: Option<u32>,
+}
+
+#[derive(Serialize)]
 struct JsonComment {
     kind: CommentKind,
     text: String,
@@ -90,6 +101,7 @@ impl Listing {
             let shown = part(comments, level != CommentLevel::Off).iter();
             shown.map(|comment| json_comment(comment, level)).collect()
         };
+        let changed: rustc_hash::FxHashSet<_> = self.changed.iter().collect();
         let nodes = part(&self.nodes, tree).iter().map(|node| JsonNode {
             id: node.id.0,
             op: node.op,
@@ -98,6 +110,7 @@ impl Listing {
             parent: node.parent.map(|parent| parent.0),
             il_offset: node.il_offset,
             inlinee: node.inlinee.as_deref(),
+            changed: changed.contains(&node.id),
             no_code: node.no_code.as_deref(),
             comments: comments(&node.comments),
         });
@@ -119,6 +132,12 @@ impl Listing {
             link: Some(it.link).filter(|&link| link != Link::Recorded),
             comments: comments(&it.comments),
         });
+        let verdicts =
+            part(&self.verdicts, level != CommentLevel::Off).iter().map(|verdict| JsonVerdict {
+                text: json_comment(&verdict.comment, level).text,
+                node: verdict.node.map(|node| node.0),
+                il_offset: verdict.il_offset,
+            });
         JsonMethod {
             name: &self.name,
             compiler: self.compiler,
@@ -132,6 +151,8 @@ impl Listing {
             instructions: instructions.collect(),
             ir: part(&self.ir, sections.contains(&Section::Ir)),
             data: part(&self.data, asm),
+            phase: self.phase.name(),
+            verdicts: verdicts.collect(),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Comment, Compiler, Opt, Target};
+use super::{Comment, Compiler, Opt, Phase, Target};
 
 /// One method: its IL, its node trees and its machine code.
 #[derive(Clone, Debug, Default)]
@@ -24,6 +24,12 @@ pub struct Listing {
     /// Block by block, each parent before its operands.
     pub(crate) nodes: Vec<Node>,
     pub(crate) removed: Vec<RemovedNode>,
+    /// The point in the compiler at which the trees are shown. The machine code is always final.
+    pub(crate) phase: Phase,
+    /// The nodes that this phase made or altered. Filled only if the phase was asked for.
+    pub(crate) changed: Vec<NodeId>,
+    /// What the optimiser decided, by rising IL offset.
+    pub(crate) verdicts: Vec<Verdict>,
     pub(crate) locals: Vec<LocalHome>,
     pub(crate) groups: Vec<Group>,
     /// In address order.
@@ -142,6 +148,14 @@ pub(crate) struct RemovedNode {
     pub reason: &'static str,
     /// The node of the listing that does its work now, if any does.
     pub successor: Option<NodeId>,
+}
+
+/// One decision of the optimiser, and where to see it.
+#[derive(Clone, Debug)]
+pub(crate) struct Verdict {
+    pub comment: Comment,
+    pub node: Option<NodeId>,
+    pub il_offset: Option<u32>,
 }
 
 /// A row of the table of locals.

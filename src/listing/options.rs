@@ -79,3 +79,50 @@ pub(crate) enum Compiler {
     Builtin,
     RyuJit,
 }
+
+/// A point in the compiler at which the trees can be shown. `--opt min` has only the first and
+/// the last.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, clap::ValueEnum)]
+#[non_exhaustive]
+pub enum Phase {
+    /// The IL as trees.
+    Import,
+    /// After inlining, devirtualisation and the copying of finally handlers.
+    Inline,
+    /// After small structs have become one local per field.
+    Promote,
+    /// After value numbering: constants, copies, common subexpressions and checks.
+    Propagate,
+    /// After loop inversion and hoisting.
+    Loops,
+    /// After dead stores are gone and single uses have been substituted.
+    DeadCode,
+    /// After conditional moves, tail calls and block layout.
+    Layout,
+    /// As the machine code was made from them: lowered, with registers.
+    #[default]
+    Lir,
+}
+
+impl Phase {
+    /// The phases that the compiler goes through, in order.
+    pub(crate) fn all(opt: Opt) -> &'static [Phase] {
+        match opt {
+            Opt::Min => &[Phase::Import, Phase::Lir],
+            Opt::Full => <Phase as clap::ValueEnum>::value_variants(),
+        }
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Phase::Import => "import",
+            Phase::Inline => "inline",
+            Phase::Promote => "promote",
+            Phase::Propagate => "propagate",
+            Phase::Loops => "loops",
+            Phase::DeadCode => "dead-code",
+            Phase::Layout => "layout",
+            Phase::Lir => "lir",
+        }
+    }
+}

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use unicode_width::UnicodeWidthStr;
 
-use super::{Comment, CommentLevel, Instruction, Listing, Node, NodeId, Target};
+use super::{Comment, CommentLevel, Instruction, Listing, Node, NodeId, Phase, Target};
 use crate::printable::printable;
 
 /// The column of comments moves right to clear the code, but not past this.
@@ -155,6 +155,12 @@ impl Page {
 
     fn trees(&mut self, listing: &Listing) {
         self.line(&format!("; Trees for method {}", listing.name));
+        if listing.phase != Phase::Lir || !listing.changed.is_empty() {
+            self.line(&format!(
+                "; After the {} phase; * marks what it changed",
+                listing.phase.name()
+            ));
+        }
         let rows = tree_rows(listing);
         let commented = rows.iter().filter(|(node, _)| !node.comments.is_empty());
         let column = commented
@@ -179,6 +185,7 @@ impl Page {
     fn code(&mut self, listing: &Listing) {
         self.remarks(&listing.header);
         self.locals(listing);
+        self.verdicts(listing);
         let lines: Vec<_> =
             listing.instructions.iter().map(|it| (it, it.line(listing.target))).collect();
         let widths = lines.iter().map(|(_, line)| line.width() + 2);
@@ -209,6 +216,22 @@ impl Page {
         self.remarks(&listing.footer);
     }
 
+    fn verdicts(&mut self, listing: &Listing) {
+        if listing.verdicts.is_empty() || self.level == CommentLevel::Off {
+            return;
+        }
+        self.remarks(&["", "Optimisation verdicts", ""].map(String::from));
+        for verdict in &listing.verdicts {
+            let place =
+                verdict.il_offset.map_or(String::new(), |offset| format!("IL_{offset:04x}"));
+            let text = verdict.comment.text();
+            let (label, explanation) = text.split_once('\n').unwrap_or((&text, ""));
+            let reason = explanation.split_once("because ").map_or("", |(_, reason)| reason);
+            let colon = if reason.is_empty() { "" } else { ", because " };
+            self.line(&format!(";  {place:7}  {label}{colon}{}", reason.trim_end_matches('.')));
+        }
+    }
+
     fn locals(&mut self, listing: &Listing) {
         if listing.locals.is_empty() {
             return;
@@ -230,6 +253,7 @@ impl Page {
 fn tree_rows(listing: &Listing) -> Vec<(&Node, String)> {
     let last_children: FxHashMap<_, _> =
         listing.nodes.iter().map(|node| (node.parent, node.id)).collect();
+    let changed: FxHashSet<_> = listing.changed.iter().collect();
     // The ancestors of the current node, each with the stem that passes below it.
     let mut path: Vec<(NodeId, &str)> = Vec::new();
     let row = |node| {
@@ -245,7 +269,9 @@ fn tree_rows(listing: &Listing) -> Vec<(&Node, String)> {
         let register = node.register.map(|register| format!("REG {register}")).unwrap_or_default();
         let (id, flags, op, ty) = (node.id.0, &node.flags, node.op, node.ty);
         let tail = [&node.detail, &register].map(|part| part.as_str()).join(" ");
-        let line = format!("[{id:06}] {flags:11}  {stems}{branch}*  {op:9} {ty:6} {}", tail.trim());
+        let mark = if changed.contains(&node.id) { '*' } else { ' ' };
+        let line =
+            format!("[{id:06}]{mark}{flags:11}  {stems}{branch}*  {op:9} {ty:6} {}", tail.trim());
         (node, line.trim_end().to_owned())
     };
     listing.nodes.iter().map(row).collect()

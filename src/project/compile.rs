@@ -240,6 +240,7 @@ fn request(options: &ViewOptions) -> jit::Request<'static> {
         target: options.target,
         opt: options.opt,
         comments: options.comments,
+        phase: options.phase,
         ..jit::Request::default()
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::diagnostic::Diagnostic;
-use crate::listing::{Compiler, MethodKey, Opt, Target};
+use crate::listing::{Compiler, MethodKey, Opt, Phase, Target};
 
 /// What to open.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -62,13 +62,15 @@ pub struct ViewOptions {
     pub(crate) compiler: Compiler,
     /// Whether the compiler explains its code. The code is the same either way.
     pub comments: bool,
+    /// Shows the trees as this phase left them, marking what it changed, and not the final ones.
+    pub phase: Option<Phase>,
 }
 
 impl Default for ViewOptions {
     /// Optimised code for the host, with comments.
     fn default() -> Self {
         let (target, opt, compiler) = Default::default();
-        Self { target, opt, compiler, comments: true }
+        Self { target, opt, compiler, comments: true, phase: None }
     }
 }
 

@@ -103,6 +103,19 @@ impl Types {
         }
     }
 
+    /// Whether a struct, or one inside it, has bytes that belong to no field or to several.
+    pub fn has_custom_layout(&self, ty: TypeId) -> bool {
+        let Some(def) = self.def(ty).filter(|_| self.storage(ty) == Storage::Struct) else {
+            return false;
+        };
+        let fields = &self.layout(ty).fields;
+        self.entry(ty).flags & flags::type_def::EXPLICIT_LAYOUT != 0
+            || self.image(def.module).class_layout(def.token).1 > 0 && !fields.is_empty()
+            || fields.is_empty() && self.size_of(ty) > 1
+            || self.inline_array_length(def) > 1
+            || fields.iter().any(|&field| self.has_custom_layout(self.field(field).ty))
+    }
+
     /// A failed layout is an empty one; [`Types::check_layout`] has the reason.
     pub fn layout(&self, ty: TypeId) -> &Layout {
         let cyclic = || {

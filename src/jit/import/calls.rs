@@ -283,10 +283,6 @@ impl Importer<'_, '_> {
     fn tail_obstacle(&self, callee: Callee, result: Ty) -> Option<NoTailCall> {
         let (types, body) = (self.types, self.body);
         let own = Ty::of(types, body.result);
-        let is_native = |op: &il::Op| match op {
-            il::Op::CallIndirect(signature) => signature.convention.is_unmanaged(),
-            _ => op.method().is_some_and(|method| types.pinvoke(method).is_some()),
-        };
         if own != result
             && !(own.is_wide() && result.is_wide())
             && !(own == Ty::Int && result.is_small())
@@ -294,9 +290,7 @@ impl Importer<'_, '_> {
             Some(NoTailCall::ResultConversion)
         } else if types.method(body.method).impl_flags & flags::method_impl::SYNCHRONIZED != 0 {
             Some(NoTailCall::Synchronized)
-        } else if callee == Callee::NativePointer
-            || body.reachable().any(|(_, il)| is_native(&il.op))
-        {
+        } else if callee == Callee::NativePointer || body.calls_native_code(types) {
             Some(NoTailCall::PInvoke)
         } else {
             None

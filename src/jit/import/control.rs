@@ -60,7 +60,8 @@ impl Importer<'_, '_> {
         self.settled = 0;
         if regions[regions[id].clause].kind.catches() {
             self.push_with(|graph| graph.add(Op::CatchArg, Ty::Ref, &[]));
-            self.spill(0, "holds the exception object");
+            let exception = self.spill(0, "holds the exception object");
+            self.graph[exception].name = Some("exception".into());
         }
         true
     }

@@ -101,7 +101,7 @@ impl Importer<'_, '_> {
         let value = self.stack[index];
         let origin =
             std::mem::replace(&mut self.graph.origin, self.graph.nodes[value.0 as usize].origin);
-        let temp = self.graph.temp(self.graph[value].ty.widened(), purpose);
+        let temp = self.graph.single_def_temp(self.graph[value].ty.widened(), purpose);
         let store = self.graph.store_local(temp, value);
         self.graph[self.block].statements.push(store);
         self.stack[index] = self.graph.load_local(temp);

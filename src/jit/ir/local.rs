@@ -25,6 +25,8 @@ pub(in crate::jit) struct Local {
     pub in_memory: Option<InMemory>,
     /// Whether it must be zero on entry if something may read it first.
     pub starts_zero: bool,
+    /// Whether it is set once, before all its uses.
+    pub is_single_def: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,12 +57,19 @@ impl Graph<'_> {
             address_taken: false,
             in_memory,
             starts_zero: false,
+            is_single_def: false,
         });
         LocalId(self.locals.len() as u32 - 1)
     }
 
     pub fn temp(&mut self, ty: Ty, purpose: &'static str) -> LocalId {
         self.add_local(ty, Role::Temp(purpose))
+    }
+
+    pub fn single_def_temp(&mut self, ty: Ty, purpose: &'static str) -> LocalId {
+        let temp = self.temp(ty, purpose);
+        self[temp].is_single_def = !ty.is_aggregate();
+        temp
     }
 
     pub fn local_ids(&self) -> impl Iterator<Item = LocalId> + use<> {

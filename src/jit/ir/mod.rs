@@ -16,6 +16,7 @@ pub(super) use local::{Local, LocalId, Role};
 pub(super) use node::*;
 
 use crate::il::Body;
+use crate::listing::comment::OptNote;
 use crate::listing::{Comment, NodeId};
 use crate::types::{MethodId, Types};
 
@@ -41,6 +42,9 @@ pub(super) struct Graph<'a> {
 pub(super) struct Notes {
     pub comments: FxHashMap<NodeId, SmallVec<[Comment; 1]>>,
     pub removals: FxHashMap<NodeId, Removal>,
+    pub verdicts: Vec<(NodeId, OptNote)>,
+    /// Why each bounds check could not be removed, when that was last tried.
+    pub kept_checks: FxHashMap<NodeId, &'static str>,
 }
 
 #[derive(Clone, Copy)]
@@ -260,6 +264,13 @@ impl<'a> Graph<'a> {
             }
         }
         new
+    }
+
+    /// Records why one node leaves the trees, while its operands may stay.
+    pub fn forget(&mut self, node: NodeId, reason: &'static str) {
+        if let Some(notes) = &mut self.notes {
+            notes.removals.insert(node, Removal { reason, successor: None });
+        }
     }
 
     /// Records why a whole tree is dropped. Its comments go with it.

@@ -51,6 +51,16 @@ bitflags::bitflags! {
 }
 
 impl Flags {
+    /// Stricter, for the optimiser: an access may be known not to fault only because of one
+    /// before it that may.
+    pub fn must_not_pass(self, other: Flags) -> bool {
+        let both = self | other;
+        self.conflicts_with(other)
+            || both.contains(Flags::THROWS)
+                && self.intersects(Flags::EFFECTS)
+                && other.intersects(Flags::EFFECTS)
+    }
+
     /// Whether two trees with these effects must run in their given order.
     pub fn conflicts_with(self, other: Flags) -> bool {
         let against =
@@ -106,6 +116,9 @@ pub(in crate::jit) enum Op {
     Compare(Condition),
     /// `(comparison, if true, if false)`. Both values are evaluated.
     Select,
+
+    /// A promoted struct as an argument or a result. Its operands, the fields, are leaves.
+    FieldList,
 
     Call(CallId),
     CatchArg,

@@ -41,7 +41,8 @@ impl Lowering<'_, '_> {
         let mut pointer = self.graph.operand(node, 0);
         let address = self.address(pointer).plus(offset);
         if self.graph[node].flags.contains(Flags::NON_FAULTING) {
-            return address;
+            // It may rely on an access that its user's instruction has moved after it.
+            return Address { may_fault: matches!(address.base, Base::Reg(_)), ..address };
         }
         while let Op::FieldAddr(..) = self.graph[pointer].op {
             pointer = self.graph.operand(pointer, 0);

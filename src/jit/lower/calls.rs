@@ -35,6 +35,8 @@ pub(super) enum Source {
     Late(NodeId),
     /// A struct, which can be read in whole registers' widths.
     Memory(Address),
+    /// A promoted struct: its field list.
+    Fields(NodeId),
 }
 
 /// A call whose operands are evaluated.
@@ -98,13 +100,19 @@ impl Lowering<'_, '_> {
         let ty = self.graph[node].ty.widened();
         let is_steady_load =
             matches!(self.graph[node].op, Op::LclVar(local) if !self.graph[local].address_taken);
-        let source = if ty.is_aggregate() {
+        let source = if self.graph[node].op == Op::FieldList {
+            Source::Fields(node)
+        } else if ty.is_aggregate() {
             let address = self.struct_source(node);
             let size = ty.size(self.graph.types);
             let padded = matches!(self.graph[node].op, Op::LclVar(_))
                 || matches!(size % 8, 0 | 1 | 2 | 4)
                 || size > 32;
-            Source::Memory(if padded { address } else { self.copy_to_temp(ty, address) })
+            Source::Memory(if padded {
+                address
+            } else {
+                self.copy_to_temp(Argument { ty, source: Source::Memory(address) })
+            })
         } else if self.graph[node].op.is_constant() || is_steady_load && self.is_in_memory(node) {
             Source::Late(node)
         } else {
@@ -113,18 +121,36 @@ impl Lowering<'_, '_> {
         Argument { ty, source }
     }
 
-    pub(super) fn copy_to_temp(&mut self, ty: Ty, from: Address) -> Address {
-        let temp =
-            self.add_temp(ty, "holds a copy of a struct that is passed", Some(InMemory::Struct));
+    pub(super) fn copy_to_temp(&mut self, argument: Argument) -> Address {
+        let temp = self.add_temp(
+            argument.ty,
+            "holds a copy of a struct that is passed",
+            Some(InMemory::Struct),
+        );
         let to = self.slot_of(temp);
-        self.copy_block(to, from, ty.size(self.graph.types));
+        self.write_struct(argument, to);
         to
+    }
+
+    /// Gives the first step.
+    pub(super) fn write_struct(&mut self, argument: Argument, to: Address) -> StepId {
+        let first = self.code.steps.len();
+        match argument.source {
+            Source::Memory(from) => {
+                return self.copy_block(to, from, argument.ty.size(self.graph.types));
+            }
+            Source::Fields(list) => self.on(list, |this| this.store_fields(list, to)),
+            Source::Register(_) | Source::Late(_) => {
+                unreachable!("a struct is not held in one register")
+            }
+        }
+        self.code.steps[first].id
     }
 
     pub(super) fn in_register(&mut self, argument: Argument) -> VReg {
         match argument.source {
             Source::Register(register) => register,
-            Source::Late(node) => self.value(node),
+            Source::Late(node) | Source::Fields(node) => self.value(node),
             Source::Memory(address) => {
                 let dst = self.fresh(Ty::ByRef);
                 self.load_address(Ty::ByRef, dst, address);
@@ -146,6 +172,7 @@ impl Lowering<'_, '_> {
             match argument.source {
                 Source::Register(src) => drop(self.emit(Inst::Move { ty, dst, src })),
                 Source::Late(node) => self.value_into(node, dst),
+                Source::Fields(list) => self.on(list, |this| this.pack_fields(list, piece)),
                 Source::Memory(address) => {
                     self.emit(Inst::Load { ty, dst, address: address.plus(piece.offset as i32) });
                 }
@@ -208,16 +235,14 @@ impl Lowering<'_, '_> {
     pub(super) fn copy_by_reference(
         &mut self,
         prepared: &mut Prepared,
-        mut make_copy: impl FnMut(&mut Self, Ty, Address) -> Address,
+        mut make_copy: impl FnMut(&mut Self, Argument) -> Address,
     ) {
         for (index, passing) in prepared.layout.arguments.iter().enumerate() {
-            let Argument { ty, source: Source::Memory(from) } = prepared.arguments[index] else {
-                continue;
-            };
+            let argument @ Argument { ty, .. } = prepared.arguments[index];
             if passing.by_reference {
                 let pointer = self.on(self.graph.operand(prepared.node, index), |this| {
                     let first = this.code.steps.len();
-                    let source = Source::Memory(make_copy(this, ty, from));
+                    let source = Source::Memory(make_copy(this, argument));
                     this.note_struct_copy(this.code.steps[first].id, ty);
                     this.in_register(Argument { ty, source })
                 });
@@ -243,8 +268,8 @@ impl Lowering<'_, '_> {
                 (prepared.arguments[index], Address::of(area).plus(offset as i32));
             self.on(self.graph.operand(prepared.node, index), |this| {
                 let src = match source {
-                    Source::Memory(from) => {
-                        let step = this.copy_block(address, from, ty.size(this.graph.types));
+                    Source::Memory(_) | Source::Fields(_) => {
+                        let step = this.write_struct(Argument { ty, source }, address);
                         return this.note_struct_copy(step, ty);
                     }
                     Source::Register(register) => Operand::Reg(register),

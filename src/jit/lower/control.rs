@@ -117,14 +117,10 @@ impl Lowering<'_, '_> {
         let value = self.graph[node].operands.first().copied();
         match (value, self.own_layout.result.clone()) {
             (Some(value), Returning::Buffer(_)) => {
-                let source = self.struct_source(value);
+                let result = self.evaluate(value);
                 let (buffer, _) =
                     self.read_local(self.return_buffer.expect("the prolog keeps the buffer"));
-                self.copy_block(
-                    Address::at(buffer, 0),
-                    source,
-                    self.graph[value].ty.size(self.graph.types),
-                );
+                self.write_struct(result, Address::at(buffer, 0));
                 self.check_gs_cookie();
                 if self.convention.return_buffer.is_none() {
                     let dst = self.convention.integer_results[0];
@@ -165,7 +161,12 @@ impl Lowering<'_, '_> {
         let (clause, kind) = self.graph[self.block].handles?;
         self.graph.origin = Origin::default();
         let node = self.step_node(&"FUNCLET_PROLOG");
-        self.on(node, |this| this.emit(Inst::FuncletProlog(clause, kind)));
+        let step = self.on(node, |this| this.emit(Inst::FuncletProlog(clause, kind)));
+        if self.graph.body.regions[clause].kind.catches() {
+            let register =
+                self.backend.register_name(self.convention.integer_arguments[0], Ty::Ref);
+            self.note(step, Anchor::Last, |_| HandlerNote::Exception { register });
+        }
         Some(node)
     }
 

@@ -7,7 +7,9 @@ mod addresses;
 mod calls;
 mod control;
 mod conversions;
+mod division;
 mod entry;
+mod field_lists;
 mod memory;
 mod pinvoke;
 mod tail_calls;
@@ -163,7 +165,6 @@ impl Lowering<'_, '_> {
             Op::BoundsCheck => self.bounds_check(node),
             Op::InitClass(class) => self.init_class(class),
             Op::Call(_) => self.call(node, calls::Destination::Unused),
-            Op::NoOp => {}
             _ => drop(self.value(node)),
         }
     }
@@ -206,6 +207,7 @@ impl Lowering<'_, '_> {
 
     /// Runs `work` under a new child of the current node.
     fn child<T>(&mut self, name: &'static StepName, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.graph.origin = self.graph[self.node].origin;
         let child = self.step_node(name);
         self.graph[self.node].operands.push(child);
         self.on(child, work)

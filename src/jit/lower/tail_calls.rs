@@ -6,7 +6,7 @@
 //! chain of such calls pays for one dispatcher frame.
 
 use super::Lowering;
-use super::calls::{Argument, Prepared, Source};
+use super::calls::{Prepared, Source};
 use crate::contract::convention::{Location, RegSet};
 use crate::contract::{Helper, Symbol, TAIL_CALL_AREA};
 use crate::il::{Condition, Relation};
@@ -59,7 +59,7 @@ impl Lowering<'_, '_> {
     /// The stack arguments are about to be overwritten, so nothing may be read from them later.
     fn detach_arguments(&mut self, prepared: &mut Prepared) {
         for (index, argument) in prepared.arguments.iter_mut().enumerate() {
-            let Argument { ty, source } = *argument;
+            let source = argument.source;
             let in_memory = prepared.layout.arguments[index].by_reference
                 || matches!(prepared.layout.arguments[index].location, Location::Stack(_));
             argument.source =
@@ -70,7 +70,7 @@ impl Lowering<'_, '_> {
                     Source::Memory(address)
                         if this.may_be_incoming(address) || in_memory && address.may_fault =>
                     {
-                        Source::Memory(this.copy_to_temp(ty, address))
+                        Source::Memory(this.copy_to_temp(*argument))
                     }
                     unaffected => unaffected,
                 });
@@ -91,11 +91,11 @@ impl Lowering<'_, '_> {
     fn jump_to_callee(&mut self, mut prepared: Prepared) {
         // A copy that goes by reference must outlive this frame, so it goes above the arguments.
         let mut free = prepared.layout.stack_bytes;
-        self.copy_by_reference(&mut prepared, |this, ty, from| {
+        self.copy_by_reference(&mut prepared, |this, argument| {
             let (to, size) =
-                (Address::of(Base::Incoming).plus(free as i32), ty.size(this.graph.types));
+                (Address::of(Base::Incoming).plus(free as i32), argument.ty.size(this.graph.types));
             free += size.next_multiple_of(8);
-            this.copy_block(to, from, size);
+            this.write_struct(argument, to);
             to
         });
         self.put_on_stack(&prepared, Base::Incoming);

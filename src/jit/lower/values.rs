@@ -68,6 +68,7 @@ impl Lowering<'_, '_> {
             Op::Binary(Arith::Add) if self.is_scaled_sum(node) => {
                 Inst::Lea { ty, dst, address: self.address_mode(node) }
             }
+            Op::Binary(op) if self.divide_by_constant(node, op, dst) => return,
             Op::Binary(op) => return self.arithmetic(node, op, None, dst),
             Op::Checked { op, unsigned } => return self.arithmetic(node, op, Some(unsigned), dst),
             Op::Neg => Inst::Unary { op: Unary::Neg, ty, dst, src: self.value(first) },
@@ -87,8 +88,6 @@ impl Lowering<'_, '_> {
             Op::Call(_) => return self.call(node, Destination::Register(dst)),
             Op::CatchArg => {
                 let src = self.convention.integer_arguments[0];
-                let register = self.backend.register_name(src, ty);
-                self.graph.note(node, |_| HandlerNote::Exception { register });
                 Inst::Move { ty, dst, src: src.into() }
             }
             Op::LclHeap => {

@@ -3,15 +3,16 @@
 //! A node's comments go on the instruction that does its work. A node with no instruction lends
 //! them to its nearest ancestor that has one, since that is where it was folded.
 
-use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
 use crate::jit::Compilation;
 use crate::jit::emit::{Descriptor, Marks};
-use crate::jit::machine::{Anchor, SlotKind};
-use crate::listing::comment::{CallNote, StorageNote};
-use crate::listing::{Comment, CommentKind, Listing, NodeId};
+use crate::jit::ir::Role;
+use crate::jit::machine::{Anchor, Home, SlotKind};
+use crate::listing::comment::{CallNote, OptNote, StorageNote};
+use crate::listing::{Comment, CommentKind, Listing, Node, NodeId, Opt, Verdict};
 
 /// How well an instruction stands for its node: a call, then a memory access, then anything but a
 /// preparatory move. An access to the frame is more likely to be a spill than the node's work.
@@ -44,12 +45,14 @@ pub(super) fn fill(
             *best = index;
         }
     }
-    let hosts = hosts(listing, &by_node);
+    let hosts = hosts(compilation, listing, &by_node);
+    let by_offset = nodes_by_offset(listing);
     for (offset, text) in user_notes {
-        if let Some(node) = node_for(listing, *offset) {
+        if let Some(node) = node_at(&by_offset, *offset) {
             compilation.graph.note(node, |_| Comment::User(text.clone()));
         }
     }
+    place_verdicts(compilation, &by_offset, listing);
 
     for (descriptor, comment) in std::mem::take(&mut compilation.linked.notes) {
         listing.instructions[sources.partition_point(|&source| source < descriptor)]
@@ -78,13 +81,27 @@ pub(super) fn fill(
             listing.instructions[host].comments.extend(node.comments.iter().cloned());
         }
     }
+    let mut inlinee = None;
     for (instruction, &source) in listing.instructions.iter_mut().zip(sources) {
         name_local(compilation, &compilation.linked.descriptors[source], &mut instruction.comments);
+        let graph = &compilation.graph;
+        let origin = instruction.node.and_then(|node| graph[node].origin.inlinee);
+        let announces =
+            |comment: &Comment| matches!(comment, Comment::Opt(OptNote::Inlined { .. }));
+        if let Some(method) = origin.filter(|_| std::mem::replace(&mut inlinee, origin) != origin)
+            && !instruction.comments.iter().any(announces)
+        {
+            instruction.comments.push(
+                OptNote::InlinedCode { method: graph.types.method_name(method).clone() }.into(),
+            );
+        }
+        inlinee = origin;
         instruction.comments.dedup();
         // The first label is the one that a narrow screen shows.
         instruction.comments.sort_by_key(|comment| match comment.kind() {
             _ if matches!(comment, Comment::Call(CallNote::CodeFor { .. })) => -1,
             CommentKind::User => 0,
+            _ if matches!(comment, Comment::Call(CallNote::Argument { .. })) => 3,
             CommentKind::NullCheck | CommentKind::Opt => 2,
             _ => 1,
         });
@@ -92,11 +109,18 @@ pub(super) fn fill(
 }
 
 /// For each node of the listing, the instruction that shows its comments.
-fn hosts(listing: &Listing, own: &FxHashMap<NodeId, usize>) -> Vec<Option<usize>> {
+fn hosts(
+    compilation: &Compilation,
+    listing: &Listing,
+    own: &FxHashMap<NodeId, usize>,
+) -> Vec<Option<usize>> {
     let mut inherited = FxHashMap::default();
     let mut hosts: Vec<_> = (listing.nodes.iter())
         .map(|node| {
-            let host = own.get(&node.id).copied().or_else(|| *inherited.get(&node.parent?)?);
+            let above = || *inherited.get(&node.parent?)?;
+            // An address may take instructions of its own and still be used in its user's.
+            let is_folded = compilation.fates.contained.contains_key(&node.id);
+            let host = own.get(&node.id).copied().filter(|_| !is_folded).or_else(above);
             inherited.insert(node.id, host);
             host
         })
@@ -111,29 +135,85 @@ fn hosts(listing: &Listing, own: &FxHashMap<NodeId, usize>) -> Vec<Option<usize>
     hosts
 }
 
-/// The node of an IL instruction: the highest that it made, or else the one that took over its
-/// work, or else that of the next instruction that has one.
-fn node_for(listing: &Listing, il_offset: u32) -> Option<NodeId> {
-    // A store to a temporary, and the copy that replaces its value, borrow that value's offset.
-    let is_borrowed =
-        |node: &crate::listing::Node| node.detail.contains(" tmp") && node.op.ends_with("LCL_VAR");
-    let from_there_on = listing.nodes.iter().filter(|node| node.il_offset >= Some(il_offset));
-    let best = from_there_on.min_by_key(|node| {
-        (
-            node.il_offset,
-            node.op.starts_with("PUTARG") || node.op.ends_with("LOG"),
-            is_borrowed(node),
-            node.inlinee.is_some(),
-            Reverse(node.op == "CALL"),
-        )
-    });
-    let mut removed = listing.removed.iter().filter(|node| node.il_offset == Some(il_offset));
-    match best {
-        Some(node) if node.il_offset == Some(il_offset) => Some(node.id),
-        _ => removed
-            .find_map(|node| node.successor)
-            .or(best.or(listing.nodes.last()).map(|node| node.id)),
+/// The node of each IL instruction that has one: the highest that it made, or else the one that
+/// took over its work.
+fn nodes_by_offset(listing: &Listing) -> BTreeMap<u32, NodeId> {
+    // These borrow the offset of the value or the instruction that they serve.
+    let is_servant = |node: &Node| {
+        node.op.starts_with("PUTARG")
+            || node.op.ends_with("LOG")
+            || node.op.ends_with("LCL_VAR") && node.detail.contains(" tmp")
+    };
+    let successors = listing.removed.iter().filter_map(|gone| gone.il_offset.zip(gone.successor));
+    let mut by_offset: BTreeMap<_, _> = successors.collect();
+    let mut nodes: Vec<_> = listing.nodes.iter().collect();
+    nodes.sort_by_key(|node| (is_servant(node), node.op != "CALL"));
+    by_offset.extend(nodes.iter().rev().filter_map(|node| Some((node.il_offset?, node.id))));
+    by_offset
+}
+
+/// An instruction that left no trace borrows the next one's node.
+fn node_at(by_offset: &BTreeMap<u32, NodeId>, il_offset: u32) -> Option<NodeId> {
+    by_offset.range(il_offset..).next().or(by_offset.last_key_value()).map(|(_, &node)| node)
+}
+
+/// A verdict on a node that is gone goes to what stands for it now.
+fn place_verdicts(
+    compilation: &mut Compilation,
+    by_offset: &BTreeMap<u32, NodeId>,
+    listing: &mut Listing,
+) {
+    let mut verdicts = compilation
+        .graph
+        .notes
+        .as_mut()
+        .map(|notes| std::mem::take(&mut notes.verdicts))
+        .unwrap_or_default();
+    verdicts.extend(locals_in_memory(compilation, listing));
+    let graph = &mut compilation.graph;
+    let kept = listing.nodes.iter().map(|node| (node.id, node.id));
+    let standing: FxHashMap<_, _> = listing
+        .removed
+        .iter()
+        .filter_map(|gone| Some((gone.id, gone.successor?)))
+        .chain(kept)
+        .collect();
+    for (subject, note) in verdicts {
+        let il_offset = graph[subject].origin.il_offset;
+        let node = standing.get(&subject).copied().or_else(|| node_at(by_offset, il_offset?));
+        // Each access to a local in memory says why already.
+        if let Some(node) = node.filter(|_| !matches!(note, OptNote::InMemory { .. })) {
+            graph.note(node, |_| note.clone());
+        }
+        listing.verdicts.push(Verdict { comment: note.into(), node, il_offset });
     }
+    listing.verdicts.sort_by_key(|verdict| verdict.il_offset);
+    listing.verdicts.dedup_by(|a, b| (a.il_offset, &a.comment) == (b.il_offset, &b.comment));
+}
+
+/// The user's own scalar variables that got no register, each at its first use.
+fn locals_in_memory(compilation: &Compilation, listing: &Listing) -> Vec<(NodeId, OptNote)> {
+    let Compilation { graph, code, .. } = compilation;
+    let mut seen = vec![compilation.opt == Opt::Min; graph.locals.len()];
+    let verdict = |node: &Node| {
+        let local = graph[node.id]
+            .op
+            .local()
+            .filter(|local| !std::mem::replace(&mut seen[local.index()], true))?;
+        let Home::Slot(slot) = code.homes[local.index()] else { return None };
+        let is_users =
+            !matches!(graph[local].role, Role::Temp(_)) && !graph[local].ty.is_aggregate();
+        is_users.then(|| {
+            (
+                node.id,
+                OptNote::InMemory {
+                    local: graph.local_name(local),
+                    reason: code.slot(slot).reason,
+                },
+            )
+        })
+    };
+    listing.nodes.iter().filter_map(verdict).collect()
 }
 
 fn name_local(compilation: &Compilation, descriptor: &Descriptor, comments: &mut Vec<Comment>) {

@@ -65,6 +65,7 @@ impl Graph<'_> {
                 Relation::Gt => "GT",
             },
             Op::Select => "SELECT",
+            Op::FieldList => "FIELD_LIST",
             Op::Call(call) if self[call].tail == Some(Tail::Jmp) => "JMP",
             Op::Call(call) if self[call].callee == Callee::Helper(Helper::NewObject) => "ALLOCOBJ",
             Op::Call(_) | Op::InitClass(_) => "CALL",

@@ -3,9 +3,11 @@
 mod comments;
 mod instructions;
 mod labels;
+mod phases;
 mod trees;
 
-pub(super) use self::trees::imported;
+pub(super) use phases::{Snapshots, snapshot};
+
 use super::ir::{Role, Ty};
 use super::machine::{Home, SlotKind};
 use super::{Compilation, Request};
@@ -22,11 +24,14 @@ pub(super) fn listing(mut compilation: Compilation, request: &Request) -> Listin
         ..Listing::default()
     };
     listing.header = header(&compilation, &listing);
-    trees::fill(&compilation, &mut listing);
+    trees::fill_final(&compilation, &mut listing);
     let descriptors = instructions::fill(&compilation, &mut listing);
     trees::explain_missing_code(&compilation, &mut listing);
     if request.comments {
         comments::fill(&mut compilation, &descriptors, request.notes, &mut listing);
+    }
+    if let Some(snapshots) = compilation.snapshots.take() {
+        snapshots.apply(&mut listing);
     }
     let size = compilation.linked.code_size();
     let prolog = compilation.linked.label_offset(super::machine::Code::TABLE_BASE);
@@ -39,7 +44,7 @@ pub(super) fn listing(mut compilation: Compilation, request: &Request) -> Listin
 
 fn header(compilation: &Compilation, listing: &Listing) -> Vec<String> {
     let (backend, convention) = (compilation.backend, compilation.backend.traits().convention);
-    let (tier, mode) = match listing.opt {
+    let (tier, mode) = match compilation.opt {
         Opt::Min => ("MinOpts", "compiling with minopt"),
         Opt::Full => ("FullOpts", "optimized code"),
     };

@@ -9,73 +9,57 @@ use crate::jit::lower::Contained;
 use crate::jit::machine::Home;
 use crate::listing::{Block, Listing, Node, NodeId, RemovedNode};
 
-pub(super) fn fill(compilation: &Compilation, listing: &mut Listing) {
-    let graph = &compilation.graph;
-    let has_code: FxHashSet<_> =
-        compilation.linked.descriptors.iter().map(|descriptor| descriptor.node).collect();
-    let is_shown = |&root: &NodeId| {
-        graph[root].op != Op::Jump(JumpKind::FallThrough) || has_code.contains(&root)
-    };
-    add_blocks(graph, Some(compilation), is_shown, listing);
-    listing.removed = removed(graph, &listing.nodes);
-}
-
-/// The trees of a graph that was compiled no further.
-pub(in crate::jit) fn imported(graph: &Graph) -> Listing {
-    let mut listing = Listing::default();
-    add_blocks(
-        graph,
-        None,
-        |&root| graph[root].op != Op::Jump(JumpKind::FallThrough),
-        &mut listing,
-    );
-    listing
-}
-
-fn add_blocks(
-    graph: &Graph,
-    compilation: Option<&Compilation>,
-    is_shown: impl Fn(&NodeId) -> bool,
-    listing: &mut Listing,
-) {
+pub(super) fn fill(graph: &Graph, is_shown: impl Fn(NodeId) -> bool, listing: &mut Listing) {
     let mut numbers = vec![0; graph.blocks.len()];
     (1..).zip(&graph.order).for_each(|(number, block)| numbers[block.index()] = number);
     for &block in &graph.order {
-        let roots: Vec<_> = graph[block].statements.iter().copied().filter(&is_shown).collect();
-        roots.iter().for_each(|&root| add_tree(graph, compilation, root, None, &mut listing.nodes));
+        let roots: Vec<_> =
+            graph[block].statements.iter().copied().filter(|&root| is_shown(root)).collect();
+        roots.iter().for_each(|&root| add_tree(graph, root, None, &mut listing.nodes));
         listing.blocks.push(Block { title: title(graph, block, &numbers), roots });
+    }
+    listing.removed = removed(graph, &listing.nodes);
+}
+
+/// The trees that the code was made from, with what lowering and the allocator found.
+pub(super) fn fill_final(compilation: &Compilation, listing: &mut Listing) {
+    let Compilation { graph, fates, linked, .. } = compilation;
+    let has_code: FxHashSet<_> =
+        linked.descriptors.iter().map(|descriptor| descriptor.node).collect();
+    fill(
+        graph,
+        |root| graph[root].op != Op::Jump(JumpKind::FallThrough) || has_code.contains(&root),
+        listing,
+    );
+    for node in &mut listing.nodes {
+        let register = fates
+            .registers
+            .get(&node.id)
+            .and_then(|&value| value.physical().or(compilation.allocation.register(value)));
+        node.register =
+            register.map(|reg| compilation.backend.register_name(reg, graph[node.id].ty));
+        if fates.contained.contains_key(&node.id) {
+            node.flags = graph.flag_columns(node.id, true);
+        }
     }
 }
 
-fn add_tree(
-    graph: &Graph,
-    compilation: Option<&Compilation>,
-    id: NodeId,
-    parent: Option<NodeId>,
-    nodes: &mut Vec<Node>,
-) {
+fn add_tree(graph: &Graph, id: NodeId, parent: Option<NodeId>, nodes: &mut Vec<Node>) {
     let node = &graph[id];
-    let register = compilation.and_then(|Compilation { fates, allocation, backend, .. }| {
-        let &value = fates.registers.get(&id)?;
-        Some(backend.register_name(value.physical().or(allocation.register(value))?, node.ty))
-    });
-    let is_contained = compilation.is_some_and(|it| it.fates.contained.contains_key(&id));
     nodes.push(Node {
         id,
         op: graph.op_name(id),
         ty: node.ty.name(),
         detail: graph.detail(id),
-        flags: graph.flag_columns(id, is_contained),
-        register,
+        flags: graph.flag_columns(id, false),
+        register: None,
         parent,
         il_offset: node.origin.il_offset,
         inlinee: node.origin.inlinee.map(|method| graph.types.method_name(method).clone()),
         comments: Vec::new(),
         no_code: None,
     });
-    node.operands
-        .iter()
-        .for_each(|&operand| add_tree(graph, compilation, operand, Some(id), nodes));
+    node.operands.iter().for_each(|&operand| add_tree(graph, operand, Some(id), nodes));
 }
 
 fn title(graph: &Graph, id: BlockId, numbers: &[u32]) -> String {
@@ -176,6 +160,7 @@ fn reason_for_no_code(compilation: &Compilation, node: &Node) -> String {
         (_, Op::Return | Op::RetFilt) => {
             "any result is in place already, and the epilog does the rest"
         }
+        (_, Op::FieldList) => "each field is in its register already",
         (_, Op::Box) => "the statements before it made the box",
         (_, Op::Call(_)) if graph.as_call(node.id).is_some_and(|call| call.tail.is_some()) => {
             "the epilog ends with the jump to the callee"

@@ -188,7 +188,7 @@ impl CallNote {
                 }
             ),
             Self::ReturnBuffer { ty, bytes } => format!(
-                "pass the return buffer\nThe result, a {ty} of {bytes} bytes, does not go in \
+                "pass the return buffer\nThe result, {ty} with {bytes} bytes, does not go in \
                  registers. The callee writes it to this address."
             ),
             Self::Tail { explicit } => format!(

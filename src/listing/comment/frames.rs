@@ -384,7 +384,7 @@ impl ZeroingNote {
             Self::Register { local, reason } => {
                 format!("zero {local}\nSome path reads it before writing it. {}", reason.sentence())
             }
-            Self::Struct { ty, bytes } => format!("zero a {ty} ({bytes} bytes)"),
+            Self::Struct { ty, bytes } => format!("zero {ty} ({bytes} bytes)"),
             Self::LocalAlloc => "localloc: take and zero 16 bytes a turn\n\
                 Going down a little at a time also touches each page in order, so an overflow \
                 hits the stack's guard page."

@@ -13,6 +13,7 @@ mod observed;
 mod operands;
 mod pinvoke;
 mod storage;
+mod verdicts;
 
 use std::sync::Arc;
 
@@ -29,6 +30,7 @@ pub(crate) use observed::ObservedNote;
 pub(crate) use operands::{OperandNote, OperandStep};
 pub(crate) use pinvoke::{PInvokeStep, StubReason};
 pub(crate) use storage::{InMemory, StorageNote};
+pub(crate) use verdicts::OptNote;
 
 /// A name as it appears in a comment.
 pub(crate) type Name = Arc<str>;
@@ -104,6 +106,7 @@ comments! {
     Storage(StorageNote),
     Handler(HandlerNote),
     Observed(ObservedNote),
+    Opt(OptNote),
     Operand(OperandNote),
 }
 

@@ -144,7 +144,9 @@ impl ObjectNote {
                 quoted(text)
             ),
             Self::Static { field } => {
-                format!("data for {field}\nA static field has a fixed address.")
+                format!(
+                    "address of the static {field}\nA static field never moves, so its address is a constant."
+                )
             }
             Self::InitCheck { class, before_field_init } => format!(
                 "has the static constructor of {class} run?\n{}",
@@ -180,16 +182,16 @@ impl ObjectNote {
             ),
             Self::BoxedValue { ty } => format!("the boxed {ty} at +0x08"),
             Self::NewObject { class, bytes } => format!(
-                "allocate a {class}\nThe helper returns {} zeroed, with its MethodTable set. The \
+                "allocate {class}\nThe helper returns {} zeroed, with its MethodTable set. The \
                  constructor is a separate step.",
                 bytes.map_or("the object".into(), |bytes| format!("an object of {bytes} bytes,"))
             ),
             Self::NewArray { array } => format!(
-                "allocate a {array}\nThe helper checks the length, and returns the array with its \
+                "allocate {array}\nThe helper checks the length, and returns the array with its \
                  elements zeroed."
             ),
             Self::Box { ty } => {
-                format!("box a {ty}\nAllocates an object on the heap for a copy of the value.")
+                format!("box {ty}\nAllocates an object on the heap for a copy of the value.")
             }
             Self::Barrier { checked } => format!(
                 "store a reference, with a write barrier\nA generational collector must learn when \
@@ -204,7 +206,7 @@ impl ObjectNote {
             Self::BarrierValue => "the reference to store, for the write barrier".into(),
             Self::BulkBarrier { ty } => {
                 format!(
-                    "copy a {ty}, with write barriers\nIt holds too many references to store one by one."
+                    "copy {ty}, with write barriers\nIt holds too many references to store one by one."
                 )
             }
             Self::NoBarrier { because } => {
@@ -215,20 +217,20 @@ impl ObjectNote {
                 index and the value's type, then stores with a write barrier."
                 .into(),
             Self::ElementAddress { element } => format!(
-                "address of a {element} element\nA store through the address would escape the \
+                "address of an element of {element}[]\nA store through the address would escape the \
                  covariance check, so the helper demands exactly this element type. It checks the \
                  index too."
             ),
             Self::Cast { ty, throws } => format!(
-                "{} {ty}\nThe helper returns the object if it is null or a {ty}, and otherwise {}.",
+                "{} {ty}\nThe helper returns the object if it is null or an instance of {ty}, and otherwise {}.",
                 if *throws { "cast to" } else { "type test for" },
                 if *throws { "throws InvalidCastException" } else { "null" }
             ),
             Self::Unbox { ty } => format!(
-                "unbox a {ty}\nThe helper checks that the object is a boxed {ty}. If not, it throws \
+                "unbox {ty}\nThe helper checks that the object is a boxed {ty}. If not, it throws \
                  InvalidCastException."
             ),
-            Self::TypedRefValue { ty } => format!("check that the typedref points at a {ty}"),
+            Self::TypedRefValue { ty } => format!("check that the typedref points at type {ty}"),
             Self::Conversion(step) => step.text().into(),
         }
     }

@@ -1,0 +1,136 @@
+//! The optimiser: passes over the trees, each of which records what it decided and why.
+//!
+//! A pass keeps the invariants of [`super::ir`], and keeps each node's origin.
+
+mod dead_code;
+mod finally;
+mod fold;
+mod hoist;
+mod inline;
+mod jumps;
+mod layout;
+mod promote;
+mod select;
+mod tail_calls;
+mod values;
+
+use super::flow::{Flow, weigh_and_order};
+use super::ir::{Flags, Graph, JumpKind, Op, Ty};
+use crate::listing::comment::{Name, OptNote};
+use crate::listing::{NodeId, Phase};
+
+/// Calls `after` at the end of each phase.
+pub(super) fn optimise(
+    graph: &mut Graph,
+    mut after: impl FnMut(&Graph, Phase) -> Result<(), String>,
+) -> Result<(), String> {
+    let calls = graph.calls.len();
+    inline::run(graph);
+    finally::clone_finallys(graph);
+    jumps::simplify(graph);
+    after(graph, Phase::Inline)?;
+
+    promote::run(graph);
+    if calls > 0 && graph.order.len() > 1 {
+        // A test that was in an inlined method has to meet its branch before it can prove anything.
+        dead_code::run(graph);
+        jumps::simplify(graph);
+    }
+    after(graph, Phase::Promote)?;
+
+    // Before inversion, while a loop's test still dominates its body and so proves things there.
+    let has_loops = values::run(graph);
+    jumps::simplify(graph);
+    after(graph, Phase::Propagate)?;
+
+    if has_loops {
+        dead_code::run(graph);
+        jumps::invert_loops(graph);
+        hoist::run(graph);
+        values::run(graph);
+        jumps::simplify(graph);
+    }
+    after(graph, Phase::Loops)?;
+
+    dead_code::run(graph);
+    graph.find_taken_addresses();
+    after(graph, Phase::DeadCode)?;
+
+    jumps::simplify(graph);
+    select::run(graph);
+    tail_calls::run(graph);
+    layout::run(graph);
+    values::report_kept_checks(graph);
+    after(graph, Phase::Layout)
+}
+
+/// Drops what cannot be reached and weighs the rest, then gives the flow.
+fn analyse(graph: &mut Graph) -> Flow {
+    let flow = Flow::of(graph);
+    weigh_and_order(graph, &flow);
+    flow
+}
+
+impl Graph<'_> {
+    /// Records a decision about a node, which may be gone by the time that it is shown.
+    pub(super) fn verdict(&mut self, node: NodeId, make: impl FnOnce(&Self) -> OptNote) {
+        if self.notes.is_some() {
+            let verdict = (node, make(self));
+            self.notes.iter_mut().for_each(|notes| notes.verdicts.push(verdict.clone()));
+        }
+    }
+
+    /// New nodes will come from where this one does.
+    fn stamp_like(&mut self, node: NodeId) {
+        self.origin = self[node].origin;
+    }
+
+    fn plain_jump(&mut self) -> NodeId {
+        self.add(Op::Jump(JumpKind::FallThrough), Ty::Void, &[])
+    }
+
+    fn size_of_tree(&self, root: NodeId) -> usize {
+        1 + self[root].operands.iter().map(|&operand| self.size_of_tree(operand)).sum::<usize>()
+    }
+
+    fn is_pure(&self, root: NodeId) -> bool {
+        !self[root].flags.intersects(Flags::SIDE_EFFECTS)
+    }
+
+    /// Replaces each node of a tree, operands first, by what `change` gives for it.
+    fn rewrite(
+        &mut self,
+        root: NodeId,
+        change: &mut impl FnMut(&mut Self, NodeId) -> NodeId,
+    ) -> NodeId {
+        for index in 0..self[root].operands.len() {
+            let operand = self.rewrite(self.operand(root, index), change);
+            self[root].operands[index] = operand;
+        }
+        self.summarise(root);
+        change(self, root)
+    }
+
+    /// What a verdict calls an expression.
+    fn phrase(&self, id: NodeId) -> Name {
+        let operand = |index| self.operand(id, index);
+        match self[id].op {
+            Op::ArrLength => self
+                .describe(operand(0))
+                .map_or("the length".into(), |array| format!("{array}.Length").into()),
+            Op::Ind => match self[operand(0)].op {
+                Op::FieldAddr(field, _) | Op::Handle(crate::contract::Symbol::Static(field)) => {
+                    format!("the load of {}", self.types.field_name(field)).into()
+                }
+                Op::IndexAddr(_) => "the load of the element".into(),
+                _ => "the load".into(),
+            },
+            Op::IndexAddr(_) => "the element's address".into(),
+            Op::BoundsCheck => "the bounds check".into(),
+            Op::NullCheck => "the null check".into(),
+            Op::InitClass(_) => "the static constructor check".into(),
+            Op::Handle(_) | Op::Int(_) | Op::Float(_) => "the constant".into(),
+            _ => format!("the {}", self.op_name(id)).into(),
+        }
+    }
+}

@@ -1,0 +1,432 @@
+//! Struct promotion: a small struct whose address does not escape becomes one local per field.
+
+use smallvec::SmallVec;
+
+use crate::jit::ir::{Arith, Flags, Graph, LocalId, Op, Role, Ty};
+use crate::listing::NodeId;
+use crate::listing::comment::OptNote;
+
+const MAX_FIELDS: usize = 8;
+const MAX_BYTES: u32 = 64;
+
+#[derive(Clone, Copy)]
+struct Field {
+    offset: u32,
+    ty: Ty,
+    local: LocalId,
+}
+
+type Fields = SmallVec<[Field; 4]>;
+
+pub(super) fn run(graph: &mut Graph) {
+    if graph.locals.iter().any(|local| local.address_taken) {
+        propagate_addresses(graph);
+        graph.find_taken_addresses();
+    }
+    if !graph.locals.iter().any(|local| matches!(local.ty, Ty::Struct(_))) {
+        return;
+    }
+    let mut promoter = Promoter { fields: choose(graph), graph, output: Vec::new() };
+    for (index, block) in promoter.graph.order.clone().into_iter().enumerate() {
+        if index == 0 {
+            promoter.graph.origin = Default::default();
+            let arguments: Vec<_> =
+                promoter.graph.local_ids().filter(|&id| promoter.graph[id].is_argument()).collect();
+            arguments.into_iter().for_each(|argument| promoter.read_back(argument));
+        }
+        for statement in std::mem::take(&mut promoter.graph[block].statements) {
+            promoter.statement(statement);
+        }
+        promoter.graph[block].statements = std::mem::take(&mut promoter.output);
+    }
+}
+
+/// A temporary that is only ever given a local's address stands for that address, which an
+/// access through it then need not take.
+fn propagate_addresses(graph: &mut Graph) {
+    let mut stores = vec![0u32; graph.locals.len()];
+    graph
+        .statements()
+        .filter_map(|root| graph[root].op.stored_local())
+        .for_each(|local| stores[local.index()] += 1);
+    let mut addresses = vec![None; graph.locals.len()];
+    for block in graph.order.clone() {
+        let mut statements = std::mem::take(&mut graph[block].statements);
+        statements.retain_mut(|statement| {
+            *statement = graph.rewrite(*statement, &mut |graph, node| match graph[node].op {
+                Op::LclVar(local) => addresses[local.index()]
+                    .map_or(node, |address| graph.make_constant(node, address, "")),
+                Op::Ind | Op::StoreInd => access_directly(graph, node),
+                Op::FieldAddr(..) | Op::Binary(Arith::Add) => graph.fold(node),
+                _ => node,
+            });
+            let Some(&operand) = graph[*statement].operands.first() else { return true };
+            let address @ Op::LclAddr(..) = graph[operand].op else { return true };
+            match graph[*statement].op {
+                // The importer stores to a temporary in the block where it is first read.
+                Op::StoreLclVar(temp)
+                    if stores[temp.index()] == 1 && is_expression_temp(graph, temp) =>
+                {
+                    addresses[temp.index()] = Some(address);
+                    true
+                }
+                Op::NullCheck => {
+                    graph.discard(*statement, "a local's address is never null", None);
+                    false
+                }
+                _ => true,
+            }
+        });
+        graph[block].statements = statements;
+    }
+    let mut is_read = vec![false; graph.locals.len()];
+    for root in graph.statements() {
+        graph.walk(root, &mut |id, node| {
+            node.op
+                .local()
+                .filter(|_| id != root)
+                .into_iter()
+                .for_each(|local| is_read[local.index()] = true)
+        });
+    }
+    for block in graph.order.clone() {
+        let mut statements = std::mem::take(&mut graph[block].statements);
+        statements.retain(|&root| {
+            let is_spent = graph[root]
+                .op
+                .stored_local()
+                .is_some_and(|temp| addresses[temp.index()].is_some() && !is_read[temp.index()]);
+            if is_spent {
+                graph.discard(root, "each use of the address reaches the local directly", None);
+            }
+            !is_spent
+        });
+        graph[block].statements = statements;
+    }
+}
+
+fn is_expression_temp(graph: &Graph, local: LocalId) -> bool {
+    matches!(graph[local].role, Role::Temp(_)) && !graph[local].address_taken
+}
+
+fn access_directly(graph: &mut Graph, node: NodeId) -> NodeId {
+    let (address, ty) = (graph.operand(node, 0), graph[node].ty);
+    let Some(access) =
+        graph.local_access(address, ty).filter(|_| !graph[node].flags.contains(Flags::VOLATILE))
+    else {
+        return node;
+    };
+    graph.replace(address, node, "the local is reached directly");
+    graph[node].operands.remove(0);
+    graph[node].flags -= Flags::NON_FAULTING;
+    graph[node].op = match (graph[node].op, access) {
+        (Op::StoreInd, Op::LclVar(local)) => {
+            graph.stamp_like(node);
+            graph[node].operands[0] = graph.coerce(graph.operand(node, 0), ty);
+            Op::StoreLclVar(local)
+        }
+        (Op::StoreInd, Op::LclFld(local, offset)) => Op::StoreLclFld(local, offset),
+        _ => access,
+    };
+    if matches!(access, Op::LclVar(_)) {
+        graph[node].ty = ty.widened();
+    }
+    graph.summarise(node);
+    node
+}
+
+impl Graph<'_> {
+    /// The offset and type of each scalar in a value of this type.
+    pub(in crate::jit) fn scalars(&self, ty: Ty) -> SmallVec<[(u32, Ty); 8]> {
+        let mut scalars = SmallVec::new();
+        match ty {
+            Ty::Struct(ty) => self.types.visit_scalars(ty, 0, &mut |at, field| {
+                scalars.push((at, Ty::of(self.types, field)))
+            }),
+            _ => scalars.push((0, ty)),
+        }
+        scalars
+    }
+}
+
+/// By local: its fields, or none if it is not promoted.
+fn choose(graph: &mut Graph) -> Vec<Fields> {
+    let types = graph.types;
+    let mut verdicts: Vec<Result<_, _>> = (graph.locals.iter())
+        .map(|local| match local.ty {
+            Ty::Struct(_) if local.address_taken => Err(Some("its address is taken")),
+            Ty::Struct(ty) if types.size_of(ty) > MAX_BYTES => {
+                Err(Some("it is larger than 64 bytes"))
+            }
+            Ty::Struct(ty) if types.has_custom_layout(ty) => {
+                Err(Some("it has an explicit layout or size"))
+            }
+            Ty::Struct(_) => Some(graph.scalars(local.ty))
+                .filter(|all| (1..=MAX_FIELDS).contains(&all.len()))
+                .ok_or(Some("it has no fields, or more than 8")),
+            _ => Err(None),
+        })
+        .collect();
+    let (mut first_use, mut gains) =
+        (vec![None; graph.locals.len()], vec![false; graph.locals.len()]);
+    for root in graph.statements() {
+        graph.walk(root, &mut |id, node| {
+            let Some(local) = node.op.local() else { return };
+            first_use[local.index()].get_or_insert(id);
+            let Ok(scalars) = &verdicts[local.index()] else { return };
+            let start = if let Op::LclFld(_, start) | Op::StoreLclFld(_, start) = node.op {
+                start
+            } else {
+                0
+            };
+            let is_plain = !matches!(node.ty, Ty::Struct(ty) if types.has_custom_layout(ty));
+            let accessed = if is_plain { graph.scalars(node.ty) } else { Default::default() };
+            let inside =
+                scalars.iter().filter(|(at, _)| (start..start + node.ty.size(types)).contains(at));
+            let mut sides =
+                graph[root].operands.last().into_iter().chain([&root]).map(|&side| graph[side].ty);
+            let is_punned = graph[root].op != Op::Return
+                && graph[root].ty.is_aggregate()
+                && node.ty.is_aggregate()
+                && graph.as_call(root).is_none()
+                && (id == root || graph[root].operands.last() == Some(&id))
+                && sides.any(|side| side.is_aggregate() && side != node.ty);
+            if !is_plain || is_punned || !inside.map(|&(at, ty)| (at - start, ty)).eq(accessed) {
+                verdicts[local.index()] = Err(Some("its bytes are used as another type"));
+            }
+            // One that only passes from call to call is best left where the calls put it.
+            let is_copied = graph[root].op.stored_local().is_some() && graph.operand(root, 0) == id;
+            let is_built = id == root && !matches!(graph[node.operands[0]].op, Op::Call(_));
+            gains[local.index()] |=
+                !node.ty.is_aggregate() || !graph[local].is_argument() && is_built && !is_copied;
+        });
+    }
+    let promote = |(id, verdict): (LocalId, Result<SmallVec<[(u32, Ty); 8]>, _>)| {
+        let Some(node) = first_use[id.index()] else { return Fields::new() };
+        let is_users = !matches!(graph[id].role, Role::Temp(_));
+        let scalars = match verdict.and_then(|scalars| {
+            if gains[id.index()] { Ok(scalars) } else { Err(Some("it is only used whole")) }
+        }) {
+            Ok(scalars) => scalars,
+            Err(reason) => {
+                if let Some(reason) = reason.filter(|_| is_users) {
+                    graph.verdict(node, |graph| OptNote::NotPromoted {
+                        local: graph.local_name(id),
+                        reason,
+                    });
+                }
+                return Fields::new();
+            }
+        };
+        if is_users {
+            graph.verdict(node, |graph| OptNote::Promoted {
+                local: graph.local_name(id),
+                fields: scalars.len() as u32,
+            });
+        }
+        let starts_zero = std::mem::take(&mut graph[id].starts_zero);
+        let field = |(offset, ty)| {
+            let local = graph.temp(ty, "is a field of a promoted struct");
+            graph[local].starts_zero = starts_zero;
+            graph[local].name = graph.notes.is_some().then(|| field_name(graph, id, offset).into());
+            Field { offset, ty, local }
+        };
+        scalars.into_iter().map(field).collect()
+    };
+    (0..).map(LocalId).zip(verdicts).map(promote).collect()
+}
+
+/// `point.X`, through any nesting.
+fn field_name(graph: &Graph, local: LocalId, mut offset: u32) -> String {
+    let (types, mut name, mut ty) =
+        (graph.types, graph.short_name(local).to_string(), graph[local].ty);
+    while let Ty::Struct(owner) = ty
+        && let Some(&field) = types
+            .layout(owner)
+            .fields
+            .iter()
+            .filter(|&&field| types.field_offset(field) <= offset)
+            .max_by_key(|&&field| types.field_offset(field))
+    {
+        name = format!("{name}.{}", types.field(field).name);
+        offset -= types.field_offset(field);
+        ty = Ty::of(types, types.field(field).ty);
+    }
+    name
+}
+
+struct Promoter<'g, 'a> {
+    graph: &'g mut Graph<'a>,
+    fields: Vec<Fields>,
+    output: Vec<NodeId>,
+}
+
+/// One side of a struct copy.
+#[derive(Clone, Copy)]
+enum Side {
+    Local(LocalId, u32),
+    /// A temporary holds the address.
+    Memory(LocalId, Flags),
+    Zero,
+}
+
+impl Promoter<'_, '_> {
+    fn field_at(&self, local: LocalId, offset: u32) -> Option<LocalId> {
+        self.fields
+            .get(local.index())?
+            .iter()
+            .find(|field| field.offset == offset)
+            .map(|field| field.local)
+    }
+
+    fn local_part(&self, node: NodeId) -> Option<(LocalId, u32)> {
+        match self.graph[node].op {
+            Op::LclVar(local) | Op::StoreLclVar(local) => Some((local, 0)),
+            Op::LclFld(local, offset) | Op::StoreLclFld(local, offset) => Some((local, offset)),
+            _ => None,
+        }
+    }
+
+    fn promoted_part(&self, node: NodeId) -> Option<(LocalId, u32)> {
+        self.local_part(node).filter(|(local, _)| {
+            self.fields.get(local.index()).is_some_and(|fields| !fields.is_empty())
+        })
+    }
+
+    /// The struct has just arrived whole in its frame slot.
+    fn read_back(&mut self, local: LocalId) {
+        for field in self.fields[local.index()].clone() {
+            let value = self.graph.add(Op::LclFld(local, field.offset), field.ty, &[]);
+            self.output.push(self.graph.store_local(field.local, value));
+        }
+    }
+
+    fn statement(&mut self, root: NodeId) {
+        self.graph.stamp_like(root);
+        let is_store =
+            self.graph[root].op == Op::StoreInd || self.graph[root].op.stored_local().is_some();
+        let value = self.graph[root]
+            .operands
+            .last()
+            .copied()
+            .filter(|_| is_store && self.graph[root].ty.is_aggregate());
+        match (value, self.promoted_part(root)) {
+            (Some(value), Some((local, _))) if self.graph.as_call(value).is_some() => {
+                self.operands(root);
+                self.output.push(root);
+                self.read_back(local);
+            }
+            (Some(value), target) if target.or(self.promoted_part(value)).is_some() => {
+                self.copy(root, value)
+            }
+            _ => {
+                let root = self.tree(root);
+                self.output.push(root);
+            }
+        }
+    }
+
+    fn operands(&mut self, node: NodeId) {
+        for index in 0..self.graph[node].operands.len() {
+            let operand = self.tree(self.graph.operand(node, index));
+            self.graph[node].operands[index] = operand;
+        }
+    }
+
+    fn tree(&mut self, node: NodeId) -> NodeId {
+        self.operands(node);
+        let (Some((local, start)), ty) = (self.promoted_part(node), self.graph[node].ty) else {
+            return node;
+        };
+        self.graph.stamp_like(node);
+        if ty.is_aggregate() {
+            let side = Side::Local(local, start);
+            let fields: Vec<_> = self
+                .graph
+                .scalars(ty)
+                .into_iter()
+                .map(|(offset, ty)| self.load(side, offset, ty))
+                .collect();
+            let list = self.graph.add(Op::FieldList, ty, &fields);
+            return self.graph.replace(
+                node,
+                list,
+                "the struct was promoted to one local per field",
+            );
+        }
+        let field = self.field_at(local, start).expect("each access was matched to a field");
+        // It is no longer at any offset.
+        self.graph.notes.iter_mut().for_each(|notes| drop(notes.comments.remove(&node)));
+        self.graph[node].ty = ty.widened();
+        self.graph[node].op = match self.graph[node].operands.first().copied() {
+            Some(value) => {
+                self.graph[node].operands[0] = self.graph.coerce(value, ty);
+                Op::StoreLclVar(field)
+            }
+            None => Op::LclVar(field),
+        };
+        self.graph.summarise(node);
+        node
+    }
+
+    fn side(&mut self, node: NodeId) -> Side {
+        if let Some((local, offset)) = self.local_part(node) {
+            return Side::Local(local, offset);
+        }
+        let Some(&address) = self.graph[node].operands.first() else { return Side::Zero };
+        let address = self.tree(address);
+        let temp =
+            self.graph.temp(self.graph[address].ty, "points at a struct that is copied by fields");
+        self.output.push(self.graph.store_local(temp, address));
+        Side::Memory(temp, self.graph[node].flags - Flags::EFFECTS)
+    }
+
+    fn address(&mut self, pointer: LocalId, offset: u32) -> NodeId {
+        let base = self.graph.load_local(pointer);
+        if offset == 0 {
+            return base;
+        }
+        let offset = self.graph.int(Ty::Long, offset.into());
+        self.graph.add(Op::Binary(Arith::Add), Ty::ByRef, &[base, offset])
+    }
+
+    fn load(&mut self, side: Side, offset: u32, ty: Ty) -> NodeId {
+        match side {
+            Side::Zero => self.graph.zero_of(ty),
+            Side::Local(local, start) => match self.field_at(local, start + offset) {
+                Some(field) => self.graph.load_local(field),
+                None => self.graph.add(Op::LclFld(local, start + offset), ty, &[]),
+            },
+            Side::Memory(pointer, flags) => {
+                let address = self.address(pointer, offset);
+                self.graph.add_with(Op::Ind, ty, &[address], flags)
+            }
+        }
+    }
+
+    fn copy(&mut self, store: NodeId, value: NodeId) {
+        let (to, from) = (self.side(store), self.side(value));
+        self.graph.stamp_like(store);
+        let promoted = if self.promoted_part(store).is_some() { store } else { value };
+        let first = self.output.len();
+        for (offset, ty) in self.graph.scalars(self.graph[promoted].ty) {
+            let part = self.load(from, offset, ty);
+            let statement = match to {
+                Side::Memory(pointer, flags) => {
+                    let address = self.address(pointer, offset);
+                    self.graph.add_with(Op::StoreInd, ty, &[address, part], flags)
+                }
+                Side::Local(local, start) => match self.field_at(local, start + offset) {
+                    Some(field) => self.graph.store_local(field, part),
+                    None => self.graph.add(Op::StoreLclFld(local, start + offset), ty, &[part]),
+                },
+                Side::Zero => unreachable!("a store has a destination"),
+            };
+            self.output.push(statement);
+        }
+        for node in [store, value] {
+            self.graph.notes.iter_mut().for_each(|notes| drop(notes.comments.remove(&node)));
+            self.graph.replace(node, self.output[first], "the struct is copied field by field");
+        }
+    }
+}
