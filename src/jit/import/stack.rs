@@ -102,6 +102,9 @@ impl Importer<'_, '_> {
         let origin =
             std::mem::replace(&mut self.graph.origin, self.graph.nodes[value.0 as usize].origin);
         let temp = self.graph.single_def_temp(self.graph[value].ty.widened(), purpose);
+        if self.graph.notes.is_some() && self.graph[value].op == Op::Ind {
+            self.graph[temp].name = self.graph.describe(value);
+        }
         let store = self.graph.store_local(temp, value);
         self.graph[self.block].statements.push(store);
         self.stack[index] = self.graph.load_local(temp);

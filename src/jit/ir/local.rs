@@ -1,6 +1,8 @@
 //! Arguments, IL locals and the compiler's temporaries.
 
-use super::{Graph, Ty};
+use super::{Graph, Op, Ty};
+use crate::contract::Symbol;
+use crate::listing::NodeId;
 use crate::listing::comment::{InMemory, Name};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -106,11 +108,27 @@ impl Graph<'_> {
     }
 
     /// What to call a node's value in a comment, if there is a short way.
-    pub fn describe(&self, id: crate::listing::NodeId) -> Option<Name> {
-        match self[id].op {
-            super::Op::LclVar(local) => Some(self.short_name(local)),
-            super::Op::Int(value) => Some(value.to_string().into()),
-            _ => None,
-        }
+    pub fn describe(&self, id: NodeId) -> Option<Name> {
+        const LONGEST: usize = 32;
+        let part = |node, index| self.describe(self.operand(node, index));
+        let name: Name = match self[id].op {
+            Op::LclVar(local) => self.short_name(local),
+            Op::Int(value) => value.to_string().into(),
+            Op::Ind => {
+                let address = self.operand(id, 0);
+                match self[address].op {
+                    Op::IndexAddr(_) => {
+                        format!("{}[{}]", part(address, 0)?, part(address, 1)?).into()
+                    }
+                    Op::FieldAddr(field, _) => {
+                        format!("{}.{}", part(address, 0)?, self.types.field(field).name).into()
+                    }
+                    Op::Handle(Symbol::Static(field)) => self.types.field(field).name.clone(),
+                    _ => return None,
+                }
+            }
+            _ => return None,
+        };
+        (name.len() <= LONGEST).then_some(name)
     }
 }

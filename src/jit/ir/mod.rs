@@ -43,7 +43,7 @@ pub(super) struct Notes {
     pub comments: FxHashMap<NodeId, SmallVec<[Comment; 1]>>,
     pub removals: FxHashMap<NodeId, Removal>,
     pub verdicts: Vec<(NodeId, OptNote)>,
-    /// Why each bounds check could not be removed, when that was last tried.
+    /// Why each bounds check could not be removed at the first try, which has the most facts.
     pub kept_checks: FxHashMap<NodeId, &'static str>,
 }
 

@@ -164,7 +164,6 @@ impl<'g, 'a> Hoister<'g, 'a> {
         let node = &self.graph[id];
         match node.op {
             _ if node.ty.is_aggregate() || self.graph[user].op == Op::FieldList => false,
-            Op::Float(_) => !matches!(self.graph[user].op, Op::Binary(_) | Op::Call(_)),
             Op::Handle(_) => !matches!(self.graph[user].op, Op::Call(_)),
             Op::Ind | Op::ArrLength | Op::Cast(_) | Op::Neg | Op::Not | Op::Intrinsic(_) => true,
             Op::Binary(_) => !node.ty.is_gc(),

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::jit::Compilation;
 use crate::jit::emit::{Descriptor, Marks};
@@ -178,13 +178,23 @@ fn place_verdicts(
         .filter_map(|gone| Some((gone.id, gone.successor?)))
         .chain(kept)
         .collect();
+    let inverted = verdicts.iter().filter(|verdict| verdict.1 == OptNote::LoopInverted);
+    let guards: FxHashSet<_> = inverted.map(|verdict| verdict.0).collect();
     for (subject, note) in verdicts {
-        let il_offset = graph[subject].origin.il_offset;
-        let node = standing.get(&subject).copied().or_else(|| node_at(by_offset, il_offset?));
-        // Each access to a local in memory says why already.
-        if let Some(node) = node.filter(|_| !matches!(note, OptNote::InMemory { .. })) {
-            graph.note(node, |_| note.clone());
+        let (il_offset, heir) = (graph[subject].origin.il_offset, standing.get(&subject).copied());
+        let same_place = || by_offset.get(&il_offset?).copied();
+        // In the list a verdict may lead to code nearby, but beside an instruction it has to be
+        // about that instruction.
+        let host = match note {
+            OptNote::BranchFolded { .. } if guards.contains(&subject) => continue,
+            OptNote::BranchFolded { .. } | OptNote::InMemory { .. } => None,
+            OptNote::Hoisted { .. } => heir.filter(|&heir| heir == subject),
+            _ => heir.or_else(same_place),
+        };
+        if let Some(host) = host {
+            graph.note(host, |_| note.clone());
         }
+        let node = heir.or_else(|| node_at(by_offset, il_offset?));
         listing.verdicts.push(Verdict { comment: note.into(), node, il_offset });
     }
     listing.verdicts.sort_by_key(|verdict| verdict.il_offset);

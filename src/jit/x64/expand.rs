@@ -14,6 +14,7 @@ use crate::jit::ir::{Arith, Intrinsic, Ty};
 use crate::jit::machine::{
     Address, Base, CallSite, CallTarget, Inst, Operand, Overflow, Test, TestKind, Unary, VReg,
 };
+use crate::listing::comment::{ConversionStep, ObjectNote, ZeroingNote};
 use crate::types::Storage;
 
 /// A condition code, by its encoding. The lowest bit negates it.
@@ -284,6 +285,7 @@ impl Assembler<'_, '_, '_> {
         self.set_up(ty, RAX, left.reg());
         if op.is_division() {
             self.emitter.mark(Marks::SETUP);
+            self.emitter.note(|_| ObjectNote::Conversion(ConversionStep::Dividend));
             match op {
                 Arith::Div | Arith::Mod => self.emit(sized(ty, [Cdq, Cqo]), &[]),
                 _ => self.zero(RDX),
@@ -466,27 +468,40 @@ impl Assembler<'_, '_, '_> {
     fn local_alloc(&mut self, dst: VReg, size: VReg) {
         let (count, stack) = (reg(dst, Ty::Long), reg(RSP.into(), Ty::Long));
         let outgoing = self.emitter.frame.outgoing_bytes.next_multiple_of(16) as i32;
+        let step = |this: &mut Self, what, code, operands: &[Arg]| {
+            this.emitter.note(|_| ZeroingNote::LocalAllocStep(what));
+            this.emitter.mark(Marks::SETUP);
+            this.emit(code, operands);
+        };
         self.set_up(Ty::Long, dst.reg(), size.reg());
-        self.emitter.mark(Marks::SETUP);
-        self.alu(&TEST, Ty::Long, count, count);
+        step(self, "a size of zero gives null", Test_rm64_r64, &[count, count]);
         self.emitter.mark(Marks::SETUP);
         self.skipped_if(Cc::Equal, |this| {
-            let mut prepare = |code, operands: &[Arg]| {
-                this.emitter.mark(Marks::SETUP);
-                this.emit(code, operands);
-            };
-            prepare(Dec_rm64, &[count]);
-            prepare(Shr_rm64_imm8, &[count, Arg::Imm(4)]);
+            step(this, "the last byte's offset", Dec_rm64, &[count]);
+            step(this, "the 16-byte blocks needed, less one", Shr_rm64_imm8, &[count, Arg::Imm(4)]);
             if outgoing > 0 {
-                prepare(Lea_r64_m, &[stack, memory(RSP, None, outgoing)]);
+                step(
+                    this,
+                    "reuse the room for stack arguments",
+                    Lea_r64_m,
+                    &[stack, memory(RSP, None, outgoing)],
+                );
             }
             let again = this.emitter.new_label();
             this.emitter.bind(again);
             (0..2).for_each(|_| this.emit(Pushq_imm8, &[Arg::Imm(0)]));
-            this.alu(&SUB, Ty::Long, count, Arg::Imm(1));
+            step(
+                this,
+                "count the block, and go on until none are left",
+                Sub_rm64_imm8,
+                &[count, Arg::Imm(1)],
+            );
             this.emitter.jump(Cc::AboveOrEqual as u32, again);
-            this.copy(Ty::Long, dst.reg(), RSP);
+            step(this, "the buffer's address", Mov_r64_rm64, &[count, stack]);
             if outgoing > 0 {
+                this.emitter.note(|_| {
+                    ZeroingNote::LocalAllocStep("new room for stack arguments, below it")
+                });
                 this.alu(&SUB, Ty::Long, stack, Arg::Imm(outgoing));
             }
         });

@@ -108,7 +108,7 @@ impl CallNote {
     pub(super) fn text(&self) -> String {
         match self {
             Self::Direct { method } => format!(
-                "call {method}\nThe call goes through a cell that the runtime can retarget: it \
+                "direct call to {method}\nThe call goes through a cell that the runtime can retarget: it \
                  leads to the compiler at first, and to the method's code once that exists."
             ),
             Self::Unresolved { method } => format!(

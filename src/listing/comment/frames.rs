@@ -301,6 +301,8 @@ pub(crate) enum ZeroingNote {
         bytes: u32,
     },
     LocalAlloc,
+    /// What one instruction of x64's `localloc` sequence is for.
+    LocalAllocStep(&'static str),
     LocalAllocSize,
     LocalAllocEmpty,
     LocalAllocOutgoing {
@@ -385,6 +387,7 @@ impl ZeroingNote {
                 format!("zero {local}\nSome path reads it before writing it. {}", reason.sentence())
             }
             Self::Struct { ty, bytes } => format!("zero {ty} ({bytes} bytes)"),
+            Self::LocalAllocStep(step) => format!("localloc: {step}"),
             Self::LocalAlloc => "localloc: take and zero 16 bytes a turn\n\
                 Going down a little at a time also touches each page in order, so an overflow \
                 hits the stack's guard page."

@@ -96,6 +96,7 @@ pub(crate) enum ConversionStep {
     Halve,
     Double,
     Index,
+    Dividend,
 }
 
 impl ObjectNote {
@@ -251,6 +252,9 @@ impl ConversionStep {
             Self::Halve => {
                 "uint64 to float\nx64 converts only signed integers. A value with its top bit set \
                  is halved, keeping the lowest bit so that it rounds the same, and doubled afterwards."
+            }
+            Self::Dividend => {
+                "widen the dividend\nx64 divides a number of twice the width, whose upper half is in rdx."
             }
             Self::Double => "double the halved value",
             Self::Index => {

@@ -87,7 +87,7 @@ impl OptNote {
                 format!("bounds check removed: {access}\nIt cannot fail, because {proof}.")
             }
             Self::BoundsCheckKept { access, reason } => {
-                format!("bounds check kept: {access}\nIt may fail, because {reason}.")
+                format!("bounds check kept: {access}\nIt stays because {reason}.")
             }
             Self::NullCheckRemoved { subject, proof } => format!(
                 "null check removed{}\nIt cannot fail, because {proof}.",

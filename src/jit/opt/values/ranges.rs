@@ -144,10 +144,9 @@ pub(super) fn remove_checks(graph: &mut Graph, table: &Table, checks: Vec<Check>
                 blocks.push(block);
             }
             Ok(_) => {}
-            Err(reason) => graph
-                .notes
-                .iter_mut()
-                .for_each(|notes| drop(notes.kept_checks.insert(node, reason))),
+            Err(reason) => graph.notes.iter_mut().for_each(|notes| {
+                notes.kept_checks.entry(node).or_insert(reason);
+            }),
         }
     }
     blocks.dedup();
