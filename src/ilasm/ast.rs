@@ -133,6 +133,8 @@ pub(super) struct PInvoke<'a> {
 
 #[derive(Default)]
 pub(super) struct Body<'a> {
+    /// The opening brace.
+    pub start: Pos,
     pub code: Vec<u8>,
     /// Each token that is missing from `code`, with its offset.
     pub holes: Vec<(usize, Pos, Operand<'a>)>,

@@ -79,6 +79,15 @@ fn scan(text: &str, at_line_start: bool) -> (Option<Kind>, usize) {
         [b' ' | b'\t' | b'\r' | b'\n', ..] => {
             return (None, bytes.iter().take_while(|byte| byte.is_ascii_whitespace()).count());
         }
+        // The colours of text that was copied from a terminal.
+        [0x1B, b'[', ref codes @ ..] => {
+            let length =
+                codes.iter().take_while(|&&code| code.is_ascii_digit() || code == b';').count();
+            if codes.get(length) == Some(&b'm') {
+                return (None, length + 3);
+            }
+            (Kind::Punctuation, 1)
+        }
         // The fence of a Markdown code block.
         [b'`', b'`', b'`', ..] | [b'~', b'~', b'~', ..] if at_line_start => return (None, line()),
         [b'/', b'/', ..] => (Kind::LineComment, line()),
@@ -196,6 +205,7 @@ mod tests {
     #[test]
     fn what_a_web_page_adds_is_skipped() {
         assert_eq!(split("```il\r\u{A0}ldc.i4\u{A0}1\u{200B} /* x */\n```"), ["ldc.i4", "1"]);
+        assert_eq!(split("\x1b[1;34mret\x1b[0m"), ["ret"]);
     }
 
     #[test]

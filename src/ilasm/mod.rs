@@ -35,6 +35,9 @@ pub(crate) trait Host {
     /// namespace, then each nested name. It is asked only if the text leaves out the assembly, or
     /// says neither `class` nor `valuetype` where that matters.
     fn find_type(&self, assembly: Option<&str>, path: &[&str]) -> Option<ExternalType>;
+
+    /// Whether such a type has methods of this name and count of parameters, and none is static.
+    fn is_instance_method(&self, path: &[&str], name: &str, parameters: usize) -> bool;
 }
 
 #[derive(Clone)]

@@ -1,5 +1,7 @@
 use super::*;
-use crate::metadata::{Clause, ClauseKind, Image, MethodSig, Primitive, Table, Token, TypeSig};
+use crate::metadata::{
+    Clause, ClauseKind, Image, MethodSig, Primitive, Table, Token, TypeSig, flags,
+};
 
 /// Has one include, and knows one external struct.
 struct TestHost;
@@ -11,6 +13,10 @@ impl Host for TestHost {
             Some("cycle.il") => Ok("#include \"cycle.il\"".into()),
             _ => Err(io::ErrorKind::NotFound.into()),
         }
+    }
+
+    fn is_instance_method(&self, _path: &[&str], _name: &str, _parameters: usize) -> bool {
+        false
     }
 
     fn find_type(&self, _assembly: Option<&str>, path: &[&str]) -> Option<ExternalType> {
@@ -288,4 +294,27 @@ fn damaged_text_never_panics_and_what_is_accepted_is_an_image() {
             Err(diagnostics) => assert!(diagnostics.iter().any(Diagnostic::is_error)),
         }
     }
+}
+
+#[test]
+fn the_slips_of_monodis_are_taken_as_meant() {
+    let image = image(
+        ".class C<T> { .method instance !T Get() cil managed agressive-inlining { ret }
+        .property !(null) P() { .get instance default !(null) C::Get() } }",
+    );
+    assert_eq!(image.method(FIRST_METHOD).impl_flags, flags::method_impl::AGGRESSIVE_INLINING);
+}
+
+#[test]
+fn a_misspelt_type_in_a_body_costs_only_its_method() {
+    let (_, map) = outcome(&body_with(".locals (long x) ret")).ok().unwrap();
+    assert_eq!(map.methods[0].first_error().unwrap().notes, ["did you mean `int64`?"]);
+}
+
+#[test]
+fn a_name_like_a_keyword_is_not_blamed_for_another_fault() {
+    assert_eq!(
+        report(".method void Final(int32 manager) cil manged { ret }"),
+        ["1: unknown keyword `manged` (did you mean `managed`?)"]
+    );
 }

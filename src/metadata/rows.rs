@@ -156,7 +156,11 @@ impl Image {
 
     /// The name of a method's parameter, counted from 1 and without `this`.
     pub fn parameter_name(&self, method: Token, sequence: u32) -> Option<&str> {
-        self.list(Table::MethodDef, method.row(), 5, Table::Param)
+        let rows = self.list(Table::MethodDef, method.row(), 5, Table::Param);
+        // Most often every parameter has a row, perhaps after one for the result.
+        let likely = rows.clone().skip(sequence.saturating_sub(1) as usize).take(2);
+        likely
+            .chain(rows)
             .find(|&row| self.cell(Table::Param, row, 1) == sequence)
             .map(|row| self.string_cell(Table::Param, row, 2))
             .filter(|name| !name.is_empty())

@@ -7,6 +7,7 @@ mod csharp;
 mod faults;
 pub(crate) mod files;
 mod guard;
+mod host;
 mod listings;
 mod methods;
 mod open;

@@ -1,19 +1,17 @@
 //! From an input of any kind to an image: the part of a project that threads can share.
 
-use std::cell::OnceCell;
-use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::assemblies::Assemblies;
+use super::host::AssemblerHost;
 use super::listings::Listings;
 use super::symbols::Symbols;
 use super::{Core, Input, LoadFailure, LoadOptions, csharp, files};
 use crate::diagnostic::Diagnostic;
-use crate::ilasm::{self, ExternalType, SourceMap};
+use crate::ilasm::{self, SourceMap};
 use crate::metadata::{Image, MetadataError};
 use crate::ryujit::Transcript;
-use crate::types::Types;
 
 /// How ELF and Mach-O files begin.
 const NATIVE_SIGNATURES: [&[u8]; 3] = [b"\x7FELF", b"\xCF\xFA\xED\xFE", b"\xCA\xFE\xBA\xBE"];
@@ -99,8 +97,7 @@ fn read(
     files: &mut Vec<PathBuf>,
 ) -> Result<(Vec<u8>, Origin), Faults> {
     let mut assemble = |text: &str| {
-        let host =
-            AssemblerHost { assemblies, builtin: OnceCell::new(), installed: OnceCell::new() };
+        let host = AssemblerHost::new(assemblies);
         if input.name().extension().is_some_and(|it| it == "asm" || it == "dasm")
             || Transcript::is_listing(text)
         {
@@ -135,7 +132,8 @@ fn read(
         return Ok((bytes, Origin::Assembly(Symbols::new(path))));
     }
     let text = files::decode(&bytes);
-    if text.chars().take(1024).any(|character| character == '\0') {
+    // A stray zero or two is damaged text, and is reported at its place.
+    if text.chars().take(1024).filter(|&character| character == '\0').count() > 2 {
         return Err(refuse(&"a binary file: it is not IL text, C# or a .NET assembly"));
     }
     if has_extension("cs") {
@@ -143,42 +141,4 @@ fn read(
         return Ok((bytes, Origin::CSharp { symbols: Symbols::new(path), text, warnings }));
     }
     assemble(&text)
-}
-
-/// Answers the assembler from the references and the core libraries, loaded only if it asks.
-struct AssemblerHost<'a> {
-    assemblies: &'a Arc<Assemblies>,
-    builtin: OnceCell<Types>,
-    installed: OnceCell<Option<Types>>,
-}
-
-impl ilasm::Host for AssemblerHost<'_> {
-    fn read_include(&self, path: &Path) -> io::Result<String> {
-        files::read_regular(path).map(|bytes| files::decode(&bytes))
-    }
-
-    fn find_type(&self, assembly: Option<&str>, path: &[&str]) -> Option<ExternalType> {
-        let find = |types: &Types| {
-            let (namespace, name) = path[0].rsplit_once('.').unwrap_or(("", path[0]));
-            let outermost = types.find_type(Types::MAIN, assembly, namespace, name)?;
-            let def = path[1..]
-                .iter()
-                .try_fold(outermost, |outer, name| types.find_nested_type(outer, "", name))?;
-            let base = types.parent(types.named(def, &[]));
-            let is_elsewhere = def.module != types.core_module();
-            Some(ExternalType {
-                assembly: is_elsewhere.then(|| types.image(def.module).assembly_name().to_owned()),
-                is_value_type: path != ["System.Enum"]
-                    && base.is_some_and(|base| {
-                        types.is_system(base, "ValueType") || types.is_system(base, "Enum")
-                    }),
-            })
-        };
-        let may_be_in_framework =
-            path[0].starts_with("System.") || path[0].starts_with("Microsoft.");
-        let installed =
-            || self.installed.get_or_init(|| self.assemblies.types_with_framework(None)).as_ref();
-        find(self.builtin.get_or_init(|| self.assemblies.types_with_builtin_core(None)))
-            .or_else(|| may_be_in_framework.then(installed).flatten().and_then(find))
-    }
 }

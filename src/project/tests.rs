@@ -182,3 +182,15 @@ fn a_misspelt_member_or_class_is_a_warning_with_the_likely_word() {
         ]
     );
 }
+
+#[test]
+fn cecil_names_generic_parameters_bare_and_never_says_instance() {
+    let text = il_of(
+        ".method static string F<T>(T x) { ldarg.0 box T call System.String System.Object::ToString() ret }",
+    );
+    assert!(
+        text.contains("box        !!T")
+            && text.contains("call       instance string System.Object::ToString()"),
+        "{text}"
+    );
+}

@@ -99,7 +99,32 @@ impl<'m> Emitter<'m> {
         (is_core || self.own_class(name).is_none()).then_some(primitive)
     }
 
+    /// Cecil prints a generic parameter by its name alone.
+    fn as_generic_param(&self, ty: &Type) -> Option<TypeSig> {
+        let Type::Named { name, is_value_type: None, .. } = ty else { return None };
+        let among = |params: &[GenericParam], of_method| {
+            let index =
+                params.iter().position(|param| name.path == std::slice::from_ref(&param.name))?;
+            Some(generic_param(of_method, index as u32))
+        };
+        let param = among(self.method_generics, true).or_else(|| among(self.class_generics, false));
+        param.filter(|_| name.scope == Scope::Unstated && self.own_class(name).is_none())
+    }
+
+    /// Cecil, which prints no scopes, does not print `instance` either.
+    fn lacks_instance(&self, method: &MethodRef) -> bool {
+        let Some(Type::Named { name: owner, .. }) = &method.owner else { return false };
+        let path: Vec<&str> = owner.path.iter().map(|part| &**part).collect();
+        !method.signature.convention.has_this
+            && owner.scope == Scope::Unstated
+            && self.own_class(owner).is_none()
+            && self.host.is_instance_method(&path, &method.name, method.signature.params.len())
+    }
+
     pub(super) fn type_sig(&mut self, ty: &Type) -> TypeSig {
+        if let Some(param) = self.as_generic_param(ty) {
+            return param;
+        }
         match ty {
             Type::Primitive(primitive) => TypeSig::Primitive(*primitive),
             Type::Named { name, is_value_type, arguments } => {
@@ -166,7 +191,11 @@ impl<'m> Emitter<'m> {
 
     pub(super) fn type_token(&mut self, ty: &Type) -> Token {
         match ty {
-            Type::Named { name, arguments, .. } if arguments.is_empty() => self.bind(name).token,
+            Type::Named { name, arguments, .. }
+                if arguments.is_empty() && self.as_generic_param(ty).is_none() =>
+            {
+                self.bind(name).token
+            }
             Type::Primitive(primitive) => {
                 self.type_token(&Type::top_level(format!("System.{}", primitive.system_name())))
             }
@@ -212,6 +241,7 @@ impl<'m> Emitter<'m> {
     pub(super) fn method_token(&mut self, method: &MethodRef) -> Token {
         let (owner, mut signature) =
             (self.owner_token(&method.owner), self.method_sig(&method.signature));
+        signature.has_this |= self.lacks_instance(method);
         let blob = signature.encode();
         let token = self.definition(owner, &method.name, &blob).unwrap_or_else(|| {
             // A vararg call site refers to the definition, which lacks the extra arguments.
@@ -220,7 +250,7 @@ impl<'m> Emitter<'m> {
                 let parent = self.definition(owner, &method.name, &signature.encode());
                 return self.member_ref(parent.unwrap_or(owner), &method.name, &blob);
             }
-            // Cecil leaves out `instance`.
+            // The file's own method is found even if the reference lacks `instance`.
             signature.has_this = true;
             let own = self.definition(owner, &method.name, &signature.encode());
             own.unwrap_or_else(|| self.member_ref(owner, &method.name, &blob))

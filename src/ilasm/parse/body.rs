@@ -63,6 +63,7 @@ impl<'a> Parser<'a> {
     /// Reads `{ ... }` into `method`, with any faults.
     pub(super) fn body(&mut self, method: &mut Method<'a>, knows_arguments: bool) {
         let outer_faults = std::mem::take(&mut self.faults);
+        method.body.start = self.at();
         self.comments = &self.comments[self.comments_before(self.position)..];
         let mut state = BodyState {
             method,

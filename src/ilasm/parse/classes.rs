@@ -80,21 +80,26 @@ impl<'a> Parser<'a> {
         start: usize,
         tables: &[&keywords::Keywords],
     ) -> Fault {
-        let words =
-            self.tokens[start..=self.position].iter().filter(|token| token.kind == Kind::Word);
-        let suspects = words.take(16).filter_map(|token| {
-            let word = &self.text[token.range()];
-            let is_keyword =
-                keywords::words(tables).any(|known| known.split(' ').any(|part| part == word));
+        let is_keyword = |word| {
+            keywords::words(tables).flat_map(|known| known.split(' ')).any(|known| known == word)
+        };
+        let text = |token: &Lexeme| &self.text[token.range()];
+        let read = self.tokens.get(start + 1..self.position).unwrap_or_default();
+        // Past a parenthesis the leading words have all made sense.
+        let leading =
+            read.iter().find(|token| token.kind == Kind::Word && !is_keyword(text(token)));
+        let leading = leading.filter(|_| read.iter().all(|token| text(token) != "("));
+        let misspelt = leading.copied().into_iter().chain([self.token(0)]).find_map(|token| {
+            let word = Some(text(&token)).filter(|&word| word.len() < 32 && !is_keyword(word))?;
             let is_near =
                 |known: &&str| strsim::damerau_levenshtein(word, known) <= known.len() / 4;
-            let likely = keywords::words(tables).filter(|_| word.len() < 32).find(is_near);
-            Some((token.at, word, likely.filter(|_| !is_keyword)?))
+            let likely = keywords::words(tables).find(is_near)?;
+            Some(
+                Fault::new(token.at, format!("unknown keyword `{word}`"))
+                    .noting(format!("did you mean `{likely}`?")),
+            )
         });
-        suspects.into_iter().next().map_or(fault, |(at, word, likely)| {
-            Fault::new(at, format!("unknown keyword `{word}`"))
-                .noting(format!("did you mean `{likely}`?"))
-        })
+        misspelt.unwrap_or(fault)
     }
 
     fn class_header(&mut self) -> Result<()> {
@@ -189,8 +194,13 @@ impl<'a> Parser<'a> {
             }
             ".field" => self.field()?,
             ".class" => self.class()?,
-            _ if self.eat(".property") => self.property()?,
-            _ if self.eat(".event") => self.event()?,
+            ".property" | ".event" => {
+                self.in_association = true;
+                let result =
+                    if self.advance() == ".event" { self.event() } else { self.property() };
+                self.in_association = false;
+                result?;
+            }
             _ if self.eat(".data") => self.data()?,
             _ if self.eat(".pack") => self.current_class().pack = Some(self.unsigned()?),
             _ if self.eat(".size") => self.current_class().size = Some(self.unsigned()?),

@@ -310,9 +310,14 @@ impl<'a> Parser<'a> {
                 let is_class = self.class_indexes.contains_key(&vec![word.into()]);
                 types::likely_primitive(word).filter(|_| !is_class)
             });
-            if let Some(likely) = likely {
-                let fault = Fault::new(at, format!("no type is named `{word}`"));
-                self.report(fault.noting(format!("did you mean `{likely}`?")));
+            let Some(likely) = likely.filter(|_| self.last_straw.is_none()) else { continue };
+            let fault = Fault::new(at, format!("no type is named `{word}`"));
+            self.report(fault.noting(format!("did you mean `{likely}`?")));
+            let mut methods = self.module.classes.iter_mut().flat_map(|class| &mut class.methods);
+            if let Some(method) =
+                methods.find(|it| (it.body.start..it.source.span.end).contains(&at))
+            {
+                method.body.faults.extend(self.faults.pop_if(|fault| fault.at == at));
             }
         }
     }

@@ -99,6 +99,8 @@ pub(super) const METHOD_IMPL: &Keywords = &[
     ("nooptimization", bit(0x40)),
     ("preservesig", bit(0x80)),
     ("aggressiveinlining", bit(0x100)),
+    // As monodis spells it.
+    ("agressive - inlining", bit(0x100)),
     ("aggressiveoptimization", bit(0x200)),
     ("internalcall", bit(0x1000)),
     ("async", bit(0x2000)),

@@ -64,6 +64,8 @@ struct Parser<'a> {
     class_indexes: FxHashMap<Path<'a>, ClassIndex>,
     class: ClassIndex,
     namespace: String,
+    /// Whether a property or an event is being read.
+    in_association: bool,
     aliases: FxHashMap<Name<'a>, declarations::Alias<'a>>,
     /// How many tokens the aliases used so far stand for.
     alias_tokens: usize,

@@ -132,6 +132,10 @@ impl<'a> Parser<'a> {
         if self.kind() == Kind::Number {
             return Ok(Type::NumberedParam { of_method, index: self.unsigned::<u16>()?.into() });
         }
+        // monodis loses the name in a property, where no code depends on it.
+        if self.in_association && self.eat_phrase("( null )") {
+            return Ok(Type::NumberedParam { of_method, index: 0 });
+        }
         let name = self.name()?;
         let is_loose =
             !of_method && self.class == GLOBAL_CLASS && self.loose_type_params.len() < 64;
