@@ -3,7 +3,9 @@
 //! The line between error and warning is .NET's, not the verifier's: what RyuJIT compiles to
 //! something meaningful is at most a warning.
 
+mod calls;
 mod placement;
+mod wording;
 
 use super::{
     BinaryOp, Body, Call, Handle, InstrId, Instruction, Op, RegionKind, Stack, StackType, Var,
@@ -208,67 +210,6 @@ impl<'a> Effect<'a> {
         Ok(top)
     }
 
-    fn underflow(&self) -> String {
-        let held = self.instruction.stack.map_or(0, |stack| self.body.stacks.depth(stack));
-        let takes = |method, receiver: bool| {
-            let count = self.types.signature(method).params.len() + usize::from(receiver);
-            let with = if receiver { ", `this` included" } else { "" };
-            format!("{} needs {count}{with}", self.types.method_name(method))
-        };
-        let need = match self.instruction.op {
-            Op::Call(ref call) if call.extra_arguments.is_empty() => {
-                takes(call.method, self.types.signature(call.method).has_this)
-            }
-            Op::NewObject(constructor) => takes(constructor, false),
-            Op::Return => {
-                format!("the method must return {}", self.types.il_name(self.body.result))
-            }
-            Op::Binary(_)
-            | Op::Compare(_)
-            | Op::BranchCompare(..)
-            | Op::StoreField(_)
-            | Op::StoreIndirect(_)
-            | Op::LoadElement(_)
-            | Op::ElementAddress(_)
-            | Op::CopyObject(_) => "the instruction needs 2".into(),
-            Op::StoreElement(_) | Op::CopyBlock | Op::InitBlock => "the instruction needs 3".into(),
-            _ => "the instruction needs more".into(),
-        };
-        match held {
-            0 => format!("stack underflow: the stack is empty, and {need}"),
-            1 => format!("stack underflow: the stack holds 1 value, and {need}"),
-            _ => format!("stack underflow: the stack holds {held} values, and {need}"),
-        }
-    }
-
-    fn mismatch(&self, value: StackType, destination: TypeId) -> String {
-        let role = match self.instruction.op {
-            Op::Return => " as the result".into(),
-            Op::Store(Var::Local(slot)) => format!(" for local {slot}"),
-            Op::Store(Var::Arg(index)) => format!(" for argument {index}"),
-            ref op => op
-                .method()
-                .map(|method| format!(" as an argument of {}", self.types.method_name(method)))
-                .or_else(|| {
-                    op.field().map(|field| format!(" for {}", self.types.field_name(field)))
-                })
-                .unwrap_or_default(),
-        };
-        let wanted = StackType::of(self.types, destination);
-        let advice = match (value, wanted) {
-            (Int32 | Int64 | Float32 | Float64 | Struct(_), Object(_)) => "; box it",
-            (Int32 | Int64 | Float32 | Float64, Int32 | Int64 | Float32 | Float64) => {
-                "; convert it"
-            }
-            _ => "",
-        };
-        format!(
-            "expected {}{role}, found {}{advice}",
-            self.types.il_name(destination),
-            self.name(value)
-        )
-    }
-
     fn pop_where(
         &mut self,
         expected: &str,
@@ -424,64 +365,6 @@ impl<'a> Effect<'a> {
             _ => {}
         }
         Ok(())
-    }
-
-    fn arguments(&mut self, signature: &Signature) -> Outcome {
-        signature.params.iter().rev().try_for_each(|&param| self.pop_into(param))
-    }
-
-    fn result(&self, signature: &Signature) -> Outcome<Option<StackType>> {
-        self.types.returns_value(signature).then(|| self.value(signature.result)).transpose()
-    }
-
-    fn call(&mut self, call: &Call) -> Outcome<Option<StackType>> {
-        let (types, signature) = (self.types, self.types.signature(call.method));
-        let constrained = self.instruction.prefixes.constrained.is_some();
-        call.extra_arguments.iter().rev().try_for_each(|&extra| self.pop_into(extra))?;
-        self.arguments(signature)?;
-        let owner = types.method(call.method).owner;
-        match (signature.has_this, call.is_virtual) {
-            (true, true) if !constrained && !types.is_value_type(owner) => {
-                self.pop_where("an object as the receiver", |ty| ty.is_word() && !ty.is_integer())
-                    .map_err(|message| {
-                        message + "; box it, or pass its address with constrained."
-                    })?;
-            }
-            (true, _) => self.pop_words(&["an object or an address as the receiver"])?,
-            (false, true) => {
-                return Err(format!(
-                    "callvirt of the static method {}",
-                    types.method_name(call.method)
-                ));
-            }
-            (false, false) => {}
-        }
-        if !call.is_virtual && !constrained && types.method(call.method).is_abstract() {
-            return Err(format!(
-                "{} is abstract, so it needs callvirt",
-                types.method_name(call.method)
-            ));
-        }
-        self.result(signature)
-    }
-
-    fn new_object(&mut self, constructor: MethodId) -> Outcome<StackType> {
-        let (types, method) = (self.types, self.types.method(constructor));
-        let signature = types.signature(constructor);
-        if !signature.has_this {
-            return Err(format!("newobj of the static method {}", types.method_name(constructor)));
-        }
-        if types.is_abstract(method.owner) {
-            return Err(format!(
-                "{} is abstract, so it cannot be made",
-                types.il_name(method.owner)
-            ));
-        }
-        if !matches!(method.source, MethodSource::Array(_)) {
-            types.check_layout(method.owner).map_err(|error| error.to_string())?;
-        }
-        self.arguments(signature)?;
-        self.value(method.owner)
     }
 }
 
