@@ -16,23 +16,23 @@
         ret
     }
 
-    .method static int32 Virtual(class Shape shape)
+    .method static int32 Virtual(class Polygon polygon)
     {
         // ARM64-NOT:  movz
-        // ARM64:      blr x1 // code for Shape:Corners():int:this
+        // ARM64:      blr x1 // code for Polygon:Corners():int:this
         ldarg.0
-        callvirt instance int32 Shape::Corners()    //! no address to build: the object leads to it
+        callvirt instance int32 Polygon::Corners()    //! no address to build: the object leads to it
         neg
         ret
     }
 
-    .method static int32 Interface(class IShape shape)
+    .method static int32 Interface(class IPolygon polygon)
     {
-        // ARM64:      movz x11, {{.*}} // code for IShape:Corners():int:this
+        // ARM64:      movz x11, {{.*}} // code for IPolygon:Corners():int:this
         // ARM64:      ldr x1, [x11]
-        // ARM64-NEXT: blr x1 // code for IShape:Corners():int:this
+        // ARM64-NEXT: blr x1 // code for IPolygon:Corners():int:this
         ldarg.0
-        callvirt instance int32 IShape::Corners()   //! the stub finds its cell in x11
+        callvirt instance int32 IPolygon::Corners()   //! the stub finds its cell in x11
         neg
         ret
     }
@@ -63,12 +63,12 @@
     }
 }
 
-.class interface abstract IShape
+.class interface abstract IPolygon
 {
     .method public abstract virtual newslot instance int32 Corners() {}
 }
 
-.class Shape extends [System.Runtime]System.Object implements IShape
+.class Polygon extends [System.Runtime]System.Object implements IPolygon
 {
     .method public virtual newslot instance int32 Corners() noinlining
     {

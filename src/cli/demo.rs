@@ -32,7 +32,7 @@ pub(super) fn names() -> Vec<PossibleValue> {
     SAMPLES.iter().map(|sample| PossibleValue::new(sample.name).help(sample.teaches)).collect()
 }
 
-/// The sample of this name, or all of them as one file.
+/// The sample of this name, or all of them as one file, so no two may have a class of one name.
 pub(super) fn input(name: Option<&str>) -> Input {
     let chosen = SAMPLES.iter().filter(|sample| name.is_none_or(|name| name == sample.name));
     let mut text: String = chosen.map(|sample| sample.text).collect();
