@@ -18,6 +18,12 @@ public static unsafe class Unsafe
     [MethodImpl(InternalCall)] public static extern ref T NullRef<T>();
     [MethodImpl(InternalCall)] public static extern bool IsNullRef<T>(ref readonly T source);
     [MethodImpl(InternalCall)] public static extern void SkipInit<T>(out T value);
+    [MethodImpl(InternalCall)] public static extern ref T Subtract<T>(ref T source, int elementOffset);
+    [MethodImpl(InternalCall)] public static extern bool IsAddressLessThan<T>(ref readonly T left, ref readonly T right);
+    [MethodImpl(InternalCall)] public static extern bool IsAddressGreaterThan<T>(ref readonly T left, ref readonly T right);
+    [MethodImpl(InternalCall)] public static extern T ReadUnaligned<T>(scoped ref readonly byte source);
+    [MethodImpl(InternalCall)] public static extern void WriteUnaligned<T>(ref byte destination, T value);
+    public static TTo BitCast<TFrom, TTo>(TFrom source) => SizeOf<TFrom>() == SizeOf<TTo>() ? As<TFrom, TTo>(ref source) : throw new NotSupportedException();
 }
 
 public static partial class RuntimeHelpers

@@ -7,6 +7,18 @@ public static partial class MemoryMarshal
     public static Span<T> CreateSpan<T>(scoped ref T reference, int length) => new Span<T>(ref Unsafe.AsRef(in reference), length);
     public static ReadOnlySpan<T> CreateReadOnlySpan<T>(scoped ref readonly T reference, int length) => new ReadOnlySpan<T>(ref Unsafe.AsRef(in reference), length);
     public static ref T GetArrayDataReference<T>(T[] array) => ref Unsafe.As<byte, T>(ref Unsafe.As<RawVector>(array).Data);
+    public static Span<byte> AsBytes<T>(Span<T> span) => Cast<T, byte>(span);
+    public static ReadOnlySpan<byte> AsBytes<T>(ReadOnlySpan<T> span) => Cast<T, byte>(span);
+    public static ReadOnlySpan<TTo> Cast<TFrom, TTo>(ReadOnlySpan<TFrom> span) => Cast<TFrom, TTo>(new Span<TFrom>(ref span._reference, span.Length));
+    public static T Read<T>(ReadOnlySpan<byte> source) => Unsafe.ReadUnaligned<T>(in source[..Unsafe.SizeOf<T>()]._reference);
+    public static void Write<T>(Span<byte> destination, in T value) => Unsafe.WriteUnaligned(ref destination[..Unsafe.SizeOf<T>()]._reference, value);
+
+    public static Span<TTo> Cast<TFrom, TTo>(Span<TFrom> span)
+    {
+        if (RuntimeHelpers.IsReferenceOrContainsReferences<(TFrom, TTo)>())
+            throw new ArgumentException("Only value types without pointers or references are supported.");
+        return new(ref Unsafe.As<TFrom, TTo>(ref span._reference), checked((int)((long)span.Length * Unsafe.SizeOf<TFrom>() / Unsafe.SizeOf<TTo>())));
+    }
 
     /// The layout of every `T[]`.
     sealed class RawVector
@@ -29,13 +41,28 @@ public static unsafe class Marshal
     public static void WriteInt32(nint ptr, int val) => *(int*)ptr = val;
 }
 
+public static unsafe class NativeMemory
+{
+    public static void* Alloc(nuint byteCount) => (void*)Marshal.AllocHGlobal((nint)byteCount);
+    public static void* Alloc(nuint elementCount, nuint elementSize) => Alloc(checked(elementCount * elementSize));
+    public static void* AllocZeroed(nuint elementCount, nuint elementSize) => AllocZeroed(checked(elementCount * elementSize));
+    public static void Free(void* ptr) => Marshal.FreeHGlobal((nint)ptr);
+
+    public static void* AllocZeroed(nuint byteCount)
+    {
+        byte* memory = (byte*)Alloc(byteCount);
+        for (nuint i = 0; i < byteCount; i++) memory[i] = 0;
+        return memory;
+    }
+}
+
 /// What P/Invoke stubs call. The heap never moves, so a pointer into an object is good for as long
 /// as the stub holds the object.
 static unsafe class StubHelpers
 {
     /// With a zero at the end.
     [MethodImpl(InternalCall)] static extern byte[] ToUtf8(string text);
-    [MethodImpl(InternalCall)] static extern nint ArrayData(Array array);
+    [MethodImpl(InternalCall)] internal static extern nint ArrayData(Array array);
     static nint StringData(string text) => text == null ? 0 : (nint)Unsafe.AsPointer(in text._firstChar);
 
     // A returned string belongs to the caller.

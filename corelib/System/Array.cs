@@ -84,37 +84,22 @@ public abstract partial class Array : ICloneable, IEnumerable
         ArgumentNullException.ThrowIfNull(destinationArray);
         int from = sourceIndex - sourceArray.GetLowerBound(0), to = destinationIndex - destinationArray.GetLowerBound(0);
         if (from < 0 || to < 0 || length < 0) ThrowHelper.ThrowArgumentOutOfRange();
-        if (length > sourceArray.Length - from) throw new ArgumentException("Source array was not long enough.", nameof(sourceArray));
-        if (length > destinationArray.Length - to) throw new ArgumentException("Destination array was not long enough.", nameof(destinationArray));
+        if (length > sourceArray.Length - from) throw new ArgumentException(
+            "Source array was not long enough. Check the source index, length, and the array's lower bounds.", nameof(sourceArray));
+        if (length > destinationArray.Length - to) throw new ArgumentException(
+            "Destination array was not long enough. Check the destination index, length, and the array's lower bounds.", nameof(destinationArray));
         if (TryMove(sourceArray, from, destinationArray, to, length)) return;
         for (int i = 0; i < length; i++) destinationArray.SetAt(to + i, sourceArray.GetAt(from + i));
     }
 
     public static T[] Empty<T>() => EmptyArray<T>.Value;
-    public static void Fill<T>(T[] array, T value) => new Span<T>(array).Fill(value);
 
     public static void Resize<T>(ref T[] array, int newSize)
     {
+        if (array?.Length == Collections.Generic.Items.NonNegative(newSize)) return;
         var resized = new T[newSize];
         if (array != null) TryMove(array, 0, resized, 0, Math.Min(array.Length, newSize));
         array = resized;
-    }
-
-    public static int IndexOf<T>(T[] array, T value)
-    {
-        for (int i = 0; i < array.Length; i++)
-            if (Equals(array[i], value)) return i;
-        return -1;
-    }
-
-    public static void Reverse<T>(T[] array)
-    {
-        for (int low = 0, high = array.Length - 1; low < high; low++, high--)
-        {
-            T kept = array[low];
-            array[low] = array[high];
-            array[high] = kept;
-        }
     }
 
     public IEnumerator GetEnumerator() => new Enumerator(this);

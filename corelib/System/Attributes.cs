@@ -42,6 +42,8 @@ namespace System.Runtime.CompilerServices
     public sealed class IndexerNameAttribute : Attribute { public IndexerNameAttribute(string indexerName) { } }
     public sealed class CallerArgumentExpressionAttribute : Attribute { public CallerArgumentExpressionAttribute(string parameterName) { } }
     public sealed class CompilerGeneratedAttribute : Attribute { }
+    public sealed class InlineArrayAttribute : Attribute { public InlineArrayAttribute(int length) { } }
+    public sealed class TupleElementNamesAttribute : Attribute { public TupleElementNamesAttribute(string[] transformNames) { } }
     public sealed class ExtensionAttribute : Attribute { }
     public sealed class IsReadOnlyAttribute : Attribute { }
     public sealed class IsByRefLikeAttribute : Attribute { }
@@ -55,6 +57,7 @@ namespace System.Runtime.CompilerServices
     {
         public const string ByRefFields = nameof(ByRefFields);
         public const string ByRefLikeGenerics = nameof(ByRefLikeGenerics);
+        public const string VirtualStaticsInInterfaces = nameof(VirtualStaticsInInterfaces);
         public const string DefaultImplementationsOfInterfaces = nameof(DefaultImplementationsOfInterfaces);
         public const string NumericIntPtr = nameof(NumericIntPtr);
     }

@@ -3,6 +3,7 @@ namespace System;
 public readonly struct Boolean : IComparable, IComparable<bool>, IEquatable<bool>
 {
     readonly bool m_value;
+    public static readonly string TrueString = "True", FalseString = "False";
 
     public override string ToString() => m_value ? "True" : "False";
     public override int GetHashCode() => m_value ? 1 : 0;

@@ -19,6 +19,33 @@ public readonly struct Char : IComparable, IComparable<char>, IEquatable<char>
     public static bool IsLetterOrDigit(char c) => IsLetter(c) || IsDigit(c);
     public static char ToUpperInvariant(char c) => ToUpper(c);
     public static char ToLowerInvariant(char c) => ToLower(c);
+    public static char ToUpper(char c, Globalization.CultureInfo culture) => ToUpper(c);
+    public static char ToLower(char c, Globalization.CultureInfo culture) => ToLower(c);
+    public static bool IsBetween(char c, char minInclusive, char maxInclusive) => (uint)(c - minInclusive) <= (uint)(maxInclusive - minInclusive);
+    public static bool IsAscii(char c) => c < 0x80;
+    public static bool IsAsciiLetterLower(char c) => IsBetween(c, 'a', 'z');
+    public static bool IsAsciiLetterUpper(char c) => IsBetween(c, 'A', 'Z');
+    public static bool IsAsciiLetterOrDigit(char c) => IsAsciiLetter(c) || IsAsciiDigit(c);
+    public static bool IsAsciiHexDigit(char c) => IsAsciiDigit(c) || IsBetween((char)(c | 0x20), 'a', 'f');
+    public static bool IsControl(char c) => c < ' ' || IsBetween(c, '\x7F', '\x9F');
+    public static bool IsSeparator(char c) => IsWhiteSpace(c) && !IsControl(c);
+    public static bool IsSurrogate(char c) => IsBetween(c, '\uD800', '\uDFFF');
+    public static bool IsHighSurrogate(char c) => IsBetween(c, '\uD800', '\uDBFF');
+    public static bool IsLowSurrogate(char c) => IsBetween(c, '\uDC00', '\uDFFF');
+    public static bool IsDigit(string s, int index) => IsDigit(s[index]);
+    public static bool IsLetter(string s, int index) => IsLetter(s[index]);
+    public static bool IsUpper(string s, int index) => IsUpper(s[index]);
+    public static bool IsWhiteSpace(string s, int index) => IsWhiteSpace(s[index]);
+    public static char Parse(string s) => s.Length == 1 ? s[0] : throw new FormatException("String must be exactly one character long.");
+
+    // These know Latin-1 and the common dashes and quotation marks.
+    public static bool IsPunctuation(char c) => "!\"#%&'()*,-./:;?@[\\]_{}¡§«¶·»¿".Contains(c) || IsBetween(c, '\u2010', '\u2027');
+    public static bool IsSymbol(char c) => "$+<=>^`|~¢£¤¥¦¨©¬®¯°±´¸×÷€".Contains(c);
+    public static bool IsNumber(char c) => IsDigit(c) || "²³¹¼½¾".Contains(c);
+    public static double GetNumericValue(char c) => IsAsciiDigit(c) ? c - '0' : -1;
+
+    public static string ConvertFromUtf32(int utf32) =>
+        utf32 < 0x10000 ? ((char)utf32).ToString() : new string([(char)(0xD7C0 + (utf32 >> 10)), (char)(0xDC00 + (utf32 & 0x3FF))]);
 
     [MethodImpl(InternalCall)] public static extern bool IsLetter(char c);
     [MethodImpl(InternalCall)] public static extern bool IsWhiteSpace(char c);

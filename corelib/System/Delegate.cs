@@ -49,6 +49,8 @@ public abstract class Delegate : ICloneable
         return source;
     }
 
+    public static Delegate RemoveAll(Delegate source, Delegate value) => Remove(source, value) is var rest && (object)rest != source ? RemoveAll(rest, value) : rest;
+
     static void RequireSameType(Delegate a, Delegate b)
     {
         if (a.GetType() != b.GetType()) throw new ArgumentException("Delegates must be of the same type.");
@@ -87,18 +89,40 @@ public abstract class Delegate : ICloneable
     public static bool operator !=(Delegate d1, Delegate d2) => !Equals(d1, d2);
 }
 
-public abstract class MulticastDelegate : Delegate { }
+public abstract class MulticastDelegate : Delegate
+{
+    public static bool operator ==(MulticastDelegate d1, MulticastDelegate d2) => Equals(d1, d2);
+    public static bool operator !=(MulticastDelegate d1, MulticastDelegate d2) => !Equals(d1, d2);
+    public sealed override bool Equals(object obj) => base.Equals(obj);
+    public sealed override int GetHashCode() => base.GetHashCode();
+}
 
 public delegate void Action();
 public delegate void Action<in T>(T obj);
 public delegate void Action<in T1, in T2>(T1 arg1, T2 arg2);
 public delegate void Action<in T1, in T2, in T3>(T1 arg1, T2 arg2, T3 arg3);
 public delegate void Action<in T1, in T2, in T3, in T4>(T1 arg1, T2 arg2, T3 arg3, T4 arg4);
+public delegate void Action<in T1, in T2, in T3, in T4, in T5>(T1 arg1, T2 arg2, T3 arg3, T4 arg4, T5 arg5);
+public delegate void Action<in T1, in T2, in T3, in T4, in T5, in T6>(T1 arg1, T2 arg2, T3 arg3, T4 arg4, T5 arg5, T6 arg6);
+public delegate void Action<in T1, in T2, in T3, in T4, in T5, in T6, in T7>(T1 arg1, T2 arg2, T3 arg3, T4 arg4, T5 arg5, T6 arg6, T7 arg7);
+public delegate void Action<in T1, in T2, in T3, in T4, in T5, in T6, in T7, in T8>(T1 arg1, T2 arg2, T3 arg3, T4 arg4, T5 arg5, T6 arg6, T7 arg7, T8 arg8);
 public delegate TResult Func<out TResult>();
 public delegate TResult Func<in T, out TResult>(T arg);
 public delegate TResult Func<in T1, in T2, out TResult>(T1 arg1, T2 arg2);
 public delegate TResult Func<in T1, in T2, in T3, out TResult>(T1 arg1, T2 arg2, T3 arg3);
 public delegate TResult Func<in T1, in T2, in T3, in T4, out TResult>(T1 arg1, T2 arg2, T3 arg3, T4 arg4);
+public delegate TResult Func<in T1, in T2, in T3, in T4, in T5, out TResult>(T1 arg1, T2 arg2, T3 arg3, T4 arg4, T5 arg5);
+public delegate TResult Func<in T1, in T2, in T3, in T4, in T5, in T6, out TResult>(T1 arg1, T2 arg2, T3 arg3, T4 arg4, T5 arg5, T6 arg6);
+public delegate TResult Func<in T1, in T2, in T3, in T4, in T5, in T6, in T7, out TResult>(T1 arg1, T2 arg2, T3 arg3, T4 arg4, T5 arg5, T6 arg6, T7 arg7);
+public delegate TResult Func<in T1, in T2, in T3, in T4, in T5, in T6, in T7, in T8, out TResult>(T1 arg1, T2 arg2, T3 arg3, T4 arg4, T5 arg5, T6 arg6, T7 arg7, T8 arg8);
 public delegate bool Predicate<in T>(T obj);
 public delegate int Comparison<in T>(T x, T y);
 public delegate void AsyncCallback(IAsyncResult ar);
+public delegate TOutput Converter<in TInput, out TOutput>(TInput input);
+public delegate void EventHandler(object sender, EventArgs e);
+public delegate void EventHandler<TEventArgs>(object sender, TEventArgs e);
+
+public class EventArgs
+{
+    public static readonly EventArgs Empty = new();
+}

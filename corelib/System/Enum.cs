@@ -34,16 +34,41 @@ public abstract class Enum : ValueType, IComparable, IFormattable
         return index < 0 ? null : GetNames(enumType)[index];
     }
 
-    public static object Parse(Type enumType, string value)
+    public static string GetName<TEnum>(TEnum value) where TEnum : struct, Enum => GetName(typeof(TEnum), value);
+    public static bool IsDefined<TEnum>(TEnum value) where TEnum : struct, Enum => GetName(value) != null;
+    public static string Format(Type enumType, object value, string format) => ((Enum)ToObject(enumType, value)).ToString(format);
+    public static object ToObject(Type enumType, object value) => ToObject(enumType, Convert.ToInt64(value));
+    public static TEnum Parse<TEnum>(string value, bool ignoreCase) where TEnum : struct => (TEnum)Parse(typeof(TEnum), value, ignoreCase);
+    public static object Parse(Type enumType, string value) => Parse(enumType, value, ignoreCase: false);
+    public static bool TryParse<TEnum>(string value, out TEnum result) where TEnum : struct => TryParse(value, ignoreCase: false, out result);
+    public static bool TryParse(Type enumType, string value, out object result) => TryParse(enumType, value, ignoreCase: false, out result);
+
+    public static object Parse(Type enumType, string value, bool ignoreCase)
     {
-        if (long.TryParse(value, out long bits)) return ToObject(enumType, bits);
-        foreach (string name in value.Split(','))
-        {
-            int index = Array.IndexOf(GetNames(enumType), name.Trim());
-            if (index < 0) throw new ArgumentException("Requested value '" + value + "' was not found.");
-            bits |= (long)GetBits(enumType)[index];
-        }
-        return ToObject(enumType, bits);
+        ArgumentNullException.ThrowIfNull(value);
+        return TryParse(enumType, value, ignoreCase, out object result) ? result : throw new ArgumentException("Requested value '" + value + "' was not found.");
+    }
+
+    public static bool TryParse<TEnum>(string value, bool ignoreCase, out TEnum result) where TEnum : struct
+    {
+        bool found = TryParse(typeof(TEnum), value, ignoreCase, out object boxed);
+        result = found ? (TEnum)boxed : default;
+        return found;
+    }
+
+    public static bool TryParse(Type enumType, string value, bool ignoreCase, out object result)
+    {
+        result = null;
+        var comparison = ignoreCase ? StringComparison.OrdinalIgnoreCase : StringComparison.Ordinal;
+        if (!long.TryParse(value, out long bits))
+            foreach (string name in (value ?? "").Split(',', StringSplitOptions.TrimEntries))
+            {
+                int index = Array.FindIndex(GetNames(enumType), known => known.Equals(name, comparison));
+                if (index < 0) return false;
+                bits |= (long)GetBits(enumType)[index];
+            }
+        result = ToObject(enumType, bits);
+        return true;
     }
 
     public override string ToString() => GetName(GetType(), this) ?? (IsFlags(GetType()) ? FlagNames() : null) ?? Underlying.ToString();

@@ -33,6 +33,7 @@ namespace System.Diagnostics
     public class Stopwatch
     {
         public static readonly long Frequency = 1_000_000_000;
+        public static readonly bool IsHighResolution = true;
         [MethodImpl(InternalCall)] public static extern long GetTimestamp();
 
         long elapsed, started;
@@ -40,6 +41,9 @@ namespace System.Diagnostics
         public bool IsRunning { get; private set; }
         public long ElapsedTicks => IsRunning ? elapsed + GetTimestamp() - started : elapsed;
         public long ElapsedMilliseconds => ElapsedTicks / 1_000_000;
+        public TimeSpan Elapsed => GetElapsedTime(0, ElapsedTicks);
+        public static TimeSpan GetElapsedTime(long startingTimestamp) => GetElapsedTime(startingTimestamp, GetTimestamp());
+        public static TimeSpan GetElapsedTime(long startingTimestamp, long endingTimestamp) => new((endingTimestamp - startingTimestamp) / 100);
 
         public static Stopwatch StartNew() { var watch = new Stopwatch(); watch.Start(); return watch; }
         public void Start() { Stop(); started = GetTimestamp(); IsRunning = true; }

@@ -58,12 +58,3 @@ public readonly struct Double : IComparable, IComparable<double>, IEquatable<dou
     /// NaN sorts first, and equals itself.
     public int CompareTo(double value) => m_value < value ? -1 : m_value > value ? 1 : IsNaN(value).CompareTo(IsNaN(m_value));
 }
-
-public static unsafe class BitConverter
-{
-    public static readonly bool IsLittleEndian = true;
-    public static long DoubleToInt64Bits(double value) => *(long*)&value;
-    public static double Int64BitsToDouble(long value) => *(double*)&value;
-    public static int SingleToInt32Bits(float value) => *(int*)&value;
-    public static float Int32BitsToSingle(int value) => *(float*)&value;
-}

@@ -1,6 +1,8 @@
 namespace System;
 
-public static class Math
+public enum MidpointRounding { ToEven, AwayFromZero, ToZero, ToNegativeInfinity, ToPositiveInfinity }
+
+public static partial class Math
 {
     public const double E = 2.718281828459045, PI = 3.141592653589793, Tau = 2 * PI;
 
@@ -15,6 +17,9 @@ public static class Math
     [MethodImpl(InternalCall)] public static extern double Sinh(double x);
     [MethodImpl(InternalCall)] public static extern double Cosh(double x);
     [MethodImpl(InternalCall)] public static extern double Tanh(double x);
+    [MethodImpl(InternalCall)] public static extern double Asinh(double x);
+    [MethodImpl(InternalCall)] public static extern double Acosh(double x);
+    [MethodImpl(InternalCall)] public static extern double Atanh(double x);
     [MethodImpl(InternalCall)] public static extern double Exp(double x);
     [MethodImpl(InternalCall)] public static extern double Log(double x);
     [MethodImpl(InternalCall)] public static extern double Log2(double x);
@@ -32,14 +37,41 @@ public static class Math
     public static double Log(double a, double newBase) =>
         newBase == 1 || a != 1 && (newBase == 0 || newBase == double.PositiveInfinity) ? double.NaN : Log(a) / Log(newBase);
 
-    public static double Round(double value, int digits)
+    public static double Round(double value, int digits) => Round(value, digits, MidpointRounding.ToEven);
+
+    public static double Round(double value, int digits, MidpointRounding mode)
     {
-        if ((uint)digits > 15) throw new ArgumentOutOfRangeException(nameof(digits));
+        if ((uint)digits > 15) throw new ArgumentOutOfRangeException(nameof(digits), "Rounding digits must be between 0 and 15, inclusive.");
         double scale = Pow(10, digits);
-        return Abs(value) < 1e16 ? Round(value * scale) / scale : value;
+        return Abs(value) < 1e16 ? Round(value * scale, mode) / scale : value;
     }
 
+    public static double Round(double value, MidpointRounding mode) => mode switch
+    {
+        MidpointRounding.ToEven => Round(value),
+        MidpointRounding.AwayFromZero => Truncate(value + CopySign(0.49999999999999994, value)),
+        MidpointRounding.ToZero => Truncate(value),
+        MidpointRounding.ToNegativeInfinity => Floor(value),
+        _ => Ceiling(value),
+    };
+
+    public static double CopySign(double x, double y) => double.IsNegative(x) == double.IsNegative(y) ? x : -x;
+    public static double ScaleB(double x, int n) => x * Pow(2, n / 2) * Pow(2, n - n / 2);
+    public static double IEEERemainder(double x, double y) => x % y is var rest && Abs(rest) * 2 == Abs(y) ? x - y * Round(x / y) : Abs(rest) * 2 < Abs(y) ? rest : rest - CopySign(y, x);
+    public static (double Sin, double Cos) SinCos(double x) => (Sin(x), Cos(x));
     public static long BigMul(int a, int b) => (long)a * b;
+    public static (int Quotient, int Remainder) DivRem(int left, int right) => (left / right, left % right);
+    public static (uint Quotient, uint Remainder) DivRem(uint left, uint right) => (left / right, left % right);
+    public static (long Quotient, long Remainder) DivRem(long left, long right) => (left / right, left % right);
+    public static (ulong Quotient, ulong Remainder) DivRem(ulong left, ulong right) => (left / right, left % right);
+    public static long DivRem(long a, long b, out long result) { result = a % b; return a / b; }
+
+    public static ulong BigMul(ulong a, ulong b, out ulong low)
+    {
+        ulong lows = (ulong)(uint)a * (uint)b, first = (a >> 32) * (uint)b + (lows >> 32), second = (uint)a * (b >> 32) + (uint)first;
+        low = a * b;
+        return (a >> 32) * (b >> 32) + (first >> 32) + (second >> 32);
+    }
 
     public static int DivRem(int a, int b, out int result)
     {
@@ -47,10 +79,11 @@ public static class Math
         return a / b;
     }
 
-    public static sbyte Abs(sbyte value) => value >= 0 ? value : checked((sbyte)-value);
-    public static short Abs(short value) => value >= 0 ? value : checked((short)-value);
-    public static int Abs(int value) => value >= 0 ? value : checked(-value);
-    public static long Abs(long value) => value >= 0 ? value : checked(-value);
+    public static sbyte Abs(sbyte value) => value >= 0 ? value : value != sbyte.MinValue ? (sbyte)-value : throw NoOpposite();
+    public static short Abs(short value) => value >= 0 ? value : value != short.MinValue ? (short)-value : throw NoOpposite();
+    public static int Abs(int value) => value >= 0 ? value : value != int.MinValue ? -value : throw NoOpposite();
+    public static long Abs(long value) => value >= 0 ? value : value != long.MinValue ? -value : throw NoOpposite();
+    static Exception NoOpposite() => new OverflowException("Negating the minimum value of a twos complement number is invalid.");
 
     public static int Sign(int value) => value.CompareTo(0);
     public static int Sign(long value) => value.CompareTo(0);
@@ -87,6 +120,9 @@ public static class Math
     public static double Max(double val1, double val2) => val1 > val2 || double.IsNaN(val1) || val1 == val2 && double.IsNegative(val2) ? val1 : val2;
 
     public static int Clamp(int value, int min, int max) => min > max ? throw Crossed(min, max) : value < min ? min : value > max ? max : value;
+    public static byte Clamp(byte value, byte min, byte max) => min > max ? throw Crossed(min, max) : value < min ? min : value > max ? max : value;
+    public static short Clamp(short value, short min, short max) => min > max ? throw Crossed(min, max) : value < min ? min : value > max ? max : value;
+    public static ulong Clamp(ulong value, ulong min, ulong max) => min > max ? throw Crossed(min, max) : value < min ? min : value > max ? max : value;
     public static uint Clamp(uint value, uint min, uint max) => min > max ? throw Crossed(min, max) : value < min ? min : value > max ? max : value;
     public static long Clamp(long value, long min, long max) => min > max ? throw Crossed(min, max) : value < min ? min : value > max ? max : value;
     public static float Clamp(float value, float min, float max) => min > max ? throw Crossed(min, max) : value < min ? min : value > max ? max : value;
@@ -113,4 +149,19 @@ public static class MathF
     public static float Ceiling(float x) => (float)Math.Ceiling(x);
     public static float Truncate(float x) => (float)Math.Truncate(x);
     public static float Round(float x) => (float)Math.Round(x);
+    public static float Asin(float x) => (float)Math.Asin(x);
+    public static float Acos(float x) => (float)Math.Acos(x);
+    public static float Atan(float x) => (float)Math.Atan(x);
+    public static float Sinh(float x) => (float)Math.Sinh(x);
+    public static float Cosh(float x) => (float)Math.Cosh(x);
+    public static float Tanh(float x) => (float)Math.Tanh(x);
+    public static float Cbrt(float x) => (float)Math.Cbrt(x);
+    public static float Log2(float x) => (float)Math.Log2(x);
+    public static float Log10(float x) => (float)Math.Log10(x);
+    public static float Log(float x, float y) => Log(x) / Log(y);
+    public static float CopySign(float x, float y) => (float)Math.CopySign(x, y);
+    public static float Round(float x, MidpointRounding mode) => (float)Math.Round(x, mode);
+    public static float Round(float x, int digits) => Round(x, digits, MidpointRounding.ToEven);
+    public static float Round(float x, int digits, MidpointRounding mode) => Abs(x) < 1e8f ? Round(x * Pow(10, digits), mode) / Pow(10, digits) : x;
+    public static int Sign(float x) => Math.Sign(x);
 }

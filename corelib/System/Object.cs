@@ -66,3 +66,12 @@ public struct Nullable<T> where T : struct
     public static implicit operator T?(T value) => new T?(value);
     public static explicit operator T(T? value) => value.Value;
 }
+
+public static class Nullable
+{
+    public static int Compare<T>(T? n1, T? n2) where T : struct => Collections.Generic.Comparer<T?>.Default.Compare(n1, n2);
+    public static bool Equals<T>(T? n1, T? n2) where T : struct => n1.Equals(n2);
+
+    public static Type GetUnderlyingType(Type nullableType) =>
+        nullableType.GetGenericArguments() is [{ IsValueType: true } argument] && nullableType == typeof(int?).WithArgument(argument) ? argument : null;
+}

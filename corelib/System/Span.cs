@@ -54,10 +54,15 @@ public readonly ref partial struct Span<T>
     }
 
     public void CopyTo(Span<T> destination) => ((ReadOnlySpan<T>)this).CopyTo(destination);
+    public bool TryCopyTo(Span<T> destination) => ((ReadOnlySpan<T>)this).TryCopyTo(destination);
     public T[] ToArray() => ((ReadOnlySpan<T>)this).ToArray();
     public override string ToString() => typeof(T) == typeof(char) ? ((ReadOnlySpan<T>)this).ToString() : "System.Span<" + typeof(T).Name + ">[" + _length + "]";
 
     public static implicit operator Span<T>(T[] array) => new Span<T>(array);
+    public static bool operator ==(Span<T> left, Span<T> right) => left._length == right._length && Unsafe.AreSame(in left._reference, in right._reference);
+    public static bool operator !=(Span<T> left, Span<T> right) => !(left == right);
+    public override bool Equals(object obj) => throw new NotSupportedException("Equals() on Span and ReadOnlySpan is not supported. Use operator== instead.");
+    public override int GetHashCode() => throw new NotSupportedException("GetHashCode() on Span and ReadOnlySpan is not supported.");
     public static implicit operator ReadOnlySpan<T>(Span<T> span) => new ReadOnlySpan<T>(ref span._reference, span._length);
 
     public Enumerator GetEnumerator() => new Enumerator(this);
@@ -117,6 +122,14 @@ public readonly ref partial struct ReadOnlySpan<T>
         Buffer.Move(ref destination._reference, ref _reference, _length);
     }
 
+    public bool TryCopyTo(Span<T> destination)
+    {
+        if (_length <= destination.Length) CopyTo(destination);
+        return _length <= destination.Length;
+    }
+
+    public static ReadOnlySpan<T> CastUp<TDerived>(ReadOnlySpan<TDerived> items) => new(ref Unsafe.As<TDerived, T>(ref items._reference), items.Length);
+
     public T[] ToArray()
     {
         var array = new T[_length];
@@ -129,6 +142,10 @@ public readonly ref partial struct ReadOnlySpan<T>
         : "System.ReadOnlySpan<" + typeof(T).Name + ">[" + _length + "]";
 
     public static implicit operator ReadOnlySpan<T>(T[] array) => new ReadOnlySpan<T>(array);
+    public static bool operator ==(ReadOnlySpan<T> left, ReadOnlySpan<T> right) => left._length == right._length && Unsafe.AreSame(in left._reference, in right._reference);
+    public static bool operator !=(ReadOnlySpan<T> left, ReadOnlySpan<T> right) => !(left == right);
+    public override bool Equals(object obj) => throw new NotSupportedException("Equals() on Span and ReadOnlySpan is not supported. Use operator== instead.");
+    public override int GetHashCode() => throw new NotSupportedException("GetHashCode() on Span and ReadOnlySpan is not supported.");
 
     public Enumerator GetEnumerator() => new Enumerator(this);
 
@@ -146,12 +163,22 @@ public static class Buffer
 {
     [MethodImpl(InternalCall)] static extern void Memmove(ref byte destination, ref byte source, nuint length);
 
+    public static unsafe void MemoryCopy(void* source, void* destination, long destinationSizeInBytes, long sourceBytesToCopy)
+    {
+        if (sourceBytesToCopy > destinationSizeInBytes) throw new ArgumentOutOfRangeException(nameof(sourceBytesToCopy));
+        Memmove(ref *(byte*)destination, ref *(byte*)source, checked((nuint)sourceBytesToCopy));
+    }
+
+    public static void BlockCopy(Array src, int srcOffset, Array dst, int dstOffset, int count) => Bytes(src).Slice(srcOffset, count).CopyTo(Bytes(dst)[dstOffset..]);
+    public static int ByteLength(Array array) => Bytes(array).Length;
+
+    static unsafe Span<byte> Bytes(Array array)
+    {
+        Type element = array.GetType().GetElementType();
+        if (!element.IsPrimitive) throw new ArgumentException("Object must be an array of primitives.", nameof(array));
+        return new Span<byte>((void*)StubHelpers.ArrayData(array), checked(array.Length * RuntimeHelpers.SizeOf(element.TypeHandle)));
+    }
+
     internal static void Move<T>(ref T destination, ref T source, int count) =>
         Memmove(ref Unsafe.As<T, byte>(ref destination), ref Unsafe.As<T, byte>(ref source), (nuint)count * (nuint)Unsafe.SizeOf<T>());
-}
-
-public static partial class MemoryExtensions
-{
-    public static ReadOnlySpan<char> AsSpan(this string text) => text is null ? default : new ReadOnlySpan<char>(ref text._firstChar, text.Length);
-    public static Span<T> AsSpan<T>(this T[] array) => new Span<T>(array);
 }

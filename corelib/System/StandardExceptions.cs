@@ -133,6 +133,18 @@ namespace System
         public TimeoutException(string message) : this(message, null) { }
     }
 
+    public class OperationCanceledException(string message, Exception innerException) : SystemException(message, innerException)
+    {
+        public OperationCanceledException() : this("The operation was canceled.") { }
+        public OperationCanceledException(string message) : this(message, null) { }
+    }
+
+    public class UnauthorizedAccessException(string message, Exception innerException) : SystemException(message, innerException)
+    {
+        public UnauthorizedAccessException() : this("Attempted to perform an unauthorized operation.") { }
+        public UnauthorizedAccessException(string message) : this(message, null) { }
+    }
+
     public class MemberAccessException(string message, Exception innerException) : SystemException(message, innerException)
     {
         public MemberAccessException() : this("Cannot access member.") { }
@@ -221,5 +233,50 @@ namespace System.Runtime.InteropServices
     {
         public MarshalDirectiveException() : this("Marshaling directives are invalid.") { }
         public MarshalDirectiveException(string message) : this(message, null) { }
+    }
+}
+
+namespace System.Collections.Generic
+{
+    public class KeyNotFoundException(string message, Exception innerException) : SystemException(message, innerException)
+    {
+        public KeyNotFoundException() : this("The given key was not present in the dictionary.") { }
+        public KeyNotFoundException(string message) : this(message, null) { }
+    }
+}
+
+namespace System.Diagnostics
+{
+    public class UnreachableException(string message, Exception innerException) : Exception(message, innerException)
+    {
+        public UnreachableException() : this("The program executed an instruction that was thought to be unreachable.") { }
+        public UnreachableException(string message) : this(message, null) { }
+    }
+}
+
+namespace System.IO
+{
+    public class IOException(string message, Exception innerException) : SystemException(message, innerException)
+    {
+        public IOException() : this("I/O error occurred.") { }
+        public IOException(string message) : this(message, null) { }
+    }
+
+    public class FileNotFoundException(string message, Exception innerException) : IOException(message, innerException)
+    {
+        public FileNotFoundException() : this("Unable to find the specified file.") { }
+        public FileNotFoundException(string message) : this(message, null) { }
+    }
+
+    public class EndOfStreamException(string message, Exception innerException) : IOException(message, innerException)
+    {
+        public EndOfStreamException() : this("Attempted to read past the end of the stream.") { }
+        public EndOfStreamException(string message) : this(message, null) { }
+    }
+
+    public class InvalidDataException(string message, Exception innerException) : SystemException(message, innerException)
+    {
+        public InvalidDataException() : this("Found invalid data while decoding.") { }
+        public InvalidDataException(string message) : this(message, null) { }
     }
 }

@@ -1,7 +1,8 @@
+using System.Collections.Generic;
+
 namespace System;
 
-/// Comparisons and searches are ordinal.
-public sealed unsafe partial class String : IComparable, IComparable<string>, IEquatable<string>, ICloneable
+public sealed unsafe partial class String : IComparable, IComparable<string>, IEquatable<string>, IEnumerable<char>, ICloneable
 {
     readonly int _stringLength;
     /// The others follow it, then a zero.
@@ -31,7 +32,7 @@ public sealed unsafe partial class String : IComparable, IComparable<string>, IE
 
     static string Ctor(char c, int count)
     {
-        if (count < 0) throw new ArgumentOutOfRangeException(nameof(count));
+        ArgumentOutOfRangeException.ThrowIfNegative(count);
         string text = Allocate(count);
         text.Units.Fill(c);
         return text;
@@ -56,6 +57,11 @@ public sealed unsafe partial class String : IComparable, IComparable<string>, IE
     public ref readonly char GetPinnableReference() => ref _firstChar;
     public static implicit operator ReadOnlySpan<char>(string value) => value.AsSpan();
     public char[] ToCharArray() => Units.ToArray();
+    public char[] ToCharArray(int startIndex, int length) => Substring(startIndex, length).ToCharArray();
+    public void CopyTo(Span<char> destination) => Units.CopyTo(destination);
+    public bool TryCopyTo(Span<char> destination) => Units.TryCopyTo(destination);
+    public void CopyTo(int sourceIndex, char[] destination, int destinationIndex, int count) => Units.Slice(sourceIndex, count).CopyTo(destination.AsSpan(destinationIndex));
+    public string ToString(IFormatProvider provider) => this;
     public override string ToString() => this;
     public object Clone() => this;
     [MethodImpl(InternalCall)] public static extern string Intern(string str);
@@ -63,7 +69,6 @@ public sealed unsafe partial class String : IComparable, IComparable<string>, IE
     [MethodImpl(InternalCall)] public extern override int GetHashCode();
     [MethodImpl(InternalCall)] public static extern bool Equals(string a, string b);
     [MethodImpl(InternalCall)] public static extern int CompareOrdinal(string strA, string strB);
-    public static int Compare(string strA, string strB) => Math.Sign(CompareOrdinal(strA, strB));
     public int CompareTo(string strB) => Compare(this, strB);
     public int CompareTo(object value) => Number.Compare(this, value);
     public bool Equals(string value) => Equals(this, value);
@@ -81,97 +86,58 @@ public sealed unsafe partial class String : IComparable, IComparable<string>, IE
     public static string Concat(object arg0, object arg1) => Concat(arg0?.ToString(), arg1?.ToString());
     public static string Concat(object arg0, object arg1, object arg2) => Concat(arg0?.ToString(), arg1?.ToString(), arg2?.ToString());
     public static string Concat(params object[] args) => Join("", args);
-    public static string Join(string separator, params string[] value) => Join(separator, (object[])value);
-    public static string Join(string separator, params object[] values) => new Text.StringBuilder().AppendJoin(separator, values).ToString();
+    public static string Concat(params ReadOnlySpan<string> values) => Concat(values.ToArray());
+    public static string Concat(params ReadOnlySpan<object> args) => Join("", args);
+    public static string Concat(IEnumerable<string> values) => Join("", values);
+    public static string Concat<T>(IEnumerable<T> values) => Join("", values);
+    public static string Concat(ReadOnlySpan<char> str0, ReadOnlySpan<char> str1) => Concat(Ctor(str0), Ctor(str1));
+    public static string Concat(ReadOnlySpan<char> str0, ReadOnlySpan<char> str1, ReadOnlySpan<char> str2) => Concat(Ctor(str0), Ctor(str1), Ctor(str2));
+    public static string Concat(ReadOnlySpan<char> str0, ReadOnlySpan<char> str1, ReadOnlySpan<char> str2, ReadOnlySpan<char> str3) =>
+        Concat(Ctor(str0), Ctor(str1), Ctor(str2), Ctor(str3));
+
+    public static string Join<T>(string separator, IEnumerable<T> values) => new Text.StringBuilder().AppendJoin(separator, values).ToString();
+    public static string Join<T>(char separator, IEnumerable<T> values) => Join(separator.ToString(), values);
+    public static string Join(string separator, IEnumerable<string> values) => Join<string>(separator, values);
+    public static string Join(string separator, string[] value, int startIndex, int count) => Join(separator, new ReadOnlySpan<string>(value, startIndex, count));
+    public static string Join(string separator, params string[] values) => Join<string>(separator, values);
+    public static string Join(string separator, params ReadOnlySpan<string> values) => Join<string>(separator, values.ToArray());
+    public static string Join(string separator, params object[] values) => Join<object>(separator, values);
+    public static string Join(string separator, params ReadOnlySpan<object> values) => Join<object>(separator, values.ToArray());
+    public static string Join(char separator, params string[] values) => Join<string>(separator, values);
+    public static string Join(char separator, params ReadOnlySpan<string> values) => Join<string>(separator, values.ToArray());
+    public static string Join(char separator, params object[] values) => Join<object>(separator, values);
+    public static string Join(char separator, params ReadOnlySpan<object> values) => Join<object>(separator, values.ToArray());
 
     public static string Format(string format, object arg0) => Format(format, new[] { arg0 });
     public static string Format(string format, object arg0, object arg1) => Format(format, new[] { arg0, arg1 });
     public static string Format(string format, object arg0, object arg1, object arg2) => Format(format, new[] { arg0, arg1, arg2 });
     public static string Format(string format, params object[] args) => Format(format, new ReadOnlySpan<object>(args));
     public static string Format(string format, params ReadOnlySpan<object> args) => new Text.StringBuilder().AppendFormat(format, args).ToString();
+    public static string Format(IFormatProvider provider, string format, object arg0) => Format(format, arg0);
+    public static string Format(IFormatProvider provider, string format, object arg0, object arg1) => Format(format, arg0, arg1);
+    public static string Format(IFormatProvider provider, string format, object arg0, object arg1, object arg2) => Format(format, arg0, arg1, arg2);
+    public static string Format(IFormatProvider provider, string format, params object[] args) => Format(format, args);
+    public static string Format(IFormatProvider provider, string format, params ReadOnlySpan<object> args) => Format(format, args);
+    public static string Create(IFormatProvider provider, ref DefaultInterpolatedStringHandler handler) => handler.ToStringAndClear();
 
-    [MethodImpl(InternalCall)] extern int Find(string value, int startIndex);
-    public int IndexOf(string value) => IndexOf(value, 0);
-    public int IndexOf(char value) => IndexOf(value, 0);
-    public bool Contains(string value) => IndexOf(value) >= 0;
-    public bool Contains(char value) => IndexOf(value) >= 0;
-    public bool StartsWith(string value) => value.Length <= Length && Substring(0, value.Length) == value;
-    public bool EndsWith(string value) => value.Length <= Length && Substring(Length - value.Length) == value;
-
-    public int IndexOf(string value, int startIndex)
+    public static string Create<TState>(int length, TState state, Buffers.SpanAction<char, TState> action)
     {
-        ArgumentNullException.ThrowIfNull(value);
-        ThrowHelper.CheckRange(startIndex, 0, Length);
-        return Find(value, startIndex);
+        string text = Ctor('\0', length);
+        if (length > 0) action(text.Units, state);
+        return text;
     }
 
-    public int IndexOf(char value, int startIndex)
-    {
-        ThrowHelper.CheckRange(startIndex, 0, Length);
-        for (int i = startIndex; i < Length; i++)
-            if (this[i] == value) return i;
-        return -1;
-    }
-
-    public int LastIndexOf(char value)
-    {
-        int index = Length - 1;
-        while (index >= 0 && this[index] != value) index--;
-        return index;
-    }
-
-    public string Substring(int startIndex) => Substring(startIndex, Length - startIndex);
-    public string Substring(int startIndex, int length) => Ctor(Units.Slice(startIndex, length));
-    public string Insert(int startIndex, string value) => Substring(0, startIndex) + value + Substring(startIndex);
-    public string Remove(int startIndex, int count) => Substring(0, startIndex) + Substring(startIndex + count);
-    public string PadLeft(int totalWidth) => PadLeft(totalWidth, ' ');
-    public string PadRight(int totalWidth) => PadRight(totalWidth, ' ');
-    public string PadLeft(int totalWidth, char paddingChar) => totalWidth <= Length ? this : Ctor(paddingChar, totalWidth - Length) + this;
-    public string PadRight(int totalWidth, char paddingChar) => totalWidth <= Length ? this : this + Ctor(paddingChar, totalWidth - Length);
-    public string Trim() => TrimStart().TrimEnd();
-
-    public string TrimStart()
-    {
-        int start = 0;
-        while (start < Length && char.IsWhiteSpace(this[start])) start++;
-        return Substring(start);
-    }
-
-    public string TrimEnd()
-    {
-        int end = Length;
-        while (end > 0 && char.IsWhiteSpace(this[end - 1])) end--;
-        return Substring(0, end);
-    }
-
-    [MethodImpl(InternalCall)] public extern string ToUpper();
-    [MethodImpl(InternalCall)] public extern string ToLower();
-    public string ToUpperInvariant() => ToUpper();
-    public string ToLowerInvariant() => ToLower();
-
-    public string Replace(char oldChar, char newChar) => Replace(oldChar.ToString(), newChar.ToString());
-    public string Replace(string oldValue, string newValue) =>
-        oldValue.Length == 0 ? throw new ArgumentException("The value cannot be an empty string.", nameof(oldValue)) : Join(newValue, Split(oldValue));
-
-    public string[] Split(char separator, StringSplitOptions options = StringSplitOptions.None) => Split(separator.ToString(), options);
-
-    public string[] Split(string separator, StringSplitOptions options = StringSplitOptions.None)
-    {
-        var parts = new string[4];
-        int count = 0;
-        for (int start = 0, end = 0; end >= 0; start = end + (separator?.Length ?? 0))
-        {
-            end = IsNullOrEmpty(separator) ? -1 : Find(separator, start);
-            string part = Substring(start, (end < 0 ? Length : end) - start);
-            if ((options & StringSplitOptions.TrimEntries) != 0) part = part.Trim();
-            if ((options & StringSplitOptions.RemoveEmptyEntries) != 0 && part.Length == 0) continue;
-            if (count == parts.Length) Array.Resize(ref parts, 2 * count);
-            parts[count++] = part;
-        }
-        Array.Resize(ref parts, count);
-        return parts;
-    }
+    public CharEnumerator GetEnumerator() => new(this);
+    IEnumerator<char> IEnumerable<char>.GetEnumerator() => GetEnumerator();
+    Collections.IEnumerator Collections.IEnumerable.GetEnumerator() => GetEnumerator();
 }
 
-[Flags]
-public enum StringSplitOptions { None = 0, RemoveEmptyEntries = 1, TrimEntries = 2 }
+public sealed class CharEnumerator(string text) : IEnumerator<char>
+{
+    int index = -1;
+    public bool MoveNext() => index < text.Length && ++index < text.Length;
+    public char Current => (uint)index < (uint)text.Length ? text[index] : throw new InvalidOperationException();
+    object Collections.IEnumerator.Current => Current;
+    public void Reset() => index = -1;
+    public void Dispose() { }
+}

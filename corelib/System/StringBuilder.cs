@@ -1,3 +1,5 @@
+using System.Collections.Generic;
+
 namespace System.Text;
 
 public sealed partial class StringBuilder
@@ -8,6 +10,11 @@ public sealed partial class StringBuilder
     public StringBuilder() : this(16) { }
     public StringBuilder(int capacity) => buffer = new char[capacity];
     public StringBuilder(string value) : this() => Append(value);
+    public StringBuilder(string value, int capacity) : this(capacity) => Append(value);
+
+    public int Capacity { get => buffer.Length; set => Array.Resize(ref buffer, value >= length ? value : throw new ArgumentOutOfRangeException(nameof(value))); }
+    public int EnsureCapacity(int capacity) => Capacity = Math.Max(capacity, Capacity);
+    public bool Equals(StringBuilder sb) => ToString() == sb?.ToString();
 
     Span<char> Text => new Span<char>(buffer, 0, length);
     public override string ToString() => new string(Text);
@@ -60,18 +67,44 @@ public sealed partial class StringBuilder
     public StringBuilder Append(ulong value) => Append(value.ToString());
     public StringBuilder Append(float value) => Append(value.ToString());
     public StringBuilder Append(double value) => Append(value.ToString());
+    public StringBuilder Append(string value, int startIndex, int count) => Append(value.AsSpan(startIndex, count));
+    public StringBuilder Append(char[] value, int startIndex, int charCount) => Append(value.AsSpan(startIndex, charCount));
     public StringBuilder AppendLine() => Append('\n');
     public StringBuilder AppendLine(string value) => Append(value).AppendLine();
 
-    public StringBuilder AppendJoin(string separator, params object[] values)
+    public StringBuilder AppendJoin<T>(string separator, IEnumerable<T> values)
     {
-        for (int i = 0; i < values.Length; i++) Append(i == 0 ? null : separator).Append(values[i]);
+        ArgumentNullException.ThrowIfNull(values);
+        string before = null;
+        foreach (T value in values)
+        {
+            Append(before).Append(value?.ToString());
+            before = separator;
+        }
         return this;
     }
 
+    public StringBuilder AppendJoin<T>(char separator, IEnumerable<T> values) => AppendJoin(separator.ToString(), values);
+    public StringBuilder AppendJoin(string separator, params string[] values) => AppendJoin<string>(separator, values);
+    public StringBuilder AppendJoin(string separator, params ReadOnlySpan<string> values) => AppendJoin<string>(separator, values.ToArray());
+    public StringBuilder AppendJoin(string separator, params object[] values) => AppendJoin<object>(separator, values);
+    public StringBuilder AppendJoin(string separator, params ReadOnlySpan<object> values) => AppendJoin<object>(separator, values.ToArray());
+    public StringBuilder AppendJoin(char separator, params string[] values) => AppendJoin<string>(separator, values);
+    public StringBuilder AppendJoin(char separator, params ReadOnlySpan<string> values) => AppendJoin<string>(separator, values.ToArray());
+    public StringBuilder AppendJoin(char separator, params object[] values) => AppendJoin<object>(separator, values);
+    public StringBuilder AppendJoin(char separator, params ReadOnlySpan<object> values) => AppendJoin<object>(separator, values.ToArray());
+
     public StringBuilder Clear() { length = 0; return this; }
     public StringBuilder Insert(int index, char value) => Insert(index, value.ToString());
-    public StringBuilder Insert(int index, string value) => Become(ToString().Insert(index, value));
+    public StringBuilder Insert(int index, bool value) => Insert(index, value.ToString());
+    public StringBuilder Insert(int index, int value) => Insert(index, value.ToString());
+    public StringBuilder Insert(int index, uint value) => Insert(index, value.ToString());
+    public StringBuilder Insert(int index, long value) => Insert(index, value.ToString());
+    public StringBuilder Insert(int index, ulong value) => Insert(index, value.ToString());
+    public StringBuilder Insert(int index, double value) => Insert(index, value.ToString());
+    public StringBuilder Insert(int index, object value) => Insert(index, value?.ToString());
+    public StringBuilder Insert(int index, string value, int count) => Insert(index, string.Concat(Linq.Enumerable.Repeat(value, count)));
+    public StringBuilder Insert(int index, string value) => Become(ToString().Insert(index, value ?? ""));
     public StringBuilder Remove(int startIndex, int length) => Become(ToString().Remove(startIndex, length));
     public StringBuilder Replace(char oldChar, char newChar) => Become(ToString().Replace(oldChar, newChar));
     public StringBuilder Replace(string oldValue, string newValue) => Become(ToString().Replace(oldValue, newValue));
@@ -81,6 +114,10 @@ public sealed partial class StringBuilder
     public StringBuilder AppendFormat(string format, object arg0, object arg1) => AppendFormat(format, new[] { arg0, arg1 });
     public StringBuilder AppendFormat(string format, object arg0, object arg1, object arg2) => AppendFormat(format, new[] { arg0, arg1, arg2 });
     public StringBuilder AppendFormat(string format, params object[] args) => AppendFormat(format, new ReadOnlySpan<object>(args));
+    public StringBuilder AppendFormat(IFormatProvider provider, string format, object arg0) => AppendFormat(format, arg0);
+    public StringBuilder AppendFormat(IFormatProvider provider, string format, object arg0, object arg1) => AppendFormat(format, arg0, arg1);
+    public StringBuilder AppendFormat(IFormatProvider provider, string format, object arg0, object arg1, object arg2) => AppendFormat(format, arg0, arg1, arg2);
+    public StringBuilder AppendFormat(IFormatProvider provider, string format, params ReadOnlySpan<object> args) => AppendFormat(format, args);
 
     public StringBuilder AppendFormat(string format, params ReadOnlySpan<object> args)
     {
@@ -108,8 +145,7 @@ public sealed partial class StringBuilder
         if (!int.TryParse(item, out int index) || !int.TryParse(width ?? "0", out int alignment)) throw BadFormat();
         if ((uint)index >= (uint)args.Length)
             throw new FormatException("Index (zero based) must be greater than or equal to zero and less than the size of the argument list.");
-        string text = (args[index] is IFormattable value ? value.ToString(format, null) : args[index]?.ToString()) ?? "";
-        Append(alignment < 0 ? text.PadRight(-alignment) : text.PadLeft(alignment));
+        AppendValue(args[index], alignment, format);
     }
 
     static string SplitOff(ref string text, char mark)

@@ -1,5 +1,14 @@
 namespace System.IO;
 
+public class StringWriter(Text.StringBuilder sb) : TextWriter
+{
+    public StringWriter() : this(new()) { }
+    public virtual Text.StringBuilder GetStringBuilder() => sb;
+    public override void Write(char value) => sb.Append(value);
+    public override void Write(string value) => sb.Append(value);
+    public override string ToString() => sb.ToString();
+}
+
 public abstract class TextWriter : IDisposable
 {
     public virtual void Flush() { }

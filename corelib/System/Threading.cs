@@ -39,3 +39,23 @@ public static class Monitor
     public static void Enter(object obj, ref bool lockTaken) { Enter(obj); lockTaken = true; }
     public static void Exit(object obj) => ArgumentNullException.ThrowIfNull(obj);
 }
+
+public sealed class Lock
+{
+    public void Enter() { }
+    public void Exit() { }
+    public Scope EnterScope() => default;
+    public ref struct Scope { public void Dispose() { } }
+}
+
+public static class Volatile
+{
+    public static bool Read(ref readonly bool location) => location;
+    public static int Read(ref readonly int location) => location;
+    public static long Read(ref readonly long location) => location;
+    public static T Read<T>(ref readonly T location) where T : class => location;
+    public static void Write(ref bool location, bool value) => location = value;
+    public static void Write(ref int location, int value) => location = value;
+    public static void Write(ref long location, long value) => location = value;
+    public static void Write<T>(ref T location, T value) where T : class => location = value;
+}

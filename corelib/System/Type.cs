@@ -34,6 +34,20 @@ namespace System
         [MethodImpl(InternalCall)] public extern virtual bool IsAssignableFrom(Type c);
         public virtual bool IsInstanceOfType(object o) => o != null && IsAssignableFrom(o.GetType());
         public virtual bool IsSubclassOf(Type c) => BaseType != null && (BaseType == c || BaseType.IsSubclassOf(c));
+        public bool IsAssignableTo(Type targetType) => targetType != null && targetType.IsAssignableFrom(this);
+        public virtual bool IsGenericType => GenericArgument(0) != null;
+        public virtual Type[] GenericTypeArguments => GetGenericArguments();
+        /// Null past the last.
+        [MethodImpl(InternalCall)] extern Type GenericArgument(int index);
+        /// This generic type with another as its only argument. Constraints are not checked.
+        [MethodImpl(InternalCall)] internal extern Type WithArgument(Type argument);
+
+        public virtual Type[] GetGenericArguments()
+        {
+            var arguments = new Collections.Generic.List<Type>();
+            while (GenericArgument(arguments.Count) is { } argument) arguments.Add(argument);
+            return arguments.ToArray();
+        }
 
         public virtual bool Equals(Type o) => this == o;
         public override bool Equals(object o) => this == o as Type;
@@ -85,6 +99,9 @@ namespace System
     {
         /// What `new T()` compiles to.
         public static T CreateInstance<T>() => (T)CreateInstance(typeof(T));
+
+        /// How a comparer is made for a type that meets a constraint which the caller cannot state.
+        internal static object CreateLike(Type model, Type argument) => RuntimeHelpers.GetUninitializedObject(model.WithArgument(argument));
 
         public static unsafe object CreateInstance(Type type)
         {

@@ -16,6 +16,7 @@ macro_rules! host {
 }
 
 mod arrays;
+mod collation;
 mod number_format;
 mod numbers;
 mod reflection;

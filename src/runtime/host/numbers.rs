@@ -32,7 +32,7 @@ pub(super) fn find(class: &str, name: &str, first: Option<Primitive>) -> Option<
         ("Math", _) => unary! {
             "Abs" abs "Sqrt" sqrt "Cbrt" cbrt "Exp" exp "Log" ln "Log2" log2 "Log10" log10
             "Sin" sin "Cos" cos "Tan" tan "Asin" asin "Acos" acos "Atan" atan
-            "Sinh" sinh "Cosh" cosh "Tanh" tanh
+            "Sinh" sinh "Cosh" cosh "Tanh" tanh "Asinh" asinh "Acosh" acosh "Atanh" atanh
             "Floor" floor "Ceiling" ceil "Truncate" trunc "Round" round_ties_even
         },
 

@@ -44,6 +44,14 @@ pub(super) fn find(class: &str, name: &str) -> Option<HostFunction> {
         ("Type", "get_Namespace") => host!(|rt, ty: Type| split_name(rt, ty.0).0),
         ("Type", "get_BaseType") => host!(|_, ty: Type| ty.0.parent.map(Type)),
         ("Type", "GetElementType") => host!(|_, ty: Type| ty.0.element.map(Type)),
+        ("Type", "GenericArgument") => host!(|rt, ty: Type, index: i32| {
+            let argument = rt.types.type_arguments(ty.0.ty).get(index as usize);
+            argument.map(|&argument| Type(rt.table(argument)))
+        }),
+        ("Type", "WithArgument") => host!(|rt, ty: Type, argument: Type| {
+            let instance = rt.types.def(ty.0.ty).map(|def| rt.types.named(def, &[argument.0.ty]));
+            instance.map(|instance| Type(rt.table(instance)))
+        }),
         ("Type", "get_IsValueType") => host!(|_, ty: Type| ty.0.class.is_value_type),
         ("Type", "get_IsInterface") => host!(|rt, ty: Type| rt.types.is_interface(ty.0.ty)),
         ("Type", "get_IsPrimitive") => host!(|rt, ty: Type| {

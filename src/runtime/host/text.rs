@@ -2,7 +2,7 @@
 
 use std::hash::BuildHasher;
 
-use super::{Address, HostFunction, Object, Runtime, Thrown};
+use super::{Address, HostFunction, Object, Runtime, Thrown, collation};
 use crate::metadata::Primitive;
 
 pub(super) fn find(class: &str, name: &str, first: Option<Primitive>) -> Option<HostFunction> {
@@ -28,6 +28,9 @@ pub(super) fn find(class: &str, name: &str, first: Option<Primitive>) -> Option<
                 _ => i32::from(a.is_some()) - i32::from(b.is_some()),
             })
         }
+        ("String", "Collate") => host!(|_, a: Object, b: Object, ignore_case: bool| {
+            collation::compare(&a.text(), &b.text(), ignore_case) as i32
+        }),
         ("String", "Concat") if first == Some(Primitive::String) => {
             host!(|rt, a: Option<Object>, b: Option<Object>| concatenate(rt, &[a, b])?)
         }
