@@ -14,6 +14,6 @@ pub(crate) use json::JSON_SCHEMA;
 pub(crate) use model::*;
 pub use model::{Listing, MethodKey, NodeId};
 pub(crate) use options::Compiler;
-pub(crate) use text::Page;
 pub use options::{CommentLevel, Opt, Phase, Target};
+pub(crate) use text::Page;
 pub use text::Section;

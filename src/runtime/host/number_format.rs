@@ -155,7 +155,22 @@ pub(crate) fn format_float(value: f64, is_single: bool, format: &str) -> Option<
     }
 }
 
-/// The standard formats that integers and floats share.
+/// `plain` is a decimal's own text, which keeps its trailing zeros. `None` for a bad format.
+pub(super) fn format_decimal(plain: &str, format: &str) -> Option<String> {
+    let whole_digits = plain.bytes().take_while(|&byte| byte != b'.').filter(u8::is_ascii_digit);
+    let skipped = plain.bytes().filter(u8::is_ascii_digit).take_while(|&digit| digit == b'0');
+    let exponent = whole_digits.count() as i64 - skipped.count() as i64 - 1;
+    let sign = if plain.starts_with('-') { "-" } else { "" };
+    let digits = plain.trim_start_matches(['-', '0', '.']);
+    let number = Decimal::parse(&format!("{sign}{digits}e{exponent}"), false);
+    match standard(format) {
+        None => Some(custom(number, format)),
+        Some(('G' | 'g' | 'R' | 'r', None | Some(0))) => Some(plain.into()),
+        Some((letter, precision)) => format_exact(number, letter, precision),
+    }
+}
+
+/// The standard formats that all numbers share.
 fn format_exact(number: Decimal, letter: char, precision: Option<usize>) -> Option<String> {
     let decimals = Some(precision.unwrap_or(2)).filter(|&digits| digits <= MAX_PRECISION)?;
     Some(match letter.to_ascii_uppercase() {

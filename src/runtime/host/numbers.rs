@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use super::number_format::{format_float, format_integer};
+use super::number_format::{format_decimal, format_float, format_integer};
 use super::{Address, Fault, HostFunction, Object, Runtime, Thrown};
 use crate::metadata::Primitive;
 
@@ -47,6 +47,9 @@ pub(super) fn find(class: &str, name: &str, first: Option<Primitive>) -> Option<
         }),
         ("Number", "FormatDouble") => host!(|rt, value: f64, format: Option<Object>| {
             formatted(rt, format, |format| format_float(value, false, format))?
+        }),
+        ("Decimal", "Format") => host!(|rt, plain: Object, format: Option<Object>| {
+            formatted(rt, format, |format| format_decimal(&plain.text(), format))?
         }),
         ("Number", "TryParseSingle") => {
             host!(|_, text: Option<Object>, result: Address| parse_float::<f32>(text, result))

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 use std::sync::LazyLock;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::{Address, Fault, HostFunction, Object, Runtime};
 use crate::runtime::Ending;
@@ -30,6 +30,10 @@ pub(super) fn find(class: &str, name: &str) -> Option<HostFunction> {
         ("Stopwatch", "GetTimestamp") => host!(|_| {
             static ORIGIN: LazyLock<Instant> = LazyLock::new(Instant::now);
             ORIGIN.elapsed().as_nanos() as i64
+        }),
+        ("Scheduler", "Sleep") => host!(|_, milliseconds: i32| {
+            let _ = io::stdout().flush();
+            std::thread::sleep(Duration::from_millis(milliseconds.max(0) as u64))
         }),
 
         ("GC", "Collect") => host!(|rt| rt.collect()),

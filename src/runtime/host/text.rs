@@ -55,6 +55,9 @@ pub(super) fn find(class: &str, name: &str, first: Option<Primitive>) -> Option<
             let length = (0..).take_while(|&at| text.plus(at).read::<u8>() != 0).count();
             String::from_utf8_lossy(text.slice(length)).into_owned()
         })),
+        ("UTF8Encoding", "Decode") => host!(|_, first: Address, length: i32| {
+            Some(String::from_utf8_lossy(first.slice(length as usize)).into_owned())
+        }),
         ("StubHelpers", "ToUtf8") => host!(|rt, text: Option<Object>| {
             let encode = |text: String| {
                 let array = rt.new_array(rt.vector_table(Primitive::Byte), text.len() as i64 + 1);
