@@ -8,7 +8,13 @@ use crate::support::{
 };
 
 /// The options for each way of running a program.
-const ENGINES: &[&[&str]] = &[&["--engine", "interp"]];
+const ENGINES: &[&[&str]] = &[
+    &["--engine", "interp"],
+    #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+    &["--engine", "jit", "--opt", "min"],
+    #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+    &["--engine", "jit", "--opt", "full"],
+];
 
 /// IL that leaves a value of the type, with `|` between instructions, and what .NET 10 prints for
 /// it. `a` is an int32 local, `b` an int8 and `n` a native int.
