@@ -1,7 +1,7 @@
 // Five ways to call a method, and how each finds the code to run.
 //
-// Go through the methods with `]`, and count the loads before each call. Press Enter on a direct
-// call to go into it, and Backspace to come back.
+// Go through the methods with `]`, and count the loads before each call. Press Enter on a call in
+// the machine code to see the stubs that it passes through, and Backspace to come back.
 .class abstract sealed Dispatch extends [System.Runtime]System.Object
 {
     .method static int32 Virtual(class Shape shape)

@@ -220,8 +220,13 @@ pub(super) struct LoadArguments {
 }
 
 pub(super) const OPTS: &[(&str, Opt)] = &[("min", Opt::Min), ("full", Opt::Full)];
-const SECTIONS: &[(&str, Section)] =
-    &[("il", Section::Il), ("tree", Section::Tree), ("ir", Section::Ir), ("asm", Section::Asm)];
+const SECTIONS: &[(&str, Section)] = &[
+    ("il", Section::Il),
+    ("tree", Section::Tree),
+    ("ir", Section::Ir),
+    ("asm", Section::Asm),
+    ("stubs", Section::Stubs),
+];
 const COMPILERS: &[(&str, Compiler)] = &[("builtin", Compiler::Builtin)];
 pub(super) const COMMENT_LEVELS: &[(&str, CommentLevel)] =
     &[("off", CommentLevel::Off), ("short", CommentLevel::Short), ("full", CommentLevel::Full)];

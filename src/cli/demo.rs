@@ -23,6 +23,7 @@ const SAMPLES: &[Sample] = samples! {
     "null-checks" "Why most null checks are free";
     "dispatch" "Direct, virtual, interface and delegate calls";
     "arm64-calls" "How an ARM64 listing names the target of each call";
+    "retbuf-delegate" "A delegate call whose registers a precode swaps";
     "exceptions" "Handlers and funclets";
     "pinvoke" "What a call to native code costs";
     "stepping" "A program to step through";

@@ -49,6 +49,9 @@ pub(super) fn print(
     out.write_all(opening.as_bytes())?;
     for (index, &key) in keys.iter().enumerate() {
         let mut listing = project.listing(key, &options);
+        if sections.contains(&Section::Stubs) {
+            project.add_stubs(key, &options, &mut listing);
+        }
         if sections.contains(&Section::Ir) {
             project.add_ir(key, &mut listing);
         }

@@ -226,6 +226,7 @@ impl Printer<'_> {
             stack: analysed.and_then(|(body, instruction)| self.stack(body, instruction)),
             targets: targets.iter().filter_map(|&target| target.try_into().ok()).collect(),
             callee: callee.map(|id| Callee {
+                route: None,
                 key: MethodKey(id.0),
                 name: self.types.method_name(id).clone(),
             }),

@@ -32,6 +32,8 @@ use crate::listing::{Listing, Opt, Phase, Target};
 use crate::metadata::flags::method_impl;
 use crate::types::Types;
 
+pub(crate) use report::disassemble;
+
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Request<'a> {
     pub target: Target,

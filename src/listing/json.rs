@@ -25,6 +25,8 @@ pub(crate) struct JsonMethod<'a> {
     verdicts: Vec<JsonVerdict>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     ir: &'a [super::IrLine],
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    stubs: Vec<JsonMethod<'a>>,
 }
 
 #[derive(Serialize)]
@@ -138,6 +140,7 @@ impl Listing {
                 node: verdict.node.map(|node| node.0),
                 il_offset: verdict.il_offset,
             });
+        let stubs = part(&self.stubs, sections.contains(&Section::Stubs)).iter();
         JsonMethod {
             name: &self.name,
             compiler: self.compiler,
@@ -150,6 +153,7 @@ impl Listing {
             locals: locals.collect(),
             instructions: instructions.collect(),
             ir: part(&self.ir, sections.contains(&Section::Ir)),
+            stubs: stubs.map(|stubs| stubs.to_json(&[Section::Asm], level)).collect(),
             data: part(&self.data, asm),
             phase: self.phase.name(),
             verdicts: verdicts.collect(),

@@ -19,6 +19,8 @@ pub struct Listing {
     pub(crate) il: Vec<IlLine>,
     /// Empty unless `Project::add_ir` filled it.
     pub(crate) ir: Vec<IrLine>,
+    /// Empty unless `Project::add_stubs` filled it.
+    pub(crate) stubs: Vec<Listing>,
     /// In the order of the machine code. Each node belongs to one.
     pub(crate) blocks: Vec<Block>,
     /// Block by block, each parent before its operands.
@@ -101,6 +103,27 @@ impl IrLine {
 pub(crate) struct Callee {
     pub key: MethodKey,
     pub name: Arc<str>,
+    /// Which stubs lie between the instruction and the method, if any are known to.
+    pub route: Option<Route>,
+}
+
+impl Callee {
+    pub fn new(key: MethodKey, name: Arc<str>) -> Callee {
+        Callee { key, name, route: None }
+    }
+}
+
+/// How a call finds its method's code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Route {
+    Direct,
+    Virtual,
+    Interface,
+    PInvoke,
+    /// The method is the delegate's `Invoke`.
+    Delegate,
+    /// The method is a static one that a delegate is closed over.
+    ClosedStatic,
 }
 
 /// Identifies a method within one load of a project. Across reloads, go by name.

@@ -24,6 +24,8 @@ pub enum Section {
     Asm,
     /// The interpreter's IR.
     Ir,
+    /// The precodes and other stubs that lead to the method, and that its calls pass through.
+    Stubs,
 }
 
 impl Section {
@@ -39,6 +41,7 @@ impl Listing {
         let has = |section: &&Section| match section {
             Section::Il => !self.il.is_empty() || self.error.is_some(),
             Section::Tree => !self.nodes.is_empty(),
+            Section::Stubs => !self.stubs.is_empty(),
             Section::Ir => !self.ir.is_empty(),
             _ => self.error.is_none(),
         };
@@ -56,6 +59,7 @@ impl Listing {
                 }
                 Section::Asm => page.code(self),
                 Section::Ir => page.ir(self),
+                Section::Stubs => self.stubs.iter().for_each(|stubs| page.code(stubs)),
             }
         }
         if let Some(error) = &self.error {

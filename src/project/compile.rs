@@ -147,7 +147,7 @@ impl Project {
                     .def()
                     .filter(|def| def.module == Types::MAIN)?;
                 let key = self.key_of(def.token);
-                Some(Callee { key, name: self.name(key).clone() })
+                Some(Callee { key, name: self.name(key).clone(), ..callee })
             });
         }
     }
@@ -228,8 +228,7 @@ impl Project {
                 plain(&format!("// The code is in {name}; follow the last instruction to it.")),
             );
             let last = lines.iter_mut().rev().find_map(|line| line.instruction.as_mut());
-            last.into_iter()
-                .for_each(|last| last.callee = Some(Callee { key: real, name: name.clone() }));
+            last.into_iter().for_each(|last| last.callee = Some(Callee::new(real, name.clone())));
         }
         lines
     }

@@ -14,6 +14,7 @@ mod open;
 mod options;
 mod pattern;
 mod running;
+mod stubs;
 mod symbols;
 #[cfg(test)]
 pub(crate) mod tests;

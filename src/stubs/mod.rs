@@ -5,9 +5,14 @@
 //! stub view shows them.
 
 mod code;
+mod image;
 pub(crate) mod reader;
+#[cfg(test)]
+mod tests;
+mod view;
 
 pub(crate) use code::{dispatch_stub, swap_worker};
+pub(crate) use view::listing;
 
 use crate::listing::Target;
 

@@ -59,7 +59,7 @@ pub(super) struct Methods {
 impl Methods {
     pub fn get(&self, index: usize) -> Option<MethodRef> {
         let method = self.list.get(index)?;
-        Some(MethodRef { name: method.name.clone(), key: method.key, load: self.load })
+        Some(MethodRef { name: method.name.clone(), key: method.key, load: self.load, stubs: None })
     }
 
     pub fn position(&self, method: &MethodRef) -> Option<usize> {
@@ -201,6 +201,9 @@ impl Loader {
 }
 
 fn document_of(project: &Project, method: MethodRef, options: &ViewOptions) -> Arc<Document> {
+    if let Some(route) = method.stubs {
+        return Arc::new(Document::new(project.stubs(method.key, route, options), method));
+    }
     let mut listing = project.listing(method.key, options);
     project.add_ir(method.key, &mut listing);
     Arc::new(Document::new(listing, method, *options))
@@ -241,8 +244,14 @@ fn find(project: &Project, methods: &Methods, pattern: &str) -> Option<MethodRef
     let keys = project.find(pattern);
     let listed = |key: &MethodKey| methods.get(methods.list.iter().position(|it| it.key == *key)?);
     // An instance of a generic method is in no list. The pattern is what finds it again.
-    let unlisted =
-        || Some(MethodRef { name: pattern.into(), key: *keys.first()?, load: methods.load });
+    let unlisted = || {
+        Some(MethodRef {
+            name: pattern.into(),
+            key: *keys.first()?,
+            load: methods.load,
+            stubs: None,
+        })
+    };
     keys.iter().find_map(listed).or_else(unlisted)
 }
 

@@ -179,8 +179,13 @@ impl View {
         }
         // A call that was inlined has no instruction, and only its IL still names the method.
         let callee_in = |pane| self.document.callee(self.own_row(pane)?.item);
-        let Callee { name, key } = callee_in(pane).or_else(|| callee_in(Pane::Il))?.clone();
-        Some(Destination::Method(MethodRef { name, key, load: self.document.method.load }))
+        let Callee { name, key, route } = callee_in(pane).or_else(|| callee_in(Pane::Il))?.clone();
+        Some(Destination::Method(MethodRef {
+            name,
+            key,
+            load: self.document.method.load,
+            stubs: route,
+        }))
     }
 
     /// Selects the next row that matches `query`, going on through the other `panes` and round to

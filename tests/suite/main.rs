@@ -10,6 +10,7 @@ mod inspector;
 mod running;
 #[cfg(unix)]
 mod stepping;
+mod stubs;
 mod support;
 #[cfg(unix)]
 mod terminal;

@@ -149,10 +149,12 @@ fn every_conformance_program_exits_with_100() {
     let files =
         ["conformance", "dialects/reported"].map(|folder| files_under(&shared(folder), "il"));
     check_each(&files.concat(), |file| {
-        let outcome = run(jitview().arg("run").arg(file).args(["--engine", "interp"]));
-        (outcome.status == Some(100))
-            .then_some(())
-            .ok_or(format!("{:?} {}", outcome.status, outcome.stderr))
+        ENGINES.iter().try_for_each(|engine| {
+            let outcome = run(jitview().arg("run").arg(file).args(*engine));
+            (outcome.status == Some(100))
+                .then_some(())
+                .ok_or(format!("{engine:?}: {:?} {}", outcome.status, outcome.stderr))
+        })
     });
 }
 

@@ -6,11 +6,14 @@ use rustc_hash::FxHasher;
 
 use crate::contract::Symbol;
 use crate::jit::Compilation;
-use crate::jit::backend::PrintContext;
-use crate::jit::emit::{Data, Fixup, Referent};
-use crate::jit::ir::Graph;
-use crate::jit::machine::{Code, Label};
-use crate::listing::{Callee, Group, GroupId, Instruction, Listing, MethodKey};
+use crate::jit::backend::{PrintContext, Printed, for_target};
+use crate::jit::emit::{Data, Descriptor, Fixup, Marks, Referent};
+use crate::jit::ir::{self, Graph};
+use crate::jit::machine::{Code, Label, StepId};
+use crate::listing::{
+    Callee, Group, GroupId, Instruction, Listing, MethodKey, NodeId, Route, Target,
+};
+use crate::types::MethodId;
 
 /// Where a listing pretends that its method is loaded.
 const CODE_ADDRESS: u64 = 0x7F00_1000_0000;
@@ -58,6 +61,38 @@ fn targets<'a>(compilation: &'a Compilation, fixup: &'a Fixup) -> &'a [Label] {
     }
 }
 
+/// A tail call's jump belongs to the epilog, not to the call.
+fn route(graph: &Graph, node: NodeId, method: MethodId) -> Option<Route> {
+    let is_jump = |call: &&ir::Call| call.tail.is_some() && call.callee.method() == Some(method);
+    Some(match graph.as_call(node).or_else(|| graph.calls.iter().find(is_jump))?.callee {
+        ir::Callee::Direct(_) => Route::Direct,
+        ir::Callee::Virtual { .. } => Route::Virtual,
+        ir::Callee::Interface(_) => Route::Interface,
+        ir::Callee::Delegate(_) => Route::Delegate,
+        ir::Callee::PInvoke(_) => Route::PInvoke,
+        _ => return None,
+    })
+}
+
+/// Spells the first instruction of code that the compiler did not make. `referent` names the data
+/// or label that a relative operand reaches.
+pub(crate) fn disassemble(target: Target, bytes: &[u8], referent: Option<&str>) -> Instruction {
+    let relative = Fixup::Relative { at: 0, target: Referent::Data(0) };
+    let descriptor = Descriptor {
+        bytes: Default::default(),
+        node: NodeId(0),
+        step: StepId(0),
+        fixup: if referent.is_some() { relative } else { Fixup::None },
+        marks: Marks::empty(),
+        memory_type: ir::Ty::Long,
+        slot: None,
+        callee: None,
+    };
+    let context = PrintContext { descriptor: &descriptor, referent, callee: None };
+    let Printed { length, mnemonic, operands } = for_target(target).print(bytes, 0, &context);
+    Instruction { bytes: bytes[..length].to_vec(), mnemonic, operands, ..Instruction::default() }
+}
+
 /// Gives the descriptor that each instruction came from. A long jump may be two instructions.
 pub(super) fn fill(compilation: &Compilation, listing: &mut Listing) -> Vec<usize> {
     let Compilation { graph, linked, .. } = compilation;
@@ -81,7 +116,7 @@ pub(super) fn fill(compilation: &Compilation, listing: &mut Listing) -> Vec<usiz
         };
         // Taking a label's address is not a way to get there.
         if matches!(descriptor.fixup, Fixup::Relative { .. })
-            && !descriptor.marks.contains(crate::jit::emit::Marks::CALL)
+            && !descriptor.marks.contains(Marks::CALL)
         {
             jumps_to.clear();
         }
@@ -90,6 +125,7 @@ pub(super) fn fill(compilation: &Compilation, listing: &mut Listing) -> Vec<usiz
         let callee = descriptor.callee.map(|method| Callee {
             key: MethodKey(method.0),
             name: graph.types.method_name(method).clone(),
+            route: route(graph, descriptor.node, method),
         });
         let context = PrintContext {
             descriptor,

@@ -6,6 +6,7 @@ mod labels;
 mod phases;
 mod trees;
 
+pub(crate) use instructions::disassemble;
 pub(super) use phases::{Snapshots, snapshot};
 
 use super::ir::{Role, Ty};

@@ -13,6 +13,7 @@ mod observed;
 mod operands;
 mod pinvoke;
 mod storage;
+mod stubs;
 mod verdicts;
 
 use std::sync::Arc;
@@ -30,6 +31,7 @@ pub(crate) use observed::ObservedNote;
 pub(crate) use operands::{OperandNote, OperandStep};
 pub(crate) use pinvoke::{PInvokeStep, StubReason};
 pub(crate) use storage::{InMemory, StorageNote};
+pub(crate) use stubs::StubNote;
 pub(crate) use verdicts::OptNote;
 
 /// A name as it appears in a comment.
@@ -107,6 +109,7 @@ comments! {
     Handler(HandlerNote),
     Observed(ObservedNote),
     Opt(OptNote),
+    Stub(StubNote),
     Operand(OperandNote),
 }
 

@@ -16,6 +16,8 @@ mod precodes;
 mod routines;
 mod services;
 mod space;
+#[cfg(test)]
+mod tests;
 
 use std::cell::{Cell, RefCell};
 use std::ops::Range;

@@ -19,7 +19,9 @@ pub(super) use comparison::{Comparison, ComparisonRow, Rival};
 pub(super) use links::{Link, Links};
 pub(super) use outline::{Item, Outline, Row};
 
-use crate::listing::{Callee, Comment, IlInstruction, Instruction, Listing, MethodKey, Node};
+use crate::listing::{
+    Callee, Comment, IlInstruction, Instruction, Listing, MethodKey, Node, Route,
+};
 use crate::project::ViewOptions;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,6 +67,8 @@ pub(super) struct MethodRef {
     pub key: MethodKey,
     /// The load of the project that `key` belongs to. In any other, the name decides.
     pub load: u64,
+    /// Stands for the stubs on this way to the method, rather than for its own code.
+    pub stubs: Option<Route>,
 }
 
 #[derive(Debug)]

@@ -76,7 +76,7 @@ impl Builder {
 
 /// `do Use(array[0] + step); while (true)`, where `Use` is method 1.
 pub fn looping(step: &str) -> Listing {
-    let callee = Some(Callee { key: MethodKey(1), name: "C:Use(int)".into() });
+    let callee = Some(Callee::new(MethodKey(1), "C:Use(int)".into()));
     let mut b = Builder::new("C:Loop(int[])");
     b.il(0, "ldarg.0", &[]);
     b.il(1, "ldc.i4.0", &["int32[]"]);

@@ -118,3 +118,12 @@ fn every_conformance_program_opens_and_can_be_moved_through() {
     }
     assert!(opened > 0);
 }
+
+#[test]
+fn following_a_call_in_the_machine_code_passes_through_its_precode() {
+    let (_file, mut ui) = open("First");
+    ui.resize(120, 60).press("tab tab / c a l l enter enter").shows("FixupPrecode:");
+    ui.shows("PrecodeFixupThunk dq");
+    ui.press("/ T a r g e t ] enter enter").shows("IL_0001: not");
+    ui.press("backspace").shows("FixupPrecode:");
+}
