@@ -202,7 +202,7 @@
     ldc.i4.0 ret
   more:
     ldarg depth box int32 stloc kept
-    ldc.i4 10000 stloc left
+    ldc.i4 60000 stloc left
   again:
     ldc.i4.m1 box int32 call void [mscorlib]System.GC::KeepAlive(object)
     ldloc left ldc.i4.1 sub dup stloc left brtrue again
