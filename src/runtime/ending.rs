@@ -43,6 +43,10 @@ impl Ending {
     }
 }
 
+pub(super) fn access_violation(address: usize) -> String {
+    format!("System.AccessViolationException: no memory may be used at {address:#x}.")
+}
+
 impl<'a> Runtime<'a> {
     /// Replaces [`Ending::print`].
     pub fn report_ending_to(&self, report: Report<'a>) {
@@ -70,15 +74,13 @@ impl<'a> Runtime<'a> {
     }
 
     /// For a fault at an address that is not near null. The innermost frame's position is stale,
-    /// since an engine does not note it before each access.
+    /// since the interpreter does not note it before each access.
     pub fn wild_pointer(&self, address: usize) -> ! {
         let mut frames = self.engine.backtrace();
         if let Some(innermost) = frames.first_mut() {
             *innermost = StackFrame::new(innermost.method, None);
         }
-        let message =
-            format!("System.AccessViolationException: no memory may be used at {address:#x}.");
-        self.fatal_in(&message, &frames)
+        self.fatal_in(&access_violation(address), &frames)
     }
 
     /// Runs `work` so that a memory fault in it ends in [`Self::wild_pointer`].

@@ -202,7 +202,11 @@ impl Loader {
 
 fn document_of(project: &Project, method: MethodRef, options: &ViewOptions) -> Arc<Document> {
     if let Some(route) = method.stubs {
-        return Arc::new(Document::new(project.stubs(method.key, route, options), method));
+        return Arc::new(Document::new(
+            project.stubs(method.key, route, options),
+            method,
+            *options,
+        ));
     }
     let mut listing = project.listing(method.key, options);
     project.add_ir(method.key, &mut listing);

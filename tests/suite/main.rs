@@ -7,6 +7,7 @@ mod debug_channel;
 mod dotnet;
 #[cfg(unix)]
 mod inspector;
+mod native;
 mod running;
 #[cfg(unix)]
 mod stepping;

@@ -10,6 +10,7 @@ use libc::{SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGTRAP, c_int};
 
 use super::routines::Service;
 use super::{Frame, Native};
+use crate::runtime::ending::access_violation;
 use crate::runtime::{Address, Region, Runtime, StackFrame};
 use host::Registers;
 
@@ -102,7 +103,7 @@ impl Native<'_> {
         // What follows is more than a signal handler safely may do, but the process is lost anyway.
         match signal {
             SIGSEGV if self.stack.guard().contains(&address) => runtime.stack_overflow(),
-            SIGSEGV | SIGBUS => runtime.wild_pointer(address),
+            SIGSEGV | SIGBUS => runtime.fatal(&access_violation(address)),
             SIGFPE => runtime.fatal("Native code divided by zero."),
             _ => runtime.fatal(&format!("The bytes at {pc:#x} are no code that may run.")),
         }

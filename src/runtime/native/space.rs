@@ -148,13 +148,14 @@ pub(super) struct Stack(Mapping);
 
 impl Stack {
     pub fn new() -> io::Result<Stack> {
-        let stack = Stack(Mapping::reserve(GUARD_SIZE + STACK_SIZE)?);
+        let stack = Stack(Mapping::reserve(GUARD_SIZE + STACK_SIZE + LARGEST_PAGE)?);
         stack.0.protect(stack.guard().end..stack.top(), PROT_READ | PROT_WRITE)?;
         Ok(stack)
     }
 
+    /// A page above it stops a buffer's overrun.
     pub fn top(&self) -> usize {
-        self.0.0.end
+        self.0.0.end - LARGEST_PAGE
     }
 
     pub fn guard(&self) -> Range<usize> {
