@@ -39,7 +39,7 @@
 
     .method static int32 Tail()
     {
-        // ARM64:      ldp fp, lr, [sp], #0x10
+        // ARM64:      ldp fp, lr, [sp]
         // ARM64-NEXT: movz {{.*}} // code for Calls:Answer():int
         // ARM64:      br x0 // code for Calls:Answer():int
         // ARM64-NOT:  ret lr

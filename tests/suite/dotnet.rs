@@ -21,7 +21,7 @@ const CSHARP: &str = "class C {
 }
 ";
 
-fn on_dotnet(il: &Path, arguments: &[&str]) -> Outcome {
+pub fn on_dotnet(il: &Path, arguments: &[&str]) -> Outcome {
     let folder = Folder::with(&[]);
     stdout_of(folder.jitview().arg("assemble").arg(il).args(["-o", "program.dll"]));
     run(dotnet().arg(folder.path("program.dll")).args(arguments))

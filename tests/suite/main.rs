@@ -8,6 +8,7 @@ mod dotnet;
 #[cfg(unix)]
 mod inspector;
 mod native;
+mod random;
 mod running;
 #[cfg(unix)]
 mod stepping;

@@ -1,6 +1,7 @@
 //! Running the binary, and finding what the opt-in tests need.
 
 use std::ffi::OsStr;
+use std::fmt::Debug;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -80,22 +81,28 @@ pub fn files_under(folder: &Path, extension: &str) -> Vec<PathBuf> {
 /// Runs `check` over the files on all cores, then fails with every complaint that it returned.
 #[track_caller]
 pub fn check_each(files: &[PathBuf], check: impl Fn(&Path) -> Result<(), String> + Sync) {
-    let (queue, complaints) = (Mutex::new(files.iter()), Mutex::new(Vec::new()));
+    check_all(files, |file| check(file));
+}
+
+/// Like [`check_each`], for cases of any kind.
+#[track_caller]
+pub fn check_all<T: Debug + Sync>(cases: &[T], check: impl Fn(&T) -> Result<(), String> + Sync) {
+    let (queue, complaints) = (Mutex::new(cases.iter()), Mutex::new(Vec::new()));
     let next = || queue.lock().unwrap().next();
     thread::scope(|scope| {
         for _ in 0..thread::available_parallelism().map_or(1, NonZero::get) {
             scope.spawn(|| {
-                while let Some(file) = next() {
-                    if let Err(complaint) = check(file) {
-                        complaints.lock().unwrap().push(format!("{}: {complaint}", file.display()));
+                while let Some(case) = next() {
+                    if let Err(complaint) = check(case) {
+                        complaints.lock().unwrap().push(format!("{case:?}: {complaint}"));
                     }
                 }
             });
         }
     });
     let complaints = complaints.into_inner().unwrap();
-    let (failed, all) = (complaints.len(), files.len());
-    assert!(failed == 0, "{failed} of {all} files failed:\n{}", complaints.join("\n"));
+    let (failed, all) = (complaints.len(), cases.len());
+    assert!(failed == 0, "{failed} of {all} failed:\n{}", complaints.join("\n"));
 }
 
 /// A temporary folder of inputs.

@@ -130,7 +130,7 @@ fn reason_for_no_code(compilation: &Compilation, node: &Node) -> String {
     };
     let reason = match (compilation.fates.contained.get(&node.id), graph[node.id].op) {
         (Some(Contained::Immediate), _) => {
-            "the constant is an immediate operand of its user's instruction"
+            "the constant is an immediate operand in its user's code"
         }
         (Some(Contained::AddressMode), _) => "it is folded into its user's address mode",
         (Some(Contained::MemoryOperand), _) => "its user's instruction reads the memory itself",
@@ -161,6 +161,7 @@ fn reason_for_no_code(compilation: &Compilation, node: &Node) -> String {
             "any result is in place already, and the epilog does the rest"
         }
         (_, Op::FieldList) => "each field is in its register already",
+        (_, Op::Compare(_)) => "the branch itself tests for zero, or tests the one bit",
         (_, Op::Box) => "the statements before it made the box",
         (_, Op::Call(_)) if graph.as_call(node.id).is_some_and(|call| call.tail.is_some()) => {
             "the epilog ends with the jump to the callee"

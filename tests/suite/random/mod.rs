@@ -1,0 +1,81 @@
+//! Random valid programs must give the same checksums however they are run.
+//!
+//! `JITVIEW_RANDOM_COUNT` and `JITVIEW_RANDOM_FIRST` choose the seeds of the opt-in tests. A
+//! program that shows a difference is kept, alone, in `target/tmp`.
+
+mod expressions;
+mod program;
+mod statements;
+mod types;
+
+use std::ops::Range;
+use std::path::Path;
+use std::{env, fs};
+
+use crate::support::{Folder, Outcome, check_all, jitview, run};
+
+/// So many programs share one process.
+const BATCH: u64 = 50;
+
+type Runner = (&'static str, fn(&Path) -> Outcome);
+
+const NATIVE: [Runner; 2] = [
+    ("--opt min", |file| run(jitview().args(["run", "--engine=jit", "--opt=min"]).arg(file))),
+    ("--opt full", |file| run(jitview().args(["run", "--engine=jit", "--opt=full"]).arg(file))),
+];
+
+fn chosen_seeds(default_count: u64) -> Range<u64> {
+    let setting = |name| env::var(name).ok().map(|value| value.parse::<u64>().expect(name));
+    let first = setting("JITVIEW_RANDOM_FIRST").unwrap_or(1000);
+    first..first + setting("JITVIEW_RANDOM_COUNT").unwrap_or(default_count)
+}
+
+/// Says how a runner's outcome differs from the interpreter's, for the first seed where one does.
+fn compare(seeds: Range<u64>, runners: &[Runner]) -> Result<(), String> {
+    let folder = Folder::with(&[("random.il", &program::batch(seeds.clone()))]);
+    let file = folder.path("random.il");
+    let expected = run(jitview().args(["run", "--engine=interp"]).arg(&file));
+    let complaint = |name: &str, actual: &Outcome| {
+        let mut wanted = expected.stdout.lines();
+        let same = actual.stdout.lines().take_while(|&line| wanted.next() == Some(line)).count();
+        let seed = seeds.start + same as u64;
+        if seed == seeds.end && actual.status == Some(0) {
+            return Ok(());
+        }
+        let kept = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("random-{seed}.il"));
+        fs::write(&kept, program::batch(seed..seed + 1)).unwrap();
+        let (line, status) = (actual.stdout.lines().nth(same), actual.status);
+        Err(format!(
+            "{name} gave {line:?}, status {status:?}: {}\n{}",
+            kept.display(),
+            actual.stderr
+        ))
+    };
+    complaint("the interpreter", &expected)?;
+    runners.iter().try_for_each(|(name, runner)| complaint(name, &runner(&file)))
+}
+
+#[track_caller]
+fn agree(seeds: Range<u64>, runners: &[Runner]) {
+    let starts = seeds.clone().step_by(BATCH as usize);
+    let batches: Vec<_> = starts.map(|start| start..seeds.end.min(start + BATCH)).collect();
+    check_all(&batches, |batch| compare(batch.clone(), runners));
+}
+
+#[test]
+#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+fn a_few_programs_give_the_same_in_native_code() {
+    agree(0..20, &NATIVE);
+}
+
+#[test]
+#[ignore = "needs Linux, and a release build to be quick"]
+fn many_programs_give_the_same_in_native_code() {
+    agree(chosen_seeds(1000), &NATIVE);
+}
+
+#[test]
+#[ignore = "needs .NET"]
+fn programs_give_the_same_on_dotnet() {
+    agree(chosen_seeds(100), &[(".NET", |file| crate::dotnet::on_dotnet(file, &[]))]);
+}
