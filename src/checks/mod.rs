@@ -14,7 +14,8 @@ pub(crate) use directive::{Check, is_check};
 use self::directive::Kind;
 use self::pattern::{Variables, squeeze};
 use crate::diagnostic::Diagnostic;
-use crate::listing::Listing;
+use crate::listing::comment::CallNote::CodeFor;
+use crate::listing::{Comment, Listing};
 
 /// Runs one method's checks in order. Returns the first that fails, by index, with the reason.
 pub(crate) fn first_failure(checks: &[Check], listing: &Listing) -> Option<(usize, Diagnostic)> {
@@ -22,14 +23,20 @@ pub(crate) fn first_failure(checks: &[Check], listing: &Listing) -> Option<(usiz
     Run { checks, code, position: 0, variables: Variables::default() }.all().err()
 }
 
-/// What checks see: labels, instructions and data, with no header, offset or comment.
+/// What checks see: labels, instructions and data, with no header or offset. The one comment
+/// among them is ARM64's `// code for`, which RyuJIT prints too.
 fn code_lines(listing: &Listing) -> Vec<String> {
     let mut instructions = listing.instructions.iter().peekable();
     let mut lines = Vec::new();
     for (id, group) in (0..).zip(&listing.groups) {
         lines.push(format!("{}:", group.label));
         while let Some(instruction) = instructions.next_if(|it| it.group.0 <= id) {
-            lines.push(diffable(&instruction.line(listing.target)));
+            let mut line = diffable(&instruction.line(listing.target));
+            let mut targets = instruction.comments.iter();
+            if let Some(target) = targets.find(|it| matches!(it, Comment::Call(CodeFor { .. }))) {
+                line += &format!(" // {}", target.text());
+            }
+            lines.push(line);
         }
     }
     lines.extend(listing.data.iter().cloned());

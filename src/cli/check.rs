@@ -33,7 +33,7 @@ pub(super) fn run(arguments: &CheckArguments, reporter: &mut Reporter) -> Result
     let mut summary =
         format!("checked {}: {errors}, {warnings}", counted(counts.methods, "method"));
     if counts.passed_checks > 0 {
-        let target = arguments.view.options(false).target.name();
+        let target = arguments.view.options(true).target.name();
         summary +=
             &format!("; {} passed on {target}", counted(counts.passed_checks, "disassembly check"));
     }

@@ -1,11 +1,15 @@
-//! ARM64 listings, which every host can make.
+//! ARM64: the listings, which every host can make, and the code itself, under qemu.
 
+use std::fs;
 use std::path::Path;
 
 use serde_json::Value;
 
 use crate::corpus::{is_whole, json_methods};
-use crate::support::{check_each, files_under, in_checkout, jitview, run, shared};
+use crate::support::{
+    Folder, Outcome, check_each, files_under, in_checkout, jitview, jitview_under_qemu, run,
+    setting, shared,
+};
 
 /// The instructions that must have a comment and have none.
 fn unexplained(method: &Value) -> Vec<String> {
@@ -63,4 +67,65 @@ fn the_samples_explain_each_blr_prolog_epilog_and_pinvoke() {
 fn the_shared_programs_explain_each_blr_prolog_epilog_and_pinvoke() {
     let folders = ["conformance", "programs", "kernels"];
     check_each(&folders.map(|folder| files_under(&shared(folder), "il")).concat(), is_explained);
+}
+
+fn run_compiled(
+    file: &Path,
+    words: &[&str],
+    is_right: impl Fn(&Outcome) -> bool,
+) -> Result<(), String> {
+    ["min", "full"].into_iter().try_for_each(|opt| {
+        let mut command = jitview_under_qemu();
+        let outcome = run(command
+            .args(["run", "--engine", "jit", "--opt", opt])
+            .arg(file)
+            .arg("--")
+            .args(words));
+        is_right(&outcome).then_some(()).ok_or(format!("--opt {opt}: {outcome:?}"))
+    })
+}
+
+/// One program in `JITVIEW_ARM64_STRIDE`, by default a tenth.
+#[test]
+#[ignore = "needs JITVIEW_SHARED, qemu and JITVIEW_ARM64"]
+fn conformance_programs_exit_with_100_under_qemu() {
+    let stride = setting("JITVIEW_ARM64_STRIDE").unwrap_or(10) as usize;
+    let files: Vec<_> =
+        files_under(&shared("conformance"), "il").into_iter().step_by(stride).collect();
+    check_each(&files, |file| run_compiled(file, &[], |outcome| outcome.status == Some(100)));
+}
+
+#[test]
+#[ignore = "needs JITVIEW_SHARED, qemu and JITVIEW_ARM64"]
+fn programs_print_their_recorded_output_under_qemu() {
+    let folders = [shared("programs"), shared("kernels"), in_checkout("tests/programs")];
+    check_each(&folders.map(|folder| files_under(&folder, "il")).concat(), |file| {
+        let recorded = fs::read_to_string(file.with_extension("out")).unwrap();
+        run_compiled(file, &["2"], |outcome| outcome.stdout == recorded)
+    });
+}
+
+/// Branches, labels and constants that reach further than one instruction can, forward and back.
+fn far_program() -> String {
+    let filler =
+        "ldloc.0 ldc.i4 0x12345 xor stloc.0 ldloc.0 ldc.i4 0x12345 xor stloc.0\n".repeat(30_000);
+    format!(
+        ".method static int32 Main() {{ .entrypoint .locals init (int32, int32, float64)
+          again: .try {{ ldc.r8 0.1 stloc.2 ldloc.1 switch (first, second) first: ldnull throw
+            second: leave done }} catch object {{ pop leave resume }}
+          resume: ldloc.1 ldc.i4.2 and brtrue done ldloc.1 brtrue done ldloc.1 ldc.i4.5 bgt done
+          {filler}
+          ldc.i4.1 stloc.1 ldloc.0 ldc.i4.1 and brfalse again
+          done: ldloc.2 ldc.r8 990 mul ldc.r8 0.5 add conv.i4 ldloc.1 add ret }}"
+    )
+}
+
+#[test]
+#[ignore = "needs qemu and JITVIEW_ARM64"]
+fn a_method_of_over_a_megabyte_runs_under_qemu() {
+    let folder = Folder::with(&[("far.il", &far_program())]);
+    let mut command = jitview_under_qemu();
+    command.args(["run", "--engine", "jit", "--opt", "min"]).arg(folder.path("far.il"));
+    let outcome = run(&mut command);
+    assert_eq!(outcome.status, Some(100), "{}", outcome.stderr);
 }

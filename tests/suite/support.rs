@@ -22,6 +22,20 @@ pub fn jitview() -> Command {
     Command::new(env!("CARGO_BIN_EXE_jitview"))
 }
 
+/// The binary as built for ARM64, under qemu. `.ci/arm64` builds it.
+pub fn jitview_under_qemu() -> Command {
+    let binary =
+        env::var_os("JITVIEW_ARM64").expect("this test needs JITVIEW_ARM64: see .ci/arm64");
+    let mut command = Command::new("qemu-aarch64");
+    command.args(["-L", "/usr/aarch64-linux-gnu"]).arg(binary);
+    command
+}
+
+/// A number from the environment.
+pub fn setting(name: &str) -> Option<u64> {
+    env::var(name).ok().map(|value| value.parse().expect(name))
+}
+
 pub fn run(command: &mut Command) -> Outcome {
     let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
     Outcome {

@@ -8,24 +8,33 @@ mod program;
 mod statements;
 mod types;
 
+use std::fs;
 use std::ops::Range;
 use std::path::Path;
-use std::{env, fs};
+use std::process::Command;
 
-use crate::support::{Folder, Outcome, check_all, jitview, run};
+use crate::support::{Folder, Outcome, check_all, jitview, jitview_under_qemu, run, setting};
 
 /// So many programs share one process.
 const BATCH: u64 = 50;
 
 type Runner = (&'static str, fn(&Path) -> Outcome);
 
+fn compiled(mut binary: Command, opt: &str, file: &Path) -> Outcome {
+    run(binary.args(["run", "--engine", "jit", "--opt", opt]).arg(file))
+}
+
 const NATIVE: [Runner; 2] = [
-    ("--opt min", |file| run(jitview().args(["run", "--engine=jit", "--opt=min"]).arg(file))),
-    ("--opt full", |file| run(jitview().args(["run", "--engine=jit", "--opt=full"]).arg(file))),
+    ("--opt min", |file| compiled(jitview(), "min", file)),
+    ("--opt full", |file| compiled(jitview(), "full", file)),
+];
+
+const UNDER_QEMU: [Runner; 2] = [
+    ("ARM64 at --opt min", |file| compiled(jitview_under_qemu(), "min", file)),
+    ("ARM64 at --opt full", |file| compiled(jitview_under_qemu(), "full", file)),
 ];
 
 fn chosen_seeds(default_count: u64) -> Range<u64> {
-    let setting = |name| env::var(name).ok().map(|value| value.parse::<u64>().expect(name));
     let first = setting("JITVIEW_RANDOM_FIRST").unwrap_or(1000);
     first..first + setting("JITVIEW_RANDOM_COUNT").unwrap_or(default_count)
 }
@@ -78,4 +87,10 @@ fn many_programs_give_the_same_in_native_code() {
 #[ignore = "needs .NET"]
 fn programs_give_the_same_on_dotnet() {
     agree(chosen_seeds(100), &[(".NET", |file| crate::dotnet::on_dotnet(file, &[]))]);
+}
+
+#[test]
+#[ignore = "needs qemu and JITVIEW_ARM64"]
+fn programs_give_the_same_under_qemu() {
+    agree(chosen_seeds(20), &UNDER_QEMU);
 }

@@ -35,13 +35,23 @@ const CHECKSUM: &str = "
 }
 ";
 
+const PADDING: [u32; 6] = [208, 464, 1000, 4200, 9000, 40_000];
+
 /// IL text that prints a line for each seed: the seed, and its program's checksum.
 pub fn batch(seeds: Range<u64>) -> String {
     let programs: String = seeds.clone().map(Program::text).collect();
     let run =
         |seed| format!("call void P{seed}::Run() ldstr \"{seed} \" call void Sum::Print(string)\n");
     let calls: String = seeds.map(run).collect();
-    format!("{CHECKSUM}{programs}.method static void Main() {{ .entrypoint\n{calls}ret }}\n")
+    let block = |size| {
+        format!(
+            ".class sealed sequential Bytes{size} extends [System.Runtime]System.ValueType {{ .pack 8 .size {size} }}\n"
+        )
+    };
+    let blocks = PADDING.map(block).concat();
+    format!(
+        "{CHECKSUM}{blocks}{programs}.method static void Main() {{ .entrypoint\n{calls}ret }}\n"
+    )
 }
 
 #[derive(Clone)]
@@ -268,11 +278,23 @@ impl Program {
             code += &pointer.assign(&format!("ldc.i4 {}\nlocalloc\n", self.random.u8(8..)));
             self.body.variables.push(Place::behind(&ty, pointer.load()));
         }
+        if self.chance(10) {
+            code += &self.padding();
+        }
         code.extend((0..self.random.usize(2..8)).map(|_| self.statement(3)));
         let mut variables = self.body.variables.clone();
         variables.dedup_by_key(|variable| variable.load());
         variables.retain(|_| self.chance(60));
         code + &variables.iter().map(|variable| self.observe(variable)).collect::<String>()
+    }
+
+    /// A local that puts the others beyond the reach of short offsets, and the frame past a page.
+    fn padding(&mut self) -> String {
+        let name = format!("Bytes{}", self.pick(&PADDING));
+        let local = self.local(Type::Struct(Record { name, fields: Vec::new() }));
+        let variable = Place::behind(&Type::of(Kind::Long), local.address() + "ldc.i4 200\nadd\n");
+        self.body.variables.push(variable.clone());
+        self.observe(&variable)
     }
 
     /// Calls each method a few times. An exception ends only that call.
