@@ -1,5 +1,6 @@
 // Times two delegates whose methods do the same: one over an instance method, and one closed over
-// a static method. Prints the nanoseconds that each took for as many calls as the argument says.
+// a static method. Prints, 200 times over, the nanoseconds that each took for as many calls as the
+// argument says.
 .assembly extern System.Runtime {}
 .assembly extern System.Console {}
 .assembly delegates {}
@@ -60,13 +61,14 @@
     .method static void Main(string[] words)
     {
         .entrypoint
-        .locals (int32 calls)
+        .locals init (int32 calls, int32 round)
         ldarg   words
         ldc.i4.0
         ldelem.ref
         call    int32 [System.Runtime]System.Int32::Parse(string)
         stloc   calls
 
+    again:
         newobj  instance void Bench::.ctor()
         ldftn   instance valuetype Large Bench::Instance()
         newobj  instance void Source::.ctor(object, native int)
@@ -78,6 +80,14 @@
         newobj  instance void Source::.ctor(object, native int)
         ldloc   calls
         call    void Bench::Time(class Source, int32)
+
+        ldloc   round
+        ldc.i4.1
+        add
+        dup
+        stloc   round
+        ldc.i4  200
+        blt     again
         ret
     }
 }

@@ -1,13 +1,13 @@
 //! What a ThisPtrRetBufPrecode adds to a delegate call, in jitview and in .NET 10, in one run.
 //!
-//! Each figure is the best of several runs. Needs `DOTNET_ROOT`.
+//! Each figure is the best of many short rounds, which a busy machine disturbs least. Needs `DOTNET_ROOT`.
 
 use std::env;
 use std::path::Path;
 use std::process::Command;
 
 const PROGRAM: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/delegates.il");
-const CALLS: u32 = 50_000_000;
+const CALLS: u32 = 200_000;
 const RUNS: usize = 7;
 
 fn main() {
@@ -27,8 +27,8 @@ fn main() {
     let mut rows = [("jitview", ours, [f64::MAX; 2]), (".NET 10", theirs, [f64::MAX; 2])];
     for _ in 0..RUNS {
         for (_, command, best) in &mut rows {
-            for (best, nanoseconds) in best.iter_mut().zip(numbers_from(command)) {
-                *best = best.min(nanoseconds / f64::from(CALLS));
+            for (kind, nanoseconds) in (0..2).cycle().zip(numbers_from(command)) {
+                best[kind] = best[kind].min(nanoseconds / f64::from(CALLS));
             }
         }
     }

@@ -89,6 +89,7 @@ pub(crate) fn disassemble(target: Target, bytes: &[u8], referent: Option<&str>) 
         callee: None,
     };
     let context = PrintContext { descriptor: &descriptor, referent, callee: None };
+    let bytes = if target == Target::Arm64 { &bytes[..4] } else { bytes };
     let Printed { length, mnemonic, operands } = for_target(target).print(bytes, 0, &context);
     Instruction { bytes: bytes[..length].to_vec(), mnemonic, operands, ..Instruction::default() }
 }

@@ -80,7 +80,7 @@ impl StubNote {
                 .into(),
             Self::JumpToWorker => "go to the worker that all such precodes share\n\
                 Older runtimes wrote a stub with the swap in it for each method. Sharing one costs \
-                two loads and a jump more, but no code is made at run time."
+                three loads and a jump more, but no code is made at run time."
                 .into(),
             Self::LoadRealTarget => "load Target from the method's data".into(),
             Self::KeepBuffer => "put the return buffer aside\n\
