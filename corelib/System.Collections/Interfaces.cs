@@ -23,6 +23,17 @@ namespace System.Collections
         }
     }
 
+    public interface IDictionary : ICollection
+    {
+        object this[object key] { get; set; }
+        ICollection Keys { get; }
+        ICollection Values { get; }
+        void Add(object key, object value);
+        void Clear();
+        bool Contains(object key);
+        void Remove(object key);
+    }
+
     public interface IList : ICollection
     {
         object this[int index] { get; set; }

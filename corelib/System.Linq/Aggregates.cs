@@ -41,6 +41,15 @@ public static partial class Enumerable
     public static double Max<T>(this IEnumerable<T> source, Func<T, double> selector) => source.Select(selector).Max();
     public static double Average<T>(this IEnumerable<T> source, Func<T, double> selector) => source.Select(selector).Average();
 
+    public static decimal Sum(this IEnumerable<decimal> source) => source.Aggregate(default(decimal), (sum, item) => sum + item);
+    public static decimal Min(this IEnumerable<decimal> source) => source.Min<decimal>();
+    public static decimal Max(this IEnumerable<decimal> source) => source.Max<decimal>();
+    public static decimal Average(this IEnumerable<decimal> source) => source.ToArray() is [_, ..] all ? all.Sum() / all.Length : throw NoElements();
+    public static decimal Sum<T>(this IEnumerable<T> source, Func<T, decimal> selector) => source.Select(selector).Sum();
+    public static decimal Min<T>(this IEnumerable<T> source, Func<T, decimal> selector) => source.Select(selector).Min();
+    public static decimal Max<T>(this IEnumerable<T> source, Func<T, decimal> selector) => source.Select(selector).Max();
+    public static decimal Average<T>(this IEnumerable<T> source, Func<T, decimal> selector) => source.Select(selector).Average();
+
     public static int? Sum(this IEnumerable<int?> source) => source.Sum(item => item ?? 0);
     public static int? Min(this IEnumerable<int?> source) => source.Min<int?>();
     public static int? Max(this IEnumerable<int?> source) => source.Max<int?>();

@@ -61,7 +61,7 @@ public static unsafe class NativeMemory
 static unsafe class StubHelpers
 {
     /// With a zero at the end.
-    [MethodImpl(InternalCall)] static extern byte[] ToUtf8(string text);
+    [MethodImpl(InternalCall)] internal static extern byte[] ToUtf8(string text);
     [MethodImpl(InternalCall)] internal static extern nint ArrayData(Array array);
     static nint StringData(string text) => text == null ? 0 : (nint)Unsafe.AsPointer(in text._firstChar);
 

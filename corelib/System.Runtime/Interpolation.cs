@@ -94,6 +94,10 @@ namespace System.Text
 
 namespace System.Globalization
 {
+    /// Parsing heeds only the hexadecimal and binary styles, and thousands separators.
+    [Flags]
+    public enum NumberStyles { None = 0, Integer = 7, AllowThousands = 0x40, AllowHexSpecifier = 0x200, AllowBinarySpecifier = 0x400 }
+
     /// There is only the invariant culture.
     public class CultureInfo : IFormatProvider
     {

@@ -73,3 +73,15 @@ namespace System.Runtime.InteropServices
             ref dictionary.table.Find(key) is >= 0 and var index ? ref dictionary.table.Entries[index].Value : ref Unsafe.NullRef<TValue>();
     }
 }
+
+namespace System.Runtime.ExceptionServices
+{
+    /// The stack trace starts again at `Throw`.
+    public sealed class ExceptionDispatchInfo(Exception source)
+    {
+        public static ExceptionDispatchInfo Capture(Exception source) => new(source);
+        public static void Throw(Exception source) => throw source;
+        public Exception SourceException => source;
+        public void Throw() => throw source;
+    }
+}

@@ -17,6 +17,7 @@ public static class Console
     public static void Write(ulong value) => Write(value.ToString());
     public static void Write(float value) => Write(value.ToString());
     public static void Write(double value) => Write(value.ToString());
+    public static void Write(decimal value) => Write(value.ToString());
     public static void Write(char[] buffer) => Write(new string(buffer));
     public static void Write(ReadOnlySpan<char> value) => Write(new string(value));
     public static void Write(object value) => Write(value?.ToString());
@@ -36,6 +37,7 @@ public static class Console
     public static void WriteLine(ulong value) => WriteLine(value.ToString());
     public static void WriteLine(float value) => WriteLine(value.ToString());
     public static void WriteLine(double value) => WriteLine(value.ToString());
+    public static void WriteLine(decimal value) => WriteLine(value.ToString());
     public static void WriteLine(char[] buffer) => WriteLine(new string(buffer));
     public static void WriteLine(ReadOnlySpan<char> value) => WriteLine(new string(value));
     public static void WriteLine(object value) => WriteLine(value?.ToString());

@@ -15,6 +15,9 @@ public class Exception
     public virtual string Message => _message ?? "Exception of type '" + GetType() + "' was thrown.";
     public Exception InnerException => _innerException;
     public int HResult { get; set; }
+    public virtual Collections.IDictionary Data => field ??= new Collections.Hashtable();
+    public virtual string Source { get; set; }
+    public virtual string HelpLink { get; set; }
     public extern virtual string StackTrace { [MethodImpl(InternalCall)] get; }
     public virtual Exception GetBaseException() => _innerException?.GetBaseException() ?? this;
     public new Type GetType() => base.GetType();

@@ -1,7 +1,7 @@
 // The floating-point types.
 namespace System;
 
-public readonly struct Single : IComparable, IComparable<float>, IEquatable<float>, IFormattable
+public readonly partial struct Single : IComparable, IComparable<float>, IEquatable<float>, IFormattable
 {
     readonly float m_value;
     public const float MinValue = -MaxValue, MaxValue = 3.40282347E+38f, Epsilon = 1.401298E-45f;
@@ -19,7 +19,6 @@ public readonly struct Single : IComparable, IComparable<float>, IEquatable<floa
     public string ToString(IFormatProvider provider) => ToString(null, null);
     public string ToString(string format, IFormatProvider provider) => Number.FormatSingle(m_value, format);
     public static float Parse(string s) => TryParse(s, out float result) ? result : throw Number.BadFormat(s);
-    public static float Parse(string s, IFormatProvider provider) => Parse(s);
     public static bool TryParse(string s, out float result) => Number.TryParseSingle(s, out result);
     public override int GetHashCode() => m_value == 0 || IsNaN(m_value) ? 0 : BitConverter.SingleToInt32Bits(m_value).GetHashCode();
     public override bool Equals(object obj) => obj is float other && Equals(other);
@@ -30,7 +29,7 @@ public readonly struct Single : IComparable, IComparable<float>, IEquatable<floa
     public int CompareTo(float value) => m_value < value ? -1 : m_value > value ? 1 : IsNaN(value).CompareTo(IsNaN(m_value));
 }
 
-public readonly struct Double : IComparable, IComparable<double>, IEquatable<double>, IFormattable
+public readonly partial struct Double : IComparable, IComparable<double>, IEquatable<double>, IFormattable
 {
     readonly double m_value;
     public const double MinValue = -MaxValue, MaxValue = 1.7976931348623157E+308, Epsilon = 4.9406564584124654E-324;
@@ -48,7 +47,6 @@ public readonly struct Double : IComparable, IComparable<double>, IEquatable<dou
     public string ToString(IFormatProvider provider) => ToString(null, null);
     public string ToString(string format, IFormatProvider provider) => Number.FormatDouble(m_value, format);
     public static double Parse(string s) => TryParse(s, out double result) ? result : throw Number.BadFormat(s);
-    public static double Parse(string s, IFormatProvider provider) => Parse(s);
     public static bool TryParse(string s, out double result) => Number.TryParseDouble(s, out result);
     public override int GetHashCode() => m_value == 0 || IsNaN(m_value) ? 0 : BitConverter.DoubleToInt64Bits(m_value).GetHashCode();
     public override bool Equals(object obj) => obj is double other && Equals(other);

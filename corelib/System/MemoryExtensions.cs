@@ -140,7 +140,7 @@ public static class MemoryExtensions
     public static SpanSplitEnumerator<T> Split<T>(this ReadOnlySpan<T> source, T separator) => new(source, new[] { separator });
     public static SpanSplitEnumerator<T> Split<T>(this ReadOnlySpan<T> source, ReadOnlySpan<T> separator) => new(source, separator);
 
-    public ref struct SpanSplitEnumerator<T>
+    public ref struct SpanSplitEnumerator<T> : IDisposable
     {
         readonly ReadOnlySpan<T> source, separator;
         int next;
@@ -148,6 +148,7 @@ public static class MemoryExtensions
         internal SpanSplitEnumerator(ReadOnlySpan<T> source, ReadOnlySpan<T> separator) { this.source = source; this.separator = separator; }
         public SpanSplitEnumerator<T> GetEnumerator() => this;
         public Range Current { get; private set; }
+        void IDisposable.Dispose() { }
 
         public bool MoveNext()
         {

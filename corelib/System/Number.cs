@@ -18,7 +18,7 @@ static class Number
     {
         Parsed.Done => value,
         Parsed.Malformed => throw BadFormat(text),
-        _ => throw new OverflowException("Value was either too large or too small for " + typeName + "."),
+        _ => throw TooLargeFor(typeName),
     };
 
     internal static bool TryParse<T>(string text, long min, ulong max, out T result)
@@ -27,6 +27,35 @@ static class Number
         result = Unsafe.As<long, T>(ref value);
         return done;
     }
+
+    /// Rewrites an integer in another style as plain decimal. What is malformed stays so.
+    internal static string Plain(string text, Globalization.NumberStyles style, int bits, bool isSigned)
+    {
+        int radix = (style & Globalization.NumberStyles.AllowHexSpecifier) != 0 ? 16 : (style & Globalization.NumberStyles.AllowBinarySpecifier) != 0 ? 2 : 10;
+        if (radix == 10) return (style & Globalization.NumberStyles.AllowThousands) != 0 ? text?.Replace(",", "") : text;
+        if (!TryDigits(text.AsSpan().Trim(), radix, out ulong value)) return text + "?";
+        return isSigned && value >> bits - 1 == 1 ? ((long)value | -1L << bits - 1).ToString() : value.ToString();
+    }
+
+    internal static bool TryDigits(ReadOnlySpan<char> digits, int radix, out ulong value)
+    {
+        value = 0;
+        foreach (char c in digits)
+        {
+            int digit = "0123456789abcdef".IndexOf(char.ToLower(c));
+            if ((uint)digit >= radix || value > ulong.MaxValue / (uint)radix) return false;
+            value = value * (uint)radix + (uint)digit;
+        }
+        return !digits.IsEmpty;
+    }
+
+    internal static bool TryWrite(string text, Span<char> destination, out int charsWritten)
+    {
+        charsWritten = text.TryCopyTo(destination) ? text.Length : 0;
+        return charsWritten == text.Length;
+    }
+
+    internal static Exception TooLargeFor(string typeName) => new OverflowException("Value was either too large or too small for " + typeName + ".");
 
     internal static Exception BadFormat(string s) =>
         s == null ? new ArgumentNullException(nameof(s)) : new FormatException("The input string '" + s + "' was not in a correct format.");

@@ -67,12 +67,13 @@ public readonly ref partial struct Span<T>
 
     public Enumerator GetEnumerator() => new Enumerator(this);
 
-    public ref struct Enumerator
+    public ref struct Enumerator : IDisposable
     {
         readonly Span<T> span;
         int index;
         internal Enumerator(Span<T> span) { this.span = span; index = -1; }
         public bool MoveNext() => ++index < span.Length;
+        void IDisposable.Dispose() { }
         public ref T Current => ref span[index];
     }
 }
@@ -149,12 +150,13 @@ public readonly ref partial struct ReadOnlySpan<T>
 
     public Enumerator GetEnumerator() => new Enumerator(this);
 
-    public ref struct Enumerator
+    public ref struct Enumerator : IDisposable
     {
         readonly ReadOnlySpan<T> span;
         int index;
         internal Enumerator(ReadOnlySpan<T> span) { this.span = span; index = -1; }
         public bool MoveNext() => ++index < span.Length;
+        void IDisposable.Dispose() { }
         public ref readonly T Current => ref span[index];
     }
 }

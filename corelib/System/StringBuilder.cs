@@ -67,6 +67,7 @@ public sealed partial class StringBuilder
     public StringBuilder Append(ulong value) => Append(value.ToString());
     public StringBuilder Append(float value) => Append(value.ToString());
     public StringBuilder Append(double value) => Append(value.ToString());
+    public StringBuilder Append(decimal value) => Append(value.ToString());
     public StringBuilder Append(string value, int startIndex, int count) => Append(value.AsSpan(startIndex, count));
     public StringBuilder Append(char[] value, int startIndex, int charCount) => Append(value.AsSpan(startIndex, charCount));
     public StringBuilder AppendLine() => Append('\n');

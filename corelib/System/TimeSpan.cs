@@ -62,3 +62,5 @@ public readonly struct TimeSpan(long ticks) : IComparable, IComparable<TimeSpan>
         $"{(ticks < 0 ? "-" : "")}{(Days == 0 ? "" : Math.Abs(Days) + ".")}{Math.Abs(Hours):D2}:{Math.Abs(Minutes):D2}:{Math.Abs(Seconds):D2}"
         + (ticks % TicksPerSecond == 0 ? "" : $".{Math.Abs(ticks % TicksPerSecond):D7}");
 }
+
+public enum DayOfWeek { Sunday, Monday, Tuesday, Wednesday, Thursday, Friday, Saturday }

@@ -35,7 +35,7 @@ namespace System
         public virtual bool IsInstanceOfType(object o) => o != null && IsAssignableFrom(o.GetType());
         public virtual bool IsSubclassOf(Type c) => BaseType != null && (BaseType == c || BaseType.IsSubclassOf(c));
         public bool IsAssignableTo(Type targetType) => targetType != null && targetType.IsAssignableFrom(this);
-        public virtual bool IsGenericType => GenericArgument(0) != null;
+        public virtual bool IsGenericType => !IsArray && ToString().Contains('`');
         public virtual Type[] GenericTypeArguments => GetGenericArguments();
         /// Null past the last.
         [MethodImpl(InternalCall)] extern Type GenericArgument(int index);

@@ -5,6 +5,7 @@ mod cli;
 mod corpus;
 mod debug_channel;
 mod dotnet;
+mod everyday;
 #[cfg(unix)]
 mod inspector;
 mod native;
