@@ -9,6 +9,7 @@ use super::document::{
 use super::scroll::{Reveal, Scroll};
 use super::text;
 use crate::listing::Callee;
+use crate::project::ViewOptions;
 
 #[derive(Clone)]
 pub(super) struct View {
@@ -69,12 +70,32 @@ impl View {
 
     /// The same IL instruction, in the method compiled another way.
     pub fn recompiled(&self, document: Arc<Document>) -> View {
+        let old = self.document.options;
+        let is_other_phase = document.options.phase != old.phase;
+        if is_other_phase && (ViewOptions { phase: old.phase, ..document.options }) == old {
+            return self.in_other_phase(document);
+        }
         let mut view = View::new(document, self.focus);
         if view.outline(Pane::Il).rows.len() == self.outline(Pane::Il).rows.len() {
             view.panes[Pane::Il] = self.panes[Pane::Il].clone();
         }
         if let Some(offset) = self.row(Pane::Il).and_then(|row| row.il_offset) {
             view.select_il(offset);
+        }
+        view
+    }
+
+    /// Only the trees differ. The selection stays on its node if that is there, or else on its IL.
+    fn in_other_phase(&self, document: Arc<Document>) -> View {
+        let node = self.row(Pane::Tree).and_then(|row| self.document.node(row.item));
+        let row = node.and_then(|node| document.node_row(node.id));
+        let mut view = View { document, changes: Arc::default(), ..self.clone() };
+        view.panes[Pane::Tree] = Scroll::default();
+        view.panes[Pane::Tree].top = self.panes[Pane::Tree].top;
+        match (self.focus, row) {
+            (Pane::Tree, Some(row)) => view.jump_to(Pane::Tree, row),
+            (Pane::Tree, None) => view.select_il(node.and_then(|it| it.il_offset).unwrap_or(0)),
+            (pane, _) => view.focus_on(pane),
         }
         view
     }

@@ -55,6 +55,7 @@ impl App {
             Action::Methods => self.open_picker(),
             Action::NextMethod => self.step_method(1),
             Action::PreviousMethod => self.step_method(-1),
+            Action::Verdicts => self.open_verdicts(),
             Action::Search => {
                 self.close_comparison();
                 self.search.clear();
@@ -64,7 +65,7 @@ impl App {
             Action::PreviousMatch => self.find(Direction::Backward),
 
             Action::Opt => {
-                self.options.opt = other_opt(self.options.opt);
+                (self.options.opt, self.options.phase) = (other_opt(self.options.opt), None);
                 self.request();
             }
             Action::Target => {
@@ -79,6 +80,8 @@ impl App {
             Action::Compare => self.next_rival(),
             Action::Bytes => self.display.bytes ^= true,
             Action::Ir => self.swap_middle_pane(),
+            Action::PreviousPhase => self.step_phase(-1),
+            Action::NextPhase => self.step_phase(1),
             Action::Fold => self.with_view(View::toggle_fold),
             Action::Zoom => self.toggle_zoom(Zoom::Focus),
             Action::Explain => self.toggle_zoom(Zoom::Explanation),
@@ -126,7 +129,8 @@ impl App {
     pub(super) fn move_by(&mut self, rows: isize) {
         match (&mut self.overlay, &mut self.comparison) {
             (Some(Overlay::Picker(picker)), _) => picker.move_cursor(rows),
-            (Some(Overlay::Help { top }), _) | (_, Some((_, top))) => {
+            (Some(Overlay::Help { top } | Overlay::Verdicts { cursor: top }), _)
+            | (_, Some((_, top))) => {
                 *top = top.saturating_add_signed(rows);
             }
             _ if matches!(self.zoom, Some(Zoom::Explanation | Zoom::State)) => {
@@ -149,7 +153,7 @@ impl App {
         });
     }
 
-    fn swap_middle_pane(&mut self) {
+    pub(super) fn swap_middle_pane(&mut self) {
         let old = self.middle_pane;
         self.middle_pane = if old == Pane::Tree { Pane::Ir } else { Pane::Tree };
         if let Some(view) = self.view.as_mut().filter(|view| view.focus == old) {
@@ -202,7 +206,7 @@ impl App {
         }
     }
 
-    fn remember_place(&mut self) {
+    pub(super) fn remember_place(&mut self) {
         if self.history.len() == HISTORY_LIMIT {
             self.history.remove(0);
         }

@@ -2,6 +2,7 @@
 
 mod actions;
 mod input;
+mod optimiser;
 mod stepping;
 
 use std::sync::Arc;
@@ -88,6 +89,9 @@ pub(super) enum Overlay {
     Picker(Picker),
     Help {
         top: usize,
+    },
+    Verdicts {
+        cursor: usize,
     },
     /// The search is being typed. It started from this place.
     Search(Box<View>),

@@ -128,7 +128,5 @@ impl Links {
 /// The tree row of the node that took over from one removed at `il_offset`.
 fn successor(document: &Document, il_offset: u32) -> Option<usize> {
     let mut removed = document.listing.removed.iter().filter(|it| it.il_offset == Some(il_offset));
-    let id = removed.find_map(|it| it.successor)?;
-    let mut rows = document.outlines[Pane::Tree].rows.iter();
-    rows.position(|row| document.node(row.item).is_some_and(|node| node.id == id))
+    removed.find_map(|node| document.node_row(node.successor?))
 }

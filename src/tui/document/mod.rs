@@ -20,7 +20,7 @@ pub(super) use links::{Link, Links};
 pub(super) use outline::{Item, Outline, Row};
 
 use crate::listing::{
-    Callee, Comment, IlInstruction, Instruction, Listing, MethodKey, Node, Route,
+    Callee, Comment, IlInstruction, Instruction, Listing, MethodKey, Node, NodeId, Route,
 };
 use crate::project::ViewOptions;
 
@@ -197,6 +197,16 @@ impl Document {
             Item::Block(_) | Item::Group(_) | Item::Footer(_) => Cow::from(""),
             _ => self.text(item),
         }
+    }
+
+    /// The row of the tree pane that holds the node, or the one that does its work now.
+    pub fn node_row(&self, id: NodeId) -> Option<usize> {
+        let removed = self.listing.removed.iter().find(|node| node.id == id);
+        let row_of = |id| {
+            let mut rows = self.outlines[Pane::Tree].rows.iter();
+            rows.position(|row| self.node(row.item).is_some_and(|node| node.id == id))
+        };
+        row_of(id).or_else(|| row_of(removed?.successor?))
     }
 
     /// The row of the IL pane that holds the instruction at `offset`.

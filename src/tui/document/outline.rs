@@ -32,6 +32,8 @@ pub(in crate::tui) struct Row {
     pub node_row: Option<usize>,
     /// For a node, the first of its own instructions.
     pub first_instruction: Option<usize>,
+    /// For a node, whether the phase that is shown made or altered it.
+    pub is_new_in_phase: bool,
     is_caption: bool,
 }
 
@@ -51,6 +53,7 @@ impl Row {
             il_offset: None,
             node_row: None,
             first_instruction: None,
+            is_new_in_phase: false,
             is_caption: false,
         }
     }
@@ -98,6 +101,9 @@ pub(super) fn build(listing: &Listing) -> PerPane<Outline> {
         if let Some(&row) = instruction.node.and_then(|node| node_rows.get(&node)) {
             tree.rows[row].first_instruction.get_or_insert(index);
         }
+    }
+    for &row in listing.changed.iter().filter_map(|node| node_rows.get(node)) {
+        tree.rows[row].is_new_in_phase = true;
     }
     PerPane([il(listing), tree, ir(listing), code(listing, &node_rows)])
 }

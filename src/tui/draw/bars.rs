@@ -74,8 +74,11 @@ impl Canvas<'_> {
                 }
                 return self.prompt(area, "/", self.search);
             }
-            Some(Overlay::Picker(_)) => {
-                let help = "type to filter   enter opens   esc closes";
+            Some(overlay @ (Overlay::Picker(_) | Overlay::Verdicts { .. })) => {
+                let help = match overlay {
+                    Overlay::Picker(_) => "type to filter   enter opens   esc closes",
+                    _ => "enter goes to its place   esc closes",
+                };
                 text::put(self.buffer, area, &Span::styled(help, theme.faint).into());
                 return;
             }
@@ -229,6 +232,8 @@ fn hints(app: &App) -> Vec<Hint> {
         (!app.history.is_empty(), Action::Back, "back"),
         (has_il, Action::NextPane, "pane"),
         (app.methods.list.len() > 1, Action::Methods, "methods"),
+        (view.document.options.phase.is_some(), Action::NextPhase, "next phase"),
+        (!view.document.listing.verdicts.is_empty(), Action::Verdicts, "verdicts"),
         (has_il, Action::Opt, "opt"),
         (has_il, Action::Target, "target"),
         (true, Action::Comments, "comments"),
@@ -236,6 +241,7 @@ fn hints(app: &App) -> Vec<Hint> {
         (has_il, Action::Compare, "compare"),
         (has_il, Action::Compiler, "compiler"),
         (true, Action::Search, "search"),
+        (has_il, Action::PreviousPhase, "phases"),
         (has_il, Action::Zoom, "zoom"),
         (has_il, Action::Ir, "IR"),
         (true, Action::Fold, "fold"),

@@ -37,7 +37,7 @@ pub(super) enum Hit {
     Call(usize),
     Action(Action),
     Overlay,
-    /// An entry of the picker.
+    /// An entry of a list in a box.
     Choice(usize),
 }
 
@@ -120,6 +120,10 @@ pub(super) fn draw(frame: &mut Frame, app: &mut App) {
         Some(Overlay::Picker(picker)) => canvas.picker(body, picker),
         Some(Overlay::Help { top }) => canvas.help(body, top),
         Some(Overlay::Arguments(start)) => canvas.arguments(body, start, app.message.as_ref()),
+        Some(Overlay::Verdicts { cursor }) => {
+            let verdicts = app.view.as_ref().map(|view| &view.document.listing.verdicts[..]);
+            canvas.verdicts(body, verdicts.unwrap_or_default(), cursor);
+        }
         Some(Overlay::Search(_)) | None => {}
     }
     let Canvas { regions, caret, .. } = canvas;

@@ -7,7 +7,7 @@ use ratatui::text::{Line, Span};
 use super::layout::take_left;
 use super::rows::{RowWriter, stack_types};
 use super::{Canvas, Hit, tree};
-use crate::listing::IlInstruction;
+use crate::listing::{IlInstruction, Phase};
 use crate::tui::document::{Change, Link, Pane};
 use crate::tui::text;
 use crate::tui::view::View;
@@ -129,7 +129,19 @@ impl Canvas<'_> {
                 });
                 ("IL", remark.unwrap_or_default())
             }
-            Pane::Tree => ("Trees", Line::default()),
+            Pane::Tree => {
+                let listing = &document.listing;
+                let phases = Phase::all(listing.opt);
+                let is_asked = document.options.phase == Some(listing.phase);
+                let index = phases.iter().position(|&it| it == listing.phase).filter(|_| is_asked);
+                let remark = index.map(|index| {
+                    let (count, changed) = (phases.len(), listing.changed.len());
+                    let place = format!(" {}/{count}, {changed} changed", index + 1);
+                    let name = Span::styled(listing.phase.name(), self.theme.accent);
+                    Line::from(vec![name, Span::styled(place, self.theme.faint)])
+                });
+                ("Trees", remark.unwrap_or_default())
+            }
             Pane::Ir => {
                 let size = text::count(document.listing.ir.len(), "instruction");
                 ("Interpreter IR", Span::styled(size, self.theme.faint).into())
@@ -162,6 +174,9 @@ impl Canvas<'_> {
             Some(Change::Added) => Span::styled("+", theme.added),
             Some(Change::Altered) => Span::styled("~", theme.altered),
             Some(Change::AfterRemoval) => Span::styled("‾", theme.error),
+            None if view.outline(pane).rows[line.row].is_new_in_phase => {
+                Span::styled("*", theme.altered)
+            }
             None => Span::raw(" "),
         };
         let mut marks = vec![Span::styled(link, theme.accent), change];

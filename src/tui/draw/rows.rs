@@ -64,7 +64,8 @@ impl RowWriter<'_> {
                 let remarks = register.into_iter().chain(inlinee);
                 line.extend(remarks.map(|remark| Span::styled(remark, self.theme.faint)));
                 // A step of a prolog has no detail, and only its comment tells it from the others.
-                let comments = match row.first_instruction.filter(|_| node.comments.is_empty()) {
+                let is_bare_step = node.comments.is_empty() && node.parent.is_some();
+                let comments = match row.first_instruction.filter(|_| is_bare_step) {
                     Some(first) => self.document.comments(Item::Instruction(first)),
                     None => &node.comments,
                 };

@@ -127,3 +127,31 @@ fn following_a_call_in_the_machine_code_passes_through_its_precode() {
     ui.press("/ T a r g e t ] enter enter").shows("IL_0001: not");
     ui.press("backspace").shows("FixupPrecode:");
 }
+
+#[test]
+fn the_selection_stays_on_its_node_through_the_phases() {
+    let (_file, mut ui) = open("First");
+    ui.resize(120, 30).press("G k tab");
+    assert_eq!(ui.press("( ( ( ( ( ( ( (").selected(), "NEG int");
+    ui.shows("import 1/");
+    ui.press(") ) ) ) ) ) )").shows("lir 8/8");
+    assert!(
+        ui.screen().lines().any(|line| line.contains('*') && line.contains("PUTARG_REG")),
+        "{}",
+        ui.screen()
+    );
+    assert_eq!(ui.press(")").selected(), "NEG int");
+    assert!(!ui.screen().contains("changed"), "{}", ui.screen());
+}
+
+#[test]
+fn a_verdict_leads_to_its_place() {
+    let (_file, mut ui) = open("First");
+    ui.press("G V").shows("What the optimiser decided");
+    assert!(
+        ui.press("enter").selected().starts_with("CALL int <Module>:Second"),
+        "{}",
+        ui.screen()
+    );
+    assert!(ui.press("backspace").selected().ends_with("ret"));
+}
