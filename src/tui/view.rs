@@ -32,7 +32,8 @@ impl View {
         let code = &document.outlines[Pane::Code].rows;
         let il = &document.outlines[Pane::Il].rows;
         let commented = code.iter().filter(|row| !document.comments(row.item).is_empty());
-        let start = commented.chain(code).chain(il).find_map(|row| row.il_offset);
+        let start = commented.filter_map(|row| row.il_offset).min();
+        let start = start.or_else(|| code.iter().chain(il).find_map(|row| row.il_offset));
         let first_group = code.iter().position(|row| matches!(row.item, Item::Group(_)));
 
         let mut view = View {

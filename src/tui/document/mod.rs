@@ -88,8 +88,10 @@ const MNEMONIC_WIDTH: usize = 7;
 
 impl Document {
     pub fn new(listing: Listing, method: MethodRef, options: ViewOptions) -> Document {
-        let mut widths: Vec<usize> =
-            listing.instructions.iter().map(|it| MNEMONIC_WIDTH + 1 + it.operands.len()).collect();
+        // A call spells out a signature, which no column could clear.
+        let ordinary = listing.instructions.iter().filter(|it| !it.operands.contains('('));
+        let mut widths: Vec<_> =
+            ordinary.map(|it| MNEMONIC_WIDTH + 1 + it.operands.len()).collect();
         widths.sort_unstable();
         Document {
             outlines: outline::build(&listing),
