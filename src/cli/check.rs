@@ -33,7 +33,7 @@ pub(super) fn run(arguments: &CheckArguments, reporter: &mut Reporter) -> Result
     let mut summary =
         format!("checked {}: {errors}, {warnings}", counted(counts.methods, "method"));
     if counts.passed_checks > 0 {
-        let target = arguments.view.options(true).target.name();
+        let target = arguments.view.target.unwrap_or_default().name();
         summary +=
             &format!("; {} passed on {target}", counted(counts.passed_checks, "disassembly check"));
     }
@@ -65,7 +65,7 @@ fn check_file(
     for &key in &keys {
         diagnostics.extend(project.method_diagnostics(key));
         let own = comments.remove(&Some(project.declared(key))).unwrap_or_default();
-        diagnostics.extend(run_checks(&project, key, &own, &arguments.view.options(false), counts));
+        diagnostics.extend(run_checks(&project, key, &own, &arguments.view.options(true), counts));
     }
     // A check that is never run would look like one that passes.
     let strays = comments.values().flatten().filter(|_| is_whole_file);

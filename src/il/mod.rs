@@ -22,7 +22,7 @@ pub(crate) use body::{Body, Instruction, Invalid, Local, Problem};
 pub(crate) use op::*;
 pub(crate) use opcode::{Opcode, OperandKind};
 pub(crate) use print::{Annotations, print};
-pub(crate) use regions::{Clause, ClauseId, HandlerKind, Region, RegionId, RegionKind, Regions};
+pub(crate) use regions::{Clause, ClauseId, HandlerKind, RegionId, RegionKind, Regions};
 pub(crate) use stack::{Stack, StackType, Stacks};
 pub(crate) use synthetic::BodyBuilder;
 

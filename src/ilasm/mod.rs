@@ -12,15 +12,12 @@ mod preprocess;
 mod source;
 mod source_map;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 
 use std::io;
 use std::path::{Path, PathBuf};
 
-pub(crate) use source::Pos;
 pub(crate) use source_map::{MethodSource, SourceMap};
-#[cfg(test)]
-pub(crate) use tests::image;
 
 use crate::diagnostic::Diagnostic;
 

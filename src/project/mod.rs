@@ -70,10 +70,6 @@ impl Project {
         self.opened.files.iter().cloned().chain(pdb).chain(self.opened.assemblies.files()).collect()
     }
 
-    pub(crate) fn types(&self) -> &Types {
-        &self.types
-    }
-
     /// What is compiled or run for a key: the method, or if it is an open generic its default instance.
     pub(crate) fn method_id(&self, key: MethodKey) -> MethodId {
         let method = MethodId(key.0);

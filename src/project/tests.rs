@@ -55,7 +55,7 @@ fn patterns_take_each_common_spelling() {
 fn type_arguments_choose_an_instance_and_an_open_method_is_shown_at_a_default() {
     let project = project(SHAPES);
     let shown = |pattern| {
-        project.types().method_name(project.method_id(project.find(pattern)[0])).to_string()
+        project.types.method_name(project.method_id(project.find(pattern)[0])).to_string()
     };
     assert_eq!(shown("Bag:Add"), "Bag`1[int]:Add(int):this");
     assert_eq!(
