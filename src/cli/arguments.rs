@@ -75,6 +75,12 @@ pub(super) enum Command {
         jitview annotate listing.asm --comments full"
     )]
     Annotate(super::annotate::AnnotateArguments),
+    /// Compare the machine code of two inputs, method by method
+    #[command(
+        after_help = "Example:\n  jitview diff old/App.dll new/App.dll --compiler ryujit\n\n\
+        Exit status: 0 if the code is the same, and 1 if it differs."
+    )]
+    Diff(super::diff::DiffArguments),
     /// Run a program for the inspector to step through
     #[command(name = crate::interp::debug::SUBCOMMAND, hide = true)]
     DebugChild,
@@ -227,7 +233,8 @@ const SECTIONS: &[(&str, Section)] = &[
     ("asm", Section::Asm),
     ("stubs", Section::Stubs),
 ];
-const COMPILERS: &[(&str, Compiler)] = &[("builtin", Compiler::Builtin)];
+const COMPILERS: &[(&str, Compiler)] =
+    &[("builtin", Compiler::Builtin), ("ryujit", Compiler::RyuJit)];
 pub(super) const COMMENT_LEVELS: &[(&str, CommentLevel)] =
     &[("off", CommentLevel::Off), ("short", CommentLevel::Short), ("full", CommentLevel::Full)];
 

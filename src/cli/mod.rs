@@ -5,6 +5,7 @@ mod arguments;
 mod assemble;
 mod check;
 mod demo;
+mod diff;
 mod dump;
 mod report;
 mod run;
@@ -66,10 +67,11 @@ pub fn main() -> ExitCode {
         Some(Command::Check(check)) => check::run(&check, &mut reporter),
         Some(Command::Assemble(assemble)) => assemble::run(&assemble, &mut reporter),
         Some(Command::Annotate(annotate)) => annotate::run(&annotate, &mut reporter),
+        Some(Command::Diff(diff)) => diff::run(&diff, &mut reporter),
         Some(Command::Survey(survey)) => survey::run(&survey, &mut reporter),
     };
     reporter.recover(outcome);
-    ExitCode::from(u8::from(reporter.errors() > 0))
+    ExitCode::from(u8::from(reporter.has_failed()))
 }
 
 /// The inspector or, where there is no terminal to draw on, what `dump` prints.
@@ -92,6 +94,7 @@ fn inspect(
             theme: arguments.theme,
             color: reporter.uses_color(&io::stdout()),
         };
+        let _drivers = crate::ryujit::KeepWarm::begin();
         return tui::run(launch).map_err(|error| Failure::new(error.to_string()));
     }
     let project = Project::load(&input, &arguments.load.options())?;

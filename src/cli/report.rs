@@ -15,11 +15,21 @@ pub(super) struct Reporter {
     color: ColorChoice,
     errors: usize,
     warnings: usize,
+    has_failed: bool,
 }
 
 impl Reporter {
     pub fn new(color: ColorChoice) -> Self {
-        Self { color, errors: 0, warnings: 0 }
+        Self { color, errors: 0, warnings: 0, has_failed: false }
+    }
+
+    /// Makes the exit status 1 without an error, as a difference does.
+    pub fn fail(&mut self) {
+        self.has_failed = true;
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.has_failed || self.errors > 0
     }
 
     pub fn errors(&self) -> usize {

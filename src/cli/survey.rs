@@ -82,7 +82,10 @@ fn survey(batches: &[(&Arc<Opened>, &[Token])], options: &ViewOptions) -> io::Re
             current.take_if(|(known, _)| !Arc::ptr_eq(known, opened));
             let (_, project) =
                 current.get_or_insert_with(|| (opened, Project::over(opened.clone())));
-            for key in batch.iter().map(|&token| project.key_of(token)) {
+            let keys: Vec<_> = batch.iter().map(|&token| project.key_of(token)).collect();
+            // If this fails, so does each method, for the same reason.
+            project.expect(&keys, options).ok();
+            for key in keys {
                 let verdict = project.verdict(key, options);
                 let mut tally = tally.lock().unwrap_or_else(PoisonError::into_inner);
                 tally.count(verdict, || project.name(key).to_string());

@@ -3,6 +3,7 @@
 
 mod access;
 pub(crate) mod comment;
+mod diff;
 mod json;
 mod model;
 mod options;

@@ -97,6 +97,12 @@ impl Page {
         self.text
     }
 
+    pub fn end_line(&mut self) {
+        if !self.text.is_empty() && !self.text.ends_with('\n') {
+            self.text.push('\n');
+        }
+    }
+
     /// Adds text just as it is, for a filter that must keep its input.
     pub fn verbatim(&mut self, text: &str) {
         self.text.push_str(text);

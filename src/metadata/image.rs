@@ -21,6 +21,7 @@ pub(crate) struct Image {
     bytes: Cow<'static, [u8]>,
     sections: Vec<Section>,
     entry_point: Token,
+    has_native_header: bool,
     /// The address and size of the debug directory.
     debug: (u32, u32),
     strings: Range<usize>,
@@ -58,7 +59,11 @@ impl Image {
         let mut cli = BlobReader::new(image.at_rva(cli_rva), "CLI header");
         cli.bytes(8)?;
         let (metadata_rva, _size, _flags) = (cli.u32()?, cli.u32()?, cli.u32()?);
-        image.entry_point = Token(cli.u32()?);
+        let entry_point = Token(cli.u32()?);
+        // Five other directories come first.
+        let native_header = cli.bytes(40).and_then(|_| cli.u32());
+        (image.entry_point, image.has_native_header) =
+            (entry_point, native_header.is_ok_and(|rva| rva != 0));
         let root = image.file_range(metadata_rva).ok_or(MetadataError::Truncated("metadata"))?;
         image.read_streams(root.start)?;
         Ok(image)
@@ -76,6 +81,7 @@ impl Image {
             bytes,
             sections: Vec::new(),
             entry_point: Token::NIL,
+            has_native_header: false,
             debug: (0, 0),
             strings: 0..0,
             user_strings: 0..0,
@@ -89,6 +95,38 @@ impl Image {
     /// The whole file.
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
+    }
+
+    /// Whether it has ReadyToRun code.
+    pub fn has_native_code(&self) -> bool {
+        self.has_native_header
+    }
+
+    /// The file with `<Module>::.cctor` made an ordinary method, which the runtime does not run on
+    /// loading. `None` if the tables are laid out so that it cannot be found for sure.
+    pub fn without_module_initializer(&self) -> Option<Vec<u8>> {
+        const SPECIAL_NAMES: u32 = 0x1800;
+        const FLAGS: usize = 2;
+        const NAME: usize = 3;
+        if self.row_count(Table::MethodPtr) > 0 {
+            return None;
+        }
+        let (mut bytes, layout) = (self.bytes.to_vec(), &self.tables[Table::MethodDef as usize]);
+        let globals = self.methods_of(Token::new(Table::TypeDef, 1));
+        for row in globals
+            .filter(|&it| self.has_row(it) && self.method(it).name == ".cctor")
+            .map(Token::row)
+        {
+            let cell = |column| self.cell(Table::MethodDef, row, column);
+            // The name loses its dot.
+            for (column, value) in [(FLAGS, cell(FLAGS) & !SPECIAL_NAMES), (NAME, cell(NAME) + 1)] {
+                let start = layout.start + (row as usize - 1) * usize::from(layout.row_size);
+                let (from, to) =
+                    (usize::from(layout.offsets[column]), usize::from(layout.offsets[column + 1]));
+                bytes[start + from..start + to].copy_from_slice(&value.to_le_bytes()[..to - from]);
+            }
+        }
+        Some(bytes)
     }
 
     pub(super) fn debug_directory(&self) -> &[u8] {

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::files;
 use crate::dotnet::{CORE_LIBRARY_FILE, Installation};
-use crate::metadata::{Image, is_core_library_name};
+use crate::metadata::{Image, Table, is_core_library_name};
 use crate::types::{Resolver, Types, builtin_core};
 
 /// Each path that was tried, with the assembly found there.
@@ -78,6 +78,22 @@ impl Assemblies {
             .map(|folder| &**folder)
     }
 
+    /// The assemblies outside the framework that `main` refers to, directly or not.
+    pub fn needed_by(self: &Arc<Self>, main: &Arc<Image>) -> Vec<Arc<Image>> {
+        let search =
+            Search { assemblies: self.clone(), framework: self.framework().map(Path::to_owned) };
+        let (mut found, mut next) = (vec![main.clone()], 0);
+        while let Some(image) = found.get(next).cloned() {
+            for name in image.tokens(Table::AssemblyRef).map(|it| image.assembly_ref_name(it)) {
+                let is_new = !found.iter().any(|it| it.assembly_name().eq_ignore_ascii_case(name));
+                let nearby = is_new.then(|| search.nearby(name)).flatten();
+                found.extend(nearby.filter(|it| it.assembly_name().eq_ignore_ascii_case(name)));
+            }
+            next += 1;
+        }
+        found.split_off(1)
+    }
+
     pub fn types_with_builtin_core(self: &Arc<Self>, main: Option<Arc<Image>>) -> Types {
         let search = Search { assemblies: self.clone(), framework: None };
         Types::new(main.unwrap_or_else(builtin_core), builtin_core(), Box::new(search))
@@ -99,15 +115,23 @@ struct Search {
     framework: Option<PathBuf>,
 }
 
+/// The name comes from the input, and must not lead out of the folders that are searched.
+fn is_file_name(assembly: &str) -> bool {
+    !assembly.contains(['/', '\\', ':'])
+}
+
 impl Search {
     fn in_framework(&self, assembly: &str) -> Option<Arc<Image>> {
-        let folder = self.framework.as_ref()?;
+        let folder = self.framework.as_ref().filter(|_| is_file_name(assembly))?;
         let is_installed = Installation::find().is_some_and(|dotnet| dotnet.framework == *folder);
         let shelf = if is_installed { &FRAMEWORK_SHELF } else { &self.assemblies.shelf };
         shelf.get(folder.join(format!("{assembly}.dll")))
     }
 
     fn nearby(&self, assembly: &str) -> Option<Arc<Image>> {
+        if !is_file_name(assembly) || is_core_library_name(assembly) {
+            return None;
+        }
         let Assemblies { given, folders, shelf } = &*self.assemblies;
         let named =
             given.iter().find(|(_, image)| image.assembly_name().eq_ignore_ascii_case(assembly));
@@ -127,12 +151,7 @@ impl Search {
 
 impl Resolver for Search {
     fn find(&self, assembly: &str) -> Option<Arc<Image>> {
-        // The name comes from the input, and must not lead out of the folders that are searched.
-        if assembly.contains(['/', '\\', ':']) {
-            return None;
-        }
-        let nearby = (!is_core_library_name(assembly)).then(|| self.nearby(assembly));
-        nearby.flatten().or_else(|| self.in_framework(assembly))
+        self.nearby(assembly).or_else(|| self.in_framework(assembly))
     }
 
     /// The two facades between them forward nearly every type of the framework.

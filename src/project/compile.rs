@@ -5,7 +5,7 @@ use super::{Project, ViewOptions};
 use crate::il::{self, Annotations, Body, Invalid};
 use crate::ilasm::MethodSource;
 use crate::jit;
-use crate::listing::{Callee, IlLine, Listing, MethodKey};
+use crate::listing::{Callee, Compiler, IlLine, Listing, MethodKey};
 use crate::types::{Def, MethodId, TypeError, Types};
 
 /// A method's analysis, with the types that its ids belong to.
@@ -55,6 +55,13 @@ impl Project {
                 (Some(fault), _) => Verdict::Failed(fault.message.clone()),
                 (_, Err(_)) if is_unresolved => Verdict::Unresolved,
                 (_, Err(invalid)) => Verdict::Failed(invalid.errors[0].message.clone()),
+                (_, Ok(_)) if options.compiler == Compiler::RyuJit => {
+                    match self.listing(key, options).error {
+                        None => Verdict::Compiled,
+                        Some(_) if is_unresolved => Verdict::Unresolved,
+                        Some(reason) => Verdict::Failed(reason),
+                    }
+                }
                 (_, Ok(body)) => match jit::compile(analysed.types, body, &request(options)) {
                     _ if is_unresolved => Verdict::Unresolved,
                     Ok(_) => Verdict::Compiled,
@@ -81,7 +88,7 @@ impl Project {
         };
         let failed = |reason| Listing { error: Some(reason), ..empty() };
         guarded(|| {
-            let analysed = self.analyze(key);
+            let analysed = self.analyze_for(key, compiler);
             let annotations = self.annotations(MethodId(key.0));
             let mut listing =
                 self.compile(key, &analysed, &annotations, options).unwrap_or_else(failed);
@@ -108,6 +115,9 @@ impl Project {
             return Err(format!("line {line}: {}", fault.message));
         }
         let body = analysed.outcome.as_ref().map_err(Invalid::to_string)?;
+        if options.compiler == Compiler::RyuJit {
+            return self.real_listing(key, analysed, body, annotations, options);
+        }
         let request = jit::Request {
             local_names: &annotations.local_names,
             notes: source.map_or(&[], |source| &source.notes),

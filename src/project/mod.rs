@@ -13,6 +13,7 @@ mod methods;
 mod open;
 mod options;
 mod pattern;
+mod real;
 mod running;
 mod stubs;
 mod symbols;
@@ -44,6 +45,7 @@ pub struct Project {
     types: Types,
     /// The same input over the installed framework, for IL text that needs it.
     second_core: OnceCell<Option<Types>>,
+    real_jit: real::RealJit,
 }
 
 impl Project {
@@ -61,7 +63,7 @@ impl Project {
         let types = installed
             .flatten()
             .unwrap_or_else(|| opened.assemblies.types_with_builtin_core(main()));
-        Project { opened, types, second_core: OnceCell::new() }
+        Project { opened, types, second_core: OnceCell::new(), real_jit: Default::default() }
     }
 
     /// Every file read so far that a build or an editor might change.

@@ -62,8 +62,13 @@ impl<'a> Transcript<'a> {
                 widths.filter(|&it| it <= MAX_COMMENT_COLUMN).fold(MIN_COMMENT_COLUMN, usize::max);
             for (instruction, comments) in method.code.iter().zip(notes) {
                 if !comments.is_empty() && level != CommentLevel::Off {
-                    lines[copied..instruction.line].iter().for_each(|line| page.verbatim(line));
-                    let spaced = code(instruction).replace('\t', " ");
+                    let end = instruction.line + usize::from(instruction.shares_line);
+                    lines[copied..end].iter().for_each(|line| page.verbatim(line));
+                    let spaced = match instruction.shares_line {
+                        true => format!(";   {:8} {}", instruction.mnemonic, instruction.text),
+                        false => code(instruction).replace('\t', " "),
+                    };
+                    page.end_line();
                     page.commented(&spaced, comments, target(method).comment_marker(), column);
                     copied = instruction.line + 1;
                 }

@@ -27,7 +27,7 @@ pub(crate) use frames::{
 };
 pub(crate) use handlers::{Funclet, HandlerNote};
 pub(crate) use objects::{ConversionStep, HandleKind, ObjectNote, quoted};
-pub(crate) use observed::ObservedNote;
+pub(crate) use observed::{AccessVerdict, ObservedNote};
 pub(crate) use operands::{OperandNote, OperandStep};
 pub(crate) use pinvoke::{PInvokeStep, StubReason};
 pub(crate) use storage::{InMemory, StorageNote};

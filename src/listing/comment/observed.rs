@@ -32,6 +32,46 @@ pub(crate) enum ObservedNote {
     LikelyStatic {
         field: Name,
     },
+    /// `reason` is in RyuJIT's own words.
+    NotInlined {
+        method: Name,
+        reason: Name,
+    },
+    Inlined {
+        method: Name,
+    },
+    ArrayAccess(AccessVerdict),
+}
+
+/// Whether RyuJIT's code checks the index of an array access.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum AccessVerdict {
+    Checked,
+    /// The method has no bounds check at all.
+    Unchecked,
+    LikelyUnchecked,
+    SlowCopyOnly,
+    /// The statement has fewer checks than accesses.
+    Some {
+        checks: u32,
+        accesses: u32,
+    },
+    Unknown,
+}
+
+impl AccessVerdict {
+    fn text(self) -> String {
+        match self {
+            Self::Checked => "checked\nIts statement's code has a bounds check for each access.".into(),
+            Self::Unchecked => "unchecked\nThe method's code has no bounds check at all.".into(),
+            Self::LikelyUnchecked => "likely unchecked\nRyuJIT counts none of the method's bounds checks to this statement.".into(),
+            Self::SlowCopyOnly => "checked only in a cloned loop's slow copy\n\
+                The loop is there twice. Tests before it choose the copy without checks whenever \
+                they show that no index can be out of range.".into(),
+            Self::Some { checks, accesses } => format!("its statement has {checks} of {accesses} checks left\nRyuJIT does not report which access each belongs to."),
+            Self::Unknown => "no verdict\nIts code is merged with other code that has bounds checks.".into(),
+        }
+    }
 }
 
 impl ObservedNote {
@@ -46,7 +86,7 @@ impl ObservedNote {
             TailCall | LoadChunk => CommentKind::Call,
             TypeHandle { .. } => CommentKind::Handle,
             InitCheck | LikelyStatic { .. } => CommentKind::Static,
-            LoopAlignment => CommentKind::Opt,
+            LoopAlignment | NotInlined { .. } | Inlined { .. } | ArrayAccess(_) => CommentKind::Opt,
         }
     }
 
@@ -99,6 +139,13 @@ impl ObservedNote {
             Self::LoopAlignment => "padding, to align a loop\n\
                 A small hot loop is fetched faster when it spans as few 32-byte blocks as it can."
                 .into(),
+            Self::NotInlined { method, reason } => {
+                format!("not inlined ({reason}): {method}\nThe reason is in RyuJIT's own words.")
+            }
+            Self::Inlined { method } => format!("inlined {method}"),
+            Self::ArrayAccess(verdict) => {
+                format!("array access: {}", verdict.text())
+            }
             Self::LikelyStatic { field } => format!(
                 "likely the data for {field}\nIt is the only static field in this statement's IL."
             ),

@@ -166,8 +166,8 @@ impl Instruction {
         let is_exclusive = self.mnemonic.contains("xr");
         let is_atomic =
             ["ldadd", "ldset", "ldclr", "swp"].iter().any(|it| self.mnemonic.starts_with(it));
-        let is_wide =
-            self.is(&["div", "idiv", "mul"]) || self.is(&["imul"]) && self.operands.len() == 1;
+        let is_wide = self.is(&["div", "idiv", "mul"])
+            || self.is(&["imul"]) && (self.operands.len() == 1 || self.text.contains("dx:"));
         let count = match self.mnemonic.as_str() {
             _ if reads_only || is_wide || self.is_arm_store() && !is_exclusive => 0,
             "ldp" | "ldpsw" | "xchg" | "xadd" | "mulx" => 2,

@@ -12,8 +12,9 @@ mod flow;
 mod pinvoke;
 mod prolog;
 
-pub(super) use effects::Abi;
-pub(super) use flow::{Flow, Origin};
+use effects::Abi;
+use flow::Flow;
+pub(super) use flow::Origin;
 
 use super::parse::{Instruction, Method};
 use crate::contract::convention::Reg;

@@ -42,6 +42,8 @@ pub(in crate::ryujit) struct Instruction {
     pub group: usize,
     /// Whether instructions may be missing before it.
     pub follows_gap: bool,
+    /// Whether it is one of several on a line.
+    pub shares_line: bool,
 }
 
 impl Instruction {
@@ -200,6 +202,33 @@ pub(in crate::ryujit) fn method_in(text: &str) -> Option<&str> {
     let name = text.strip_prefix("code for ").unwrap_or(text).trim();
     let is_method = name.contains(':') && name.contains('(') && !name.starts_with(['\'', '"']);
     (is_method || name.starts_with("CORINFO_HELP_")).then_some(name)
+}
+
+/// The instructions after a label, in a fragment whose line breaks were lost in pasting. Each starts
+/// at a lower-case word that is no operand and has one after it.
+pub(super) fn run_on(line: &str) -> Vec<&str> {
+    let is_operand =
+        |word: &str| !matches!(operand::operands(word).first(), None | Some(Operand::Other));
+    let starts_here = |&at: &usize| {
+        let (word, rest) = first_word(&line[at..]);
+        let next = first_word(rest).0;
+        let takes_operand = is_operand(next)
+            || next.starts_with("CORINFO_")
+            || next.ends_with("word")
+            || next == "SHORT"
+            || next == "byte";
+        let is_name = !word.is_empty()
+            && word.bytes().all(|it| it.is_ascii_lowercase())
+            && word != "ptr"
+            && !is_operand(word);
+        is_name
+            && (takes_operand || WITHOUT_OPERANDS.contains(&word))
+            && !line[..at].trim_end().ends_with(',')
+    };
+    let spaces = line.match_indices(' ').map(|(at, _)| at + 1);
+    let starts: Vec<_> = spaces.filter(starts_here).chain([line.len()]).collect();
+    // What a checked JIT prints after a label has `=` in every few words.
+    starts.windows(2).map(|pair| &line[pair[0]..pair[1]]).filter(|it| !it.contains('=')).collect()
 }
 
 fn first_word(text: &str) -> (&str, &str) {

@@ -71,6 +71,10 @@ impl Reader {
             self.end(line[at + 2..].trim());
         } else if let Some(group) = group_in(trimmed) {
             self.add_group(number, group);
+            let run_on = line::run_on(trimmed).into_iter().filter_map(Instruction::parse);
+            run_on.for_each(|it| {
+                self.add_instruction(number, Instruction { shares_line: true, ..it })
+            });
         } else if let Some(remark) = trimmed.strip_prefix(';') {
             let method = self.methods.last_mut().filter(|it| self.is_open && it.groups.is_empty());
             if let Some(method) = method.filter(|_| !remark.starts_with(" BEGIN METHOD")) {
@@ -81,16 +85,20 @@ impl Reader {
         {
             method.data.push(line.replace('\t', " ").trim_end().into());
         } else if let Some(instruction) = Instruction::parse(line) {
-            let follows_gap = std::mem::take(&mut self.is_after_gap);
-            let method = self.current(number);
-            if method.groups.is_empty() {
-                method.groups.push(Group::default());
-            }
-            let group = method.groups.len() - 1;
-            method.code.push(Instruction { line: number, group, follows_gap, ..instruction });
+            self.add_instruction(number, instruction);
         } else if !trimmed.is_empty() {
             self.pass_over(number, line);
         }
+    }
+
+    fn add_instruction(&mut self, number: usize, instruction: Instruction) {
+        let follows_gap = std::mem::take(&mut self.is_after_gap);
+        let method = self.current(number);
+        if method.groups.is_empty() {
+            method.groups.push(Group::default());
+        }
+        let group = method.groups.len() - 1;
+        method.code.push(Instruction { line: number, group, follows_gap, ..instruction });
     }
 
     /// A line that is no part of a listing, or the remains of one that was cut.
