@@ -15,9 +15,12 @@ use crate::runtime::native::dispatch::Cache;
 pub(super) type Relocation = dynasmrt::aarch64::Aarch64Relocation;
 
 macro_rules! code {
-    ($writer:ident $($instructions:tt)*) => {
-        dynasm!($writer.code; .arch aarch64 $($instructions)*)
-    };
+    ($writer:ident $($instructions:tt)*) => {{
+        #[allow(clippy::useless_conversion, reason = "dynasm converts each register number")]
+        {
+            dynasm!($writer.code; .arch aarch64 $($instructions)*);
+        }
+    }};
 }
 
 const fn thread(field: usize) -> isize {

@@ -14,9 +14,12 @@ use crate::runtime::native::dispatch::Cache;
 pub(super) type Relocation = dynasmrt::x64::X64Relocation;
 
 macro_rules! code {
-    ($writer:ident $($instructions:tt)*) => {
-        dynasm!($writer.code; .arch x64 $($instructions)*)
-    };
+    ($writer:ident $($instructions:tt)*) => {{
+        #[allow(clippy::useless_conversion, reason = "dynasm converts each register number")]
+        {
+            dynasm!($writer.code; .arch x64 $($instructions)*);
+        }
+    }};
 }
 
 const fn thread(field: usize) -> isize {
