@@ -215,7 +215,10 @@ const METHODS: &str = ".class C {
     ldc.i4 500 newarr object dup ldc.i4.0 ldloc list stelem.ref
     br more
   }
-  .method static void Sleep() { ldc.i4.1 call void [mscorlib]System.Threading.Thread::Sleep(int32) ret }
+  .method static void Spawn() {
+    ldnull newobj instance void [mscorlib]System.Threading.Thread::.ctor(class [mscorlib]System.Threading.ThreadStart)
+    pop ret
+  }
 }";
 
 #[test]
@@ -265,7 +268,7 @@ fn each_fatal_ending_names_its_cause_and_the_method() {
         ("Forever", "Stack overflow"),
         ("Wild", "AccessViolationException"),
         ("Hoard", "limited to 8 MB; --heap-limit raises that"),
-        ("Sleep", "jitview does not run threads"),
+        ("Spawn", "jitview does not run threads"),
     ] {
         for engine in ENGINES {
             let Outcome { status, stderr, .. } =
