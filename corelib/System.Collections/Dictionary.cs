@@ -70,6 +70,7 @@ public class Dictionary<TKey, TValue> : IDictionary<TKey, TValue>, IReadOnlyDict
     public bool Remove(TKey key, out TValue value) => table.Remove(Checked(key), out value);
     public void Clear() => table.Clear();
     public int EnsureCapacity(int capacity) => table.Reserve(capacity);
+    public void TrimExcess() => table.Compact();
 
     ICollection<TKey> IDictionary<TKey, TValue>.Keys => Keys;
     ICollection<TValue> IDictionary<TKey, TValue>.Values => Values;

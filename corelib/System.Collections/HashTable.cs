@@ -97,6 +97,13 @@ struct HashTable<TKey, TValue>(IEqualityComparer<TKey> comparer)
         return true;
     }
 
+    internal void Compact()
+    {
+        var compact = new HashTable<TKey, TValue>(Comparer) { Version = Version };
+        for (int index = -1; Advance(ref index, Version);) compact.FindOrAdd(Entries[index].Key, out _) = Entries[index].Value;
+        this = compact;
+    }
+
     internal void Clear()
     {
         if (used == 0) return;

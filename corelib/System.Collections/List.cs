@@ -124,6 +124,9 @@ public class List<T> : IList<T>, IReadOnlyList<T>, IList
     public int IndexOf(T item) => Search.First(Span, item);
     public int IndexOf(T item, int index) => Search.From(index, Search.First(Span[index..], item));
     public int LastIndexOf(T item) => Search.Last(Span, item);
+    public int IndexOf(T item, int index, int count) => Search.From(index, Search.First(Range(index, count), item));
+    public int LastIndexOf(T item, int index) => Search.Last(Range(0, index + 1), item);
+    public int FindIndex(int startIndex, int count, Predicate<T> match) => Search.From(startIndex, Search.FirstMatch(Range(startIndex, count), match));
     public int BinarySearch(T item) => BinarySearch(item, null);
     public int BinarySearch(T item, IComparer<T> comparer) => BinarySearch(0, _size, item, comparer);
     public int BinarySearch(int index, int count, T item, IComparer<T> comparer) => Search.Binary(Span, index, count, item, comparer);

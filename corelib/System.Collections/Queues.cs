@@ -37,6 +37,8 @@ public class Stack<T>(int capacity) : IReadOnlyCollection<T>, ICollection
 
     public void Clear() { Array.Clear(items, 0, count); count = 0; version++; }
     public void TrimExcess() => Array.Resize(ref items, count);
+    public int Capacity => items.Length;
+    public int EnsureCapacity(int capacity) { if (capacity > Capacity) Array.Resize(ref items, Items.Grown(Capacity, capacity)); return Capacity; }
     public bool Contains(T item) => Search.Last(items.AsSpan(0, count), item) >= 0;
     public void CopyTo(T[] array, int arrayIndex) => Items.CopyTo(this, count, array, arrayIndex);
     public T[] ToArray() { var array = new T[count]; CopyTo(array, 0); return array; }
@@ -113,6 +115,8 @@ public class Queue<T>(int capacity) : IReadOnlyCollection<T>, ICollection
 
     public void Clear() { Array.Clear(ring); head = count = 0; version++; }
     public void TrimExcess() => (ring, head) = (ToArray(), 0);
+    public int Capacity => ring.Length;
+    public int EnsureCapacity(int capacity) { if (capacity > Capacity) (ring, head) = (Unrolled(Items.Grown(Capacity, capacity)), 0); return Capacity; }
     public bool Contains(T item) => Search.First(ToArray(), item) >= 0;
     public void CopyTo(T[] array, int arrayIndex) => Items.CopyTo(this, count, array, arrayIndex);
     public T[] ToArray() => Unrolled(count);

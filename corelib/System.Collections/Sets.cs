@@ -63,6 +63,7 @@ public class HashSet<T>(IEqualityComparer<T> comparer) : SetBase<T>
     public sealed override bool Contains(T item) => table.Find(item) >= 0;
     public sealed override void Clear() => table.Clear();
     public int EnsureCapacity(int capacity) => table.Reserve(capacity);
+    public void TrimExcess() => table.Compact();
 
     public bool TryGetValue(T equalValue, out T actualValue)
     {

@@ -80,6 +80,7 @@ public static partial class Enumerable
     public static int Count<T>(this IEnumerable<T> source) => source is ICollection<T> collection ? collection.Count : source.Count(_ => true);
     public static int Count<T>(this IEnumerable<T> source, Func<T, bool> predicate) => source.Aggregate(0, (count, item) => predicate(item) ? count + 1 : count);
     public static long LongCount<T>(this IEnumerable<T> source) => source.Count();
+    public static long LongCount<T>(this IEnumerable<T> source, Func<T, bool> predicate) => source.Count(predicate);
 
     public static TResult Aggregate<T, TAccumulate, TResult>(
         this IEnumerable<T> source, TAccumulate seed, Func<TAccumulate, T, TAccumulate> func, Func<TAccumulate, TResult> resultSelector) =>

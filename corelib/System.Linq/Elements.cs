@@ -42,6 +42,7 @@ public static partial class Enumerable
     public static T Single<T>(this IEnumerable<T> source, Func<T, bool> predicate) => TrySingle(source, predicate, out T found) ? found : throw NoMatch();
     public static T SingleOrDefault<T>(this IEnumerable<T> source) => source.SingleOrDefault(null);
     public static T SingleOrDefault<T>(this IEnumerable<T> source, Func<T, bool> predicate) => TrySingle(source, predicate, out T found) ? found : default;
+    public static T ElementAt<T>(this IEnumerable<T> source, Index index) => source.ToList()[index];
     public static T ElementAtOrDefault<T>(this IEnumerable<T> source, int index) => index < 0 ? default : source.Skip(index).FirstOrDefault();
 
     public static T ElementAt<T>(this IEnumerable<T> source, int index) =>

@@ -85,6 +85,12 @@ public static partial class Enumerable
     });
 
     public static IEnumerable<T> Skip<T>(this IEnumerable<T> source, int count) => source.Where((_, index) => index >= count);
+    public static IEnumerable<T> TakeWhile<T>(this IEnumerable<T> source, Func<T, int, bool> predicate) =>
+        source.Index().TakeWhile(pair => predicate(pair.Item, pair.Index)).Select(pair => pair.Item);
+    public static IEnumerable<T> SkipWhile<T>(this IEnumerable<T> source, Func<T, int, bool> predicate) =>
+        source.Index().SkipWhile(pair => predicate(pair.Item, pair.Index)).Select(pair => pair.Item);
+    public static IEnumerable<T> Take<T>(this IEnumerable<T> source, Range range) =>
+        Later(() => source.ToArray() is var all ? all.Take(range.End.GetOffset(all.Length)).Skip(range.Start.GetOffset(all.Length)) : null);
     public static IEnumerable<T> TakeLast<T>(this IEnumerable<T> source, int count) => source.Reverse().Take(count).Reverse();
     public static IEnumerable<T> SkipLast<T>(this IEnumerable<T> source, int count) => source.Reverse().Skip(count).Reverse();
     public static IEnumerable<T> Reverse<T>(this T[] source) => source.AsEnumerable().Reverse();
@@ -121,6 +127,9 @@ public static partial class Enumerable
     public static IEnumerable<T> Union<T>(this IEnumerable<T> first, IEnumerable<T> second) => first.Concat(second).Distinct();
     public static IEnumerable<T> Intersect<T>(this IEnumerable<T> first, IEnumerable<T> second) => Later(() => first.Where(second.ToHashSet().Remove));
     public static IEnumerable<T> Except<T>(this IEnumerable<T> first, IEnumerable<T> second) => Later(() => first.Where(second.ToHashSet().Add));
+    public static IEnumerable<T> Union<T>(this IEnumerable<T> first, IEnumerable<T> second, IEqualityComparer<T> comparer) => first.Concat(second).Distinct(comparer);
+    public static IEnumerable<T> Intersect<T>(this IEnumerable<T> first, IEnumerable<T> second, IEqualityComparer<T> comparer) => Later(() => first.Where(second.ToHashSet(comparer).Remove));
+    public static IEnumerable<T> Except<T>(this IEnumerable<T> first, IEnumerable<T> second, IEqualityComparer<T> comparer) => Later(() => first.Where(second.ToHashSet(comparer).Add));
 
     public static IEnumerable<T> DistinctBy<T, TKey>(this IEnumerable<T> source, Func<T, TKey> keySelector) => Later(() =>
     {

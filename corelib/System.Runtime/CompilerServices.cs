@@ -24,6 +24,12 @@ public static unsafe class Unsafe
     [MethodImpl(InternalCall)] public static extern T ReadUnaligned<T>(scoped ref readonly byte source);
     [MethodImpl(InternalCall)] public static extern void WriteUnaligned<T>(ref byte destination, T value);
     public static TTo BitCast<TFrom, TTo>(TFrom source) => SizeOf<TFrom>() == SizeOf<TTo>() ? As<TFrom, TTo>(ref source) : throw new NotSupportedException();
+    public static T Read<T>(void* source) => AsRef<T>(source);
+    public static void Write<T>(void* destination, T value) => AsRef<T>(destination) = value;
+    public static T ReadUnaligned<T>(void* source) => ReadUnaligned<T>(in *(byte*)source);
+    public static void WriteUnaligned<T>(void* destination, T value) => WriteUnaligned(ref *(byte*)destination, value);
+    public static void CopyBlock(ref byte destination, ref readonly byte source, uint byteCount) => Buffer.Move(ref destination, ref AsRef(in source), (int)byteCount);
+    public static void InitBlock(ref byte startAddress, byte value, uint byteCount) => new Span<byte>(ref startAddress, (int)byteCount).Fill(value);
 }
 
 public static partial class RuntimeHelpers

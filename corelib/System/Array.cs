@@ -13,6 +13,7 @@ public abstract partial class Array : ICloneable, IEnumerable
     [MethodImpl(InternalCall)] public extern int GetLength(int dimension);
     [MethodImpl(InternalCall)] public extern int GetLowerBound(int dimension);
     public int GetUpperBound(int dimension) => GetLowerBound(dimension) + GetLength(dimension) - 1;
+    public long GetLongLength(int dimension) => GetLength(dimension);
     public object Clone() => MemberwiseClone();
 
     // These count elements from zero, in the order of memory.
@@ -74,6 +75,7 @@ public abstract partial class Array : ICloneable, IEnumerable
     }
 
     public void CopyTo(Array array, int index) => Copy(this, GetLowerBound(0), array, index, Length);
+    public static void Copy(Array sourceArray, Array destinationArray, long length) => Copy(sourceArray, destinationArray, checked((int)length));
 
     public static void Copy(Array sourceArray, Array destinationArray, int length) =>
         Copy(sourceArray, sourceArray?.GetLowerBound(0) ?? 0, destinationArray, destinationArray?.GetLowerBound(0) ?? 0, length);
@@ -83,12 +85,16 @@ public abstract partial class Array : ICloneable, IEnumerable
         ArgumentNullException.ThrowIfNull(sourceArray);
         ArgumentNullException.ThrowIfNull(destinationArray);
         int from = sourceIndex - sourceArray.GetLowerBound(0), to = destinationIndex - destinationArray.GetLowerBound(0);
-        if (from < 0 || to < 0 || length < 0) ThrowHelper.ThrowArgumentOutOfRange();
+        ArgumentOutOfRangeException.ThrowIfNegative(length);
+        if (from < 0 || to < 0) ThrowHelper.ThrowArgumentOutOfRange();
         if (length > sourceArray.Length - from) throw new ArgumentException(
             "Source array was not long enough. Check the source index, length, and the array's lower bounds.", nameof(sourceArray));
         if (length > destinationArray.Length - to) throw new ArgumentException(
             "Destination array was not long enough. Check the destination index, length, and the array's lower bounds.", nameof(destinationArray));
         if (TryMove(sourceArray, from, destinationArray, to, length)) return;
+        if (sourceArray.GetType().GetElementType() is var sourceType && destinationArray.GetType().GetElementType() is var destinationType
+            && sourceType.IsValueType != destinationType.IsValueType && !sourceType.IsAssignableFrom(destinationType) && !destinationType.IsAssignableFrom(sourceType))
+            throw new ArrayTypeMismatchException("Source array type cannot be assigned to destination array type.");
         for (int i = 0; i < length; i++) destinationArray.SetAt(to + i, sourceArray.GetAt(from + i));
     }
 

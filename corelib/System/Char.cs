@@ -7,6 +7,7 @@ public readonly struct Char : IComparable, IComparable<char>, IEquatable<char>
 
     public override string ToString() => new string(m_value, 1);
     public static string ToString(char c) => c.ToString();
+    public string ToString(IFormatProvider provider) => ToString();
     public override int GetHashCode() => m_value | m_value << 16;
     public override bool Equals(object obj) => obj is char other && m_value == other;
     public bool Equals(char obj) => m_value == obj;
@@ -35,6 +36,10 @@ public readonly struct Char : IComparable, IComparable<char>, IEquatable<char>
     public static bool IsDigit(string s, int index) => IsDigit(s[index]);
     public static bool IsLetter(string s, int index) => IsLetter(s[index]);
     public static bool IsUpper(string s, int index) => IsUpper(s[index]);
+    public static bool IsLower(string s, int index) => IsLower(s[index]);
+    public static bool IsLetterOrDigit(string s, int index) => IsLetterOrDigit(s[index]);
+    public static int ConvertToUtf32(char highSurrogate, char lowSurrogate) => (highSurrogate - 0xD7C0 << 10) + (lowSurrogate & 0x3FF);
+    public static int ConvertToUtf32(string s, int index) => IsHighSurrogate(s[index]) ? ConvertToUtf32(s[index], s[index + 1]) : s[index];
     public static bool IsWhiteSpace(string s, int index) => IsWhiteSpace(s[index]);
     public static char Parse(string s) => s.Length == 1 ? s[0] : throw new FormatException("String must be exactly one character long.");
 

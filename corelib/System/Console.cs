@@ -2,13 +2,24 @@ namespace System;
 
 public static class Console
 {
-    public static IO.TextWriter Out => field ??= new StandardWriter(isError: false);
+    static IO.TextWriter redirected;
+    static IO.TextWriter StandardOut => field ??= new StandardWriter(isError: false);
+
+    public static IO.TextWriter Out => redirected ?? StandardOut;
+    public static void SetOut(IO.TextWriter newOut) => redirected = newOut ?? throw new ArgumentNullException(nameof(newOut));
+    /// Output is UTF-8 whatever this is set to.
+    public static Text.Encoding OutputEncoding { get => Text.Encoding.UTF8; set { } }
     public static IO.TextWriter Error => field ??= new StandardWriter(isError: true);
 
     [MethodImpl(InternalCall)] public static extern string ReadLine();
     [MethodImpl(InternalCall)] static extern void WriteText(string text, bool isError);
 
-    public static void Write(string value) => WriteText(value, isError: false);
+    public static void Write(string value)
+    {
+        if (redirected == null) WriteText(value, isError: false);
+        else redirected.Write(value);
+    }
+
     public static void Write(bool value) => Write(value.ToString());
     public static void Write(char value) => Write(value.ToString());
     public static void Write(int value) => Write(value.ToString());

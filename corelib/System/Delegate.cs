@@ -20,6 +20,9 @@ public abstract class Delegate : ICloneable
     public object Target => _invocationList != null ? _invocationList[_invocationList.Length - 1].Target : _methodPtrAux != 0 ? null : _target;
     public virtual object Clone() => MemberwiseClone();
     public virtual Delegate[] GetInvocationList() => (Delegate[])_invocationList?.Clone() ?? new[] { this };
+    public bool HasSingleTarget => _invocationList == null;
+    public static Delegate Combine(params Delegate[] delegates) => Linq.Enumerable.Aggregate(delegates, (Delegate)null, Combine);
+    public static Delegate Combine(params ReadOnlySpan<Delegate> delegates) => Combine(delegates.ToArray());
 
     public static Delegate Combine(Delegate a, Delegate b)
     {

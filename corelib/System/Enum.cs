@@ -38,14 +38,20 @@ public abstract class Enum : ValueType, IComparable, IFormattable
     public static bool IsDefined<TEnum>(TEnum value) where TEnum : struct, Enum => GetName(value) != null;
     public static string Format(Type enumType, object value, string format) => ((Enum)ToObject(enumType, value)).ToString(format);
     public static object ToObject(Type enumType, object value) => ToObject(enumType, Convert.ToInt64(value));
+    public static object ToObject(Type enumType, byte value) => ToObject(enumType, (long)value);
+    public static object ToObject(Type enumType, uint value) => ToObject(enumType, (long)value);
+    public static object ToObject(Type enumType, ulong value) => ToObject(enumType, (long)value);
     public static TEnum Parse<TEnum>(string value, bool ignoreCase) where TEnum : struct => (TEnum)Parse(typeof(TEnum), value, ignoreCase);
     public static object Parse(Type enumType, string value) => Parse(enumType, value, ignoreCase: false);
+    public static TEnum Parse<TEnum>(ReadOnlySpan<char> value) where TEnum : struct => Parse<TEnum>(value.ToString());
+    public static bool TryParse<TEnum>(ReadOnlySpan<char> value, out TEnum result) where TEnum : struct => TryParse(value.ToString(), out result);
     public static bool TryParse<TEnum>(string value, out TEnum result) where TEnum : struct => TryParse(value, ignoreCase: false, out result);
     public static bool TryParse(Type enumType, string value, out object result) => TryParse(enumType, value, ignoreCase: false, out result);
 
     public static object Parse(Type enumType, string value, bool ignoreCase)
     {
         ArgumentNullException.ThrowIfNull(value);
+        if (string.IsNullOrWhiteSpace(value)) throw new ArgumentException("Must specify valid information for parsing in the string.", nameof(value));
         return TryParse(enumType, value, ignoreCase, out object result) ? result : throw new ArgumentException("Requested value '" + value + "' was not found.");
     }
 
@@ -99,8 +105,12 @@ public abstract class Enum : ValueType, IComparable, IFormattable
         return rest == 0 ? text : null;
     }
 
-    public bool HasFlag(Enum flag) => (Bits & flag.Bits) == flag.Bits;
+    public bool HasFlag(Enum flag) => flag.GetType() == GetType() ? (Bits & flag.Bits) == flag.Bits
+        : throw new ArgumentException($"The argument type, '{flag.GetType()}', is not the same as the enum type '{GetType()}'.");
+
     public override bool Equals(object obj) => obj is Enum other && other.GetType() == GetType() && other.Bits == Bits;
     public override int GetHashCode() => Underlying.GetHashCode();
-    public int CompareTo(object target) => ((IComparable)Underlying).CompareTo(((Enum)target)?.Underlying);
+
+    public int CompareTo(object target) => target == null || target.GetType() == GetType() ? ((IComparable)Underlying).CompareTo(((Enum)target)?.Underlying)
+        : throw new ArgumentException($"Object must be the same type as the enum. The type passed in was '{target.GetType()}'; the enum type was '{GetType()}'.");
 }

@@ -54,10 +54,10 @@ public class ArgumentException(string message, string paramName, Exception inner
     public override string Message => string.IsNullOrEmpty(paramName) ? base.Message : base.Message + " (Parameter '" + paramName + "')";
 }
 
-public class ArgumentNullException(string paramName, string message) : ArgumentException(message, paramName)
+public class ArgumentNullException(string paramName, string message) : ArgumentException(message ?? "Value cannot be null.", paramName)
 {
     public ArgumentNullException() : this(null) { }
-    public ArgumentNullException(string paramName) : this(paramName, "Value cannot be null.") { }
+    public ArgumentNullException(string paramName) : this(paramName, null) { }
 
     public static void ThrowIfNull(object argument, [CallerArgumentExpression(nameof(argument))] string paramName = null)
     {

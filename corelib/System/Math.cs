@@ -86,6 +86,7 @@ public static partial class Math
     static Exception NoOpposite() => new OverflowException("Negating the minimum value of a twos complement number is invalid.");
 
     public static int Sign(int value) => value.CompareTo(0);
+    public static int Sign(short value) => Sign((int)value);
     public static int Sign(long value) => value.CompareTo(0);
     public static int Sign(float value) => Sign((double)value);
     public static int Sign(double value) =>

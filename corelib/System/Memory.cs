@@ -1,6 +1,38 @@
 // Parts of arrays that, unlike spans, can be kept on the heap.
+using System.Collections;
+using System.Collections.Generic;
+
 namespace System
 {
+    public readonly struct ArraySegment<T>(T[] array, int offset, int count) : IReadOnlyList<T>
+    {
+        public ArraySegment(T[] array) : this(array, 0, array.Length) { }
+
+        public T[] Array => array;
+        public int Offset => offset;
+        public int Count { get; } = new ReadOnlySpan<T>(array, offset, count).Length;
+        public T this[int index] { get => array[Position(index)]; set => array[Position(index)] = value; }
+        int Position(int index) => (uint)index < (uint)Count ? offset + index : throw new ArgumentOutOfRangeException(nameof(index));
+        public ArraySegment<T> Slice(int index) => Slice(index, Count - index);
+        public ArraySegment<T> Slice(int index, int count) => new(array, offset + index, ((ReadOnlySpan<T>)this).Slice(index, count).Length);
+        public T[] ToArray() => ((ReadOnlySpan<T>)this).ToArray();
+        public static implicit operator ArraySegment<T>(T[] array) => new(array);
+
+        public Enumerator GetEnumerator() => new(this);
+        IEnumerator<T> IEnumerable<T>.GetEnumerator() => GetEnumerator();
+        IEnumerator IEnumerable.GetEnumerator() => GetEnumerator();
+
+        public struct Enumerator(ArraySegment<T> segment) : IEnumerator<T>
+        {
+            int index = -1;
+            public bool MoveNext() => ++index < segment.Count;
+            public T Current => segment[index];
+            object IEnumerator.Current => Current;
+            public void Reset() => index = -1;
+            public void Dispose() { }
+        }
+    }
+
     public readonly struct Memory<T>
     {
         readonly ReadOnlyMemory<T> part;

@@ -15,6 +15,8 @@ public static class MemoryExtensions
     public static Span<T> AsSpan<T>(this T[] array, int start, int length) => new(array, start, length);
     public static Span<T> AsSpan<T>(this T[] array, Index startIndex) => array.AsSpan()[startIndex..];
     public static Span<T> AsSpan<T>(this T[] array, Range range) => array.AsSpan()[range];
+    public static Span<T> AsSpan<T>(this ArraySegment<T> segment) => segment;
+    public static void CopyTo<T>(this T[] source, Span<T> destination) => new ReadOnlySpan<T>(source).CopyTo(destination);
     public static Memory<T> AsMemory<T>(this T[] array) => array;
     public static Memory<T> AsMemory<T>(this T[] array, int start) => array.AsMemory().Slice(start);
     public static Memory<T> AsMemory<T>(this T[] array, int start, int length) => new(array, start, length);
@@ -50,6 +52,10 @@ public static class MemoryExtensions
     public static int IndexOfAny<T>(this ReadOnlySpan<T> span, T value0, T value1) => span.IndexOfAny([value0, value1]);
     public static int IndexOfAny<T>(this ReadOnlySpan<T> span, T value0, T value1, T value2) => span.IndexOfAny([value0, value1, value2]);
     public static int IndexOfAnyExcept<T>(this ReadOnlySpan<T> span, T value) => Search.FirstMatch(span, item => !Same(item, value));
+    public static bool ContainsAny<T>(this ReadOnlySpan<T> span, T value0, T value1) => span.IndexOfAny(value0, value1) >= 0;
+    public static bool ContainsAnyExcept<T>(this ReadOnlySpan<T> span, T value) => span.IndexOfAnyExcept(value) >= 0;
+    public static int LastIndexOfAnyExcept<T>(this ReadOnlySpan<T> span, T value) => Search.LastMatch(span, item => !Same(item, value));
+    public static int LastIndexOfAny<T>(this ReadOnlySpan<T> span, T value0, T value1) => Math.Max(span.LastIndexOf(value0), span.LastIndexOf(value1));
     public static int BinarySearch<T>(this ReadOnlySpan<T> span, IComparable<T> comparable) => span.BinarySearch<T, IComparable<T>>(comparable);
 
     public static int BinarySearch<T, TComparable>(this ReadOnlySpan<T> span, TComparable comparable) where TComparable : IComparable<T> =>
@@ -90,6 +96,14 @@ public static class MemoryExtensions
     public static int IndexOf<T>(this Span<T> span, T value) => Search.First(span, value);
     public static int LastIndexOf<T>(this Span<T> span, T value) => Search.Last(span, value);
 
+    public static bool Overlaps<T>(this Span<T> span, ReadOnlySpan<T> other) => ((ReadOnlySpan<T>)span).Overlaps(other);
+
+    public static bool Overlaps<T>(this ReadOnlySpan<T> span, ReadOnlySpan<T> other)
+    {
+        long distance = Unsafe.ByteOffset(in span._reference, in other._reference), size = Unsafe.SizeOf<T>();
+        return !span.IsEmpty && !other.IsEmpty && distance < span.Length * size && -distance < other.Length * size;
+    }
+
     public static void Reverse<T>(this Span<T> span)
     {
         for (int low = 0, high = span.Length - 1; low < high; low++, high--) (span[low], span[high]) = (span[high], span[low]);
@@ -117,6 +131,7 @@ public static class MemoryExtensions
     public static bool IsWhiteSpace(this ReadOnlySpan<char> span) => span.TrimStart().IsEmpty;
 
     public static ReadOnlySpan<char> Trim(this ReadOnlySpan<char> span) => span.TrimStart().TrimEnd();
+    public static Span<char> Trim(this Span<char> span) => ((ReadOnlySpan<char>)span).Trim() is var kept ? new(ref kept._reference, kept.Length) : default;
     public static ReadOnlySpan<char> TrimStart(this ReadOnlySpan<char> span) => span.TrimStart([]);
     public static ReadOnlySpan<char> TrimEnd(this ReadOnlySpan<char> span) => span.TrimEnd([]);
     public static ReadOnlySpan<char> Trim(this ReadOnlySpan<char> span, char trimChar) => span.TrimStart(trimChar).TrimEnd(trimChar);

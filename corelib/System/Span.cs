@@ -59,6 +59,7 @@ public readonly ref partial struct Span<T>
     public override string ToString() => typeof(T) == typeof(char) ? ((ReadOnlySpan<T>)this).ToString() : "System.Span<" + typeof(T).Name + ">[" + _length + "]";
 
     public static implicit operator Span<T>(T[] array) => new Span<T>(array);
+    public static implicit operator Span<T>(ArraySegment<T> segment) => new(segment.Array, segment.Offset, segment.Count);
     public static bool operator ==(Span<T> left, Span<T> right) => left._length == right._length && Unsafe.AreSame(in left._reference, in right._reference);
     public static bool operator !=(Span<T> left, Span<T> right) => !(left == right);
     public override bool Equals(object obj) => throw new NotSupportedException("Equals() on Span and ReadOnlySpan is not supported. Use operator== instead.");
@@ -143,6 +144,7 @@ public readonly ref partial struct ReadOnlySpan<T>
         : "System.ReadOnlySpan<" + typeof(T).Name + ">[" + _length + "]";
 
     public static implicit operator ReadOnlySpan<T>(T[] array) => new ReadOnlySpan<T>(array);
+    public static implicit operator ReadOnlySpan<T>(ArraySegment<T> segment) => new(segment.Array, segment.Offset, segment.Count);
     public static bool operator ==(ReadOnlySpan<T> left, ReadOnlySpan<T> right) => left._length == right._length && Unsafe.AreSame(in left._reference, in right._reference);
     public static bool operator !=(ReadOnlySpan<T> left, ReadOnlySpan<T> right) => !(left == right);
     public override bool Equals(object obj) => throw new NotSupportedException("Equals() on Span and ReadOnlySpan is not supported. Use operator== instead.");

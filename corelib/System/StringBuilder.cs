@@ -15,6 +15,7 @@ public sealed partial class StringBuilder
     public int Capacity { get => buffer.Length; set => Array.Resize(ref buffer, value >= length ? value : throw new ArgumentOutOfRangeException(nameof(value))); }
     public int EnsureCapacity(int capacity) => Capacity = Math.Max(capacity, Capacity);
     public bool Equals(StringBuilder sb) => ToString() == sb?.ToString();
+    public void CopyTo(int sourceIndex, Span<char> destination, int count) => Text.Slice(sourceIndex, count).CopyTo(destination);
 
     Span<char> Text => new Span<char>(buffer, 0, length);
     public override string ToString() => new string(Text);
@@ -104,6 +105,8 @@ public sealed partial class StringBuilder
     public StringBuilder Insert(int index, ulong value) => Insert(index, value.ToString());
     public StringBuilder Insert(int index, double value) => Insert(index, value.ToString());
     public StringBuilder Insert(int index, object value) => Insert(index, value?.ToString());
+    public StringBuilder Insert(int index, ReadOnlySpan<char> value) => Insert(index, value.ToString());
+    public StringBuilder Insert(int index, char[] value) => Insert(index, new string(value));
     public StringBuilder Insert(int index, string value, int count) => Insert(index, string.Concat(Linq.Enumerable.Repeat(value, count)));
     public StringBuilder Insert(int index, string value) => Become(ToString().Insert(index, value ?? ""));
     public StringBuilder Remove(int startIndex, int length) => Become(ToString().Remove(startIndex, length));
@@ -119,6 +122,7 @@ public sealed partial class StringBuilder
     public StringBuilder AppendFormat(IFormatProvider provider, string format, object arg0, object arg1) => AppendFormat(format, arg0, arg1);
     public StringBuilder AppendFormat(IFormatProvider provider, string format, object arg0, object arg1, object arg2) => AppendFormat(format, arg0, arg1, arg2);
     public StringBuilder AppendFormat(IFormatProvider provider, string format, params ReadOnlySpan<object> args) => AppendFormat(format, args);
+    public StringBuilder AppendFormat(IFormatProvider provider, string format, params object[] args) => AppendFormat(format, args);
 
     public StringBuilder AppendFormat(string format, params ReadOnlySpan<object> args)
     {
@@ -131,7 +135,8 @@ public sealed partial class StringBuilder
             else
             {
                 int close = format.IndexOf('}', i);
-                if (close <= i) throw BadFormat();
+                if (c == '}') throw BadFormat($" Failure to parse near offset {i + 1}. Unexpected closing brace without a corresponding opening brace.");
+                if (close < 0) throw BadFormat($" Failure to parse near offset {format.Length}. Format item ends prematurely.");
                 AppendItem(format.Substring(i + 1, close - i - 1), args);
                 i = close;
             }
@@ -158,5 +163,5 @@ public sealed partial class StringBuilder
         return tail;
     }
 
-    static Exception BadFormat() => new FormatException("Input string was not in a correct format.");
+    static Exception BadFormat(string reason = "") => new FormatException("Input string was not in a correct format." + reason);
 }

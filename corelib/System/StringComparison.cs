@@ -23,6 +23,13 @@ public sealed partial class String
             ? CompareOrdinal(Fold(strA, comparisonType), Fold(strB, comparisonType))
             : Collate(strA, strB, IgnoresCase(comparisonType));
 
+    static string Clip(string text, int start, int length) => text?.Substring(start, Math.Min(length, text.Length - start));
+    public static int Compare(string strA, int indexA, string strB, int indexB, int length) => Compare(Clip(strA, indexA, length), Clip(strB, indexB, length));
+    public static int CompareOrdinal(string strA, int indexA, string strB, int indexB, int length) => CompareOrdinal(Clip(strA, indexA, length), Clip(strB, indexB, length));
+
+    public static int Compare(string strA, int indexA, string strB, int indexB, int length, StringComparison comparisonType) =>
+        Compare(Clip(strA, indexA, length), Clip(strB, indexB, length), comparisonType);
+
     public static bool Equals(string a, string b, StringComparison comparisonType) => Fold(a, comparisonType) == Fold(b, comparisonType);
     public bool Equals(string value, StringComparison comparisonType) => Equals(this, value, comparisonType);
     public int GetHashCode(StringComparison comparisonType) => Fold(this, comparisonType).GetHashCode();

@@ -24,9 +24,26 @@ public sealed partial class String
         throw new ArgumentOutOfRangeException(nameof(length), "Index and length must refer to a location within the string.");
     }
 
-    public string Insert(int startIndex, string value) => this[..startIndex] + Required(value) + this[startIndex..];
-    public string Remove(int startIndex) => this[..startIndex];
-    public string Remove(int startIndex, int count) => this[..startIndex] + this[(startIndex + Items.NonNegative(count))..];
+    public string Insert(int startIndex, string value)
+    {
+        ArgumentOutOfRangeException.ThrowIfGreaterThan((uint)startIndex, (uint)Length, nameof(startIndex));
+        return this[..startIndex] + Required(value) + this[startIndex..];
+    }
+
+    public string Remove(int startIndex)
+    {
+        if ((uint)startIndex > (uint)Length) ThrowBadSubstring(startIndex, 0);
+        return this[..startIndex];
+    }
+
+    public string Remove(int startIndex, int count)
+    {
+        ArgumentOutOfRangeException.ThrowIfNegative(startIndex);
+        ArgumentOutOfRangeException.ThrowIfNegative(count);
+        ArgumentOutOfRangeException.ThrowIfGreaterThan(count, Length - startIndex);
+        return this[..startIndex] + this[(startIndex + count)..];
+    }
+
     public string PadLeft(int totalWidth) => PadLeft(totalWidth, ' ');
     public string PadRight(int totalWidth) => PadRight(totalWidth, ' ');
     public string PadLeft(int totalWidth, char paddingChar) => Padding(totalWidth, paddingChar) + this;

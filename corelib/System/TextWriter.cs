@@ -1,5 +1,28 @@
 namespace System.IO;
 
+public abstract class TextReader : IDisposable
+{
+    public abstract string ReadLine();
+    public abstract string ReadToEnd();
+    public void Dispose() { }
+}
+
+public class StringReader(string s) : TextReader
+{
+    int position;
+
+    public override string ReadToEnd() => s[Threading.Interlocked.Exchange(ref position, s.Length)..];
+
+    public override string ReadLine()
+    {
+        if (position == s.Length) return null;
+        int start = position, end = s.IndexOfAny(['\r', '\n'], start);
+        if (end < 0) return ReadToEnd();
+        position = end + (s.AsSpan(end).StartsWith("\r\n") ? 2 : 1);
+        return s[start..end];
+    }
+}
+
 public class StringWriter(Text.StringBuilder sb) : TextWriter
 {
     public StringWriter() : this(new()) { }

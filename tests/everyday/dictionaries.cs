@@ -20,6 +20,9 @@ for (int step = 0; step < 2000; step++)
     else { map[key] = step; set.Add(key * 1024L); }
 }
 Show(map);
+map.TrimExcess();
+map[-1] = 0;
+Show(map.Keys);
 Show(set);
 
 var letters = new HashSet<char>("mississippi river");

@@ -29,7 +29,12 @@ text[0] = '#';
 Console.WriteLine($"{text} {text.Length} {text.ToString(1, 2)} {text.Clear().Append("abcdef", 1, 2)}");
 var writer = new StringWriter();
 writer.WriteLine("{0}!", TimeSpan.FromSeconds(90061.5));
-Console.Write(writer);
+TextWriter standard = Console.Out;
+Console.SetOut(writer);
+Console.Write("one\r\ntwo");
+Console.SetOut(standard);
+using var reader = new StringReader(writer.ToString());
+while (reader.ReadLine() is { } line) Console.WriteLine($"<{line}>");
 
 readonly struct Money(int cents) : IFormattable
 {

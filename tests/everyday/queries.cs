@@ -13,6 +13,7 @@ int[] numbers = [4, 8, 15, 16, 23, 42, 8];
 Show(numbers.Skip(1).Take(4).Reverse().Concat(numbers.TakeLast(2)).Prepend(0));
 Show(numbers.SkipWhile(n => n < 10).TakeWhile(n => n != 8));
 Show(numbers.Distinct().Except([15]).Union([1, 4]).Intersect([1, 8, 4]));
+Show(numbers.Take(1..^2).TakeWhile((n, index) => index < 3).Append(numbers.ElementAt(^2)));
 Show(numbers.Chunk(3).Select(chunk => chunk.Sum()));
 Show(numbers.DistinctBy(n => n % 4).OrderDescending().Index());
 Show(numbers.CountBy(n => n % 2 == 0));

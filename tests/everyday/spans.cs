@@ -26,6 +26,9 @@ foreach (Range field in fields.Split(',')) Console.Write($"{field}={fields[field
 Memory<int> memory = new[] { 1, 2, 3, 4 };
 memory.Slice(1, 2).Span.Clear();
 Show(memory.Span);
+var segment = new ArraySegment<int>([1, 2, 3, 4], 1, 3);
+Show(segment.Slice(1));
+Console.WriteLine($"{segment.Sum()} {segment[0]} {numbers[..3].Overlaps(numbers[2..])} {numbers[..2].Overlaps(numbers[2..])}");
 
 Console.WriteLine($"{Total()} {Total(1)} {Total(1, mark, 3)} {Count()} {Count("a", 1, null)} {Last("x", "y", line.ToString())} {Listed(1, 2)}");
 int[] array = [1, 2, 3];
