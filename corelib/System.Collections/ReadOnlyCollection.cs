@@ -21,6 +21,18 @@ public class ReadOnlyCollection<T>(IList<T> list) : IList<T>, IReadOnlyList<T>
     void IList<T>.RemoveAt(int index) => throw Items.ReadOnly();
 }
 
+public class ReadOnlyDictionary<TKey, TValue>(IDictionary<TKey, TValue> dictionary) : IReadOnlyDictionary<TKey, TValue>
+{
+    public int Count => dictionary.Count;
+    public TValue this[TKey key] => dictionary[key];
+    public bool ContainsKey(TKey key) => dictionary.ContainsKey(key);
+    public bool TryGetValue(TKey key, out TValue value) => dictionary.TryGetValue(key, out value);
+    public IEnumerator<KeyValuePair<TKey, TValue>> GetEnumerator() => dictionary.GetEnumerator();
+    IEnumerator IEnumerable.GetEnumerator() => GetEnumerator();
+    IEnumerable<TKey> IReadOnlyDictionary<TKey, TValue>.Keys => dictionary.Keys;
+    IEnumerable<TValue> IReadOnlyDictionary<TKey, TValue>.Values => dictionary.Values;
+}
+
 /// The keys or the values of a dictionary.
 public abstract class View<T> : ICollection<T>, IReadOnlyCollection<T>, ICollection
 {

@@ -51,14 +51,17 @@ interface IPrimitiveInteger<T> : IPrimitiveNumber<T>, IBinaryInteger<T> where T 
     static T IShiftOperators<T, int, T>.operator >>>(T a, int by) => T.Narrow((long)(Unsigned(a) >> (by & Bits - 1)));
     static T IBinaryInteger<T>.PopCount(T value) => T.Narrow(BitOperations.PopCount(Unsigned(value)));
 
-    static T INumberBase<T>.CreateChecked<TOther>(TOther value) => value switch
+    static T INumberBase<T>.CreateChecked<TOther>(TOther value) => Checked(value);
+    static T INumberBase<T>.CreateTruncating<TOther>(TOther value) => Truncating(value);
+
+    internal static T Checked<TOther>(TOther value) => value switch
     {
         ulong large => Fit(large),
         float or double or decimal => Fit(checked((long)Convert.ToDouble(value))),
         _ => Fit(Convert.ToInt64(value)),
     };
 
-    static T INumberBase<T>.CreateTruncating<TOther>(TOther value) => T.Narrow(value switch
+    internal static T Truncating<TOther>(TOther value) => T.Narrow(value switch
     {
         ulong large => (long)large,
         float or double or decimal => (long)Math.Clamp(Convert.ToDouble(value), T.Widen(T.MinValue), Unsigned(T.MaxValue)),
@@ -81,6 +84,4 @@ interface IPrimitiveFloat<T> : IPrimitiveNumber<T>, IFloatingPointIeee754<T>, IS
     static T IUnaryNegationOperators<T, T>.operator -(T a) => T.Narrow(-T.Widen(a));
     static bool IEqualityOperators<T, T, bool>.operator ==(T a, T b) => T.Widen(a) == T.Widen(b);
     static bool IComparisonOperators<T, T, bool>.operator <(T a, T b) => T.Widen(a) < T.Widen(b);
-    static T INumberBase<T>.CreateChecked<TOther>(TOther value) => T.Narrow(Convert.ToDouble(value));
-    static T INumberBase<T>.CreateTruncating<TOther>(TOther value) => T.CreateChecked(value);
 }

@@ -21,6 +21,8 @@ public readonly partial struct Byte : IPrimitiveInteger<byte>, IUnsignedNumber<b
     static byte IPrimitiveInteger<byte>.Narrow(long value) => (byte)value;
     public static byte Min(byte x, byte y) => Math.Min(x, y);
     public static byte Max(byte x, byte y) => Math.Max(x, y);
+    public static byte CreateChecked<TOther>(TOther value) => IPrimitiveInteger<byte>.Checked(value);
+    public static byte CreateTruncating<TOther>(TOther value) => IPrimitiveInteger<byte>.Truncating(value);
 }
 
 public readonly partial struct Int16 : IPrimitiveInteger<short>, ISignedNumber<short>
@@ -51,6 +53,8 @@ public readonly partial struct Int32 : IPrimitiveInteger<int>, ISignedNumber<int
     static int IPrimitiveInteger<int>.Narrow(long value) => (int)value;
     public static int Min(int x, int y) => Math.Min(x, y);
     public static int Max(int x, int y) => Math.Max(x, y);
+    public static int CreateChecked<TOther>(TOther value) => IPrimitiveInteger<int>.Checked(value);
+    public static int CreateTruncating<TOther>(TOther value) => IPrimitiveInteger<int>.Truncating(value);
     public static int Clamp(int value, int min, int max) => Math.Clamp(value, min, max);
     public static int Abs(int value) => Math.Abs(value);
     public static int Sign(int value) => Math.Sign(value);
@@ -74,6 +78,8 @@ public readonly partial struct UInt32 : IPrimitiveInteger<uint>, IUnsignedNumber
     static uint IPrimitiveInteger<uint>.Narrow(long value) => (uint)value;
     public static uint Min(uint x, uint y) => Math.Min(x, y);
     public static uint Max(uint x, uint y) => Math.Max(x, y);
+    public static uint CreateChecked<TOther>(TOther value) => IPrimitiveInteger<uint>.Checked(value);
+    public static uint CreateTruncating<TOther>(TOther value) => IPrimitiveInteger<uint>.Truncating(value);
     public static uint Clamp(uint value, uint min, uint max) => Math.Clamp(value, min, max);
     public static bool IsEvenInteger(uint value) => (value & 1) == 0;
     public static bool IsOddInteger(uint value) => (value & 1) != 0;
@@ -95,6 +101,8 @@ public readonly partial struct Int64 : IPrimitiveInteger<long>, ISignedNumber<lo
     static long IPrimitiveInteger<long>.Narrow(long value) => value;
     public static long Min(long x, long y) => Math.Min(x, y);
     public static long Max(long x, long y) => Math.Max(x, y);
+    public static long CreateChecked<TOther>(TOther value) => IPrimitiveInteger<long>.Checked(value);
+    public static long CreateTruncating<TOther>(TOther value) => IPrimitiveInteger<long>.Truncating(value);
     public static long Clamp(long value, long min, long max) => Math.Clamp(value, min, max);
     public static long Abs(long value) => Math.Abs(value);
     public static int Sign(long value) => Math.Sign(value);
@@ -118,6 +126,8 @@ public readonly partial struct UInt64 : IPrimitiveInteger<ulong>, IUnsignedNumbe
     static ulong IPrimitiveInteger<ulong>.Narrow(long value) => (ulong)value;
     public static ulong Min(ulong x, ulong y) => Math.Min(x, y);
     public static ulong Max(ulong x, ulong y) => Math.Max(x, y);
+    public static ulong CreateChecked<TOther>(TOther value) => IPrimitiveInteger<ulong>.Checked(value);
+    public static ulong CreateTruncating<TOther>(TOther value) => IPrimitiveInteger<ulong>.Truncating(value);
     public static ulong Clamp(ulong value, ulong min, ulong max) => Math.Clamp(value, min, max);
     public static bool IsEvenInteger(ulong value) => (value & 1) == 0;
     public static bool IsOddInteger(ulong value) => (value & 1) != 0;
@@ -139,6 +149,8 @@ public readonly partial struct Single : IPrimitiveFloat<float>
     static float IPrimitiveFloat<float>.Narrow(double value) => (float)value;
     public static float Min(float x, float y) => Math.Min(x, y);
     public static float Max(float x, float y) => Math.Max(x, y);
+    public static float CreateChecked<TOther>(TOther value) => Convert.ToSingle(value);
+    public static float CreateTruncating<TOther>(TOther value) => Convert.ToSingle(value);
     public static float Clamp(float value, float min, float max) => Math.Clamp(value, min, max);
     public static float Abs(float value) => Math.Abs(value);
     public static int Sign(float value) => Math.Sign(value);
@@ -164,6 +176,8 @@ public readonly partial struct Double : IPrimitiveFloat<double>
     static double IPrimitiveFloat<double>.Narrow(double value) => value;
     public static double Min(double x, double y) => Math.Min(x, y);
     public static double Max(double x, double y) => Math.Max(x, y);
+    public static double CreateChecked<TOther>(TOther value) => Convert.ToDouble(value);
+    public static double CreateTruncating<TOther>(TOther value) => Convert.ToDouble(value);
     public static double Clamp(double value, double min, double max) => Math.Clamp(value, min, max);
     public static double Abs(double value) => Math.Abs(value);
     public static int Sign(double value) => Math.Sign(value);

@@ -1,6 +1,6 @@
 namespace System;
 
-public readonly struct Char : IComparable, IComparable<char>, IEquatable<char>
+public readonly struct Char : IComparable, IConvertible, IComparable<char>, IEquatable<char>
 {
     readonly char m_value;
     public const char MinValue = '\0', MaxValue = '\uFFFF';

@@ -1,7 +1,7 @@
 namespace System;
 
 /// A 96-bit integer, a sign, and a power of ten to divide by.
-public readonly partial struct Decimal : IComparable, IComparable<decimal>, IEquatable<decimal>, IFormattable
+public readonly partial struct Decimal : IComparable, IConvertible, IComparable<decimal>, IEquatable<decimal>, IFormattable
 {
     const int MaxScale = 28;
     readonly int _flags;

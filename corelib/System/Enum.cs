@@ -1,6 +1,6 @@
 namespace System;
 
-public abstract class Enum : ValueType, IComparable, IFormattable
+public abstract class Enum : ValueType, IComparable, IConvertible, IFormattable
 {
     /// The value, widened as its underlying type would be.
     internal extern ulong Bits { [MethodImpl(InternalCall)] get; }
@@ -37,6 +37,7 @@ public abstract class Enum : ValueType, IComparable, IFormattable
     public static string GetName<TEnum>(TEnum value) where TEnum : struct, Enum => GetName(typeof(TEnum), value);
     public static bool IsDefined<TEnum>(TEnum value) where TEnum : struct, Enum => GetName(value) != null;
     public static string Format(Type enumType, object value, string format) => ((Enum)ToObject(enumType, value)).ToString(format);
+    public TypeCode GetTypeCode() => Type.GetTypeCode(GetType());
     public static object ToObject(Type enumType, object value) => ToObject(enumType, Convert.ToInt64(value));
     public static object ToObject(Type enumType, byte value) => ToObject(enumType, (long)value);
     public static object ToObject(Type enumType, uint value) => ToObject(enumType, (long)value);

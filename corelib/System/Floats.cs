@@ -1,7 +1,7 @@
 // The floating-point types.
 namespace System;
 
-public readonly partial struct Single : IComparable, IComparable<float>, IEquatable<float>, IFormattable
+public readonly partial struct Single : IComparable, IConvertible, IComparable<float>, IEquatable<float>, IFormattable
 {
     readonly float m_value;
     public const float MinValue = -MaxValue, MaxValue = 3.40282347E+38f, Epsilon = 1.401298E-45f;
@@ -29,10 +29,11 @@ public readonly partial struct Single : IComparable, IComparable<float>, IEquata
     public int CompareTo(float value) => m_value < value ? -1 : m_value > value ? 1 : IsNaN(value).CompareTo(IsNaN(m_value));
 }
 
-public readonly partial struct Double : IComparable, IComparable<double>, IEquatable<double>, IFormattable
+public readonly partial struct Double : IComparable, IConvertible, IComparable<double>, IEquatable<double>, IFormattable
 {
     readonly double m_value;
     public const double MinValue = -MaxValue, MaxValue = 1.7976931348623157E+308, Epsilon = 4.9406564584124654E-324;
+    public const double E = Math.E, Pi = Math.PI, Tau = Math.Tau;
     public const double NaN = 0.0 / 0, PositiveInfinity = 1.0 / 0, NegativeInfinity = -1.0 / 0;
 
     public static bool IsNaN(double d) => !(d <= PositiveInfinity);

@@ -1,7 +1,7 @@
 // The integer types. Each is a thin face over Number.
 namespace System;
 
-public readonly partial struct SByte : IComparable, IComparable<sbyte>, IEquatable<sbyte>, IFormattable
+public readonly partial struct SByte : IComparable, IConvertible, IComparable<sbyte>, IEquatable<sbyte>, IFormattable
 {
     readonly sbyte m_value;
     public const sbyte MinValue = -128, MaxValue = 127;
@@ -19,7 +19,7 @@ public readonly partial struct SByte : IComparable, IComparable<sbyte>, IEquatab
     public int CompareTo(object value) => Number.Compare(m_value, value);
 }
 
-public readonly partial struct Byte : IComparable, IComparable<byte>, IEquatable<byte>, IFormattable
+public readonly partial struct Byte : IComparable, IConvertible, IComparable<byte>, IEquatable<byte>, IFormattable
 {
     readonly byte m_value;
     public const byte MinValue = 0, MaxValue = 255;
@@ -37,7 +37,7 @@ public readonly partial struct Byte : IComparable, IComparable<byte>, IEquatable
     public int CompareTo(object value) => Number.Compare(m_value, value);
 }
 
-public readonly partial struct Int16 : IComparable, IComparable<short>, IEquatable<short>, IFormattable
+public readonly partial struct Int16 : IComparable, IConvertible, IComparable<short>, IEquatable<short>, IFormattable
 {
     readonly short m_value;
     public const short MinValue = -32768, MaxValue = 32767;
@@ -55,7 +55,7 @@ public readonly partial struct Int16 : IComparable, IComparable<short>, IEquatab
     public int CompareTo(object value) => Number.Compare(m_value, value);
 }
 
-public readonly partial struct UInt16 : IComparable, IComparable<ushort>, IEquatable<ushort>, IFormattable
+public readonly partial struct UInt16 : IComparable, IConvertible, IComparable<ushort>, IEquatable<ushort>, IFormattable
 {
     readonly ushort m_value;
     public const ushort MinValue = 0, MaxValue = 65535;
@@ -73,7 +73,7 @@ public readonly partial struct UInt16 : IComparable, IComparable<ushort>, IEquat
     public int CompareTo(object value) => Number.Compare(m_value, value);
 }
 
-public readonly partial struct Int32 : IComparable, IComparable<int>, IEquatable<int>, IFormattable
+public readonly partial struct Int32 : IComparable, IConvertible, IComparable<int>, IEquatable<int>, IFormattable
 {
     readonly int m_value;
     public const int MinValue = -2147483648, MaxValue = 2147483647;
@@ -91,7 +91,7 @@ public readonly partial struct Int32 : IComparable, IComparable<int>, IEquatable
     public int CompareTo(object value) => Number.Compare(m_value, value);
 }
 
-public readonly partial struct UInt32 : IComparable, IComparable<uint>, IEquatable<uint>, IFormattable
+public readonly partial struct UInt32 : IComparable, IConvertible, IComparable<uint>, IEquatable<uint>, IFormattable
 {
     readonly uint m_value;
     public const uint MinValue = 0, MaxValue = 4294967295;
@@ -109,7 +109,7 @@ public readonly partial struct UInt32 : IComparable, IComparable<uint>, IEquatab
     public int CompareTo(object value) => Number.Compare(m_value, value);
 }
 
-public readonly partial struct Int64 : IComparable, IComparable<long>, IEquatable<long>, IFormattable
+public readonly partial struct Int64 : IComparable, IConvertible, IComparable<long>, IEquatable<long>, IFormattable
 {
     readonly long m_value;
     public const long MinValue = -9223372036854775808, MaxValue = 9223372036854775807;
@@ -127,7 +127,7 @@ public readonly partial struct Int64 : IComparable, IComparable<long>, IEquatabl
     public int CompareTo(object value) => Number.Compare(m_value, value);
 }
 
-public readonly partial struct UInt64 : IComparable, IComparable<ulong>, IEquatable<ulong>, IFormattable
+public readonly partial struct UInt64 : IComparable, IConvertible, IComparable<ulong>, IEquatable<ulong>, IFormattable
 {
     readonly ulong m_value;
     public const ulong MinValue = 0, MaxValue = 18446744073709551615;

@@ -2,7 +2,7 @@ using System.Collections.Generic;
 
 namespace System;
 
-public sealed unsafe partial class String : IComparable, IComparable<string>, IEquatable<string>, IEnumerable<char>, ICloneable
+public sealed unsafe partial class String : IComparable, IConvertible, IComparable<string>, IEquatable<string>, IEnumerable<char>, ICloneable
 {
     readonly int _stringLength;
     /// The others follow it, then a zero.

@@ -35,6 +35,9 @@ namespace System
         public virtual bool IsInstanceOfType(object o) => o != null && IsAssignableFrom(o.GetType());
         public virtual bool IsSubclassOf(Type c) => BaseType != null && (BaseType == c || BaseType.IsSubclassOf(c));
         public bool IsAssignableTo(Type targetType) => targetType != null && targetType.IsAssignableFrom(this);
+        public static TypeCode GetTypeCode(Type type) =>
+            type == null ? TypeCode.Empty : type.IsEnum ? GetTypeCode(Enum.GetUnderlyingType(type))
+            : type.Namespace == "System" && Enum.TryParse(type.Name, out TypeCode code) ? code : TypeCode.Object;
         public virtual bool IsGenericType => !IsArray && ToString().Contains('`');
         public virtual Type[] GenericTypeArguments => GetGenericArguments();
         /// Null past the last.

@@ -18,7 +18,9 @@ IComparer<string> byText = Comparer<object>.Create((a, b) => a.ToString().Length
 Console.WriteLine($"{objects.First()} {byText.Compare("long", "s")} {EqualityComparer<string>.Default.Equals(null, null)} {Comparer<int>.Default.Compare(1, 2)}");
 Console.WriteLine($"{Fold<Product>(2, 3, 4)} {Sum(1, 2, 3)} {Sum(1.5, 2)} {Sum<byte>(200, 100)} {Mean(1L, 2, 6)} {Mean(1f, 2f)} {Gcd(12u, 18u)} {Gcd(-4, 6)}");
 Console.WriteLine($"{Limits<short>()} {Limits<ulong>()} {Bits(0xF0)} {Bits((byte)0x81)} {Hypot(3.0, 4.0)} {Read<int>("12")} {int.Max(1, 2)} {long.Abs(-3)} {int.IsEvenInteger(4)} {double.Sqrt(9)}");
+Console.WriteLine($"{Whole(2.5)} {Whole("7")} {Whole(DayOfWeek.Friday)} {Convert.ChangeType("5", typeof(long)).GetType()} {Type.GetTypeCode(typeof(DayOfWeek))} {byte.CreateTruncating(300)}");
 
+static string Whole<T>(T value) where T : IConvertible => $"{value.ToInt32(null)}:{value.GetTypeCode()}";
 static void Bump<T>(ref T counter) where T : ICounter => counter.Bump();
 static void BumpCopy<T>(T counter) where T : struct, ICounter => counter.Bump();
 static string Text<T>(T value) => value?.ToString() ?? typeof(T).Name;
