@@ -33,8 +33,10 @@ pub(super) fn run(graph: &mut Graph) {
         };
         let Op::Call(call) = graph[node].op else { continue };
         // Recursion keeps its frames, so that endless recursion overflows instead of hanging.
-        let is_other_method =
-            graph[call].callee.method().is_some_and(|callee| callee != graph.method());
+        // So does a call that will throw MissingMethodException, so that the trace has the caller.
+        let may_jump_to =
+            |callee| callee != graph.method() && !graph.types.method(callee).is_unresolved();
+        let is_other_method = graph[call].callee.method().is_some_and(may_jump_to);
         let has_structs =
             graph[node].operands.iter().any(|&argument| graph[argument].ty.is_aggregate());
         if is_other_method && !has_structs && graph[node].ty == result {
