@@ -1,60 +1,77 @@
-//! The kernels of `$JITVIEW_SHARED/kernels` in jitview's interpreter and in Mono's, in one run.
+//! The kernels in both of jitview's engines, beside RyuJIT and both of Mono's, in one run.
 //!
 //! Each figure is the best of several runs, less the best time for zero rounds, which is start-up.
-//! Needs `mono` and its `ilasm`.
+//! All five run the same assembly and must print the same. Needs `JITVIEW_SHARED`, `DOTNET_ROOT`
+//! and Mono. Arguments pick kernels by name.
 
-use std::ffi::OsStr;
+mod support;
+
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Instant;
 use std::{env, fs};
 
-const ROUNDS: &str = "10";
+use support::{best_of, build, dotnet, folder_from, jitview, output_of};
+
 const RUNS: usize = 3;
+const COMPILED_ROUNDS: u32 = 40;
+const INTERPRETED_ROUNDS: u32 = 4;
 
 fn main() {
-    let Some(shared) = env::var_os("JITVIEW_SHARED") else {
-        return println!("set JITVIEW_SHARED to the folder that holds the kernels");
-    };
-    let files = fs::read_dir(Path::new(&shared).join("kernels"))
-        .unwrap()
-        .map(|entry| entry.unwrap().path());
-    let mut kernels: Vec<PathBuf> =
-        files.filter(|file| file.extension() == Some(OsStr::new("il"))).collect();
-    kernels.sort();
+    let own = Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/kernels");
+    let wanted: Vec<_> =
+        env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     let folder = tempfile::tempdir().unwrap();
     let assembly = folder.path().join("kernel.exe");
-    println!("{:12}{:>12}{:>12}{:>8}", "kernel", "jitview ms", "Mono ms", "ratio");
-    let mut product = 1.0;
-    for kernel in &kernels {
-        output_of(Command::new("ilasm").arg(format!("/output:{}", assembly.display())).arg(kernel));
-        let (ours, our_output) =
-            measure(env!("CARGO_BIN_EXE_jitview"), &["run".as_ref(), kernel, "--".as_ref()]);
-        let (theirs, their_output) = measure("mono", &["--interpreter".as_ref(), &assembly]);
-        assert_eq!(our_output, their_output, "{}", kernel.display());
-        let name = kernel.file_stem().unwrap().to_string_lossy();
-        println!("{name:12}{ours:12.0}{theirs:12.0}{:8.2}", ours / theirs);
-        product *= ours / theirs;
+    println!("milliseconds a round; the ratios are jit / RyuJIT and interp / Mono interpreter");
+    let columns = ["jit", "RyuJIT", "Mono JIT", "interp", "Mono int", "ratio", "ratio"];
+    println!("{:12}{}", "kernel", columns.map(|column| format!("{column:>10}")).concat());
+    let mut ratios = Vec::new();
+    for source in
+        [sources(&folder_from("JITVIEW_SHARED").join("kernels"), "il"), sources(&own, "cs")]
+            .concat()
+    {
+        let name = source.file_stem().unwrap().to_string_lossy();
+        if !wanted.is_empty() && !wanted.iter().any(|wanted| *wanted == name) {
+            continue;
+        }
+        build(&source, &assembly);
+        let ours = |engine| with(jitview(), &["run", "--engine", engine], &assembly, &["--"]);
+        let mono = |options| with(Command::new("mono"), options, &assembly, &[]);
+        let engines: [(&dyn Fn() -> Command, u32); 5] = [
+            (&|| ours("jit"), COMPILED_ROUNDS),
+            (&|| dotnet(&assembly), COMPILED_ROUNDS),
+            (&|| mono(&[]), COMPILED_ROUNDS),
+            (&|| ours("interp"), INTERPRETED_ROUNDS),
+            (&|| mono(&["--interpreter"]), INTERPRETED_ROUNDS),
+        ];
+        let times = engines.map(|(engine, rounds)| {
+            let run = |rounds: u32| output_of(engine().arg(rounds.to_string()));
+            let expected = output_of(dotnet(&assembly).arg(rounds.to_string()));
+            let full = best_of(RUNS, || assert_eq!(run(rounds), expected, "{:?}", engine()));
+            (full - best_of(RUNS, || run(0))) / f64::from(rounds)
+        });
+        let pair = [times[0] / times[1], times[3] / times[4]];
+        println!(
+            "{name:12}{}",
+            times.iter().chain(&pair).map(|figure| format!("{figure:10.2}")).collect::<String>()
+        );
+        ratios.push(pair);
     }
-    println!("{:36}{:8.2}", "geometric mean", product.powf(1.0 / kernels.len() as f64));
-}
-
-/// Milliseconds without start-up, and the output.
-fn measure(program: &str, arguments: &[&Path]) -> (f64, Vec<u8>) {
-    let best = |rounds| {
-        let timed = |_| {
-            let start = Instant::now();
-            let output = output_of(Command::new(program).args(arguments).arg(rounds));
-            (start.elapsed(), output)
-        };
-        (0..RUNS).map(timed).min().unwrap()
+    let mean = |which: usize| {
+        ratios.iter().map(|pair| pair[which]).product::<f64>().powf(1.0 / ratios.len() as f64)
     };
-    let ((full, output), (start_up, _)) = (best(ROUNDS), best("0"));
-    (full.saturating_sub(start_up).as_secs_f64() * 1000.0, output)
+    println!("{:62}{:10.2}{:10.2}", "geometric mean", mean(0), mean(1));
 }
 
-fn output_of(command: &mut Command) -> Vec<u8> {
-    let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
-    assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
-    output.stdout
+fn with(mut command: Command, before: &[&str], assembly: &Path, after: &[&str]) -> Command {
+    command.args(before).arg(assembly).args(after);
+    command
+}
+
+fn sources(folder: &Path, extension: &str) -> Vec<PathBuf> {
+    let files = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let mut sources: Vec<_> =
+        files.filter(|file| file.extension().is_some_and(|found| found == extension)).collect();
+    sources.sort();
+    sources
 }

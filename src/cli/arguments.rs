@@ -180,6 +180,9 @@ pub(super) struct SurveyArguments {
     /// For people or for programs
     #[arg(long, value_enum, default_value_t)]
     pub format: Format,
+    /// Also gather the comments, to test them or to measure their cost
+    #[arg(long)]
+    pub comments: bool,
     #[command(flatten)]
     pub choice: MethodChoice,
     #[command(flatten)]

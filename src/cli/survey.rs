@@ -50,7 +50,7 @@ pub(super) fn run(arguments: &SurveyArguments, reporter: &mut Reporter) -> Resul
         .iter()
         .flat_map(|(tokens, opened)| tokens.chunks(BATCH).map(move |batch| (opened, batch)))
         .collect();
-    let mut tally = survey(&batches, &arguments.view.options(false))?;
+    let mut tally = survey(&batches, &arguments.view.options(arguments.comments))?;
     (tally.schema, tally.seconds) = (JSON_SCHEMA, start.elapsed().as_secs_f64());
     let text = match arguments.format {
         Format::Text => tally.to_text(),

@@ -22,6 +22,8 @@ mod machine;
 mod opt;
 mod regalloc;
 mod report;
+#[cfg(test)]
+mod tests;
 mod verify;
 mod x64;
 

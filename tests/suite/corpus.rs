@@ -111,3 +111,48 @@ fn one_program_gives_the_same_code_whichever_tool_printed_it() {
     assert!(code("dialects/ikdasm-Cases.il").iter().all(|&(_, size)| size > 0));
     assert_eq!(code("dialects/ikdasm-Cases.il"), code("dialects/monodis-Cases.il"));
 }
+
+#[test]
+#[ignore = "needs JITVIEW_SHARED"]
+fn each_case_carries_the_comments_that_fit_it() {
+    let expected: &[(&str, &[&str])] = &[
+        ("PInvoke", &["prolog", "pinvoke", "epilog"]),
+        ("VirtualCall", &["call", "null-check"]),
+        ("InterfaceCall", &["call"]),
+        ("Greeting", &["string"]),
+        ("Bump", &["static"]),
+        ("Allocate", &["alloc", "handle"]),
+        ("Befriend", &["barrier", "field"]),
+        ("Element", &["bounds-check", "null-check"]),
+        ("Checked", &["overflow-check"]),
+        ("Fill", &["field"]),
+        ("ZeroedLocals", &["zeroing"]),
+        ("Finally", &["eh", "static"]),
+        ("ClosedStaticDelegate", &["call"]),
+    ];
+    for (target, opt) in [("x64", "min"), ("x64", "full"), ("arm64", "min"), ("arm64", "full")] {
+        let methods =
+            json_methods(&shared("programs/Cases.il"), &["--target", target, "--opt", opt])
+                .unwrap();
+        for (name, kinds) in expected {
+            let is_named = |method: &&Value| {
+                method["name"].as_str().unwrap().starts_with(&format!("Cases:{name}("))
+            };
+            let instructions =
+                methods.iter().find(is_named).unwrap()["instructions"].as_array().unwrap();
+            let comments = instructions.iter().flat_map(|it| it["comments"].as_array().unwrap());
+            let found: Vec<_> = comments.map(|comment| comment["kind"].as_str().unwrap()).collect();
+            assert!(
+                kinds.iter().all(|kind| found.contains(kind)),
+                "{name}, {target}, {opt}: {found:?}"
+            );
+            let is_bare = |it: &&Value| {
+                it["comments"] == serde_json::json!([])
+                    && !it["text"].as_str().unwrap().starts_with("movk")
+            };
+            let bare: Vec<_> = instructions.iter().filter(is_bare).map(|it| &it["text"]).collect();
+            // At most the `+ 1` and the loads and stores that feed it.
+            assert!(*name != "PInvoke" || bare.len() <= 2, "{target}, {opt}: {bare:?}");
+        }
+    }
+}

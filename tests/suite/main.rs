@@ -9,6 +9,7 @@ mod everyday;
 #[cfg(unix)]
 mod inspector;
 mod native;
+mod optimiser;
 mod random;
 mod running;
 #[cfg(unix)]

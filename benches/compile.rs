@@ -1,0 +1,145 @@
+//! The compiler's own speed and the size of its code, beside RyuJIT's, in one run.
+//!
+//! Needs `JITVIEW_SHARED`, `DOTNET_ROOT` with an SDK, Mono's `ilasm` and `taskset`.
+
+mod support;
+
+use std::fmt::Write;
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use support::{best_of, build, dotnet, folder_from, jitview, output_of};
+
+const LIBRARY: &str = "System.Linq.Expressions";
+const RUNS: usize = 5;
+
+fn main() {
+    let scratch = tempfile::tempdir().unwrap();
+    let versions = folder_from("DOTNET_ROOT").join("shared/Microsoft.NETCore.App");
+    let framework = fs::read_dir(versions).unwrap().next().unwrap().unwrap().path();
+    throughput(&framework, scratch.path());
+    scaling(scratch.path());
+    whole_process(&framework, scratch.path());
+    code_size(scratch.path());
+}
+
+/// Methods a second on one core.
+fn our_rate(file: &Path, comments: &[&str]) -> f64 {
+    let survey = |_| {
+        let mut command = Command::new("taskset");
+        command.args(["-c", "0"]).arg(jitview().get_program()).args(["survey", "--format", "json"]);
+        let report: serde_json::Value =
+            serde_json::from_str(&output_of(command.args(comments).arg(file))).unwrap();
+        report["compiled"].as_f64().unwrap() / report["seconds"].as_f64().unwrap()
+    };
+    (0..RUNS).map(survey).fold(0.0, f64::max)
+}
+
+fn throughput(framework: &Path, scratch: &Path) {
+    let (source, driver) = (
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/compile/PrepareAll.cs"),
+        scratch.join("prepare.dll"),
+    );
+    output_of(jitview().arg("assemble").arg(source).arg("-o").arg(&driver));
+    let prepare = |_| {
+        let report =
+            output_of(dotnet(&driver).arg(LIBRARY).env("DOTNET_ReadyToRunExcludeList", LIBRARY));
+        let (methods, seconds) = report.trim().split_once(' ').unwrap();
+        methods.parse::<f64>().unwrap() / seconds.parse::<f64>().unwrap()
+    };
+    let theirs = (0..RUNS).map(prepare).fold(0.0, f64::max);
+    let library = framework.join(format!("{LIBRARY}.dll"));
+    let (plain, commented) = (our_rate(&library, &[]), our_rate(&library, &["--comments"]));
+    println!(
+        "{LIBRARY}: {plain:.0} methods a second, RyuJIT {theirs:.0}: {:.1} times as fast",
+        plain / theirs
+    );
+    println!(
+        "with comments: {commented:.0} methods a second: {:.0}% more time",
+        (plain / commented - 1.0) * 100.0
+    );
+}
+
+/// Loops over arrays, calls and branches, `parts` times over, each with a local of its own.
+fn long_method(parts: usize) -> String {
+    let mut text = ".method static int32 Leaf(int32) noinlining { ldarg.0 ret }
+        .method static int32 Long(int32[] a, int32 n) { .locals init (int32 sum"
+        .to_owned();
+    (0..parts).for_each(|part| write!(text, ", int32 i{part}").unwrap());
+    text += ")\n";
+    for p in 0..parts {
+        writeln!(
+            text,
+            "ldc.i4.0 stloc i{p} br Test{p}
+            Body{p}: ldloc sum ldarg a ldloc i{p} ldelem.i4 ldc.i4 {p} mul add stloc sum
+                ldloc i{p} ldc.i4.1 add stloc i{p}
+            Test{p}: ldloc i{p} ldarg n blt Body{p}
+                ldloc sum brfalse Skip{p} ldloc sum call int32 Leaf(int32) stloc sum
+            Skip{p}:"
+        )
+        .unwrap();
+    }
+    text + "ldloc sum ret }"
+}
+
+fn scaling(scratch: &Path) {
+    let seconds = |parts| {
+        let file = scratch.join("long.il");
+        fs::write(&file, long_method(parts)).unwrap();
+        2.0 / our_rate(&file, &[])
+    };
+    let (short, long) = (seconds(200), seconds(2000));
+    println!(
+        "a method of 200 loops: {:.1} ms; of 2,000: {:.1} ms, {:.1} times as long",
+        short * 1e3,
+        long * 1e3,
+        long / short
+    );
+}
+
+fn whole_process(framework: &Path, scratch: &Path) {
+    let (kernel, assembly) =
+        (folder_from("JITVIEW_SHARED").join("kernels/Sieve.il"), scratch.join("sieve.exe"));
+    let ours = best_of(4 * RUNS, || output_of(jitview().arg("dump").arg(&kernel)));
+    let theirs = best_of(RUNS, || {
+        build(&kernel, &assembly);
+        output_of(dotnet(&assembly).arg("0").env("DOTNET_JitDisasm", "Sieve:*"))
+    });
+    println!(
+        "IL text to listing: {ours:.1} ms, ilasm and dotnet {theirs:.0} ms: {:.0} times as fast",
+        theirs / ours
+    );
+
+    let (source, empty) = (scratch.join("empty.il"), scratch.join("empty.exe"));
+    fs::write(&source, ".assembly empty {} .method static void Main() { .entrypoint ret }")
+        .unwrap();
+    build(&source, &empty);
+    let core = framework.join("System.Private.CoreLib.dll");
+    let ours = best_of(4 * RUNS, || {
+        output_of(jitview().arg("dump").arg(&core).args(["-m", "List<int>:Add"]))
+    });
+    let theirs = best_of(4 * RUNS, || output_of(&mut dotnet(&empty)));
+    println!("one method of the core library: {ours:.1} ms, an empty .NET program {theirs:.1} ms");
+}
+
+fn code_size(scratch: &Path) {
+    let (cases, assembly) =
+        (folder_from("JITVIEW_SHARED").join("programs/Cases.il"), scratch.join("cases.exe"));
+    let total = |listing: String| -> u32 {
+        let sizes = listing.lines().filter_map(|line| line.strip_prefix("; Total bytes of code "));
+        sizes.map(|rest| rest.split(',').next().unwrap().parse::<u32>().unwrap()).sum()
+    };
+    output_of(jitview().arg("assemble").arg(&cases).arg("-o").arg(&assembly));
+    let ours = total(output_of(
+        jitview()
+            .arg("dump")
+            .arg(&cases)
+            .args(["-m", "Cases:*", "--target", "x64", "--show", "asm"]),
+    ));
+    let theirs = total(output_of(dotnet(&assembly).env("DOTNET_JitDisasm", "Cases:*")));
+    println!(
+        "code for Cases: {ours} bytes, RyuJIT {theirs}: {:.2} times",
+        f64::from(ours) / f64::from(theirs)
+    );
+}

@@ -1,0 +1,192 @@
+//! Each kind of comment lands on the instruction that it is about.
+
+use super::*;
+
+const TYPES: &str = "
+    .class interface IShape { .method public abstract virtual instance int32 Area() {} }
+    .class value Triple { .field int64 X .field int64 Y .field int64 Z }
+    .class Animal {
+        .field int32 Legs .field class Animal Friend
+        .method instance void .ctor() noinlining { ret }
+        .method public newslot virtual instance int32 Speak() { ldc.i4.1 ret }
+    }
+    .class Lazy { .field static int32 Count .method static void .cctor() { ret } }
+    .method static void Keep(void*) noinlining { ret }
+    .method static pinvokeimpl(\"libc\" as \"abs\") int32 Abs(int32) preservesig {}";
+
+#[track_caller]
+fn explained(method: &str, expected: &[(&str, &str)]) {
+    assert_explained(&optimised(&format!("{TYPES} .method static {method}")), expected);
+}
+
+#[test]
+fn each_load_of_a_dispatch() {
+    explained(
+        "int32 F(class Animal a) noinlining { ldarg a callvirt instance int32 Animal::Speak() ret }",
+        &[
+            ("mov rax, qword ptr [rdi]", "implicit null check of a"),
+            ("mov rax, qword ptr [rax+0x40]", "load vtable chunk 0"),
+            ("call [rax+0x20]Animal:Speak():int:this", "virtual call to Animal:Speak"),
+        ],
+    );
+    explained(
+        "int32 F(class IShape s) noinlining { ldarg s callvirt instance int32 IShape::Area() ret }",
+        &[("mov r11", "dispatch cell for IShape:Area"), ("call [r11]", "interface call")],
+    );
+    explained(
+        "void F(class System.Action d) noinlining { ldarg d callvirt instance void System.Action::Invoke() ret }",
+        &[("mov rdi, gword ptr [rax+0x08]", "_target"), ("call [rax+0x18]", "delegate call")],
+    );
+}
+
+#[test]
+fn checks_and_their_throw_blocks() {
+    explained(
+        "int32 F(int32[] a, int32 i) { ldarg a ldarg i ldelem.i4 ldarg i add.ovf ret }",
+        &[
+            ("cmp esi, dword ptr [rdi+0x08]", "bounds check: i < a.Length"),
+            ("jae", "IndexOutOfRangeException"),
+            ("add", "checked addition of int"),
+            ("jo", "OverflowException"),
+            ("call CORINFO_HELP_RNGCHKFAIL", "throw IndexOutOfRangeException"),
+            ("call CORINFO_HELP_OVERFLOW", "throw OverflowException"),
+        ],
+    );
+    explained(
+        "int32& F(class Animal a) { ldarg a ldflda int32 Animal::Legs ret }",
+        &[
+            ("cmp byte  ptr [rdi], dil", "null check of a"),
+            ("lea rax, bword ptr [rdi+0x10]", "field Animal:Legs at +0x10"),
+        ],
+    );
+}
+
+#[test]
+fn objects_strings_and_statics() {
+    explained(
+        "object F(class Animal a) {
+            ldarg a newobj instance void Animal::.ctor() stfld class Animal Animal::Friend
+            ldsfld int32 Lazy::Count box int32 castclass IShape pop ldstr \"a\\tb\" ret }",
+        &[
+            ("mov rdi, 0x7F", "MethodTable of Animal"),
+            ("call CORINFO_HELP_NEWSFAST", "allocate Animal"),
+            ("call CORINFO_HELP_ASSIGN_REF", "write barrier"),
+            ("mov", "has the static constructor of Lazy run?"),
+            ("mov", "address of the static Lazy:Count"),
+            ("call CORINFO_HELP_NEWSFAST", "box int"),
+            ("call CORINFO_HELP_CHKCASTINTERFACE", "cast to IShape"),
+            ("mov rax, 0x7F", "'a\\tb'"),
+        ],
+    );
+}
+
+#[test]
+fn zeroing_names_its_locals_and_suits_their_size() {
+    let with_locals =
+        |locals: &str, uses: &str| format!("void F() {{ .locals init ({locals}) {uses} ret }}");
+    let keep = |name: &str| format!("ldloca {name} call void Keep(void*) ");
+    explained(
+        &with_locals("int64 n", &keep("n")),
+        &[("xor eax, eax", "prepare to zero V00 n"), ("mov qword", "zero V00 n")],
+    );
+    explained(
+        &with_locals("valuetype Triple a, valuetype Triple b", &(keep("a") + &keep("b"))),
+        &[
+            ("vxorps xmm8", "V00 a and V01 b"),
+            ("vmovdqu ymmword", "zero V00 a and V01 b"),
+            ("vmovdqu xmmword", "zero V00 a"),
+        ],
+    );
+    explained(
+        &format!(
+            "{} .class explicit value Page {{ .size 8192 }}",
+            with_locals("valuetype Page p", &keep("p"))
+        ),
+        &[
+            ("call CORINFO_HELP_STACK_PROBE", "probe the stack"),
+            ("mov rax", "zeroing loop"),
+            ("jne", "go round again"),
+        ],
+    );
+}
+
+#[test]
+fn every_step_of_a_pinvoke_belongs_to_the_call() {
+    let listing = optimised(&format!(
+        "{TYPES} .method static int32 F(int32 x) {{ ldarg x call int32 Abs(int32) ret }}"
+    ));
+    let fields = [
+        "m_pCallSiteSP",
+        "m_pCalleeSavedFP",
+        "m_Datum =",
+        "m_pCallerReturnAddress =",
+        "Thread.m_pFrame = the",
+    ];
+    assert_explained(&listing, &fields.map(|field| ("mov qword ptr", field)));
+    assert_explained(
+        &listing,
+        &[
+            ("mov byte ", "m_fPreemptiveGCDisabled = 0"),
+            ("call [", "native call to abs in libc"),
+            ("mov byte ", "m_fPreemptiveGCDisabled = 1"),
+            ("cmp", "g_TrapReturningThreads"),
+            ("mov qword", "Thread.m_pFrame = InlinedCallFrame.m_Next"),
+        ],
+    );
+    let mode_switches = listing.instructions.iter().filter(|it| it.operands.starts_with("byte "));
+    assert_eq!(mode_switches.map(|it| it.il_offset).collect::<Vec<_>>(), [Some(4); 2]);
+}
+
+#[test]
+fn a_pinvoke_under_a_catch_goes_through_its_stub() {
+    explained(
+        "void F() { .try { ldc.i4.1 call int32 Abs(int32) pop leave Done } catch object { pop leave Done } Done: ret }",
+        &[
+            ("call [", "P/Invoke through an IL stub"),
+            ("push rax", "funclet: catch System.Object"),
+            ("lea rax", "address to resume at"),
+        ],
+    );
+}
+
+#[test]
+fn a_float_that_lives_across_a_call_is_spilled_by_name() {
+    explained(
+        "float64 F(float64 x) { ldc.i4.0 conv.u call void Keep(void*) ldarg x ret }",
+        &[("vmovsd qword ptr [rsp", "spill V00 x"), ("vmovsd xmm0", "reload V00 x")],
+    );
+}
+
+#[test]
+fn stack_operands_name_their_locals() {
+    let il = ".method static int32 F(int32 x) { .locals (int32 twice) ldarg x ldarg x add stloc twice ldloc twice ret }";
+    let listing = listing_with(il, &options(Target::X64, Opt::Min));
+    assert_explained(
+        &listing,
+        &[("add eax, dword ptr [rbp-", "[V00 x]"), ("mov dword ptr [rbp-", "[V01 twice]")],
+    );
+}
+
+#[test]
+fn user_comments_stack_and_reach_the_code_even_from_a_folded_node() {
+    let il = ".method static int32 F(int32 x) {
+        nop //! before
+        ldarg x
+        ldc.i4 77 //! the constant
+        //! first
+        //! second
+        xor
+        ret }";
+    for opt in [Opt::Min, Opt::Full] {
+        let listing = listing_with(il, &options(Target::X64, opt));
+        for label in ["first ; second", "the constant"] {
+            assert_explained(&listing, &[("xor", label)]);
+        }
+        assert_explained(&listing, &[("", "before")]);
+        let xor = listing.nodes.iter().find(|node| node.op == "XOR").unwrap();
+        assert_eq!(
+            xor.comments.iter().map(|comment| comment.text()).collect::<Vec<_>>(),
+            ["first", "second"]
+        );
+    }
+}

@@ -1,0 +1,59 @@
+//! Tests of the compiler through its listings. Tests that run the code are beside the runtime.
+
+mod comments;
+mod invariants;
+mod verdicts;
+
+use crate::listing::{CommentLevel, Listing, Opt, Section, Target};
+use crate::project::ViewOptions;
+use crate::project::tests::project;
+
+fn options(target: Target, opt: Opt) -> ViewOptions {
+    ViewOptions { target, opt, ..ViewOptions::default() }
+}
+
+/// The listing of the method called `F`.
+#[track_caller]
+fn listing_with(il: &str, options: &ViewOptions) -> Listing {
+    let project = project(il);
+    let listing = project.listing(project.find("F")[0], options);
+    assert_eq!(listing.error, None);
+    listing
+}
+
+#[track_caller]
+fn optimised(il: &str) -> Listing {
+    listing_with(il, &options(Target::X64, Opt::Full))
+}
+
+/// Each instruction on one line, with all its labels after it.
+fn commented_lines(listing: &Listing) -> Vec<String> {
+    let line = |instruction: &crate::listing::Instruction| {
+        let labels = instruction
+            .comments
+            .iter()
+            .map(|comment| comment.text().lines().take(1).collect::<String>());
+        labels.fold(format!("{} {}", instruction.mnemonic, instruction.operands), |line, label| {
+            format!("{line} ; {label}")
+        })
+    };
+    listing.instructions.iter().map(line).collect()
+}
+
+/// Each expectation is the start of an instruction and a part of one of its labels, in order.
+#[track_caller]
+fn assert_explained(listing: &Listing, expected: &[(&str, &str)]) {
+    let mut lines = commented_lines(listing).into_iter();
+    for (code, label) in expected {
+        let is_found = lines.any(|line| line.starts_with(code) && line.contains(label));
+        assert!(
+            is_found,
+            "no `{code}` with `{label}` in\n{}",
+            listing.to_text(&[Section::Asm], CommentLevel::Short)
+        );
+    }
+}
+
+fn has_instruction(listing: &Listing, start: &str) -> bool {
+    commented_lines(listing).iter().any(|line| line.starts_with(start))
+}

@@ -1,0 +1,219 @@
+//! Each optimisation happens where it may, stays away where it may not, and says which.
+
+use super::*;
+
+#[track_caller]
+fn decides(il: &str, expected: &[&str]) -> Listing {
+    let listing = optimised(il);
+    let verdicts: Vec<_> =
+        listing.verdicts.iter().map(|verdict| verdict.comment.text().replace('\n', ". ")).collect();
+    for parts in expected {
+        let says = |verdict: &String| parts.split(" ... ").all(|part| verdict.contains(part));
+        assert!(verdicts.iter().any(says), "no `{parts}` in {verdicts:#?}");
+    }
+    listing
+}
+
+/// Sums `a[i]` over a loop with this start, test and step.
+fn counted_loop(start: &str, test: &str, step: &str) -> String {
+    format!(
+        ".method static int32 F(int32[] a, int32[] b, int32 n) {{ .locals init (int32 i, int32 sum)
+            {start} stloc i br Test
+            Body: ldloc sum ldarg a ldloc i ldelem.i4 add stloc sum ldloc i {step} stloc i
+            Test: ldloc i {test} Body
+            ldloc sum ret }}"
+    )
+}
+
+const LENGTH: &str = "ldarg a ldlen conv.i4";
+
+#[test]
+fn a_bounds_check_goes_in_loops_that_stay_in_range() {
+    for (start, test, step, proof) in [
+        ("ldc.i4.0", &format!("{LENGTH} blt")[..], "ldc.i4.1 add", "only grows"),
+        ("ldc.i4.1", &format!("{LENGTH} ldc.i4.1 sub ble"), "ldc.i4.2 add", "only grows"),
+        (&format!("{LENGTH} ldc.i4.1 sub"), "ldc.i4.0 bge", "ldc.i4.1 sub", "only falls"),
+        ("ldarg n", &format!("{LENGTH} blt.un"), "ldarg n add", "already been compared"),
+    ] {
+        let listing = decides(
+            &counted_loop(start, test, step),
+            &[&format!("bounds check removed: a[i] ... {proof}"), "loop inverted"],
+        );
+        assert!(!has_instruction(&listing, "call CORINFO_HELP_RNGCHKFAIL"));
+    }
+}
+
+#[test]
+fn a_bounds_check_stays_in_loops_that_may_not() {
+    for (start, test, step, reason) in [
+        ("ldc.i4.0", "ldarg b ldlen conv.i4 blt", "ldc.i4.1 add", "below this length"),
+        ("ldc.i4.0", &format!("{LENGTH} ble")[..], "ldc.i4.1 add", "below this length"),
+        ("ldarg n", &format!("{LENGTH} blt"), "ldc.i4.1 add", "not negative"),
+        ("ldc.i4.0", &format!("{LENGTH} blt"), "ldc.i4 0x7FFFFF00 add", "not negative"),
+        ("ldc.i4.0", &format!("{LENGTH} blt"), "ldc.i4.1 sub", "not negative"),
+        (LENGTH, "ldc.i4.0 bge", "ldc.i4.1 sub", "below this length"),
+    ] {
+        let listing = decides(
+            &counted_loop(start, test, step),
+            &[&format!("bounds check kept: a[i] ... {reason}")],
+        );
+        assert!(has_instruction(&listing, "call CORINFO_HELP_RNGCHKFAIL"));
+    }
+}
+
+#[test]
+fn a_constant_index_is_checked_against_what_is_known_of_the_length() {
+    let il = ".method static int32 F() { ldc.i4.3 newarr int32 dup ldc.i4.2 ldelem.i4 pop ldc.i4.3 ldelem.i4 ret }";
+    decides(il, &["removed ... [2] ... known to be larger", "kept ... [3]"]);
+}
+
+#[test]
+fn inlining_gives_its_reason_either_way() {
+    let il = ".method static int32 Small(int32 x) { ldarg x ldc.i4.1 add ret }
+        .method static void Marked() noinlining { ret }
+        .method static void Handles() { .try { leave Done } finally { endfinally } Done: ret }
+        .method static void Broken() aggressiveinlining { pop ret }
+        .method static void Throws() { ldnull throw }
+        .method static int32 F(int32 x) {
+            call void Marked() call void Handles() call void Broken()
+            ldarg x brtrue Fine call void Throws()
+            Fine: ldarg x call int32 Small(int32) call int32 F(int32) ret }";
+    let expected = [
+        "inlined <Module>:Small ... no larger than a call",
+        "not inlined: <Module>:Marked ... NoInlining",
+        "not inlined: <Module>:Handles ... exception handlers",
+        "not inlined: <Module>:Broken ... invalid",
+        "not inlined: <Module>:Throws ... never returns",
+        "not inlined: <Module>:F ... recursive",
+    ];
+    let listing = decides(il, &expected);
+    assert!(
+        listing
+            .nodes
+            .iter()
+            .any(|node| node.op == "ADD"
+                && node.inlinee.as_deref() == Some("<Module>:Small(int):int"))
+    );
+}
+
+const POINT: &str = ".class value Point { .field int32 X .field int32 Y
+        .method instance int32 Sum() { ldarg.0 ldfld int32 Point::X ldarg.0 ldfld int32 Point::Y add ret } }
+    .method static void Keep(void*) noinlining { ret }";
+
+#[test]
+fn a_struct_is_promoted_unless_its_address_escapes() {
+    let method = |escape: &str| {
+        format!(
+            "{POINT} .method static int32 F(int32 x) {{ .locals init (valuetype Point p)
+                ldloca p ldarg x stfld int32 Point::Y {escape} ldloca p call instance int32 Point::Sum() ret }}"
+        )
+    };
+    let promoted = decides(&method(""), &["struct V01 p promoted"]);
+    assert_eq!(
+        promoted.instructions.iter().map(|it| &*it.mnemonic).collect::<Vec<_>>(),
+        ["mov", "ret"]
+    );
+    decides(
+        &method("ldloca p call void Keep(void*)"),
+        &["V01 p not promoted ... address is taken"],
+    );
+}
+
+#[test]
+fn a_local_in_memory_says_why() {
+    let il = format!(
+        "{POINT} .method static int32 F(int32 x, int32 y) {{
+            .try {{ ldarga x call void Keep(void*) leave Done }} catch object {{ pop leave Done }} Done: ldarg y ret }}"
+    );
+    decides(
+        &il,
+        &[
+            "V00 x stays in memory ... address is taken",
+            "V01 y stays in memory ... exception handler",
+        ],
+    );
+}
+
+#[test]
+fn a_load_is_shared_only_while_nothing_is_stored() {
+    let twice = |between: &str| {
+        let il = format!(
+            ".class C {{ .field int32 N }} .method static int32 F(class C c, int32& other) {{
+                ldarg c ldfld int32 C::N {between} ldarg c ldfld int32 C::N mul ret }}"
+        );
+        commented_lines(&optimised(&il)).iter().filter(|line| line.contains("[rdi+0x08]")).count()
+    };
+    assert_eq!([twice(""), twice("ldarg other ldc.i4.0 stind.i4")], [1, 2]);
+}
+
+#[test]
+fn an_invariant_product_leaves_the_loop() {
+    let listing = decides(
+        &counted_loop("ldc.i4.0", "ldarg n ldarg n mul blt", "ldc.i4.1 add"),
+        &["loop inverted"],
+    );
+    let back_edge = listing.instructions.iter().rfind(|it| it.mnemonic == "jl").unwrap();
+    assert!(
+        listing
+            .instructions
+            .iter()
+            .all(|it| it.mnemonic != "imul" || it.group < back_edge.targets[0])
+    );
+    decides(
+        &counted_loop("ldc.i4.0", "ldarg n blt", "ldarg n ldarg n mul add"),
+        &["the MUL hoisted out of the loop"],
+    );
+}
+
+#[test]
+fn a_call_on_a_new_object_is_direct_and_needs_no_null_check() {
+    let il = ".class Base { .method public newslot virtual instance int32 M() { ldc.i4.1 ret } }
+        .class Derived extends Base { .method instance void .ctor() { ret }
+            .method public virtual instance int32 M() { ldc.i4.2 ret } }
+        .method static int32 F() { newobj instance void Derived::.ctor() callvirt instance int32 Base::M() ret }";
+    let listing = decides(
+        il,
+        &[
+            "devirtualised to Derived:M",
+            "inlined Derived:M",
+            "null check removed ... just allocated",
+        ],
+    );
+    assert!(has_instruction(&listing, "mov eax, 2"));
+}
+
+#[test]
+fn a_choice_of_two_values_is_a_conditional_move() {
+    let il = ".method static int32 F(int32 a, int32 b) { ldarg a ldarg b bgt A ldarg b ret A: ldarg a ret }";
+    assert_explained(&decides(il, &["conditional move"]), &[("cmov", "conditional move")]);
+}
+
+#[test]
+fn a_constant_divisor_needs_no_division() {
+    for divide in ["div", "rem", "div.un", "rem.un"] {
+        let listing = decides(
+            &format!(".method static int64 F(int64 x) {{ ldarg x ldc.i8 10 {divide} ret }}"),
+            &["division by 10"],
+        );
+        assert!(!has_instruction(&listing, "idiv") && !has_instruction(&listing, "div"));
+    }
+}
+
+#[test]
+fn a_last_call_is_a_jump_unless_the_frame_is_needed() {
+    let method = |argument: &str| {
+        optimised(&format!(
+            "{POINT} .method static void F(void* p) {{ {argument} p call void Keep(void*) ret }}"
+        ))
+    };
+    assert!(has_instruction(&method("ldarg"), "tail.jmp"));
+    assert!(!has_instruction(&method("ldarga"), "tail.jmp"));
+}
+
+#[test]
+fn a_method_may_decline_to_be_optimised() {
+    let listing = optimised(".method static int32 F(int32 x) nooptimization { ldarg x ret }");
+    assert!(
+        listing.header[0].ends_with("(MinOpts)") && listing.locals[0].home.starts_with("[rbp-")
+    );
+}
