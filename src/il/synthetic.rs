@@ -82,7 +82,7 @@ pub(super) fn body_of(types: &Types, method: MethodId) -> Option<BodyBuilder<'_>
     let mut builder = BodyBuilder::new(types, method);
     match types.method(method).source {
         MethodSource::Array(accessor) => array_accessor(&mut builder, accessor)?,
-        _ => drop(builder.emit(intrinsic(types, method)?)),
+        _ => _ = builder.emit(intrinsic(types, method)?),
     }
     builder.emit([Op::Return]);
     Some(builder)

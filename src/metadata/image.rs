@@ -258,6 +258,11 @@ impl Image {
         std::str::from_utf8(name).unwrap_or("\u{FFFD}")
     }
 
+    pub(super) fn string_cell_is(&self, table: Table, row: u32, column: usize, text: &str) -> bool {
+        let rest = self.heap(&self.strings, self.cell(table, row, column));
+        rest.get(text.len()) == Some(&0) && rest.starts_with(text.as_bytes())
+    }
+
     pub(super) fn blob_cell(&self, table: Table, row: u32, column: usize) -> &[u8] {
         self.blob(self.cell(table, row, column))
     }

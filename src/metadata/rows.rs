@@ -114,6 +114,16 @@ impl Image {
         }
     }
 
+    /// Whether a method or a field has this name, without reading the rest of its row.
+    pub fn is_named(&self, member: Token, name: &str) -> bool {
+        let (table, column) = if member.table() == Some(Table::Field) {
+            (Table::Field, 1)
+        } else {
+            (Table::MethodDef, 3)
+        };
+        self.string_cell_is(table, member.row(), column, name)
+    }
+
     pub fn member_ref(&self, token: Token) -> MemberRefRow<'_> {
         let (table, row) = (Table::MemberRef, token.row());
         MemberRefRow {

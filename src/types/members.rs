@@ -52,6 +52,8 @@ pub(crate) struct Method {
     pub impl_flags: u16,
     signature: OnceCell<Signature>,
     pub(super) full_name: OnceCell<Arc<str>>,
+    /// For the inliner to keep what it has found out, which every caller needs again.
+    pub inliner_memo: OnceCell<Box<dyn std::any::Any>>,
 }
 
 impl Method {
@@ -194,10 +196,19 @@ impl Types {
 
     fn add_method(&self, key: MethodKey, name: &str, flags: u16, impl_flags: u16) -> MethodId {
         let (owner, source, arguments) = key;
-        let (signature, full_name) = Default::default();
+        let (signature, full_name, inliner_memo) = Default::default();
         let name = name.into();
-        let method =
-            Method { owner, source, arguments, name, flags, impl_flags, signature, full_name };
+        let method = Method {
+            owner,
+            source,
+            arguments,
+            name,
+            flags,
+            impl_flags,
+            signature,
+            full_name,
+            inliner_memo,
+        };
         self.members.methods.push(Box::new(method));
         MethodId(self.members.methods.len() as u32 - 1)
     }
@@ -289,7 +300,7 @@ impl Types {
     pub fn methods_named(&self, owner: TypeId, name: &str) -> impl Iterator<Item = MethodId> {
         self.def(owner).into_iter().flat_map(move |def| {
             let image = self.image(def.module);
-            let named = image.methods_of(def.token).filter(move |&m| image.method(m).name == name);
+            let named = image.methods_of(def.token).filter(move |&m| image.is_named(m, name));
             named.map(move |token| self.method_of(owner, token))
         })
     }
@@ -349,7 +360,7 @@ impl Types {
     pub fn fields_named(&self, owner: TypeId, name: &str) -> impl Iterator<Item = FieldId> {
         self.def(owner).into_iter().flat_map(move |def| {
             let image = self.image(def.module);
-            let named = image.fields_of(def.token).filter(move |&f| image.field(f).name == name);
+            let named = image.fields_of(def.token).filter(move |&f| image.is_named(f, name));
             named.map(move |token| self.field_of(owner, token))
         })
     }

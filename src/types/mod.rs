@@ -25,9 +25,9 @@ use rustc_hash::FxHashMap;
 
 use crate::metadata::{Image, Primitive, Token, flags, is_core_library_name};
 
-pub(crate) use layout::{GcSlot, Layout};
-pub(crate) use members::{ArrayAccessor, Field, Method, MethodSource, Signature};
-pub(crate) use modules::{NoReferences, Resolver, builtin_core};
+pub(crate) use layout::Layout;
+pub(crate) use members::{ArrayAccessor, MethodSource, Signature};
+pub(crate) use modules::{Resolver, builtin_core};
 pub(crate) use resolve::Context;
 pub(crate) use storage::Storage;
 pub(crate) use vtable::{Constrained, Vtable};
@@ -127,6 +127,8 @@ struct Type {
     /// [`flags::type_def`] bits.
     flags: u32,
     primitive: Option<Primitive>,
+    /// Asked for at nearly every call that is compiled.
+    core_name: OnceCell<Option<(Box<str>, Box<str>)>>,
     storage: OnceCell<Storage>,
     parent: OnceCell<Option<TypeId>>,
     name: OnceCell<Arc<str>>,
@@ -205,6 +207,7 @@ impl Types {
             weight,
             flags,
             primitive,
+            core_name: OnceCell::new(),
             storage: OnceCell::new(),
             parent: OnceCell::new(),
             name: OnceCell::new(),
@@ -270,9 +273,16 @@ impl Types {
 
     /// The namespace and name of a type that the core library defines.
     pub fn core_name(&self, ty: TypeId) -> Option<(&str, &str)> {
-        let def = self.def(ty).filter(|def| def.module == self.core_module())?;
-        let row = self.image(def.module).type_def(def.token);
-        Some((row.namespace, row.name))
+        let read = || {
+            let def = self.def(ty).filter(|def| def.module == self.core_module())?;
+            let row = self.image(def.module).type_def(def.token);
+            Some((row.namespace.into(), row.name.into()))
+        };
+        self.entry(ty)
+            .core_name
+            .get_or_init(read)
+            .as_ref()
+            .map(|(namespace, name)| (&**namespace, &**name))
     }
 
     /// Whether `ty` is the core library's `System.<name>`, or an instance of it.

@@ -248,8 +248,7 @@ impl Types {
                 let image = self.image(def.module);
                 // A base class's parameters, in terms of those that the reference uses.
                 let context = self.type_context(generic_view);
-                let named =
-                    image.methods_of(def.token).filter(|&m| image.method(m).name == row.name);
+                let named = image.methods_of(def.token).filter(|&m| image.is_named(m, row.name));
                 let matching = named.filter(|&method| {
                     MethodSig::decode(image.method(method).signature).is_ok_and(|candidate| {
                         candidate.generic_arity == sig.generic_arity

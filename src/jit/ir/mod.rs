@@ -83,9 +83,9 @@ impl<'a> Graph<'a> {
         Graph {
             types,
             body,
-            nodes: Vec::with_capacity(2 * body.instructions.len() + 16),
+            nodes: Vec::with_capacity(4 * body.instructions.len() + 32),
             locals: Vec::with_capacity(body.args.len() + body.locals.len() + 8),
-            blocks: Vec::new(),
+            blocks: Vec::with_capacity(16),
             order: Vec::new(),
             calls: Vec::new(),
             origin: Origin::default(),
@@ -117,7 +117,7 @@ impl<'a> Graph<'a> {
             height = height.max(self[operand].height);
         }
         let node = &mut self[id];
-        node.flags = node.flags - Flags::EFFECTS | flags;
+        node.flags = (node.flags - Flags::EFFECTS) | flags;
         node.height = height.saturating_add(1);
     }
 

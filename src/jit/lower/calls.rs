@@ -170,7 +170,7 @@ impl Lowering<'_, '_> {
         for piece in pieces {
             let (ty, dst) = (piece_type(self.graph.types, argument.ty, piece), piece.reg.into());
             match argument.source {
-                Source::Register(src) => drop(self.emit(Inst::Move { ty, dst, src })),
+                Source::Register(src) => _ = self.emit(Inst::Move { ty, dst, src }),
                 Source::Late(node) => self.value_into(node, dst),
                 Source::Fields(list) => self.on(list, |this| this.pack_fields(list, piece)),
                 Source::Memory(address) => {
@@ -499,7 +499,7 @@ impl Lowering<'_, '_> {
             let (ty, src) = (piece_type(self.graph.types, whole, piece), piece.reg.into());
             match destination {
                 Destination::Unused => {}
-                Destination::Register(dst) => drop(self.emit(Inst::Move { ty, dst, src })),
+                Destination::Register(dst) => _ = self.emit(Inst::Move { ty, dst, src }),
                 Destination::Memory(address) => {
                     self.emit(Inst::Store {
                         ty,

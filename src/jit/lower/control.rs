@@ -4,7 +4,7 @@ use super::Lowering;
 use super::calls::Destination;
 use crate::contract::Helper;
 use crate::contract::convention::{RegSet, Returning};
-use crate::il::{ClauseId, Condition, RegionKind, Relation};
+use crate::il::{ClauseId, Condition, Relation};
 use crate::jit::ir::{Arith, BlockId, Exit, Op, Origin, Ty};
 use crate::jit::machine::{
     Address, Anchor, CallSite, CallTarget, Code, Inst, Label, LabelInfo, Operand, StepId, TableId,
@@ -71,12 +71,7 @@ impl Lowering<'_, '_> {
     }
 
     fn call_finally(&mut self, clause: ClauseId) {
-        let entry = self
-            .graph
-            .blocks
-            .iter()
-            .position(|block| block.handles == Some((clause, RegionKind::Handler)));
-        let label = self.block_labels[entry.expect("the handler of a reachable try is imported")];
+        let label = self.handler_labels[&clause];
         let site =
             CallSite { target: CallTarget::Finally(label), method: None, arguments: RegSet::EMPTY };
         self.code.makes_calls = true;

@@ -96,7 +96,7 @@ impl Lowering<'_, '_> {
                     (Ty::Struct(ty), Some(barrier)) => {
                         self.copy_with_barriers(address, source, ty, barrier)
                     }
-                    _ => drop(self.copy_block(address, source, ty.size(self.graph.types))),
+                    _ => _ = self.copy_block(address, source, ty.size(self.graph.types)),
                 }
             }
             (_, Some(barrier)) => {

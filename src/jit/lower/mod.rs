@@ -25,7 +25,7 @@ use super::machine::{
     StepId, VReg, Value,
 };
 use crate::contract::convention::{CallLayout, Convention};
-use crate::il::RegionId;
+use crate::il::{ClauseId, RegionId, RegionKind};
 use crate::listing::comment::{InMemory, Thrown};
 use crate::listing::{Comment, NodeId, Opt};
 
@@ -70,6 +70,7 @@ pub(super) fn lower(
         node: NodeId(0),
         next_block: None,
         block_labels: Vec::new(),
+        handler_labels: FxHashMap::default(),
         cold: Vec::new(),
         throw_blocks: Vec::new(),
         return_buffer: None,
@@ -98,6 +99,7 @@ struct Lowering<'g, 'a> {
     /// The block that this one falls into.
     next_block: Option<BlockId>,
     block_labels: Vec<Label>,
+    handler_labels: FxHashMap<ClauseId, Label>,
     /// Rarely run steps, which go after the rest of the body or funclet.
     cold: Vec<Step>,
     throw_blocks: Vec<(Thrown, Option<RegionId>, Label)>,
@@ -116,6 +118,9 @@ impl Lowering<'_, '_> {
             let super::ir::Block { weight, region, .. } = self.graph.blocks[index];
             let label = self.new_label(LabelInfo { weight, region, never_returns: false });
             self.block_labels.push(label);
+            if let Some((clause, RegionKind::Handler)) = self.graph.blocks[index].handles {
+                self.handler_labels.insert(clause, label);
+            }
         }
         self.graph.order = order.clone();
         let mut preamble = self.prolog(usage);
@@ -165,7 +170,7 @@ impl Lowering<'_, '_> {
             Op::BoundsCheck => self.bounds_check(node),
             Op::InitClass(class) => self.init_class(class),
             Op::Call(_) => self.call(node, calls::Destination::Unused),
-            _ => drop(self.value(node)),
+            _ => _ = self.value(node),
         }
     }
 

@@ -8,7 +8,7 @@ use crate::jit::machine::{
     Address, Anchor, Base, Home, Inst, Operand, Overflow, StepId, Test, TestKind, Unary, VReg,
 };
 use crate::listing::NodeId;
-use crate::listing::comment::{CheckNote, HandlerNote, Thrown, ZeroingNote};
+use crate::listing::comment::{CheckNote, Thrown, ZeroingNote};
 
 impl Lowering<'_, '_> {
     /// A register that holds the node's value. It may be a local's own, so it must not be changed.

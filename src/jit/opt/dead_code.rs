@@ -1,6 +1,6 @@
 //! Removes stores that nothing reads, and moves a value that is read once into its reader.
 
-use crate::jit::ir::{BlockId, Flags, Graph, LocalId, Op};
+use crate::jit::ir::{BlockId, Flags, Graph, LocalId, Node, Op};
 use crate::listing::NodeId;
 
 /// Removing a store can leave a store in an earlier block unread, so the pass repeats.
@@ -15,9 +15,12 @@ pub(super) fn run(graph: &mut Graph) {
             *always |= local.address_taken || local.in_memory.is_some();
         }
         let count = graph.locals.len();
+        let mut crosses_blocks = vec![false; count];
+        live.live_out.iter().flatten().for_each(|&local| crosses_blocks[local as usize] = true);
         let mut sweep = Sweep {
             graph,
             always_live,
+            crosses_blocks,
             live_in_block: vec![None; count],
             last_read: vec![None; count],
             removed: false,
@@ -39,11 +42,13 @@ pub(super) fn run(graph: &mut Graph) {
 struct Sweep<'g, 'a> {
     graph: &'g mut Graph<'a>,
     always_live: Vec<bool>,
+    crosses_blocks: Vec<bool>,
     /// By local: the current block, if it is live at the current point.
     live_in_block: Vec<Option<BlockId>>,
     /// By local: the nearest later statement that reads it, and whether it does so once and is the
     /// last to.
     last_read: Vec<Option<(NodeId, bool)>>,
+    /// Whether a read of a value from another block went.
     removed: bool,
 }
 
@@ -64,7 +69,10 @@ impl Sweep<'_, '_> {
                 }
                 if self.live_in_block[local.index()] != Some(block) {
                     if self.graph.is_pure(value) {
-                        self.removed |= !self.graph[value].op.is_constant();
+                        let reads_from_above = |node: &Node| {
+                            node.op.local().is_some_and(|read| self.crosses_blocks[read.index()])
+                        };
+                        self.removed |= self.graph.any(value, &reads_from_above);
                         self.graph.discard(
                             statement,
                             "nothing reads the value that it stores",

@@ -1,36 +1,34 @@
 //! Replaces calls with their callees' bodies, and makes virtual calls direct where it can.
 
-use std::rc::Rc;
-
 use rustc_hash::FxHashMap;
 
+use super::candidate::{Candidate, first_that_applies, is_aggressive};
 use crate::contract::{Helper, Symbol};
 use crate::il::{self, Body, Var};
 use crate::jit::import::{InlineSite, Variable, import_inlinee};
 use crate::jit::ir::{BlockId, CallId, Callee, Exit, Flags, Graph, LocalId, Op, Origin, Ty};
 use crate::listing::NodeId;
 use crate::listing::comment::OptNote;
-use crate::metadata::{CallingConvention, flags::method_impl};
-use crate::types::{MethodId, MethodSource, TypeId};
+use crate::types::{MethodId, TypeId};
 
-/// In bytes of IL. The first and the last are RyuJIT's.
+/// In bytes of IL. The first is RyuJIT's.
 const ALWAYS_INLINE_SIZE: usize = 16;
 const SMALL_SIZE: usize = 32;
-const MAX_INLINE_SIZE: usize = 100;
 const MAX_DEPTH: usize = 12;
 /// Inlining may add this many nodes, and as many again as the method had several times over.
 const BASE_BUDGET: usize = 2000;
 const GROWTH: usize = 4;
 
-pub(super) fn run(graph: &mut Graph) {
+/// Gives whether anything was inlined.
+pub(super) fn run(graph: &mut Graph) -> bool {
     if graph.calls.is_empty() {
-        return;
+        return false;
     }
+    let blocks = graph.blocks.len();
     let mut inliner = Inliner {
         budget: BASE_BUDGET + (GROWTH + 1) * graph.nodes.len(),
         ancestors: vec![graph.method()],
         order: Vec::with_capacity(graph.order.len()),
-        bodies: FxHashMap::default(),
         exact: FxHashMap::default(),
         stores: Vec::new(),
         counted: 0,
@@ -40,6 +38,7 @@ pub(super) fn run(graph: &mut Graph) {
         inliner.block(block);
     }
     inliner.graph.order = inliner.order;
+    graph.blocks.len() > blocks
 }
 
 struct Inliner<'g, 'a> {
@@ -48,7 +47,6 @@ struct Inliner<'g, 'a> {
     /// The method being compiled, then the inlinees around the current statement.
     ancestors: Vec<MethodId>,
     order: Vec<BlockId>,
-    bodies: FxHashMap<MethodId, Option<Rc<Body>>>,
     /// The locals that only ever hold null or an object of exactly this class.
     exact: FxHashMap<LocalId, TypeId>,
     /// By local, over the first `counted` nodes.
@@ -56,13 +54,13 @@ struct Inliner<'g, 'a> {
     counted: usize,
 }
 
-enum Decision {
-    Inline(Rc<Body>, &'static str),
+enum Decision<'a> {
+    Inline(&'a Body, &'static str),
     Call(&'static str),
     NeverReturns,
 }
 
-impl Inliner<'_, '_> {
+impl<'a> Inliner<'_, 'a> {
     fn block(&mut self, mut block: BlockId) {
         self.order.push(block);
         let exit = self.graph[block].exit.clone();
@@ -80,7 +78,7 @@ impl Inliner<'_, '_> {
                         method: name(graph),
                         reason: reason.into(),
                     });
-                    block = self.inline(block, statement, (node, call), &body);
+                    block = self.inline(block, statement, (node, call), body);
                 }
                 Decision::Call(reason) => {
                     self.graph.verdict(node, |graph| OptNote::NotInlined {
@@ -159,88 +157,37 @@ impl Inliner<'_, '_> {
         }
     }
 
-    fn decide(&mut self, call: NodeId, id: MethodId, weight: f32) -> Decision {
+    fn decide(&self, call: NodeId, id: MethodId, weight: f32) -> Decision<'a> {
         let (graph, types) = (&*self.graph, self.graph.types);
-        let method = types.method(id);
-        let has = |flag| method.impl_flags & flag != 0;
-        let size = match il::raw_body(types, id) {
-            _ if il::is_synthetic(types, id) => 0,
-            Ok(body) => body.code.len(),
-            Err(_) if matches!(method.source, MethodSource::Unresolved(_)) => {
-                return Decision::Call("no loaded assembly defines it");
-            }
-            Err(_) => {
-                return Decision::Call(
-                    "it has no IL: the runtime or a native library supplies its code",
-                );
-            }
+        let candidate = Candidate::of(types, id);
+        let (size, body) = match &candidate.body {
+            Ok(body) => (candidate.size, body),
+            Err(reason) => return Decision::Call(reason),
         };
-        let arguments = &graph[call].operands;
+        let (arguments, is_aggressive) = (&graph[call].operands, is_aggressive(types, id));
+        let against_it = [
+            (self.ancestors.contains(&id), "it is recursive"),
+            (self.ancestors.len() > MAX_DEPTH, "inlining is already 12 calls deep here"),
+            (graph.nodes.len() + size > self.budget, "inlining has made this method large enough"),
+            (body.args.len() != arguments.len(), "the call does not match its signature"),
+        ];
         let on_structs = |&node: &NodeId| {
             graph[node].ty.is_aggregate() || matches!(graph[node].op, Op::LclAddr(..))
         };
         let for_it = [
             (size == 0, "it is an intrinsic"),
-            (has(method_impl::AGGRESSIVE_INLINING), "it is marked AggressiveInlining"),
+            (is_aggressive, "it is marked AggressiveInlining"),
             (size <= ALWAYS_INLINE_SIZE, "its IL is no larger than a call"),
             (weight > 1.0, "it is called in a loop, and has at most 100 bytes of IL"),
             (
-                arguments.iter().chain([&call]).any(on_structs),
+                weight > 0.0 && arguments.iter().chain([&call]).any(on_structs),
                 "it works on structs, which can then be kept in registers",
             ),
             (size <= SMALL_SIZE && weight > 0.0, "it has at most 32 bytes of IL"),
         ];
-        let is_forced = for_it[0].0 || for_it[1].0;
-        let against_it = [
-            (has(method_impl::NO_INLINING), "it is marked NoInlining"),
-            (has(method_impl::NO_OPTIMIZATION), "it is marked NoOptimization"),
-            (has(method_impl::SYNCHRONIZED), "it is synchronized"),
-            (self.ancestors.contains(&id), "it is recursive"),
-            (size > MAX_INLINE_SIZE && !is_forced, "it has more than 100 bytes of IL"),
-            (self.ancestors.len() > MAX_DEPTH, "inlining is already 12 calls deep here"),
-            (graph.nodes.len() + size > self.budget, "inlining has made this method large enough"),
-            (
-                types.signature(id).convention == CallingConvention::Vararg,
-                "it takes variable arguments",
-            ),
-            (
-                types.signature(id).params.len() + usize::from(types.signature(id).has_this)
-                    != arguments.len(),
-                "the call does not match its signature",
-            ),
-        ];
-        let first = |reasons: &[(bool, &'static str)]| {
-            reasons.iter().find_map(|&(applies, reason)| applies.then_some(reason))
-        };
-        if let Some(reason) = first(&against_it) {
-            return Decision::Call(reason);
-        }
-        let body =
-            self.bodies.entry(id).or_insert_with(|| il::analyze(types, id).ok().map(Rc::new));
-        let Some(body) = body.clone() else { return Decision::Call("its IL is invalid") };
-        let contains = |test: fn(&il::Instruction) -> bool| {
-            body.reachable().any(|(_, instruction)| test(instruction))
-        };
-        let obstacles = [
-            (!body.regions.clauses.is_empty(), "it has exception handlers"),
-            (contains(|it| it.op == il::Op::LocalAlloc), "it uses localloc"),
-            (
-                contains(|it| it.prefixes.tail || matches!(it.op, il::Op::Jmp(_))),
-                "it makes an explicit tail call",
-            ),
-            (body.locals.iter().any(|local| local.pinned), "it pins an object"),
-            (
-                body.has_unresolved_members(types),
-                "it uses a member that no loaded assembly defines",
-            ),
-            (
-                body.calls_native_code(types),
-                "it calls native code, and every caller would pay for that frame",
-            ),
-        ];
-        match (first(&obstacles), first(&for_it)) {
+        match (first_that_applies(&against_it), first_that_applies(&for_it)) {
             (Some(reason), _) => Decision::Call(reason),
-            _ if !contains(|it| it.op == il::Op::Return) => Decision::NeverReturns,
+            _ if !candidate.returns => Decision::NeverReturns,
             (None, Some(reason)) => Decision::Inline(body, reason),
             (None, None) if weight == 0.0 => {
                 Decision::Call("this path ends in a throw, so its speed does not matter")

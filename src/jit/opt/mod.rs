@@ -2,6 +2,7 @@
 //!
 //! A pass keeps the invariants of [`super::ir`], and keeps each node's origin.
 
+mod candidate;
 mod dead_code;
 mod finally;
 mod fold;
@@ -24,14 +25,17 @@ pub(super) fn optimise(
     graph: &mut Graph,
     mut after: impl FnMut(&Graph, Phase) -> Result<(), String>,
 ) -> Result<(), String> {
-    let calls = graph.calls.len();
-    inline::run(graph);
+    let has_inlined = inline::run(graph);
     finally::clone_finallys(graph);
     jumps::simplify(graph);
     after(graph, Phase::Inline)?;
 
     promote::run(graph);
-    if calls > 0 && graph.order.len() > 1 {
+    let has_test_in_local = |root: NodeId| {
+        matches!(graph[root].op, Op::StoreLclVar(_))
+            && matches!(graph[graph.operand(root, 0)].op, Op::Compare(_))
+    };
+    if has_inlined && graph.statements().any(has_test_in_local) {
         // A test that was in an inlined method has to meet its branch before it can prove anything.
         dead_code::run(graph);
         jumps::simplify(graph);

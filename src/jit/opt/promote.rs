@@ -356,7 +356,7 @@ impl Promoter<'_, '_> {
         }
         let field = self.field_at(local, start).expect("each access was matched to a field");
         // It is no longer at any offset.
-        self.graph.notes.iter_mut().for_each(|notes| drop(notes.comments.remove(&node)));
+        self.graph.notes.iter_mut().for_each(|notes| _ = notes.comments.remove(&node));
         self.graph[node].ty = ty.widened();
         self.graph[node].op = match self.graph[node].operands.first().copied() {
             Some(value) => {
@@ -425,7 +425,7 @@ impl Promoter<'_, '_> {
             self.output.push(statement);
         }
         for node in [store, value] {
-            self.graph.notes.iter_mut().for_each(|notes| drop(notes.comments.remove(&node)));
+            self.graph.notes.iter_mut().for_each(|notes| _ = notes.comments.remove(&node));
             self.graph.replace(node, self.output[first], "the struct is copied field by field");
         }
     }

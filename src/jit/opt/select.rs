@@ -13,7 +13,15 @@ use crate::listing::comment::OptNote;
 const MAX_ARM_NODES: usize = 3;
 
 pub(super) fn run(graph: &mut Graph) {
-    if graph.order.len() < 3 {
+    let is_arm = |&block: &BlockId| {
+        graph[block].statements.len() <= 2
+            && graph[block].statements.first().is_some_and(|&root| {
+                !graph[root].flags.intersects(Flags::EFFECTS)
+                    && !graph[root].operands.is_empty()
+                    && graph[root].op != Op::JTrue
+            })
+    };
+    if graph.order.len() < 3 || !graph.order.iter().any(is_arm) {
         return;
     }
     let flow = analyse(graph);

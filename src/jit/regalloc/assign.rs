@@ -126,8 +126,14 @@ impl<'a> Assigner<'a> {
             .ranges
             .iter()
             .map(|range| &self.busy[range.start as usize..range.end as usize]);
-        let taken = points.fold(0, |all, points| points.iter().fold(all, |all, busy| all | busy.0));
-        let free = self.files[usize::from(ty.in_vector_register())].without(RegSet(taken));
+        let mut free = self.files[usize::from(ty.in_vector_register())];
+        // In stretches, so that a long range in crowded code gives up early.
+        for stretch in points.flat_map(|points| points.chunks(64)) {
+            free = stretch.iter().fold(free, |free, &busy| free.without(busy));
+            if free.is_empty() {
+                return Err(self.why_crowded(interval));
+            }
+        }
         let (mut clobbered, mut save_cost) = (RegSet::EMPTY, 0.0);
         for call in self.calls_within(interval) {
             if call.is_native && ty.is_gc() {
@@ -151,9 +157,12 @@ impl<'a> Assigner<'a> {
             }
             (Some(safe), _) => Ok(safe),
             (None, Some(exposed)) if save_cost < interval.weight => Ok(exposed),
-            _ if clobbered.is_empty() => Err(InMemory::NoRegister),
-            _ => Err(InMemory::AcrossCalls),
+            _ => Err(self.why_crowded(interval)),
         }
+    }
+
+    fn why_crowded(&self, interval: &'a Interval) -> InMemory {
+        self.calls_within(interval).next().map_or(InMemory::NoRegister, |_| InMemory::AcrossCalls)
     }
 
     fn register_of(&self, value: VReg) -> Option<Reg> {

@@ -32,7 +32,7 @@ pub(super) fn run(graph: &mut Graph) -> bool {
     let flow = analyse(graph);
     let phis = phis::place(graph, &flow);
     let mut numbering = Numbering {
-        table: Table::new(graph.locals.len() + 1),
+        table: Table::new(graph.locals.len() + 1, graph.nodes.len()),
         memory: graph.locals.len(),
         block: graph.order[0],
         earlier: Flags::empty(),
@@ -98,6 +98,9 @@ impl Numbering<'_, '_> {
             pending.push(Visit::Leave(self.table.mark()));
             pending.extend(children[block.index()].iter().copied().map(Visit::Enter));
             self.block = block;
+            if block == self.graph.order[0] {
+                self.zero_locals();
+            }
             for (&variable, &phi) in phis.at[block.index()].iter().zip(&phi_values[block.index()]) {
                 self.assign(variable as usize, phi);
             }
@@ -116,6 +119,18 @@ impl Numbering<'_, '_> {
                     let input = self.table.current(variable as usize);
                     self.table.add_phi_input(phi, input);
                 }
+            }
+        }
+    }
+
+    /// What `.locals init` promises.
+    fn zero_locals(&mut self) {
+        for local in self.graph.local_ids() {
+            let ty = self.graph[local].ty.widened();
+            if self.graph[local].starts_zero && !ty.is_aggregate() {
+                let zero =
+                    self.table.constant(if ty.is_float() { Op::Float(0) } else { Op::Int(0) }, ty);
+                self.table.assign(local.index(), zero);
             }
         }
     }
@@ -218,7 +233,7 @@ impl Numbering<'_, '_> {
                 }
                 return true;
             }
-            Op::Call(_) => drop(self.call(root, &operands)),
+            Op::Call(_) => _ = self.call(root, &operands),
             Op::JTrue => self.table.note_branch(self.block, operands[0]),
             _ => {}
         }
@@ -295,7 +310,7 @@ impl Numbering<'_, '_> {
         let ty = self.graph[node].ty;
         match self.table.as_constant(value) {
             Some(constant) if !ty.is_aggregate() => {
-                drop(self.graph.make_constant(node, constant, ""))
+                _ = self.graph.make_constant(node, constant, "")
             }
             _ => self.graph[node].op = Op::LclVar(self.holder_of(value, ty).unwrap_or(local)),
         }

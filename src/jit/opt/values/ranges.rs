@@ -166,7 +166,7 @@ fn retire(graph: &mut Graph, check: NodeId, length: NodeId) {
         return;
     }
     graph.discard(graph.operand(check, 0), REASON, Some(check));
-    graph.notes.iter_mut().for_each(|notes| drop(notes.comments.remove(&check)));
+    graph.notes.iter_mut().for_each(|notes| _ = notes.comments.remove(&check));
     let temp = graph.temp(Ty::Int, "takes a length that is read only as a null check");
     (graph[check].op, graph[check].ty) = (Op::StoreLclVar(temp), Ty::Int);
     graph[check].operands.remove(0);

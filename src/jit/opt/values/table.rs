@@ -98,8 +98,10 @@ impl std::ops::Index<Value> for Table {
 }
 
 impl Table {
-    pub fn new(variables: usize) -> Table {
-        let (entries, numbers, constants, branches, withdrawn, log) = Default::default();
+    pub fn new(variables: usize, nodes: usize) -> Table {
+        let (constants, branches, withdrawn) = Default::default();
+        let (entries, log) = (Vec::with_capacity(variables + nodes / 2), Vec::with_capacity(nodes));
+        let numbers = FxHashMap::with_capacity_and_hasher(nodes.min(256) / 4, Default::default());
         let mut table =
             Table { entries, variables: Vec::new(), numbers, constants, branches, withdrawn, log };
         table.variables = (0..variables).map(|_| table.fresh(Meaning::Opaque)).collect();
@@ -122,8 +124,8 @@ impl Table {
                 Undo::Variable(variable, value) => self.variables[variable] = value,
                 Undo::Holder(value, holder) => self.entry(value).holder = holder,
                 Undo::First(value, first) => self.entry(value).first = first,
-                Undo::Key(key) => drop(self.numbers.remove(&key)),
-                Undo::Fact(value) => drop(self.entry(value).facts.pop()),
+                Undo::Key(key) => _ = self.numbers.remove(&key),
+                Undo::Fact(value) => _ = self.entry(value).facts.pop(),
             }
         }
     }
