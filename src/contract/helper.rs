@@ -109,10 +109,3 @@ helpers! {
     /// x64 only: touches each page from rsp down to r11. Keeps every register.
     StackProbe "STACK_PROBE";
 }
-
-impl Helper {
-    pub fn never_returns(self) -> bool {
-        use Helper::*;
-        matches!(self, Throw | Rethrow | RangeCheckFail | Overflow | DivideByZero | FailFast)
-    }
-}

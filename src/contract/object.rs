@@ -3,6 +3,7 @@
 /// Every object begins with its MethodTable pointer; a box's value comes next.
 pub(crate) const BOX_VALUE: i32 = 8;
 
+/// A string's length is here too.
 pub(crate) const ARRAY_LENGTH: i32 = 8;
 /// In a vector, the elements. In any other array, the int32 lengths and then the lower bounds.
 pub(crate) const ARRAY_ELEMENTS: i32 = 0x10;
@@ -12,7 +13,6 @@ pub(crate) const fn array_elements(rank: u32) -> i32 {
     ARRAY_ELEMENTS + 8 * rank as i32
 }
 
-pub(crate) const STRING_LENGTH: i32 = 8;
 pub(crate) const STRING_CHARS: i32 = 0x0C;
 
 pub(crate) const DELEGATE_TARGET: i32 = 8;

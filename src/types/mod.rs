@@ -27,6 +27,8 @@ use crate::metadata::{Image, Primitive, Token, flags, is_core_library_name};
 
 pub(crate) use layout::Layout;
 pub(crate) use members::{ArrayAccessor, MethodSource, Signature};
+#[cfg(test)]
+pub(crate) use modules::NoReferences;
 pub(crate) use modules::{Resolver, builtin_core};
 pub(crate) use resolve::Context;
 pub(crate) use storage::Storage;

@@ -23,8 +23,10 @@ pub(crate) trait Resolver {
     }
 }
 
+#[cfg(test)]
 pub(crate) struct NoReferences;
 
+#[cfg(test)]
 impl Resolver for NoReferences {
     fn find(&self, _assembly: &str) -> Option<Arc<Image>> {
         None

@@ -144,8 +144,8 @@ impl Assembler<'_, '_, '_> {
         let bytes = self.emitter.frame.zeroed_bytes;
         let method = match bytes {
             0 => return,
-            ..=FEW_BYTES => ZeroingMethod::ZeroRegister,
-            ..=UNROLLED_BYTES => ZeroingMethod::VectorStores,
+            _ if bytes <= FEW_BYTES => ZeroingMethod::ZeroRegister,
+            _ if bytes <= UNROLLED_BYTES => ZeroingMethod::VectorStores,
             _ => ZeroingMethod::Loop,
         };
         self.sequence = Some(CommentKind::Zeroing);

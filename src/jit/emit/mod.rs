@@ -20,6 +20,9 @@ use crate::types::MethodId;
 
 pub(super) use link::Linked;
 
+/// A clause's handler, or its filter.
+type FuncletId = (ClauseId, RegionKind);
+
 /// One machine instruction, before it has an address.
 #[derive(Clone, Debug)]
 pub(super) struct Descriptor {
@@ -102,7 +105,7 @@ pub(super) struct Emitter<'g, 'a> {
     /// Descriptor indexes at which a group begins even though no jump leads there.
     group_starts: Vec<usize>,
     regions: Vec<(usize, Option<RegionId>)>,
-    frames: Vec<(usize, Option<(ClauseId, RegionKind)>, FrameInfo)>,
+    frames: Vec<(usize, Option<FuncletId>, FrameInfo)>,
     data: Vec<Data>,
     /// Comments by descriptor index. Stays empty when comments are off.
     notes: Vec<(usize, Comment)>,
@@ -282,7 +285,7 @@ impl Emitter<'_, '_> {
     }
 
     /// The body or a funclet begins with the next instruction. `info.code` is filled in later.
-    pub fn begin_frame(&mut self, funclet: Option<(ClauseId, RegionKind)>, info: FrameInfo) {
+    pub fn begin_frame(&mut self, funclet: Option<FuncletId>, info: FrameInfo) {
         self.frames.push((self.descriptors.len(), funclet, info));
     }
 }

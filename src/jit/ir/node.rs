@@ -122,7 +122,8 @@ pub(in crate::jit) enum Op {
 
     Call(CallId),
     CatchArg,
-    NoOp,
+    /// A statement that a pass has emptied and is about to drop.
+    Nothing,
 
     JTrue,
     Switch,

@@ -16,6 +16,8 @@ struct Field {
     local: LocalId,
 }
 
+/// Offsets and types.
+type Scalars = SmallVec<[(u32, Ty); 8]>;
 type Fields = SmallVec<[Field; 4]>;
 
 pub(super) fn run(graph: &mut Graph) {
@@ -137,7 +139,7 @@ fn access_directly(graph: &mut Graph, node: NodeId) -> NodeId {
 
 impl Graph<'_> {
     /// The offset and type of each scalar in a value of this type.
-    pub(in crate::jit) fn scalars(&self, ty: Ty) -> SmallVec<[(u32, Ty); 8]> {
+    pub(in crate::jit) fn scalars(&self, ty: Ty) -> Scalars {
         let mut scalars = SmallVec::new();
         match ty {
             Ty::Struct(ty) => self.types.visit_scalars(ty, 0, &mut |at, field| {
@@ -201,7 +203,7 @@ fn choose(graph: &mut Graph) -> Vec<Fields> {
                 !node.ty.is_aggregate() || !graph[local].is_argument() && is_built && !is_copied;
         });
     }
-    let promote = |(id, verdict): (LocalId, Result<SmallVec<[(u32, Ty); 8]>, _>)| {
+    let promote = |(id, verdict): (LocalId, Result<Scalars, _>)| {
         let Some(node) = first_use[id.index()] else { return Fields::new() };
         let is_users = !matches!(graph[id].role, Role::Temp(_));
         let scalars = match verdict.and_then(|scalars| {

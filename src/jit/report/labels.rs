@@ -70,7 +70,7 @@ impl Graph<'_> {
             Op::Call(call) if self[call].callee == Callee::Helper(Helper::NewObject) => "ALLOCOBJ",
             Op::Call(_) | Op::InitClass(_) => "CALL",
             Op::CatchArg => "CATCH_ARG",
-            Op::NoOp => "NO_OP",
+            Op::Nothing => "NO_OP",
             Op::JTrue => "JTRUE",
             Op::Switch => "SWITCH",
             Op::Return => "RETURN",

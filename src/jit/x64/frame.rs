@@ -168,8 +168,8 @@ impl Assembler<'_, '_, '_> {
         let bytes = self.emitter.frame.zeroed_bytes;
         let method = match bytes {
             0 => return,
-            ..=FEW_BYTES => ZeroingMethod::IntegerStores,
-            ..=UNROLLED_BYTES => ZeroingMethod::VectorStores,
+            _ if bytes <= FEW_BYTES => ZeroingMethod::IntegerStores,
+            _ if bytes <= UNROLLED_BYTES => ZeroingMethod::VectorStores,
             _ => ZeroingMethod::Loop,
         };
         self.emitter.begin_step(&"ZERO_INIT");

@@ -59,7 +59,7 @@ fn operand(instruction: &Instruction, index: u32, context: &PrintContext) -> Str
 fn immediate(value: i64, bits: u32) -> String {
     match value {
         -999..=999 => value.to_string(),
-        -0xFF_FFFF..0 => format!("-0x{:X}", -value),
+        -0xFF_FFFF..=-1000 => format!("-0x{:X}", -value),
         _ => format!("0x{:X}", value as u64 & u64::MAX >> (64 - bits)),
     }
 }

@@ -10,9 +10,6 @@ pub(crate) enum StorageNote {
         offset: i32,
         reason: InMemory,
     },
-    OutgoingArgument {
-        offset: i32,
-    },
     Spill {
         value: Name,
         reason: InMemory,
@@ -67,10 +64,7 @@ impl InMemory {
 
 impl StorageNote {
     pub(super) fn kind(&self) -> CommentKind {
-        match self {
-            Self::OutgoingArgument { .. } => CommentKind::Call,
-            _ => CommentKind::Spill,
-        }
+        CommentKind::Spill
     }
 
     pub(super) fn text(&self) -> String {
@@ -80,7 +74,6 @@ impl StorageNote {
                 if *at == 0 { String::new() } else { format!(" {}", offset(*at)) },
                 reason.clause()
             ),
-            Self::OutgoingArgument { offset: at } => format!("[stack arguments {}]", offset(*at)),
             Self::Spill { value, reason } => {
                 format!("spill {value}\nIt is in the frame because {}.", reason.clause())
             }

@@ -152,7 +152,7 @@ pub(super) fn remove_checks(graph: &mut Graph, table: &Table, checks: Vec<Check>
     blocks.dedup();
     for block in blocks {
         let mut statements = std::mem::take(&mut graph[block].statements);
-        statements.retain(|&root| graph[root].op != Op::NoOp);
+        statements.retain(|&root| graph[root].op != Op::Nothing);
         graph[block].statements = statements;
     }
 }
@@ -162,7 +162,7 @@ fn retire(graph: &mut Graph, check: NodeId, length: NodeId) {
     const REASON: &str = "the index is known to be in range";
     if graph.is_pure(length) {
         graph.discard(check, REASON, None);
-        graph[check].op = Op::NoOp;
+        graph[check].op = Op::Nothing;
         return;
     }
     graph.discard(graph.operand(check, 0), REASON, Some(check));
