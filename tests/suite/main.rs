@@ -12,6 +12,7 @@ mod native;
 mod optimiser;
 mod random;
 mod running;
+mod ryujit;
 #[cfg(unix)]
 mod stepping;
 mod stubs;

@@ -30,6 +30,7 @@ const MAX_BATCH: usize = 400;
 pub(crate) struct Job {
     token: Token,
     name: Arc<str>,
+    full_name: Arc<str>,
     of_type: Vec<String>,
     of_method: Vec<String>,
     /// What its code may hold the address of, with the driver's name for each type.
@@ -91,6 +92,7 @@ impl Job {
         Ok(Job {
             token: def.token,
             name: method.name.clone(),
+            full_name: types.method_name(body.method).clone(),
             of_type: names(types.type_arguments(method.owner))?,
             of_method: names(&method.arguments)?,
             literals,
@@ -245,17 +247,17 @@ impl Bridge {
             let handle = answers[1]
                 .as_ref()
                 .map_err(|fault| format!("RyuJIT cannot compile it: {fault}"))?;
-            // Code that instances share belongs to another handle than any of theirs.
-            let is_shared = |(method, events): &(Method, Compilation)| {
-                let is_generic = !job.of_type.is_empty() || !job.of_method.is_empty();
-                events.token == job.token.0
-                    && *events.name == *job.name
-                    && (!is_generic || method.name.contains("__Canon"))
+            // The handle may be a stub's: one that unboxes, or that leads to code that instances share.
+            let is_generic = !job.of_type.is_empty() || !job.of_method.is_empty();
+            let closeness = |(index, (method, events)): (usize, &(Method, Compilation))| {
+                let is_shared = !is_generic || method.name.contains("__Canon");
+                let tests =
+                    [events.method_id == *handle, *method.name == *job.full_name, is_shared];
+                let is_same_row = events.token == job.token.0 && *events.name == *job.name;
+                Some((tests.iter().position(|&holds| holds && is_same_row)?, index))
             };
-            let found = compiled
-                .iter()
-                .position(|(_, events)| events.method_id == *handle && events.token == job.token.0);
-            let found = found.or_else(|| compiled.iter().position(is_shared));
+            let found =
+                compiled.iter().enumerate().filter_map(closeness).min().map(|(_, index)| index);
             let (method, events) = compiled.remove(found.ok_or(
                 "the runtime did not ask RyuJIT for this method: it provides the code itself",
             )?);
