@@ -149,14 +149,19 @@ impl<'a> Linker<'a> {
         self.calls().for_each(|(index, method)| {
             sites.entry(self.types.method_name(method)).or_default().push(index)
         });
-        let has_inlinees = self.compiled.events.inlining.iter().any(|it| it.refusal.is_none());
         for at in 0..self.matched.len() {
             let Some(sites) = self.reading.flow.callee(at).and_then(|name| sites.get(name)) else {
                 continue;
             };
             let statement = self.reported[at].map_or(0..0, |it| self.statements[it].clone());
             let nearby = only(sites.iter().filter(|it| statement.contains(it)));
-            self.matched[at] = nearby.or(only(sites.iter()).filter(|_| !has_inlinees)).copied();
+            // A call from an inlinee would have an inlining decision of its own.
+            let is_alone = |&&site: &&usize| {
+                let name = self.op(site).method().map(|it| &*self.types.method(it).name);
+                self.compiled.events.inlining.iter().filter(|it| Some(&*it.name) == name).count()
+                    <= 1
+            };
+            self.matched[at] = nearby.or_else(|| only(sites.iter()).filter(is_alone)).copied();
         }
     }
 
