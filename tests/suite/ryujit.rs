@@ -275,7 +275,7 @@ fn the_il_gives_names_links_and_verdicts() {
         ("Calls", "inlined C:Hello"),
         ("Calls", "not inlined (target not direct): Node:Depth"),
         ("Calls", r#""link":"inferred""#),
-        ("Calls", r#""link":"reported""#),
+        ("Some", r#""link":"reported""#),
         ("Make", "MethodTable of Node"),
     ];
     for (name, words) in expected {
