@@ -20,6 +20,17 @@ impl Project {
         self.keys().map(|key| self.summary(key)).collect()
     }
 
+    /// The entry point or else the first method with a body, if the input has more than `many`
+    /// methods. Naming them all then takes long enough to notice.
+    pub(crate) fn first_of_many(&self, many: u32) -> Option<MethodSummary> {
+        let image = &self.opened.image;
+        let mut tokens = image.entry_point().into_iter().chain(image.tokens(Table::MethodDef));
+        let first = tokens
+            .find(|&token| image.has_il(token))
+            .filter(|_| image.row_count(Table::MethodDef) > many);
+        first.map(|token| self.summary(self.key_of(token)))
+    }
+
     pub(crate) fn keys(&self) -> impl Iterator<Item = MethodKey> {
         self.opened.image.tokens(Table::MethodDef).map(|token| self.key_of(token))
     }

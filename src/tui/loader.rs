@@ -29,6 +29,8 @@ pub(super) struct Request {
 #[derive(Default)]
 pub(super) struct Response {
     pub serial: u64,
+    /// Whether the same request will be answered again, with all the methods.
+    pub is_preview: bool,
     pub methods: Methods,
     /// `None` leaves the last good view on the screen.
     pub document: Option<(Arc<Document>, Arrival)>,
@@ -79,6 +81,8 @@ pub(super) struct Loader {
     tried: Option<u64>,
     /// The latest load that worked.
     project: Option<(Project, Methods)>,
+    /// Whether the project's methods have yet to be listed.
+    is_unlisted: bool,
     failure: Vec<Diagnostic>,
     failure_files: Vec<PathBuf>,
 }
@@ -86,7 +90,16 @@ pub(super) struct Loader {
 impl Loader {
     pub fn new(input: Input, options: LoadOptions, pattern: Option<String>) -> Loader {
         let (failure, failure_files) = Default::default();
-        Loader { input, options, pattern, tried: None, project: None, failure, failure_files }
+        Loader {
+            input,
+            options,
+            pattern,
+            tried: None,
+            project: None,
+            is_unlisted: false,
+            failure,
+            failure_files,
+        }
     }
 
     /// The files that the view depends on.
@@ -97,6 +110,24 @@ impl Loader {
             files.push(path.clone());
         }
         files
+    }
+
+    /// The first screen of a large assembly, ahead of its list of methods.
+    pub fn preview(&mut self, request: &Request) -> Option<Response> {
+        const MANY: u32 = 5000;
+        if self.tried.is_some() || self.pattern.is_some() {
+            return None;
+        }
+        self.tried = Some(request.load);
+        let first = guarded(|| self.open(request.load)?.0.first_of_many(MANY)).ok().flatten();
+        let preview = first.map(|first| {
+            self.project
+                .iter_mut()
+                .for_each(|(_, methods)| methods.list = Arc::new([first.clone()]));
+            Response { is_preview: true, ..self.serve(request) }
+        });
+        self.is_unlisted = true;
+        preview
     }
 
     /// A panic costs this one request.
@@ -111,7 +142,12 @@ impl Loader {
 
     fn fill(&mut self, request: &Request, response: &mut Response) {
         if self.tried.replace(request.load) != Some(request.load) {
-            self.load(request.load);
+            self.is_unlisted = self.open(request.load).is_some();
+        }
+        if let (true, Some((project, methods))) =
+            (std::mem::take(&mut self.is_unlisted), &mut self.project)
+        {
+            methods.list = project.methods().into_iter().filter(|it| it.has_body).collect();
         }
         response.problems = self.failure.clone();
         let Some((project, methods)) = &self.project else { return };
@@ -186,15 +222,16 @@ impl Loader {
         response.document = Some((document, arrival));
     }
 
-    fn load(&mut self, load: u64) {
+    /// A load that fails leaves the last good project in place.
+    fn open(&mut self, load: u64) -> Option<&(Project, Methods)> {
         match Project::load(&self.input, &self.options) {
             Ok(project) => {
-                let list = project.methods().into_iter().filter(|it| it.has_body).collect();
-                self.project = Some((project, Methods { load, list }));
                 (self.failure, self.failure_files) = Default::default();
+                Some(self.project.insert((project, Methods { load, list: Arc::default() })))
             }
             Err(failure) => {
                 (self.failure, self.failure_files) = (errors(failure.diagnostics), failure.files);
+                None
             }
         }
     }

@@ -178,6 +178,9 @@ fn spawn_loader(
             // Watching comes before reading, so that no save falls between the two. A failure now
             // is reported below if it lasts.
             watch_files(&loader).ok();
+            if let Some(preview) = loader.preview(&request) {
+                send(Event::Loaded(Box::new(preview)));
+            }
             send(Event::Loaded(Box::new(loader.serve(&request))));
             if let Err(error) = watch_files(&loader) {
                 send(Event::Trouble(format!("saves will not show: {error}")));

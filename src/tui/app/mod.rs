@@ -270,7 +270,10 @@ impl App {
         if std::mem::take(&mut self.follows_run) {
             self.follow_run();
         }
-        if std::mem::take(&mut self.may_open_picker) && self.methods.list.len() > MANY_METHODS {
+        if !response.is_preview
+            && std::mem::take(&mut self.may_open_picker)
+            && self.methods.list.len() > MANY_METHODS
+        {
             self.open_picker();
         }
     }
