@@ -42,13 +42,15 @@ fn saves() {
 }
 
 fn large_assembly(path: PathBuf) {
-    let (mut first_screens, mut keys) = (Vec::new(), Vec::new());
+    let (mut first_screens, mut pickers, mut keys) = (Vec::new(), Vec::new(), Vec::new());
     for query in ["stringindexof", "dictionarytrygetvalue", "spanslice"].repeat(4) {
         let command = jitview(path.parent().unwrap(), &[path.to_str().unwrap()]);
         let start = Instant::now();
         let mut terminal = Terminal::start(command, SIZE.0, SIZE.1);
-        terminal.wait_for("Methods");
+        terminal.wait_for("instructions");
         first_screens.push(start.elapsed());
+        terminal.wait_for("Methods");
+        pickers.push(start.elapsed());
         terminal.settle();
         for (index, key) in query.char_indices() {
             let start = Instant::now();
@@ -63,6 +65,7 @@ fn large_assembly(path: PathBuf) {
         }
     }
     report("core library, first screen", first_screens);
+    report("core library, picker open", pickers);
     report("core library, key to matches", keys);
 }
 
