@@ -9,6 +9,7 @@ mod everyday;
 #[cfg(unix)]
 mod inspector;
 mod native;
+#[cfg(target_os = "linux")]
 mod optimiser;
 mod random;
 mod running;

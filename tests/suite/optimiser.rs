@@ -4,6 +4,15 @@ use std::fmt::Write;
 
 use crate::support::{Folder, run};
 
+#[track_caller]
+fn assert_exits_with_100(program: &str) {
+    let folder = Folder::with(&[("program.il", program)]);
+    for engine in ["interp", "jit"] {
+        let outcome = run(folder.jitview().args(["run", "--engine", engine, "program.il"]));
+        assert_eq!(outcome.status, Some(100), "{engine}: {}", outcome.stderr);
+    }
+}
+
 /// Each division by a constant beside the same division by an argument, which is a real one.
 fn division_program() -> String {
     let (mut methods, mut checks) = (String::new(), String::new());
@@ -43,9 +52,36 @@ fn division_program() -> String {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
 fn division_by_a_constant_is_exact_at_the_edges() {
-    let folder = Folder::with(&[("divide.il", &division_program())]);
-    let outcome = run(folder.jitview().args(["run", "--engine", "jit", "divide.il"]));
-    assert_eq!(outcome.status, Some(100), "{}", outcome.stderr);
+    assert_exits_with_100(&division_program());
+}
+
+#[test]
+fn a_caught_exception_gives_back_the_registers_that_the_dropped_frames_saved() {
+    assert_exits_with_100(
+        ".method static int32 Id(int32) noinlining { ldarg.0 ret }
+        .method static void Throws(int32 a, int32 b) noinlining {
+            ldarg a call int32 Id(int32) ldarg b call int32 Id(int32) add ldarg a add
+            brfalse Done ldnull throw Done: ret }
+        .method static void Catches() noinlining {
+            .try { ldc.i4.1 ldc.i4.2 call void Throws(int32, int32) leave Done }
+            catch object { pop leave Done } Done: ret }
+        .method static int32 Main() { .entrypoint
+            ldc.i4 60 call int32 Id(int32) ldc.i4 40 call int32 Id(int32)
+            call void Catches() add ret }",
+    );
+}
+
+#[test]
+fn the_first_field_of_a_new_struct_is_stored_without_the_rest() {
+    assert_exits_with_100(
+        ".class value Pair { .field int64 A .field int64 B
+            .method instance void .ctor(int64, int64) {
+                ldarg.0 ldarg.1 stfld int64 Pair::A ldarg.0 ldarg.2 stfld int64 Pair::B ret } }
+        .method static int32 Main() { .entrypoint .locals init (valuetype Pair p)
+            ldloca p ldc.i8 99 stfld int64 Pair::B
+            ldloca p ldc.i8 1 ldc.i8 2 newobj instance void Pair::.ctor(int64, int64)
+            ldfld int64 Pair::A stfld int64 Pair::A
+            ldloc p ldfld int64 Pair::A ldloc p ldfld int64 Pair::B add conv.i4 ret }",
+    );
 }

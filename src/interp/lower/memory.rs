@@ -256,6 +256,8 @@ impl Lowerer<'_> {
             return self.load_through(offset, ty);
         }
         let slot = self.slot(holder) + offset;
+        // The last instruction may have made the whole struct, which must not go where a field does.
+        self.last_result = None;
         self.load(Memory::Frame(slot), ty);
         let mut loaded = self.pop();
         match (holder.place, loaded.place) {

@@ -122,7 +122,10 @@ impl Native<'_> {
         for activation in self.walk(context.frame()) {
             let mut clauses = activation.clauses(std::mem::take(&mut from));
             let next = clauses.find(|&(at, it)| at == catch || it.kind == NativeHandler::Cleanup);
-            let Some((at, clause)) = next else { continue };
+            let Some((at, clause)) = next else {
+                activation.restore_saved_registers(context);
+                continue;
+            };
             let (owner, exception) = (activation.frame, thrown.0.address());
             let sp = (owner.sp - size_of::<RunningHandler>()) & !15;
             Address(sp).write(RunningHandler { owner, clause: at.index, exception, catch });

@@ -10,7 +10,8 @@ use super::linking::Code;
 use super::routines::{Entry, Service};
 use super::{Context, Frame, Native, convention};
 use crate::contract::FrameInfo;
-use crate::runtime::StackFrame;
+use crate::contract::convention::RegSet;
+use crate::runtime::{Address, StackFrame};
 
 /// A method or one of its funclets, on the stack.
 pub(super) struct Activation {
@@ -20,9 +21,22 @@ pub(super) struct Activation {
     pub running: Option<RunningHandler>,
     /// Whether a funclet that the walk has already met is where the method really is.
     in_funclet: bool,
+    /// Which of the method's frames it is, and the stack pointer of its caller.
+    frame_index: usize,
+    caller_sp: usize,
 }
 
 impl Activation {
+    /// Does what its epilog would have done for its caller's registers.
+    pub fn restore_saved_registers(&self, context: &Context) {
+        let saved = &self.code.compiled.frames[self.frame_index].saved;
+        let keeps = convention().callee_saved.without(RegSet::of(&[convention().frame_pointer]));
+        for &(register, offset) in saved.iter().filter(|saved| keeps.contains(saved.0)) {
+            let place = Address(self.caller_sp.wrapping_add_signed(offset as isize));
+            context[register].set(place.read());
+        }
+    }
+
     /// Of a byte in the instruction that it is waiting at.
     pub fn offset(&self) -> u32 {
         (self.frame.pc - 1 - self.code.start) as u32
@@ -79,12 +93,11 @@ impl Iterator for Walk<'_> {
         }
         let (frame, in_funclet) = (self.next, self.in_funclet);
         let code = self.native.code_at(frame.pc.checked_sub(1)?)?;
-        let activation = Activation { frame, code, running, in_funclet };
-        let frames = &activation.code.compiled.frames;
-        let index = frames.iter().position(|info| info.code.contains(&activation.offset()))?;
-        self.next = self.caller(frame, &frames[index])?;
-        self.in_funclet = index != 0;
-        Some(activation)
+        let (frames, offset) = (&code.compiled.frames, (frame.pc - 1 - code.start) as u32);
+        let frame_index = frames.iter().position(|info| info.code.contains(&offset))?;
+        self.next = self.caller(frame, &frames[frame_index])?;
+        self.in_funclet = frame_index != 0;
+        Some(Activation { frame, code, running, in_funclet, frame_index, caller_sp: self.next.sp })
     }
 }
 
