@@ -12,9 +12,9 @@ use std::{env, fs};
 
 use support::{best_of, build, dotnet, folder_from, jitview, output_of};
 
-const RUNS: usize = 3;
-const COMPILED_ROUNDS: u32 = 40;
-const INTERPRETED_ROUNDS: u32 = 4;
+const RUNS: usize = 2;
+const COMPILED_ROUNDS: u32 = 30;
+const INTERPRETED_ROUNDS: u32 = 3;
 
 fn main() {
     let own = Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/kernels");
@@ -45,8 +45,12 @@ fn main() {
             (&|| mono(&["--interpreter"]), INTERPRETED_ROUNDS),
         ];
         let times = engines.map(|(engine, rounds)| {
-            let run = |rounds: u32| output_of(engine().arg(rounds.to_string()));
-            let expected = output_of(dotnet(&assembly).arg(rounds.to_string()));
+            // A kernel prints one line. Mono may put a warning before it.
+            let result = |mut command: Command, rounds: u32| {
+                output_of(command.arg(rounds.to_string())).lines().last().map(str::to_owned)
+            };
+            let run = |rounds| result(engine(), rounds);
+            let expected = result(dotnet(&assembly), rounds);
             let full = best_of(RUNS, || assert_eq!(run(rounds), expected, "{:?}", engine()));
             (full - best_of(RUNS, || run(0))) / f64::from(rounds)
         });
