@@ -22,6 +22,9 @@ Examples:
 Exit status: 0; 1 for a fault in the input; 2 for a wrong call.";
 
 /// See the machine code that .NET IL becomes, and why each instruction is there.
+///
+/// Looking at a file never runs it. `run`, and stepping in the inspector, execute the program
+/// with your rights.
 #[derive(Parser)]
 #[command(name = "jitview", version, after_help = EXAMPLES)]
 #[command(
@@ -81,6 +84,17 @@ pub(super) enum Command {
         Exit status: 0 if the code is the same, and 1 if it differs."
     )]
     Diff(super::diff::DiffArguments),
+    /// Print a script that completes jitview's arguments in a shell
+    #[command(after_help = "Examples:\n  \
+        jitview completions bash > ~/.local/share/bash-completion/completions/jitview\n  \
+        jitview completions fish > ~/.config/fish/completions/jitview.fish")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    /// Print the manual page
+    #[command(after_help = "Example:\n  jitview man | man -l -")]
+    Man,
     /// Run a program for the inspector to step through
     #[command(name = crate::interp::debug::SUBCOMMAND, hide = true)]
     DebugChild,

@@ -7,6 +7,7 @@ mod check;
 mod demo;
 mod diff;
 mod dump;
+mod manual;
 mod report;
 mod run;
 mod survey;
@@ -68,6 +69,8 @@ pub fn main() -> ExitCode {
         Some(Command::Assemble(assemble)) => assemble::run(&assemble, &mut reporter),
         Some(Command::Annotate(annotate)) => annotate::run(&annotate, &mut reporter),
         Some(Command::Diff(diff)) => diff::run(&diff, &mut reporter),
+        Some(Command::Completions { shell }) => manual::completions(shell),
+        Some(Command::Man) => manual::man(),
         Some(Command::Survey(survey)) => survey::run(&survey, &mut reporter),
     };
     reporter.recover(outcome);

@@ -236,6 +236,25 @@ fn disassembly_checks_pass_fail_and_cannot_be_misplaced() {
 }
 
 #[test]
+fn completions_and_the_manual_cover_every_command_and_nothing_hidden() {
+    let help = stdout_of(jitview().arg("--help"));
+    let listed = help.lines().skip_while(|&line| line != "Commands:").skip(1);
+    let listed = listed.take_while(|line| !line.is_empty()).filter(|line| !line.starts_with("   "));
+    let commands: Vec<_> = listed.filter_map(|line| line.split_whitespace().next()).collect();
+    assert!(commands.contains(&"dump"), "{help}");
+    for shell in ["bash", "zsh", "fish", "powershell", "elvish"] {
+        let script = stdout_of(jitview().args(["completions", shell]));
+        assert!(commands.iter().all(|command| script.contains(command)), "{shell}");
+        assert!(script.contains("engine") && !script.contains("debug-child"), "{shell}");
+    }
+    let manual = stdout_of(jitview().arg("man"));
+    for command in commands.iter().filter(|&&command| command != "help") {
+        assert!(manual.contains(&format!(".SS {command}\n")), "{command}");
+    }
+    assert!(manual.contains(r"\-\-engine") && manual.contains("with your rights"));
+}
+
+#[test]
 fn the_demo_has_every_sample() {
     let all = stdout_of(jitview().arg("demo"));
     for sample in crate::support::files_under(&in_checkout("samples"), "il") {

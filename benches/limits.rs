@@ -1,0 +1,72 @@
+//! What hostile input costs: the time and memory of `dump`, under a cap of 2 GB and 10 seconds.
+//!
+//! Arguments choose shapes by a part of their names, or are options for `dump`. Needs Linux.
+
+#[path = "../tests/suite/hostile/shapes.rs"]
+mod shapes;
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use shapes::{ACCEPTED, REFUSED};
+
+struct Cost {
+    status: Option<i32>,
+    seconds: f64,
+    megabytes: f64,
+    message: String,
+}
+
+fn dump(folder: &Path, text: &str, options: &[String]) -> Cost {
+    std::fs::write(folder.join("input.il"), text).unwrap();
+    let script = r#"ulimit -v 2097152; exec env time -q -o memory -f %M timeout 10 "$@" dump input.il $OPTIONS"#;
+    let mut command = Command::new("sh");
+    command
+        .args(["-c", script, "sh", env!("CARGO_BIN_EXE_jitview")])
+        .env("OPTIONS", options.join(" "));
+    let start = Instant::now();
+    let output = command.current_dir(folder).stdout(Stdio::null()).output().unwrap();
+    let seconds = start.elapsed().as_secs_f64();
+    let memory = std::fs::read_to_string(folder.join("memory")).expect("GNU time is installed");
+    Cost {
+        status: output.status.code(),
+        seconds,
+        megabytes: memory.trim().parse::<f64>().unwrap() / 1024.0,
+        message: String::from_utf8_lossy(&output.stderr).lines().next().unwrap_or_default().into(),
+    }
+}
+
+fn main() {
+    let words = std::env::args().skip(1).filter(|word| word != "--bench");
+    let (options, parts): (Vec<_>, Vec<_>) = words.partition(|word| word.starts_with("--"));
+    let is_chosen = |name: &str| parts.is_empty() || parts.iter().any(|part| name.contains(part));
+    let scratch = Path::new(env!("CARGO_TARGET_TMPDIR"));
+    for (shape, words) in REFUSED.iter().filter(|(shape, _)| is_chosen(shape.name)) {
+        let Cost { status, seconds, megabytes, message } =
+            dump(scratch, &(shape.text)(shape.size), &options);
+        let verdict =
+            if status == Some(1) && message.contains(words) { "refused" } else { "FAILED" };
+        println!(
+            "{:>9} {:46} {seconds:5.2} s {megabytes:5.0} MB  {verdict}: {message:.100}",
+            shape.size, shape.name
+        );
+    }
+    for shape in ACCEPTED.iter().filter(|shape| is_chosen(shape.name)) {
+        let [tenth, whole] = [shape.size.div_ceil(10), shape.size]
+            .map(|size| dump(scratch, &(shape.text)(size), &options));
+        println!(
+            "{:>9} {:46} {:5.2} s {:5.0} MB  {:4.1} and {:4.1} times a tenth's{}",
+            shape.size,
+            shape.name,
+            whole.seconds,
+            whole.megabytes,
+            whole.seconds / tenth.seconds,
+            whole.megabytes / tenth.megabytes,
+            match whole.status {
+                Some(0) => String::new(),
+                status => format!("  FAILED with {status:?}: {:.100}", whole.message),
+            }
+        );
+    }
+}
