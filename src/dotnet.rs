@@ -1,7 +1,8 @@
 //! Finding an installed .NET: its host, its shared framework and its SDK.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex, PoisonError};
 use std::{env, fs};
 
 pub(crate) const CORE_LIBRARY_FILE: &str = "System.Private.CoreLib.dll";
@@ -42,6 +43,22 @@ impl Installation {
             })
         });
         FOUND.as_ref()
+    }
+
+    /// The bytes of one of the framework's own files; `None` for any other path. They are mapped,
+    /// since reading the core library whole takes longer than all else that a dump does.
+    pub fn framework_file(&self, path: &Path) -> Option<&'static [u8]> {
+        static MAPPED: Mutex<BTreeMap<PathBuf, &[u8]>> = Mutex::new(BTreeMap::new());
+        let path = path.canonicalize().ok().filter(|path| path.is_file())?;
+        (path.parent()? == self.framework.canonicalize().ok()?).then_some(())?;
+        let mut mapped = MAPPED.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(bytes) = mapped.get(&path) {
+            return Some(bytes);
+        }
+        // SAFETY: a mapped file must not be rewritten. No build writes here, and an update of .NET
+        // goes to a new folder.
+        let map = unsafe { memmap2::Mmap::map(&fs::File::open(&path).ok()?) }.ok()?;
+        Some(*mapped.entry(path).or_insert(Box::leak(Box::new(map))))
     }
 
     /// The `dotnet` program.

@@ -19,8 +19,9 @@ static FRAMEWORK_SHELF: Shelf = Shelf(Mutex::new(BTreeMap::new()));
 impl Shelf {
     fn get(&self, path: PathBuf) -> Option<Arc<Image>> {
         let mut shelf = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let read =
-            |path: &PathBuf| Some(Arc::new(Image::parse(files::read_regular(path).ok()?).ok()?));
+        let read = |path: &PathBuf| {
+            Some(Arc::new(Image::parse(files::map_or(path, files::read_regular).ok()?).ok()?))
+        };
         shelf.entry(path).or_insert_with_key(read).clone()
     }
 }

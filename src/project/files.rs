@@ -1,10 +1,13 @@
 //! Reading the user's files, within limits.
 
+use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
 
 use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
+
+use crate::dotnet::Installation;
 
 /// The largest file of any kind that is read.
 const MAX_FILE_SIZE: u64 = 512 << 20;
@@ -14,6 +17,18 @@ pub(crate) fn read(path: &Path) -> io::Result<Vec<u8>> {
     let file = File::open(path)?;
     let size = file.metadata()?.len();
     read_all(file, size)
+}
+
+/// The bytes of an assembly of the installed framework, or else what `read` gives.
+pub(super) fn map_or(
+    path: &Path,
+    read: fn(&Path) -> io::Result<Vec<u8>>,
+) -> io::Result<Cow<'static, [u8]>> {
+    let dotnet = path.extension().filter(|&it| it == "dll").and_then(|_| Installation::find());
+    match dotnet.and_then(|dotnet| dotnet.framework_file(path)) {
+        Some(mapped) => Ok(mapped.into()),
+        None => read(path).map(Cow::Owned),
+    }
 }
 
 /// Reads a file that another file named. A pipe or a device there could block for ever.

@@ -1,5 +1,6 @@
 //! From an input of any kind to an image: the part of a project that threads can share.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -95,7 +96,7 @@ fn read(
     options: &LoadOptions,
     assemblies: &Arc<Assemblies>,
     files: &mut Vec<PathBuf>,
-) -> Result<(Vec<u8>, Origin), Faults> {
+) -> Result<(Cow<'static, [u8]>, Origin), Faults> {
     let mut assemble = |text: &str| {
         let host = AssemblerHost::new(assemblies);
         if input.name().extension().is_some_and(|it| it == "asm" || it == "dasm")
@@ -103,11 +104,11 @@ fn read(
         {
             let listings = Listings::read(input.name(), text).map_err(refusal)?;
             let (bytes, _) = ilasm::assemble(input.name(), &listings.stand_ins(), &host).outcome?;
-            return Ok((bytes, Origin::Listings(listings)));
+            return Ok((bytes.into(), Origin::Listings(listings)));
         }
         let assembled = ilasm::assemble(input.name(), text, &host);
         files.extend(assembled.includes);
-        assembled.outcome.map(|(bytes, map)| (bytes, Origin::Il(map)))
+        assembled.outcome.map(|(bytes, map)| (bytes.into(), Origin::Il(map)))
     };
     let path = match input {
         Input::Text { text, .. } => return assemble(text),
@@ -115,7 +116,7 @@ fn read(
     };
     let refuse =
         |reason: &dyn ToString| refusal(format!("{}: {}", path.display(), reason.to_string()));
-    let bytes = files::read(path).map_err(|error| refuse(&error))?;
+    let bytes = files::map_or(path, files::read).map_err(|error| refuse(&error))?;
     let has_extension = |wanted| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(wanted));
     if NATIVE_SIGNATURES.iter().any(|signature| bytes.starts_with(signature)) {
         let launched = path.with_extension("dll");
@@ -138,7 +139,7 @@ fn read(
     }
     if has_extension("cs") {
         let (bytes, warnings) = csharp::compile(path, &text, &options.references)?;
-        return Ok((bytes, Origin::CSharp { symbols: Symbols::new(path), text, warnings }));
+        return Ok((bytes.into(), Origin::CSharp { symbols: Symbols::new(path), text, warnings }));
     }
     assemble(&text)
 }
