@@ -39,6 +39,20 @@ fn saves() {
         start.elapsed()
     };
     report("save to screen", (100..200).map(time).collect());
+
+    let status = format!("/proc/{}/status", terminal.child.process_id().unwrap());
+    let resident = || {
+        let status = fs::read_to_string(&status).ok()?;
+        Some(status.lines().find_map(|line| line.strip_prefix("VmRSS:"))?.trim().to_owned())
+    };
+    let before = resident();
+    for step in 1000..2000 {
+        save(step);
+        terminal.wait_for(&format!(" {step} "));
+    }
+    if let Some((before, after)) = before.zip(resident()) {
+        println!("memory before and after 1,000 more saves: {before}, {after}");
+    }
 }
 
 fn large_assembly(path: PathBuf) {

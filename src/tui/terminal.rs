@@ -114,3 +114,38 @@ fn forward_input(events: &Sender<Event>) {
     }
     events.send(Event::InputClosed).ok();
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::io::Read;
+
+    use portable_pty::{CommandBuilder, PtySize, native_pty_system};
+
+    use super::*;
+
+    /// The test runs itself again, in a terminal of its own, to be the one that panics.
+    #[test]
+    fn a_panic_while_drawing_is_printed_on_the_restored_terminal() {
+        const IS_CHILD: &str = "JITVIEW_TEST_PANICS";
+        if std::env::var_os(IS_CHILD).is_some() {
+            let mut screen = Screen::open(std::sync::mpsc::channel().0).unwrap();
+            return screen.draw(|_| panic!("a bug in drawing")).unwrap();
+        }
+        let mut command = CommandBuilder::new(std::env::current_exe().unwrap());
+        command.args(["a_panic_while_drawing", "--nocapture"]);
+        command.env(IS_CHILD, "1");
+        let pty = native_pty_system().openpty(PtySize::default()).unwrap();
+        let mut child = pty.slave.spawn_command(command).unwrap();
+        drop(pty.slave);
+        let mut written = Vec::new();
+        // Reading ends with an error once the child is gone.
+        pty.master.try_clone_reader().unwrap().read_to_end(&mut written).ok();
+        assert!(!child.wait().unwrap().success());
+
+        let written = String::from_utf8_lossy(&written);
+        let places = ["\x1b[?1049h", "\x1b[?1049l", "a bug in drawing"].map(|it| written.find(it));
+        assert!(places[0].is_some() && places.is_sorted(), "{written:?}");
+        let modes = format!("{:?}", pty.master.get_termios().unwrap().local_flags);
+        assert!(modes.contains("ICANON"), "still in raw mode: {modes}");
+    }
+}
