@@ -30,6 +30,9 @@ mod cli;
 mod contract;
 mod diagnostic;
 mod dotnet;
+#[cfg(any(test, fuzzing))]
+#[doc(hidden)]
+pub mod fuzzing;
 mod il;
 mod ilasm;
 mod interp;

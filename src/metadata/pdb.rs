@@ -39,14 +39,14 @@ impl Image {
 
     pub fn embedded_pdb(&self) -> Option<Pdb> {
         let packed = self.debug_entry(EMBEDDED_PDB)?.strip_prefix(b"MPDB")?;
-        Image::parse_bare(unpack(packed)?).ok().map(Pdb)
+        Pdb::parse(unpack(packed)?)
     }
 
     /// The PDB in `bytes`, if it is a portable one from the same build as this image.
     pub fn matching_pdb(&self, bytes: Vec<u8>) -> Option<Pdb> {
-        let pdb = Image::parse_bare(bytes).ok()?;
+        let pdb = Pdb::parse(bytes)?;
         let id = self.debug_entry(CODE_VIEW)?.get(4..20)?;
-        pdb.pdb_stream().starts_with(id).then_some(Pdb(pdb))
+        pdb.0.pdb_stream().starts_with(id).then_some(pdb)
     }
 }
 
@@ -63,6 +63,10 @@ fn unpack(packed: &[u8]) -> Option<Vec<u8>> {
 }
 
 impl Pdb {
+    pub fn parse(bytes: Vec<u8>) -> Option<Pdb> {
+        Image::parse_bare(bytes).ok().map(Pdb)
+    }
+
     /// By rising offset. Empty if the record is damaged.
     pub fn sequence_points(&self, method: Token) -> Vec<SequencePoint> {
         self.read_sequence_points(method.row()).unwrap_or_default()

@@ -15,6 +15,8 @@ mod parse;
 mod tests;
 mod transcript;
 
+#[cfg(any(test, fuzzing))]
+pub(crate) use bridge::compilations as traced_compilations;
 pub(crate) use bridge::{Bridge, Compiled, Job, KeepWarm};
 pub(crate) use link::{Source, listing};
 pub(crate) use transcript::Transcript;

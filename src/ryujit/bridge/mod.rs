@@ -11,6 +11,8 @@ mod trace;
 use std::sync::Arc;
 
 pub(crate) use process::KeepWarm;
+#[cfg(any(test, fuzzing))]
+pub(crate) use trace::compilations;
 pub(super) use trace::{Compilation, Inlining};
 
 use self::process::{Output, Precompiled, Settings};
@@ -161,7 +163,7 @@ impl Bridge {
     ) -> Result<Bridge, String> {
         if input.assembly_name() == "System.Private.CoreLib" {
             let installed = dotnet.framework.join(CORE_LIBRARY_FILE);
-            return match std::fs::read(&installed).is_ok_and(|bytes| bytes == input.bytes()) {
+            return match dotnet.framework_file(&installed) == Some(input.bytes()) {
                 true => Ok(Bridge { dotnet, precompiled: Precompiled::None, images: Vec::new() }),
                 false => Err(format!(
                     "a runtime can compile only its own core library: open {}",

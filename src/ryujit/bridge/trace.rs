@@ -17,7 +17,7 @@ const INLINING_FAILED: u32 = 192;
 const MAX_MAP_ENTRIES: usize = 7000;
 
 #[derive(Clone, Debug, Default)]
-pub(in crate::ryujit) struct Compilation {
+pub(crate) struct Compilation {
     pub method_id: u64,
     pub token: u32,
     pub name: String,
@@ -30,7 +30,7 @@ pub(in crate::ryujit) struct Compilation {
 
 /// The call may be in the method's own IL or in an inlinee's: the event does not say.
 #[derive(Clone, Debug)]
-pub(in crate::ryujit) struct Inlining {
+pub(crate) struct Inlining {
     /// The callee's class, as reflection spells it.
     pub class: String,
     pub name: String,
@@ -39,7 +39,7 @@ pub(in crate::ryujit) struct Inlining {
 }
 
 /// The finished compilations, in order. A damaged trace gives those before the damage.
-pub(super) fn compilations(trace: &[u8]) -> Vec<Compilation> {
+pub(crate) fn compilations(trace: &[u8]) -> Vec<Compilation> {
     let mut reader = Reader::default();
     reader.read_objects(&mut Cursor::new(trace));
     reader.finished
