@@ -14,49 +14,49 @@ public static class Console
     [MethodImpl(InternalCall)] public static extern string ReadLine();
     [MethodImpl(InternalCall)] static extern void WriteText(string text, bool isError);
 
-    public static void Write(string value)
+    [MethodImpl(NoInlining)] public static void Write(string value)
     {
         if (redirected == null) WriteText(value, isError: false);
         else redirected.Write(value);
     }
 
-    public static void Write(bool value) => Write(value.ToString());
-    public static void Write(char value) => Write(value.ToString());
-    public static void Write(int value) => Write(value.ToString());
-    public static void Write(uint value) => Write(value.ToString());
-    public static void Write(long value) => Write(value.ToString());
-    public static void Write(ulong value) => Write(value.ToString());
-    public static void Write(float value) => Write(value.ToString());
-    public static void Write(double value) => Write(value.ToString());
-    public static void Write(decimal value) => Write(value.ToString());
-    public static void Write(char[] buffer) => Write(new string(buffer));
-    public static void Write(ReadOnlySpan<char> value) => Write(new string(value));
-    public static void Write(object value) => Write(value?.ToString());
-    public static void Write(string format, object arg0) => Write(string.Format(format, arg0));
-    public static void Write(string format, object arg0, object arg1) => Write(string.Format(format, arg0, arg1));
-    public static void Write(string format, object arg0, object arg1, object arg2) => Write(string.Format(format, arg0, arg1, arg2));
-    public static void Write(string format, params object[] arg) => Write(string.Format(format, arg));
-    public static void Write(string format, params ReadOnlySpan<object> arg) => Write(string.Format(format, arg));
+    [MethodImpl(NoInlining)] public static void Write(bool value) => Write(value.ToString());
+    [MethodImpl(NoInlining)] public static void Write(char value) => Write(value.ToString());
+    [MethodImpl(NoInlining)] public static void Write(int value) => Write(value.ToString());
+    [MethodImpl(NoInlining)] public static void Write(uint value) => Write(value.ToString());
+    [MethodImpl(NoInlining)] public static void Write(long value) => Write(value.ToString());
+    [MethodImpl(NoInlining)] public static void Write(ulong value) => Write(value.ToString());
+    [MethodImpl(NoInlining)] public static void Write(float value) => Write(value.ToString());
+    [MethodImpl(NoInlining)] public static void Write(double value) => Write(value.ToString());
+    [MethodImpl(NoInlining)] public static void Write(decimal value) => Write(value.ToString());
+    [MethodImpl(NoInlining)] public static void Write(char[] buffer) => Write(new string(buffer));
+    [MethodImpl(NoInlining)] public static void Write(ReadOnlySpan<char> value) => Write(new string(value));
+    [MethodImpl(NoInlining)] public static void Write(object value) => Write(value?.ToString());
+    [MethodImpl(NoInlining)] public static void Write(string format, object arg0) => Write(string.Format(format, arg0));
+    [MethodImpl(NoInlining)] public static void Write(string format, object arg0, object arg1) => Write(string.Format(format, arg0, arg1));
+    [MethodImpl(NoInlining)] public static void Write(string format, object arg0, object arg1, object arg2) => Write(string.Format(format, arg0, arg1, arg2));
+    [MethodImpl(NoInlining)] public static void Write(string format, params object[] arg) => Write(string.Format(format, arg));
+    [MethodImpl(NoInlining)] public static void Write(string format, params ReadOnlySpan<object> arg) => Write(string.Format(format, arg));
 
-    public static void WriteLine() => Write("\n");
-    public static void WriteLine(string value) { Write(value); WriteLine(); }
-    public static void WriteLine(bool value) => WriteLine(value.ToString());
-    public static void WriteLine(char value) => WriteLine(value.ToString());
-    public static void WriteLine(int value) => WriteLine(value.ToString());
-    public static void WriteLine(uint value) => WriteLine(value.ToString());
-    public static void WriteLine(long value) => WriteLine(value.ToString());
-    public static void WriteLine(ulong value) => WriteLine(value.ToString());
-    public static void WriteLine(float value) => WriteLine(value.ToString());
-    public static void WriteLine(double value) => WriteLine(value.ToString());
-    public static void WriteLine(decimal value) => WriteLine(value.ToString());
-    public static void WriteLine(char[] buffer) => WriteLine(new string(buffer));
-    public static void WriteLine(ReadOnlySpan<char> value) => WriteLine(new string(value));
-    public static void WriteLine(object value) => WriteLine(value?.ToString());
-    public static void WriteLine(string format, object arg0) => WriteLine(string.Format(format, arg0));
-    public static void WriteLine(string format, object arg0, object arg1) => WriteLine(string.Format(format, arg0, arg1));
-    public static void WriteLine(string format, object arg0, object arg1, object arg2) => WriteLine(string.Format(format, arg0, arg1, arg2));
-    public static void WriteLine(string format, params object[] arg) => WriteLine(string.Format(format, arg));
-    public static void WriteLine(string format, params ReadOnlySpan<object> arg) => WriteLine(string.Format(format, arg));
+    [MethodImpl(NoInlining)] public static void WriteLine() => Write("\n");
+    [MethodImpl(NoInlining)] public static void WriteLine(string value) { Write(value); WriteLine(); }
+    [MethodImpl(NoInlining)] public static void WriteLine(bool value) => WriteLine(value.ToString());
+    [MethodImpl(NoInlining)] public static void WriteLine(char value) => WriteLine(value.ToString());
+    [MethodImpl(NoInlining)] public static void WriteLine(int value) => WriteLine(value.ToString());
+    [MethodImpl(NoInlining)] public static void WriteLine(uint value) => WriteLine(value.ToString());
+    [MethodImpl(NoInlining)] public static void WriteLine(long value) => WriteLine(value.ToString());
+    [MethodImpl(NoInlining)] public static void WriteLine(ulong value) => WriteLine(value.ToString());
+    [MethodImpl(NoInlining)] public static void WriteLine(float value) => WriteLine(value.ToString());
+    [MethodImpl(NoInlining)] public static void WriteLine(double value) => WriteLine(value.ToString());
+    [MethodImpl(NoInlining)] public static void WriteLine(decimal value) => WriteLine(value.ToString());
+    [MethodImpl(NoInlining)] public static void WriteLine(char[] buffer) => WriteLine(new string(buffer));
+    [MethodImpl(NoInlining)] public static void WriteLine(ReadOnlySpan<char> value) => WriteLine(new string(value));
+    [MethodImpl(NoInlining)] public static void WriteLine(object value) => WriteLine(value?.ToString());
+    [MethodImpl(NoInlining)] public static void WriteLine(string format, object arg0) => WriteLine(string.Format(format, arg0));
+    [MethodImpl(NoInlining)] public static void WriteLine(string format, object arg0, object arg1) => WriteLine(string.Format(format, arg0, arg1));
+    [MethodImpl(NoInlining)] public static void WriteLine(string format, object arg0, object arg1, object arg2) => WriteLine(string.Format(format, arg0, arg1, arg2));
+    [MethodImpl(NoInlining)] public static void WriteLine(string format, params object[] arg) => WriteLine(string.Format(format, arg));
+    [MethodImpl(NoInlining)] public static void WriteLine(string format, params ReadOnlySpan<object> arg) => WriteLine(string.Format(format, arg));
 
     sealed class StandardWriter(bool isError) : IO.TextWriter
     {

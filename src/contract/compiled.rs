@@ -11,6 +11,8 @@ use crate::types::{Def, FieldId, MethodId, TypeId};
 pub(crate) enum Symbol {
     /// A type's MethodTable, which is also the value in its RuntimeTypeHandle.
     Type(TypeId),
+    /// A type's `System.Type` object, which never moves.
+    TypeObject(TypeId),
     /// A method's MethodDesc, which is also the value in its RuntimeMethodHandle.
     Method(MethodId),
     /// The value in a RuntimeFieldHandle.

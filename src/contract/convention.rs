@@ -267,6 +267,17 @@ impl Convention {
             if buffer_in_line && index == usize::from(has_this) {
                 free.integers.split_off_first();
             }
+            let storage = types.storage(ty);
+            let kind = if storage.is_float() { &mut free.floats } else { &mut free.integers };
+            // Nearly every argument is a scalar that finds a register.
+            if let Some(size @ 1..) = storage.size()
+                && let Some(&reg) = kind.split_off_first()
+            {
+                let location =
+                    Location::Registers(Pieces::from_slice(&[Piece { reg, offset: 0, size }]));
+                layout.arguments.push(Passing { location, by_reference: false });
+                continue;
+            }
             let mut parts = self.parts(types, ty);
             let by_reference = parts.is_none() && self.structs == StructRule::Aapcs64;
             if by_reference {

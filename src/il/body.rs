@@ -126,6 +126,10 @@ impl Body {
         self[id].stack.map_or_else(Vec::new, |stack| self.stacks.to_vec(stack))
     }
 
+    pub fn uses_local_alloc(&self) -> bool {
+        self.reachable().any(|(_, instruction)| matches!(instruction.op, Op::LocalAlloc))
+    }
+
     pub fn calls_native_code(&self, types: &Types) -> bool {
         self.reachable().any(|(_, Instruction { op, .. })| match op {
             Op::CallIndirect(signature) => signature.convention.is_unmanaged(),

@@ -6,7 +6,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::effects::Effect;
-use super::{Body, HandlerKind, InstrId, Invalid, Op, Problem, RegionKind, Stack, StackType};
+use super::{
+    Body, HandlerKind, InstrId, Invalid, MAX_INSTRUCTIONS, Op, Problem, RegionKind, Stack,
+    StackType,
+};
 use crate::types::Types;
 
 /// How many errors, and how many warnings, are kept for one method.
@@ -14,9 +17,11 @@ const MAX_PROBLEMS: usize = 100;
 
 pub(super) fn run(types: &Types, mut body: Body) -> Result<Body, Invalid> {
     mark_block_starts(&mut body);
+    body.stacks.reserve(body.instructions.len());
     let mut flow = Flow {
         types,
         first_arrival: vec![0; body.instructions.len()],
+        size: body.instructions.len(),
         body,
         pending: BTreeSet::new(),
         errors: BTreeMap::new(),
@@ -28,6 +33,13 @@ pub(super) fn run(types: &Types, mut body: Body) -> Result<Body, Invalid> {
     }
     while let Some(start) = flow.pending.pop_first() {
         flow.walk_block(start);
+        if flow.size > MAX_INSTRUCTIONS {
+            let message = format!(
+                "the method is too large: with the stack values that it carries from block to block \
+                and the regions that it leaves, it passes the limit of {MAX_INSTRUCTIONS} instructions"
+            );
+            return Err(Problem::new(None, message).into());
+        }
     }
     let Flow { mut body, errors, warnings, .. } = flow;
     body.warnings = warnings.into_values().collect();
@@ -50,16 +62,15 @@ fn check_variables(types: &Types, body: &Body) -> Result<(), String> {
 }
 
 fn mark_block_starts(body: &mut Body) {
-    let mut starts = vec![InstrId(0)];
-    for (id, instruction) in (0..).map(InstrId).zip(&body.instructions) {
-        starts.extend(instruction.op.targets());
-        if !instruction.op.targets().is_empty() || !instruction.op.falls_through() {
-            starts.push(id.next());
-        }
-    }
-    for start in starts {
-        if let Some(instruction) = body.instructions.get_mut(start.index()) {
-            instruction.starts_block = true;
+    let (instructions, mut follows_jump) = (&mut body.instructions, true);
+    for index in 0..instructions.len() {
+        instructions[index].starts_block |= follows_jump;
+        let op = &instructions[index].op;
+        let targets = op.targets().len();
+        follows_jump = targets > 0 || !op.falls_through();
+        for edge in 0..targets {
+            let target = instructions[index].op.targets()[edge];
+            instructions[target.index()].starts_block = true;
         }
     }
 }
@@ -70,6 +81,8 @@ struct Flow<'a> {
     pending: BTreeSet<InstrId>,
     /// For each block, the offset of the instruction that first led to it.
     first_arrival: Vec<u32>,
+    /// As [`MAX_INSTRUCTIONS`] counts it.
+    size: usize,
     errors: BTreeMap<InstrId, Problem>,
     warnings: BTreeMap<InstrId, Problem>,
 }
@@ -155,6 +168,11 @@ impl Flow<'_> {
     }
 
     fn arrive(&mut self, source: InstrId, target: InstrId, stack: Stack) {
+        let exited = self.body.regions.exited(self.body[source].region, target).count();
+        self.size += self.body.stacks.depth(stack) as usize + exited;
+        if self.size > MAX_INSTRUCTIONS {
+            return;
+        }
         if let Err(message) = self.check_regions(source, target, stack) {
             return self.fail(source, message);
         }

@@ -29,6 +29,10 @@ pub(crate) use synthetic::BodyBuilder;
 use crate::metadata::MethodBody;
 use crate::types::{MethodId, Types};
 
+/// Bounds the time and memory that one method can take. A value on the stack counts as one more
+/// instruction at each block that it is carried into, and so does each region that is left.
+const MAX_INSTRUCTIONS: usize = 300_000;
+
 /// The method's IL with resolved operands and stack types, or what is wrong with it.
 pub(crate) fn analyze(types: &Types, method: MethodId) -> Result<Body, Invalid> {
     if let Some(builder) = synthetic::body_of(types, method) {
@@ -41,7 +45,7 @@ pub(crate) fn analyze(types: &Types, method: MethodId) -> Result<Body, Invalid> 
 /// Whether [`analyze`] has something to look at: IL in an image, or a synthetic body.
 pub(crate) fn has_body(types: &Types, method: MethodId) -> bool {
     let def = types.method(method).def();
-    def.is_some_and(|def| types.image(def.module).method(def.token).rva != 0)
+    def.is_some_and(|def| types.image(def.module).method_rva(def.token) != 0)
         || is_synthetic(types, method)
 }
 
@@ -53,7 +57,7 @@ pub(crate) fn is_synthetic(types: &Types, method: MethodId) -> bool {
 pub(crate) fn raw_body(types: &Types, method: MethodId) -> Result<MethodBody<'_>, String> {
     let def = types.method(method).def().ok_or("no assembly defines the method")?;
     let image = types.image(def.module);
-    match image.method(def.token).rva {
+    match image.method_rva(def.token) {
         0 => Err("the method has no body".into()),
         rva => image.method_body(rva).map_err(|error| error.to_string()),
     }

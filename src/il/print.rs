@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::decode::{RawInstruction, RawOperand, Undecodable, decode};
 use super::spelling::{Speller, identifier};
-use super::{Body, Instruction, Opcode, OperandKind, raw_body};
+use super::{Body, Instruction, MAX_INSTRUCTIONS, Opcode, OperandKind, raw_body};
 use crate::listing::{Callee, IlInstruction, IlLine, MethodKey, REMARK};
 use crate::metadata::{ClauseKind, MethodBody, TypeSig};
 use crate::types::{MethodId, Types};
@@ -132,7 +132,7 @@ impl Printer<'_> {
     fn code(&mut self, raw: &MethodBody) {
         let mut blocks = self.blocks(raw).into_iter().peekable();
         let mut headings = self.annotations.headings.iter().peekable();
-        for instruction in decode(raw.code) {
+        for instruction in decode(raw.code).take(MAX_INSTRUCTIONS) {
             self.close_blocks(instruction.offset);
             while let Some(block) = blocks.next_if(|block| block.range.start <= instruction.offset)
             {

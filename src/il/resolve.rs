@@ -3,14 +3,21 @@
 use super::decode::{RawInstruction, RawOperand, Undecodable, decode};
 use super::{
     BinaryOp, Body, Call, Clause, Condition, Conversion, Handle, HandlerKind, InstrId, Instruction,
-    Local, Op, Opcode, OperandKind, Prefixes, Problem, Regions, Relation, Stacks, Var,
+    Local, MAX_INSTRUCTIONS, Op, Opcode, OperandKind, Prefixes, Problem, Regions, Relation, Stacks,
+    Var,
 };
 use crate::metadata::{self, ClauseKind, MethodBody, MethodSig, Primitive, Table, Token, TypeSig};
 use crate::types::{Context, Def, MethodId, Storage, TypeError, TypeId, TypeKind, Types};
 
 pub(super) fn resolve(types: &Types, method: MethodId, raw: &MethodBody) -> Result<Body, Problem> {
     let context = types.method_context(method);
-    let decoded: Vec<_> = decode(raw.code).collect();
+    let mut decoded = Vec::with_capacity(MAX_INSTRUCTIONS.min(raw.code.len() / 2 + 4));
+    decoded.extend(decode(raw.code).take(MAX_INSTRUCTIONS + 1));
+    if decoded.len() > MAX_INSTRUCTIONS {
+        let message =
+            format!("the method is too long: the limit is {MAX_INSTRUCTIONS} instructions");
+        return Err(Problem::new(None, message));
+    }
     let mut starts = Vec::with_capacity(decoded.len() + 1);
     let mut after_prefix = false;
     for instruction in &decoded {
@@ -216,16 +223,16 @@ impl Resolver<'_> {
         let method = || types.resolve_method(token, context);
         let field = || types.resolve_field(token, context);
         Ok(match opcode {
-            Opcode::Call | Opcode::Callvirt => Op::Call(Call {
-                method: method()?,
-                is_virtual: opcode == Opcode::Callvirt,
-                extra_arguments: match types.signature(method()?).convention {
+            Opcode::Call | Opcode::Callvirt => {
+                let method = method()?;
+                let extra_arguments = match types.signature(method).convention {
                     metadata::CallingConvention::Vararg => {
                         types.extra_arguments(token, context).into()
                     }
                     _ => Box::default(),
-                },
-            }),
+                };
+                Op::Call(Call { method, is_virtual: opcode == Opcode::Callvirt, extra_arguments })
+            }
             Opcode::Newobj => Op::NewObject(method()?),
             Opcode::Jmp => Op::Jmp(method()?),
             Opcode::Ldftn => Op::FunctionPointer(method()?),

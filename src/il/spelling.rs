@@ -94,13 +94,17 @@ impl<'a> Speller<'a> {
                 (image.owner_of(token), image.field(token).name, image.field(token).signature)
             }
             Table::MethodDef => {
-                (image.owner_of(token), image.method(token).name, image.method(token).signature)
+                (image.owner_of(token), image.name_of(token), image.method(token).signature)
             }
             Table::MemberRef => {
                 let row = image.member_ref(token);
-                let is_call_site = row.parent.table() == Some(Table::MethodDef);
+                let is_call_site = image.member_parent(token).table() == Some(Table::MethodDef);
                 (
-                    if is_call_site { image.owner_of(row.parent) } else { row.parent },
+                    if is_call_site {
+                        image.owner_of(image.member_parent(token))
+                    } else {
+                        image.member_parent(token)
+                    },
                     row.name,
                     row.signature,
                 )

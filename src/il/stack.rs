@@ -124,6 +124,10 @@ impl Stacks {
         self.cells.get(stack.0.checked_sub(1)? as usize)
     }
 
+    pub(super) fn reserve(&mut self, pushes: usize) {
+        self.cells.reserve(pushes);
+    }
+
     pub fn depth(&self, stack: Stack) -> u32 {
         self.cell(stack).map_or(0, |cell| cell.depth)
     }

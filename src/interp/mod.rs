@@ -125,7 +125,7 @@ impl Interpreter<'_> {
             Implementation::Il(body) => {
                 let is_users = types.method(method).def().is_some_and(|def| {
                     def.module != types.core_module()
-                        && types.image(def.module).method(def.token).rva != 0
+                        && types.image(def.module).method_rva(def.token) != 0
                 });
                 lower::lower(types, runtime, body, is_users && self.observer.is_some())
             }

@@ -7,144 +7,175 @@ use super::ir::{BlockId, Exit, Graph};
 /// RyuJIT's guess at how many times a loop runs.
 pub(super) const LOOP_WEIGHT: f32 = 8.0;
 /// Deeper loops weigh no more, which keeps weights finite.
-const MAX_WEIGHED_DEPTH: i32 = 8;
-const UNREACHED: u32 = u32::MAX;
+const MAX_WEIGHED_DEPTH: usize = 8;
 
 /// A snapshot, which any change to an edge makes stale. The method's entry and each handler's are
 /// roots: no block dominates them.
 pub(super) struct Flow {
     /// The reachable blocks, each after all that dominate it.
     pub reverse_postorder: Vec<BlockId>,
-    /// By block, with one entry for each edge.
-    pub predecessors: Vec<SmallVec<[BlockId; 2]>>,
     /// Inner loops come before those around them.
     pub loops: Vec<Loop>,
-    /// By block: its place in `reverse_postorder`.
-    rank: Vec<u32>,
-    dominator: Vec<Option<BlockId>>,
-    /// By block: the places, in a preorder of the dominator tree, of the blocks that it dominates.
-    dominated: Vec<std::ops::Range<u32>>,
-    /// By block: the innermost loop that it is in.
-    innermost: Vec<Option<usize>>,
+    /// By block.
+    places: Vec<Place>,
+}
+
+#[derive(Default)]
+struct Place {
+    /// One entry for each edge.
+    predecessors: SmallVec<[BlockId; 4]>,
+    /// In `reverse_postorder`, counted from one. Zero if nothing leads to the block.
+    rank: u32,
+    dominator: Option<BlockId>,
+    /// The places, in a preorder of the dominator tree, of the blocks that it dominates.
+    dominated: std::ops::Range<u32>,
+    /// The innermost loop that it is in.
+    innermost: Option<u32>,
 }
 
 pub(super) struct Loop {
     pub header: BlockId,
     pub parent: Option<usize>,
+    /// One if no loop is inside it.
+    pub height: usize,
 }
 
 impl Flow {
     pub fn of(graph: &Graph) -> Flow {
-        let count = graph.blocks.len();
         let mut flow = Flow {
             reverse_postorder: reverse_postorder(graph),
-            predecessors: vec![SmallVec::new(); count],
             loops: Vec::new(),
-            rank: vec![UNREACHED; count],
-            dominator: vec![None; count],
-            dominated: vec![0..1; count],
-            innermost: vec![None; count],
+            places: super::defaults(graph.blocks.len()),
         };
-        for (rank, &block) in (0..).zip(&flow.reverse_postorder) {
-            flow.rank[block.index()] = rank;
+        let mut has_cycle = false;
+        for (rank, &block) in (1..).zip(&flow.reverse_postorder) {
+            flow.places[block.index()].rank = rank;
             for successor in graph[block].exit.successors() {
-                flow.predecessors[successor.index()].push(block);
+                let successor = &mut flow.places[successor.index()];
+                successor.predecessors.push(block);
+                has_cycle |= successor.rank != 0;
             }
         }
-        flow.find_dominators();
+        // Cooper, Harvey and Kennedy's iteration. Without a cycle, one round settles it.
+        flow.refine_dominators(true);
+        while has_cycle && flow.refine_dominators(false) {}
         flow.number_dominator_tree();
-        flow.find_loops();
+        if has_cycle {
+            flow.find_loops();
+        }
         flow
     }
 
     pub fn is_reachable(&self, block: BlockId) -> bool {
-        self.rank[block.index()] != UNREACHED
+        self.places[block.index()].rank != 0
+    }
+
+    /// A block appears once for each edge from it.
+    pub fn predecessors(&self, block: BlockId) -> &[BlockId] {
+        &self.places[block.index()].predecessors
     }
 
     pub fn dominator(&self, block: BlockId) -> Option<BlockId> {
-        self.dominator[block.index()]
+        self.places[block.index()].dominator
     }
 
     /// Every block dominates itself.
     pub fn dominates(&self, above: BlockId, below: BlockId) -> bool {
-        self.dominated[above.index()].contains(&self.dominated[below.index()].start)
+        self.places[above.index()].dominated.contains(&self.places[below.index()].dominated.start)
     }
 
     /// The loops around a block, innermost first.
     pub fn loops_around(&self, block: BlockId) -> impl Iterator<Item = usize> {
-        std::iter::successors(self.innermost[block.index()], |&inner| self.loops[inner].parent)
+        let innermost = self.places[block.index()].innermost.map(|id| id as usize);
+        std::iter::successors(innermost, |&inner| self.loops[inner].parent)
     }
 
-    /// Cooper, Harvey and Kennedy's iteration over the reverse postorder.
-    fn find_dominators(&mut self) {
-        let mut known = vec![false; self.rank.len()];
-        let mut changed = true;
-        while std::mem::take(&mut changed) {
-            for &block in &self.reverse_postorder {
-                let mut before = self.predecessors[block.index()]
-                    .iter()
-                    .copied()
-                    .filter(|before| known[before.index()]);
-                let common = before
-                    .next()
-                    .and_then(|first| before.try_fold(first, |a, b| self.common_dominator(a, b)));
-                changed |= std::mem::replace(&mut self.dominator[block.index()], common) != common;
-                known[block.index()] = true;
-            }
+    fn rank(&self, block: BlockId) -> u32 {
+        self.places[block.index()].rank
+    }
+
+    /// Gives whether anything changed. The first round knows nothing of the blocks still to come.
+    fn refine_dominators(&mut self, is_first: bool) -> bool {
+        let mut changed = false;
+        for &block in &self.reverse_postorder {
+            // The deepest first, so that a chain of branches to one place is climbed once.
+            let is_known = |&before: &BlockId| !is_first || self.rank(before) < self.rank(block);
+            let mut before = self.predecessors(block).iter().copied().rev().filter(is_known);
+            let common = before
+                .next()
+                .and_then(|first| before.try_fold(first, |a, b| self.common_dominator(a, b)));
+            changed |=
+                std::mem::replace(&mut self.places[block.index()].dominator, common) != common;
         }
+        changed
     }
 
     fn common_dominator(&self, mut a: BlockId, mut b: BlockId) -> Option<BlockId> {
         while a != b {
-            let later = if self.rank[a.index()] > self.rank[b.index()] { &mut a } else { &mut b };
+            let later = if self.rank(a) > self.rank(b) { &mut a } else { &mut b };
             *later = self.dominator(*later)?;
         }
         Some(a)
     }
 
+    /// Each range is first made within its parent's, children from the last to the first, and then
+    /// moved to where the parent's lies.
     fn number_dominator_tree(&mut self) {
+        let mut in_roots = 0;
         for &block in self.reverse_postorder.iter().rev() {
-            if let Some(parent) = self.dominator(block) {
-                self.dominated[parent.index()].end += self.dominated[block.index()].end;
-            }
+            let size = self.places[block.index()].dominated.end + 1;
+            let taken = match self.dominator(block) {
+                Some(parent) => &mut self.places[parent.index()].dominated.end,
+                None => &mut in_roots,
+            };
+            *taken += size;
+            self.places[block.index()].dominated = *taken - size..*taken;
         }
-        let (mut next_root, mut next_child) = (0, vec![0; self.rank.len()]);
         for &block in &self.reverse_postorder {
-            let next = self
-                .dominator(block)
-                .map_or(&mut next_root, |parent| &mut next_child[parent.index()]);
-            let place = *next..*next + self.dominated[block.index()].end;
-            *next = place.end;
-            next_child[block.index()] = place.start + 1;
-            self.dominated[block.index()] = place;
+            let base =
+                self.dominator(block).map_or(0, |it| self.places[it.index()].dominated.start + 1);
+            let place = &mut self.places[block.index()].dominated;
+            *place = base + place.start..base + place.end;
         }
     }
 
     fn find_loops(&mut self) {
+        // By loop: a loop around it, or else itself. Following this leads to the outermost so far.
+        let mut outer: Vec<usize> = Vec::new();
         for &header in self.reverse_postorder.iter().rev() {
-            let before = self.predecessors[header.index()].iter().copied();
+            let before = self.predecessors(header).iter().copied();
             let mut pending: Vec<_> =
                 before.filter(|&latch| self.dominates(header, latch)).collect();
             if pending.is_empty() {
                 continue;
             }
             let id = self.loops.len();
-            self.loops.push(Loop { header, parent: None });
-            self.innermost[header.index()] = Some(id);
+            self.loops.push(Loop { header, parent: None, height: 1 });
+            outer.push(id);
+            self.places[header.index()].innermost = Some(id as u32);
             while let Some(block) = pending.pop() {
                 // A block of an inner loop stands for that whole loop.
-                let entry = match self.loops_around(block).last() {
+                let outermost = self.loops_around(block).next().map(|mut inner| {
+                    while outer[inner] != inner {
+                        outer[inner] = outer[outer[inner]];
+                        inner = outer[inner];
+                    }
+                    inner
+                });
+                let entry = match outermost {
                     Some(outermost) if outermost == id => continue,
                     Some(outermost) => {
-                        self.loops[outermost].parent = Some(id);
+                        (self.loops[outermost].parent, outer[outermost]) = (Some(id), id);
+                        self.loops[id].height =
+                            self.loops[id].height.max(self.loops[outermost].height + 1);
                         self.loops[outermost].header
                     }
                     None => {
-                        self.innermost[block.index()] = Some(id);
+                        self.places[block.index()].innermost = Some(id as u32);
                         block
                     }
                 };
-                pending.extend(&self.predecessors[entry.index()]);
+                pending.extend(self.predecessors(entry));
             }
         }
     }
@@ -154,11 +185,12 @@ fn reverse_postorder(graph: &Graph) -> Vec<BlockId> {
     let handlers = graph.order.iter().copied().filter(|&block| graph[block].handles.is_some());
     let (mut seen, mut postorder) =
         (vec![false; graph.blocks.len()], Vec::with_capacity(graph.order.len()));
+    let mut path = Vec::with_capacity(graph.order.len());
     for root in std::iter::once(graph.order[0]).chain(handlers) {
-        let mut path = vec![(root, graph[root].exit.successors().into_iter())];
+        path.push((root, graph[root].exit.successors()));
         while let Some((block, successors)) = path.last_mut() {
             match successors.find(|next| !std::mem::replace(&mut seen[next.index()], true)) {
-                Some(next) => path.push((next, graph[next].exit.successors().into_iter())),
+                Some(next) => path.push((next, graph[next].exit.successors())),
                 None => {
                     postorder.push(*block);
                     path.pop();
@@ -171,35 +203,36 @@ fn reverse_postorder(graph: &Graph) -> Vec<BlockId> {
 }
 
 /// Drops what cannot be reached, guesses weights, and puts each funclet after the main body.
-pub(super) fn order_blocks(graph: &mut Graph) {
-    if graph.order.len() > 1 {
-        weigh_and_order(graph, &Flow::of(graph));
+/// Gives how deeply the loops nest.
+pub(super) fn order_blocks(graph: &mut Graph) -> usize {
+    if graph.order.len() == 1 {
+        return 0;
     }
+    let flow = Flow::of(graph);
+    weigh_and_order(graph, &flow);
+    flow.loops.iter().map(|it| it.height).max().unwrap_or(0)
 }
 
 pub(super) fn weigh_and_order(graph: &mut Graph, flow: &Flow) {
-    let (mut order, unreachable): (Vec<BlockId>, Vec<BlockId>) =
-        graph.order.iter().partition(|&&block| flow.is_reachable(block));
-    for block in unreachable {
-        for statement in std::mem::take(&mut graph[block].statements) {
-            graph.discard(statement, "nothing leads to it", None);
-        }
-    }
+    graph.keep_blocks(|block| flow.is_reachable(block));
+    let mut order = std::mem::take(&mut graph.order);
     for &block in flow.reverse_postorder.iter().rev() {
-        let successors = graph[block].exit.successors();
-        let only_throws = graph[block].exit == Exit::Throw
-            || !successors.is_empty() && successors.iter().all(|&next| graph[next].weight == 0.0);
-        let depth = flow.loops_around(block).count() as i32;
+        let exit = &graph[block].exit;
+        let only_throws = matches!(exit, Exit::Throw)
+            || exit.successor(0).is_some()
+                && exit.successors().all(|next| graph[next].weight == 0.0);
         graph[block].weight = if only_throws && block != order[0] {
             0.0
         } else {
-            LOOP_WEIGHT.powi(depth.min(MAX_WEIGHED_DEPTH))
+            flow.loops_around(block).take(MAX_WEIGHED_DEPTH).map(|_| LOOP_WEIGHT).product()
         };
     }
-    order.sort_by_key(|&block| {
-        graph.funclet_of(block).map(|(clause, kind)| {
-            (clause, kind == crate::il::RegionKind::Handler, graph[block].handles.is_none())
-        })
-    });
+    if !graph.body.regions.clauses.is_empty() {
+        order.sort_by_key(|&block| {
+            graph.funclet_of(block).map(|(clause, kind)| {
+                (clause, kind == crate::il::RegionKind::Handler, graph[block].handles.is_none())
+            })
+        });
+    }
     graph.order = order;
 }

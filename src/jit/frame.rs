@@ -7,9 +7,11 @@ use std::ops::Range;
 use super::backend::Traits;
 use super::machine::{Code, SlotId, SlotKind};
 use crate::contract::convention::RegSet;
-use crate::listing::comment::FramePointerReason;
+use crate::listing::comment::{FramePointerReason, ZeroingMethod};
 
-/// Far below any real stack's size would be too strict; this keeps every offset in 32 bits.
+/// A frame of this size or more is probed, so that it cannot step over the guard page.
+pub(super) const PAGE: u32 = 0x1000;
+/// Keeps every offset in 32 bits.
 const MAX_FRAME_BYTES: u64 = 1 << 28;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,6 +78,16 @@ impl Frame {
 
     pub fn place(&self, slot: SlotId) -> Place {
         self.places[slot.0 as usize]
+    }
+
+    /// `for_few` is how the target zeroes so little that a vector register would not pay.
+    pub fn zeroing_method(&self, for_few: ZeroingMethod) -> Option<ZeroingMethod> {
+        match self.zeroed_bytes {
+            0 => None,
+            1..=16 => Some(for_few),
+            17..=192 => Some(ZeroingMethod::VectorStores),
+            _ => Some(ZeroingMethod::Loop),
+        }
     }
 
     /// The zeroed slots that overlap a range of the locals, the first local first.

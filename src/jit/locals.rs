@@ -1,8 +1,8 @@
 //! Decides which locals may have registers, and which something may read before it writes.
 
-use super::ir::{Exit, Graph, Op};
+use super::ir::{Exit, Flags, Graph, Op};
 use super::liveness::{Edges, LiveSets, Liveness};
-use crate::listing::Opt;
+use crate::listing::NodeId;
 use crate::listing::comment::InMemory;
 
 /// What the trees do with each local.
@@ -10,6 +10,13 @@ pub(super) struct Usage {
     pub references: Vec<u32>,
     /// Whether its value on entry may be read.
     pub read_first: Vec<bool>,
+}
+
+/// By local.
+pub(super) struct LiveAtEdges {
+    pub on_entry: Vec<bool>,
+    /// Whether its value passes into or out of a funclet. Registers do not survive that.
+    pub shared_with_handlers: Vec<bool>,
 }
 
 impl Graph<'_> {
@@ -24,28 +31,31 @@ impl Graph<'_> {
                 }
             });
         }
-        let mut changed = false;
+        let (mut lost, mut gained) = (false, false);
         for (local, taken) in self.locals.iter_mut().zip(taken) {
-            changed |= std::mem::replace(&mut local.address_taken, taken) != taken;
+            let was_taken = std::mem::replace(&mut local.address_taken, taken);
+            (lost, gained) = (lost || was_taken && !taken, gained || taken && !was_taken);
         }
-        if changed {
-            for statement in self.statements().collect::<Vec<_>>() {
+        // A tree with no effect has none to lose.
+        let is_stale = |&root: &NodeId| gained || self[root].flags.intersects(Flags::EFFECTS);
+        if lost || gained {
+            for statement in self.statements().filter(is_stale).collect::<Vec<_>>() {
                 self.summarise_tree(statement);
             }
         }
     }
 
-    pub(super) fn summarise_tree(&mut self, root: crate::listing::NodeId) {
+    pub(super) fn summarise_tree(&mut self, root: NodeId) {
         for index in 0..self[root].operands.len() {
             self.summarise_tree(self.operand(root, index));
         }
         self.summarise(root);
     }
 
-    /// Leaves out the edges that exceptions take: see [`Self::shared_with_handlers`].
+    /// Leaves out the edges that exceptions take: see [`LiveAtEdges`].
     pub(super) fn live_locals(&self) -> LiveSets {
         let mut liveness = Liveness::new(self.locals.len());
-        let mut predecessors: Edges = vec![Default::default(); self.blocks.len()];
+        let mut predecessors: Edges = super::defaults(self.blocks.len());
         for &block in &self.order {
             for successor in self[block].exit.successors() {
                 predecessors[successor.index()].push(block.0);
@@ -65,8 +75,7 @@ impl Graph<'_> {
         liveness.solve(&predecessors)
     }
 
-    /// The locals whose values pass into or out of a funclet. Registers do not survive that.
-    pub(super) fn shared_with_handlers(&self, live: &LiveSets) -> Vec<bool> {
+    pub(super) fn live_at_edges(&self, live: &LiveSets) -> LiveAtEdges {
         let mut shared = vec![false; self.locals.len()];
         for &block in &self.order {
             let resumes_at = match self[block].exit {
@@ -74,14 +83,17 @@ impl Graph<'_> {
                 _ => None,
             };
             for entry in resumes_at.into_iter().chain(self[block].handles.map(|_| block)) {
-                live.live_in[entry.index()].iter().for_each(|&local| shared[local as usize] = true);
+                live.each_live_in(entry.index(), |local| shared[local] = true);
             }
         }
-        shared
+        let mut on_entry = shared.clone();
+        live.each_live_in(self.order[0].index(), |local| on_entry[local] = true);
+        LiveAtEdges { on_entry, shared_with_handlers: shared }
     }
 }
 
-pub(super) fn classify(graph: &mut Graph, opt: Opt) -> Usage {
+/// `live` is `None` for unoptimised code.
+pub(super) fn classify(graph: &mut Graph, live: Option<LiveAtEdges>) -> Usage {
     let count = graph.locals.len();
     let (mut references, mut in_parts) = (vec![0; count], vec![false; count]);
     for statement in graph.statements() {
@@ -92,16 +104,10 @@ pub(super) fn classify(graph: &mut Graph, opt: Opt) -> Usage {
             }
         });
     }
-    if opt == Opt::Min {
+    let Some(LiveAtEdges { on_entry: read_first, shared_with_handlers: shared }) = live else {
         graph.locals.iter_mut().for_each(|local| local.in_memory = Some(InMemory::Unoptimised));
         return Usage { references, read_first: vec![true; count] };
-    }
-    let live = graph.live_locals();
-    let shared = graph.shared_with_handlers(&live);
-    let mut read_first = shared.clone();
-    live.live_in[graph.order[0].index()]
-        .iter()
-        .for_each(|&local| read_first[local as usize] = true);
+    };
     for (index, local) in graph.locals.iter_mut().enumerate() {
         let reasons = [
             (local.address_taken, InMemory::AddressTaken),

@@ -31,7 +31,6 @@ use crate::contract::CompiledMethod;
 use crate::contract::convention::RegSet;
 use crate::il::Body;
 use crate::listing::{Listing, Opt, Phase, Target};
-use crate::metadata::flags::method_impl;
 use crate::types::Types;
 
 pub(crate) use report::disassemble;
@@ -78,11 +77,17 @@ pub(crate) fn imported_trees(
     report::snapshot(&graph)
 }
 
+/// `vec![T::default(); count]`, without the clones, which for a `SmallVec` cost ten times as much.
+fn defaults<T: Default>(count: usize) -> Vec<T> {
+    std::iter::repeat_with(T::default).take(count).collect()
+}
+
 /// What each phase left behind.
 struct Compilation<'a> {
     backend: &'static dyn backend::Backend,
-    /// What was used, since a method may ask not to be optimised.
+    /// What was used, and why if that is less than was asked for.
     opt: Opt,
+    why_unoptimised: Option<&'static str>,
     snapshots: Option<report::Snapshots>,
     graph: ir::Graph<'a>,
     usage: locals::Usage,
@@ -96,23 +101,29 @@ struct Compilation<'a> {
 impl<'a> Compilation<'a> {
     fn run(types: &'a Types, body: &'a Body, request: &Request) -> Result<Self, String> {
         let backend = backend::for_target(request.target);
-        let mut graph = ir::Graph::new(types, body, request.comments);
-        let declines = types.method(body.method).impl_flags & method_impl::NO_OPTIMIZATION != 0;
-        let opt = if declines { Opt::Min } else { request.opt };
+        let import = |opt| {
+            let mut graph = ir::Graph::new(types, body, request.comments);
+            import::import(&mut graph, opt, request.local_names);
+            let loop_depth = flow::order_blocks(&mut graph);
+            (graph, loop_depth)
+        };
+        let (mut graph, loop_depth) = import(request.opt);
+        let why_unoptimised =
+            opt::obstacle(&graph, loop_depth).filter(|_| request.opt == Opt::Full);
+        let mut opt = request.opt;
+        if why_unoptimised.is_some() {
+            (graph, opt) = (import(Opt::Min).0, Opt::Min);
+        }
         let mut snapshots =
             request.phase.map(|phase| report::Snapshots::new(phase, Phase::all(opt)));
         let mut after = |graph: &ir::Graph, phase| {
             snapshots.iter_mut().for_each(|snapshots| snapshots.after(graph, phase));
             if cfg!(debug_assertions) { verify::verify(graph, phase) } else { Ok(()) }
         };
-        import::import(&mut graph, opt, request.local_names);
-        flow::order_blocks(&mut graph);
         graph.find_taken_addresses();
         after(&graph, Phase::Import)?;
-        if opt == Opt::Full {
-            opt::optimise(&mut graph, after)?;
-        }
-        let usage = locals::classify(&mut graph, opt);
+        let live = (opt == Opt::Full).then(|| opt::optimise(&mut graph, after)).transpose()?;
+        let usage = locals::classify(&mut graph, live);
         let (mut code, fates) = lower::lower(&mut graph, backend, &usage, opt);
         let allowed = RegSet::ALL.without(request.withheld);
         let allocation = regalloc::allocate(&graph, &mut code, backend, allowed)?;
@@ -121,6 +132,7 @@ impl<'a> Compilation<'a> {
         Ok(Compilation {
             backend,
             opt,
+            why_unoptimised,
             snapshots,
             graph,
             usage,

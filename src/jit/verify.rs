@@ -18,7 +18,7 @@ pub(super) fn verify(graph: &Graph, phase: Phase) -> Result<(), String> {
         if !statements.last().is_some_and(|&last| ends(graph, last, &graph[block].exit)) {
             fault = Some(format!("{block:?} lacks its terminator"));
         }
-        if graph[block].exit.successors().iter().any(|next| !is_placed[next.index()]) {
+        if graph[block].exit.successors().any(|next| !is_placed[next.index()]) {
             fault = Some(format!("{block:?} leads to a block that is gone"));
         }
         for (index, &root) in statements.iter().enumerate() {

@@ -4,6 +4,7 @@
 //! the method that uses it and not the file.
 
 use std::borrow::Cow;
+use std::ffi::CStr;
 use std::ops::Range;
 
 use object::LittleEndian;
@@ -113,9 +114,8 @@ impl Image {
         }
         let (mut bytes, layout) = (self.bytes.to_vec(), &self.tables[Table::MethodDef as usize]);
         let globals = self.methods_of(Token::new(Table::TypeDef, 1));
-        for row in globals
-            .filter(|&it| self.has_row(it) && self.method(it).name == ".cctor")
-            .map(Token::row)
+        for row in
+            globals.filter(|&it| self.has_row(it) && self.name_of(it) == ".cctor").map(Token::row)
         {
             let cell = |column| self.cell(Table::MethodDef, row, column);
             // The name loses its dot.
@@ -343,7 +343,7 @@ fn read_pe<Headers: ImageNtHeaders>(bytes: &[u8]) -> Result<(Vec<Section>, u32, 
 }
 
 fn until_nul(bytes: &[u8]) -> &[u8] {
-    bytes.split(|&byte| byte == 0).next().unwrap_or_default()
+    CStr::from_bytes_until_nul(bytes).map_or(bytes, CStr::to_bytes)
 }
 
 fn sized(bytes: &[u8]) -> Option<&[u8]> {

@@ -30,7 +30,6 @@ pub(crate) struct MethodRow<'a> {
 }
 
 pub(crate) struct MemberRefRow<'a> {
-    pub parent: Token,
     pub name: &'a str,
     pub signature: &'a [u8],
 }
@@ -46,6 +45,17 @@ pub(crate) struct PInvokeRow<'a> {
     pub flags: u16,
     pub entry_point: &'a str,
     pub library: &'a str,
+}
+
+fn name_cell(token: Token) -> Option<(Table, usize)> {
+    match token.table()? {
+        table @ (Table::TypeDef | Table::TypeRef | Table::Field | Table::MemberRef) => {
+            Some((table, 1))
+        }
+        table @ Table::ExportedType => Some((table, 2)),
+        table @ Table::MethodDef => Some((table, 3)),
+        _ => None,
+    }
 }
 
 impl Image {
@@ -114,23 +124,35 @@ impl Image {
         }
     }
 
-    /// Whether a method or a field has this name, without reading the rest of its row.
-    pub fn is_named(&self, member: Token, name: &str) -> bool {
-        let (table, column) = if member.table() == Some(Table::Field) {
-            (Table::Field, 1)
-        } else {
-            (Table::MethodDef, 3)
-        };
-        self.string_cell_is(table, member.row(), column, name)
+    /// The simple name of a type, a method or a field, without reading the rest of its row.
+    pub fn name_of(&self, token: Token) -> &str {
+        name_cell(token).map_or("", |(table, column)| self.string_cell(table, token.row(), column))
+    }
+
+    pub fn is_named(&self, token: Token, name: &str) -> bool {
+        name_cell(token)
+            .is_some_and(|(table, column)| self.string_cell_is(table, token.row(), column, name))
     }
 
     pub fn member_ref(&self, token: Token) -> MemberRefRow<'_> {
         let (table, row) = (Table::MemberRef, token.row());
         MemberRefRow {
-            parent: self.token_cell(table, row, 0),
             name: self.string_cell(table, row, 1),
             signature: self.blob_cell(table, row, 2),
         }
+    }
+
+    /// The type, or for a vararg call the method, that a member reference belongs to.
+    pub fn member_parent(&self, token: Token) -> Token {
+        self.token_cell(Table::MemberRef, token.row(), 0)
+    }
+
+    pub fn method_rva(&self, token: Token) -> u32 {
+        self.cell(Table::MethodDef, token.row(), 0)
+    }
+
+    pub fn method_flags(&self, token: Token) -> u16 {
+        self.cell(Table::MethodDef, token.row(), 2) as u16
     }
 
     /// The generic method, and the blob of its type arguments.
@@ -147,14 +169,22 @@ impl Image {
         self.blob_cell(Table::StandAloneSig, token.row(), 0)
     }
 
+    /// A type's fields or methods, as `table` says.
+    pub fn members_of(
+        &self,
+        ty: Token,
+        table: Table,
+    ) -> impl ExactSizeIterator<Item = Token> + use<> {
+        let column = if table == Table::Field { 4 } else { 5 };
+        self.list(Table::TypeDef, ty.row(), column, table).map(move |row| Token::new(table, row))
+    }
+
     pub fn fields_of(&self, ty: Token) -> impl Iterator<Item = Token> + use<> {
-        self.list(Table::TypeDef, ty.row(), 4, Table::Field)
-            .map(|row| Token::new(Table::Field, row))
+        self.members_of(ty, Table::Field)
     }
 
     pub fn methods_of(&self, ty: Token) -> impl Iterator<Item = Token> + use<> {
-        let rows = self.list(Table::TypeDef, ty.row(), 5, Table::MethodDef);
-        rows.map(|row| Token::new(Table::MethodDef, row))
+        self.members_of(ty, Table::MethodDef)
     }
 
     /// The type that declares a field or a method.
@@ -255,19 +285,15 @@ impl Image {
     pub fn attribute(&self, owner: Token, type_name: &str) -> Option<&[u8]> {
         let table = Table::CustomAttribute;
         self.rows_of(table, 0, owner)
-            .find(|&row| self.attribute_name(self.token_cell(table, row, 1)) == type_name)
+            .find(|&row| self.is_of_type(self.token_cell(table, row, 1), type_name))
             .map(|row| self.blob_cell(table, row, 2))
     }
 
-    fn attribute_name(&self, constructor: Token) -> &str {
+    fn is_of_type(&self, constructor: Token, name: &str) -> bool {
         let ty = match constructor.table() {
             Some(Table::MethodDef) => self.owner_of(constructor),
-            _ => self.member_ref(constructor).parent,
+            _ => self.member_parent(constructor),
         };
-        match ty.table() {
-            Some(Table::TypeDef) => self.type_def(ty).name,
-            Some(Table::TypeRef) => self.type_ref(ty).name,
-            _ => "",
-        }
+        self.is_named(ty, name)
     }
 }

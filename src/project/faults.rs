@@ -167,9 +167,7 @@ fn missing_member(types: &Types, owner: TypeId, name: &str, kind: Member) -> Dia
     for def in types.ancestry(owner).filter_map(|ty| types.def(ty)) {
         let image = types.image(def.module);
         match kind {
-            Member::Method => {
-                names.extend(image.methods_of(def.token).map(|it| image.method(it).name))
-            }
+            Member::Method => names.extend(image.methods_of(def.token).map(|it| image.name_of(it))),
             Member::Field => {
                 names.extend(image.fields_of(def.token).map(|it| image.field(it).name))
             }

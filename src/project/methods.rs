@@ -75,7 +75,7 @@ impl Project {
 
     fn summary(&self, key: MethodKey) -> MethodSummary {
         let (image, token) = (&self.opened.image, self.own_token(MethodId(key.0)));
-        let body = token.and_then(|token| image.method_body(image.method(token).rva).ok());
+        let body = token.and_then(|token| image.method_body(image.method_rva(token)).ok());
         MethodSummary {
             key,
             name: self.name(key).clone(),
@@ -121,13 +121,13 @@ impl Project {
             let owner = image.type_def(image.owner_of(token)).name;
             let owner = plain(owner.split('`').next().unwrap_or_default());
             let bonus = if whole.contains(&owner) { 0.25 } else { 0.0 };
-            strsim::jaro_winkler(&method, &plain(image.method(token).name)) + bonus
+            strsim::jaro_winkler(&method, &plain(image.name_of(token))) + bonus
         };
         let mut scored: Vec<_> =
             image.tokens(Table::MethodDef).map(|token| (score(token), token)).collect();
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));
         // One overload stands for the rest.
-        scored.dedup_by_key(|&mut (_, token)| (image.owner_of(token), image.method(token).name));
+        scored.dedup_by_key(|&mut (_, token)| (image.owner_of(token), image.name_of(token)));
         scored.iter().take(COUNT).map(|&(_, token)| self.key_of(token)).collect()
     }
 
@@ -146,8 +146,7 @@ impl Project {
             "",
             &type_name,
         )?;
-        let token =
-            image.methods_of(machine.token).find(|&it| image.method(it).name == "MoveNext")?;
+        let token = image.methods_of(machine.token).find(|&it| image.name_of(it) == "MoveNext")?;
         Some(MethodKey(types.open_method(Def { token, ..def }).0))
     }
 }

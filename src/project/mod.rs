@@ -75,8 +75,11 @@ impl Project {
     /// What is compiled or run for a key: the method, or if it is an open generic its default instance.
     pub(crate) fn method_id(&self, key: MethodKey) -> MethodId {
         let method = MethodId(key.0);
+        let declared = self.types.method(method);
+        let has_arguments =
+            !declared.arguments.is_empty() || !self.types.type_arguments(declared.owner).is_empty();
         let open =
-            self.types.method(method).def().filter(|&def| self.types.open_method(def) == method);
+            declared.def().filter(|&def| has_arguments && self.types.open_method(def) == method);
         open.map_or(method, |def| self.types.default_instance(def))
     }
 

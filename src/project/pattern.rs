@@ -74,7 +74,7 @@ impl Pattern {
     /// The method of the main module at `token`, at the pattern's type arguments, if it matches.
     pub fn select(&self, types: &Types, token: Token) -> Option<MethodId> {
         let (image, def) = (types.image(Types::MAIN), Def { module: Types::MAIN, token });
-        let name = image.method(token).name;
+        let name = image.name_of(token);
         let is_literal = self.method.is_literally(name);
         // An explicit implementation is also known by its last part.
         let short_name = name.rsplit_once('.').map(|it| it.1).filter(|_| !name.starts_with('.'));

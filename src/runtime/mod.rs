@@ -163,6 +163,7 @@ impl<'a> Runtime<'a> {
     pub fn address_of(&self, symbol: Symbol) -> Option<usize> {
         Some(match symbol {
             Symbol::Type(ty) => self.table(ty).address(),
+            Symbol::TypeObject(ty) => self.type_object(self.table(ty)).address().0,
             Symbol::Method(method) => tables::handle(method.0),
             Symbol::Field(field) => tables::handle(field.0),
             Symbol::EntryPoint(method) => self.entry_point(method),

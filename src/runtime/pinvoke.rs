@@ -134,7 +134,7 @@ impl Runtime<'_> {
             .and_then(|def| types.image(def.module).native_type(def.token, sequence as u32));
         let is_unicode =
             types.pinvoke(method).is_some_and(|row| row.flags & CHAR_SET_MASK == CHAR_SET_UNICODE);
-        let is_blittable = |ty| self.is_blittable(ty, is_unicode);
+        let is_blittable = |ty| types.is_blittable(ty, is_unicode);
         let [pointer, byte, int32] =
             [Primitive::IntPtr, Primitive::Byte, Primitive::Int32].map(|it| types.primitive(it));
         Ok(match (types.as_primitive(ty), types.kind(ty), declared) {
@@ -160,17 +160,5 @@ impl Runtime<'_> {
                 ));
             }
         })
-    }
-
-    /// Whether C sees the same bytes. It has a wider `bool`, and usually a narrower `char`.
-    fn is_blittable(&self, ty: TypeId, is_unicode: bool) -> bool {
-        let types = self.types;
-        let mut is_same = types.check(ty).is_ok() && types.gc_slots(ty).is_empty();
-        types.visit_scalars(ty, 0, &mut |_, scalar| match types.as_primitive(scalar) {
-            Some(Primitive::Boolean) => is_same = false,
-            Some(Primitive::Char) => is_same &= is_unicode,
-            _ => {}
-        });
-        is_same
     }
 }

@@ -1,10 +1,14 @@
 //! Which types an object can be cast to (ECMA-335 I.8.7).
 
+use std::cell::Cell;
+
 use super::{Storage, TypeId, TypeKind, Types};
 use crate::metadata::{Primitive, flags};
 
 /// Variance can recurse without end on types that implement ever larger instances.
-const MAX_VARIANCE_DEPTH: u32 = 32;
+const MAX_CAST_STEPS: u32 = 256;
+/// Such types, which .NET refuses to load, also have interfaces without end.
+const MAX_INTERFACES: usize = 512;
 
 impl Types {
     pub(super) fn declared_interfaces(&self, ty: TypeId) -> impl Iterator<Item = TypeId> {
@@ -27,8 +31,11 @@ impl Types {
             let mut all =
                 self.parent(ty).map_or(&[][..], |parent| self.interfaces(parent)).to_vec();
             for declared in self.declared_interfaces(ty) {
+                if all.len() >= MAX_INTERFACES {
+                    break;
+                }
                 for &interface in std::iter::once(&declared).chain(self.interfaces(declared)) {
-                    if !all.contains(&interface) {
+                    if all.len() < MAX_INTERFACES && !all.contains(&interface) {
                         all.push(interface);
                     }
                 }
@@ -40,36 +47,38 @@ impl Types {
 
     /// Whether an object of type `from` (boxed, if a value type) is an instance of `to`.
     pub fn is_assignable(&self, from: TypeId, to: TypeId) -> bool {
-        self.assignable_within(from, to, MAX_VARIANCE_DEPTH)
+        self.assignable_within(from, to, &Cell::new(MAX_CAST_STEPS))
     }
 
-    fn assignable_within(&self, from: TypeId, to: TypeId, depth: u32) -> bool {
+    fn assignable_within(&self, from: TypeId, to: TypeId, steps: &Cell<u32>) -> bool {
         if from == to || to == self.object() {
             return true;
         }
-        let Some(depth) = depth.checked_sub(1) else { return false };
+        if steps.replace(steps.get().saturating_sub(1)) == 0 {
+            return false;
+        }
         match (self.kind(from), self.kind(to)) {
             (&TypeKind::Vector(from), &TypeKind::Vector(to))
             | (&TypeKind::Vector(from), &TypeKind::Array { element: to, rank: 1 }) => {
-                self.elements_compatible(from, to, depth)
+                self.elements_compatible(from, to, steps)
             }
             (
                 &TypeKind::Array { element: from, rank },
                 &TypeKind::Array { element: to, rank: other },
-            ) => rank == other && self.elements_compatible(from, to, depth),
+            ) => rank == other && self.elements_compatible(from, to, steps),
             (&TypeKind::Vector(element), TypeKind::Named { def, arguments })
                 if arguments.len() == 1 =>
             {
                 self.interfaces(from).iter().any(|&interface| self.def(interface) == Some(*def))
-                    && self.elements_compatible(element, arguments[0], depth)
+                    && self.elements_compatible(element, arguments[0], steps)
             }
             _ if self.is_interface(to) => (std::iter::once(&from).chain(self.interfaces(from)))
-                .any(|&interface| self.matches_by_variance(interface, to, depth)),
-            _ => self.ancestry(from).any(|base| self.matches_by_variance(base, to, depth)),
+                .any(|&interface| self.matches_by_variance(interface, to, steps)),
+            _ => self.ancestry(from).any(|base| self.matches_by_variance(base, to, steps)),
         }
     }
 
-    fn elements_compatible(&self, from: TypeId, to: TypeId, depth: u32) -> bool {
+    fn elements_compatible(&self, from: TypeId, to: TypeId, steps: &Cell<u32>) -> bool {
         // Integers of one size are interchangeable, but not with `bool` or `char`.
         let integer_kind = |ty| match self.underlying(ty)? {
             Primitive::SByte | Primitive::Byte => Some(Primitive::Byte),
@@ -80,14 +89,14 @@ impl Types {
             other => Some(other),
         };
         match self.storage(from) {
-            Storage::Ref => self.assignable_within(from, to, depth),
+            Storage::Ref => self.assignable_within(from, to, steps),
             _ => {
                 from == to || integer_kind(from).is_some_and(|kind| integer_kind(to) == Some(kind))
             }
         }
     }
 
-    fn matches_by_variance(&self, from: TypeId, to: TypeId, depth: u32) -> bool {
+    fn matches_by_variance(&self, from: TypeId, to: TypeId, steps: &Cell<u32>) -> bool {
         if from == to {
             return true;
         }
@@ -95,7 +104,7 @@ impl Types {
             return false;
         };
         let converts = |from, to| {
-            self.storage(from) == Storage::Ref && self.assignable_within(from, to, depth)
+            self.storage(from) == Storage::Ref && self.assignable_within(from, to, steps)
         };
         let pairs = self.type_arguments(from).iter().zip(self.type_arguments(to));
         let params = self.image(def.module).generic_params(def.token);

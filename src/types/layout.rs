@@ -3,11 +3,13 @@
 use std::cmp::Reverse;
 
 use super::{Def, FieldId, MAX_NESTING, Storage, TypeError, TypeId, TypeKind, Types};
-use crate::metadata::{BlobReader, flags};
+use crate::metadata::{BlobReader, Primitive, flags};
 
 const POINTER_SIZE: u32 = 8;
 /// CoreCLR's limit on a field's offset.
 const MAX_SIZE: u64 = (1 << 27) - 8;
+/// Each reference in a type is listed, and a few lines of IL can declare millions.
+const MAX_REFERENCES: usize = 1 << 16;
 
 /// For a value type, of the bare value. For a class, of the object from its MethodTable pointer.
 #[derive(Clone, Debug, Default)]
@@ -19,6 +21,10 @@ pub(crate) struct Layout {
     pub fields: Vec<FieldId>,
     /// By rising offset.
     pub gc_slots: Vec<GcSlot>,
+    /// How many times the fields stand: more than once only in an inline array.
+    repeats: u32,
+    /// See [`Types::has_custom_layout`].
+    is_custom: bool,
     error: Option<TypeError>,
 }
 
@@ -93,10 +99,10 @@ impl Types {
         if self.storage(ty) != Storage::Struct {
             return visit(base, ty);
         }
-        let repeats = self.def(ty).map_or(1, |def| self.inline_array_length(def));
-        for &field in &self.layout(ty).fields {
+        let layout = self.layout(ty);
+        for &field in &layout.fields {
             let field_type = self.field(field).ty;
-            for index in 0..repeats {
+            for index in 0..layout.repeats {
                 let offset = self.field_offset(field) + index * self.size_of(field_type);
                 self.visit_scalars(field_type, base + offset, visit);
             }
@@ -105,21 +111,32 @@ impl Types {
 
     /// Whether a struct, or one inside it, has bytes that belong to no field or to several.
     pub fn has_custom_layout(&self, ty: TypeId) -> bool {
-        let Some(def) = self.def(ty).filter(|_| self.storage(ty) == Storage::Struct) else {
-            return false;
-        };
-        let fields = &self.layout(ty).fields;
-        self.entry(ty).flags & flags::type_def::EXPLICIT_LAYOUT != 0
-            || self.image(def.module).class_layout(def.token).1 > 0 && !fields.is_empty()
-            || fields.is_empty() && self.size_of(ty) > 1
-            || self.inline_array_length(def) > 1
-            || fields.iter().any(|&field| self.has_custom_layout(self.field(field).ty))
+        self.storage(ty) == Storage::Struct && self.layout(ty).is_custom
+    }
+
+    /// Whether C sees the same bytes. It has a wider `bool`, and usually a narrower `char`.
+    pub fn is_blittable(&self, ty: TypeId, has_wide_chars: bool) -> bool {
+        match self.as_primitive(ty) {
+            Some(Primitive::Boolean) => false,
+            Some(Primitive::Char) => has_wide_chars,
+            _ if self.check(ty).is_err() || !self.gc_slots(ty).is_empty() => false,
+            _ if self.storage(ty) != Storage::Struct => true,
+            _ => {
+                let mut inside: Vec<_> =
+                    self.layout(ty).fields.iter().map(|&it| self.field(it).ty).collect();
+                inside.sort_unstable();
+                inside.dedup();
+                inside.into_iter().all(|ty| self.is_blittable(ty, has_wide_chars))
+            }
+        }
     }
 
     /// A failed layout is an empty one; [`Types::check_layout`] has the reason.
     pub fn layout(&self, ty: TypeId) -> &Layout {
         let cyclic = || {
-            let name = self.name(ty);
+            let name = self
+                .def(ty)
+                .map_or_else(|| self.name(ty).to_string(), |def| self.definition_name(def));
             Layout::failed(TypeError::invalid(format!(
                 "{name} contains or extends itself, or nests more than {MAX_NESTING} deep"
             )))
@@ -179,6 +196,7 @@ impl Types {
             field.offset.set(Some(offset as u32));
             layout.align = layout.align.max(member.align as u32);
             let slots = self.gc_slots(field.ty).iter();
+            self.limit_references(ty, layout.gc_slots.len() + slots.len())?;
             layout.gc_slots.extend(slots.map(|slot| slot.moved_by(offset as u32)));
         }
         members.sort_by_key(|member| self.field(member.field).def.map(|def| def.token));
@@ -189,14 +207,20 @@ impl Types {
         if explicit || sequential || members.is_empty() {
             end = end.max(start + u64::from(declared_size));
         }
-        let repeats = self.inline_array_length(def);
+        let repeats = if is_value { self.inline_array_length(def) } else { 1 };
         layout.size = self.limit_size(ty, end * u64::from(repeats))?;
         let first = std::mem::take(&mut layout.gc_slots);
+        self.limit_references(ty, first.len().saturating_mul(repeats as usize))?;
         for index in 0..if first.is_empty() { 0 } else { repeats } {
             layout.gc_slots.extend(first.iter().map(|slot| slot.moved_by(index * end as u32)));
         }
         layout.gc_slots.sort_unstable();
         layout.gc_slots.dedup();
+        layout.repeats = repeats;
+        layout.is_custom = explicit
+            || repeats > 1
+            || if members.is_empty() { layout.size > 1 } else { declared_size > 0 }
+            || members.iter().any(|member| self.has_custom_layout(self.field(member.field).ty));
         Ok(layout)
     }
 
@@ -219,6 +243,11 @@ impl Types {
             true => Ok(size as u32),
             false => Err(TypeError::invalid(format!("{} is larger than 128 MB", self.name(ty)))),
         }
+    }
+
+    fn limit_references(&self, ty: TypeId, count: usize) -> Result<(), TypeError> {
+        let refusal = || format!("{} holds more than {MAX_REFERENCES} references", self.name(ty));
+        if count <= MAX_REFERENCES { Ok(()) } else { Err(TypeError::invalid(refusal())) }
     }
 
     fn inline_array_length(&self, def: Def) -> u32 {

@@ -7,7 +7,9 @@ use elsa::FrozenVec;
 use rustc_hash::FxHashMap;
 
 use super::{Context, Def, FieldId, MethodId, Storage, TypeId, TypeKind, Types};
-use crate::metadata::{CallingConvention, MethodSig, PInvokeRow, Primitive, Token, TypeSig, flags};
+use crate::metadata::{
+    CallingConvention, MethodSig, PInvokeRow, Primitive, Table, Token, TypeSig, flags,
+};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Signature {
@@ -297,12 +299,13 @@ impl Types {
     }
 
     /// The methods that `owner` itself declares with this name.
-    pub fn methods_named(&self, owner: TypeId, name: &str) -> impl Iterator<Item = MethodId> {
-        self.def(owner).into_iter().flat_map(move |def| {
-            let image = self.image(def.module);
-            let named = image.methods_of(def.token).filter(move |&m| image.is_named(m, name));
-            named.map(move |token| self.method_of(owner, token))
-        })
+    pub fn methods_named<'a>(
+        &'a self,
+        owner: TypeId,
+        name: &'a str,
+    ) -> impl Iterator<Item = MethodId> {
+        let named = move |def| self.members_named(def, Table::MethodDef, name);
+        self.def(owner).into_iter().flat_map(named).map(move |token| self.method_of(owner, token))
     }
 
     pub fn static_constructor(&self, ty: TypeId) -> Option<MethodId> {
@@ -357,12 +360,13 @@ impl Types {
         tokens.into_iter().flatten().map(move |token| self.field_of(owner, token))
     }
 
-    pub fn fields_named(&self, owner: TypeId, name: &str) -> impl Iterator<Item = FieldId> {
-        self.def(owner).into_iter().flat_map(move |def| {
-            let image = self.image(def.module);
-            let named = image.fields_of(def.token).filter(move |&f| image.is_named(f, name));
-            named.map(move |token| self.field_of(owner, token))
-        })
+    pub fn fields_named<'a>(
+        &'a self,
+        owner: TypeId,
+        name: &'a str,
+    ) -> impl Iterator<Item = FieldId> {
+        let named = move |def| self.members_named(def, Table::Field, name);
+        self.def(owner).into_iter().flat_map(named).map(move |token| self.field_of(owner, token))
     }
 
     /// Where in its module's image a static field's data is, if it was declared with `at`.

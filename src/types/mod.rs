@@ -312,6 +312,20 @@ impl Types {
         matches!(self.kind(ty), TypeKind::Unresolved { .. })
     }
 
+    /// Whether it is the same type as another exactly when their ids are equal.
+    pub fn is_fully_known(&self, ty: TypeId) -> bool {
+        match *self.kind(ty) {
+            TypeKind::Named { ref arguments, .. } => {
+                arguments.iter().all(|&it| self.is_fully_known(it))
+            }
+            TypeKind::Vector(inner)
+            | TypeKind::Array { element: inner, .. }
+            | TypeKind::Pointer(inner)
+            | TypeKind::ByRef(inner) => self.is_fully_known(inner),
+            _ => false,
+        }
+    }
+
     pub fn is_value_type(&self, ty: TypeId) -> bool {
         !matches!(self.storage(ty), Storage::Ref | Storage::ByRef)
     }

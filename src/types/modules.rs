@@ -1,16 +1,19 @@
 //! The loaded assemblies, and finding a type in them by name.
 
 use std::cell::{OnceCell, RefCell};
+use std::hash::BuildHasher;
 use std::sync::{Arc, LazyLock};
 
-use elsa::FrozenVec;
-use rustc_hash::FxHashMap;
+use elsa::{FrozenMap, FrozenVec};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Def, ModuleId, TypeId, TypeKind, Types};
 use crate::metadata::{Image, Table, Token};
 
 /// The longest chain of type forwarders that is followed.
 const MAX_FORWARDS: usize = 8;
+/// Up to this many members are searched faster than they are indexed.
+const FEW_MEMBERS: usize = 64;
 
 /// Supplies the assemblies that references name.
 pub(crate) trait Resolver {
@@ -42,34 +45,46 @@ pub(crate) fn builtin_core() -> Arc<Image> {
     CORE.clone()
 }
 
+/// Rows sorted by the hash of their names.
+struct NameIndex(Box<[(u64, Token)]>);
+
+impl NameIndex {
+    fn new(image: &Image, rows: impl Iterator<Item = Token>) -> NameIndex {
+        let mut entries: Box<[_]> =
+            rows.map(|row| (FxBuildHasher.hash_one(image.name_of(row)), row)).collect();
+        entries.sort_unstable();
+        NameIndex(entries)
+    }
+
+    fn find<'a>(&'a self, image: &'a Image, name: &'a str) -> impl Iterator<Item = Token> {
+        let wanted = FxBuildHasher.hash_one(name);
+        let from = &self.0[self.0.partition_point(|entry| entry.0 < wanted)..];
+        let alike = from.iter().take_while(move |entry| entry.0 == wanted).map(|entry| entry.1);
+        alike.filter(move |&row| image.is_named(row, name))
+    }
+}
+
 struct Module {
     image: Arc<Image>,
-    /// Definitions and forwarders by simple name.
-    by_name: OnceCell<FxHashMap<Box<str>, Vec<Token>>>,
+    /// Definitions and forwarders.
+    types: OnceCell<NameIndex>,
+    /// The fields and methods of each large type.
+    members: FrozenMap<Token, Box<NameIndex>, FxBuildHasher>,
 }
 
 impl Module {
     fn new(image: Arc<Image>) -> Box<Module> {
-        Box::new(Module { image, by_name: OnceCell::new() })
+        Box::new(Module { image, types: OnceCell::new(), members: FrozenMap::default() })
     }
 
-    fn candidates(&self, name: &str) -> &[Token] {
-        let by_name = self.by_name.get_or_init(|| {
-            let image = &self.image;
-            let defined = image.tokens(Table::TypeDef).map(|ty| (image.type_def(ty).name, ty));
-            let forwarded =
-                image.tokens(Table::ExportedType).map(|ty| (image.exported_type(ty).name, ty));
-            let mut by_name = FxHashMap::<Box<str>, Vec<Token>>::default();
-            for (name, token) in defined.chain(forwarded) {
-                by_name.entry(name.into()).or_default().push(token);
-            }
-            by_name
-        });
-        by_name.get(name).map_or(&[], Vec::as_slice)
+    fn named<'a>(&'a self, name: &'a str) -> impl Iterator<Item = Token> {
+        let image = &self.image;
+        let rows = image.tokens(Table::TypeDef).chain(image.tokens(Table::ExportedType));
+        self.types.get_or_init(|| NameIndex::new(image, rows)).find(image, name)
     }
 
     fn defined(&self, namespace: &str, name: &str, enclosing: Option<Token>) -> Option<Token> {
-        self.candidates(name).iter().copied().find(|&token| {
+        self.named(name).find(|&token| {
             token.table() == Some(Table::TypeDef)
                 && self.image.type_def(token).namespace == namespace
                 && self.image.enclosing_type(token) == enclosing
@@ -77,10 +92,9 @@ impl Module {
     }
 
     fn forwarded_to(&self, namespace: &str, name: &str) -> Option<&str> {
-        let forwarders = self.candidates(name).iter();
-        forwarders
+        self.named(name)
             .filter(|token| token.table() == Some(Table::ExportedType))
-            .map(|&token| self.image.exported_type(token))
+            .map(|token| self.image.exported_type(token))
             .find(|row| row.namespace == namespace && row.scope.table() == Some(Table::AssemblyRef))
             .map(|row| self.image.assembly_ref_name(row.scope))
     }
@@ -193,6 +207,27 @@ impl Types {
         };
         let named = assembly.map_or(Some(from), |assembly| modules.by_assembly(assembly));
         named.and_then(find).or_else(fallbacks).or_else(|| find(modules.core))
+    }
+
+    /// The methods or the fields, as `table` says, that a type itself declares with this name.
+    pub(super) fn members_named<'a>(
+        &'a self,
+        owner: Def,
+        table: Table,
+        name: &'a str,
+    ) -> impl Iterator<Item = Token> {
+        let Module { image, members, .. } = &self.modules.loaded[owner.module.index()];
+        let rows = |table| image.members_of(owner.token, table);
+        let index = (rows(table).len() > FEW_MEMBERS).then(|| {
+            members.get(&owner.token).unwrap_or_else(|| {
+                let all = rows(Table::Field).chain(rows(Table::MethodDef));
+                members.insert(owner.token, Box::new(NameIndex::new(image, all)))
+            })
+        });
+        let few = rows(table).take(if index.is_some() { 0 } else { FEW_MEMBERS });
+        let indexed = index.into_iter().flat_map(move |index| index.find(image, name));
+        let of_kind = indexed.filter(move |row| row.table() == Some(table));
+        few.filter(move |&row| image.is_named(row, name)).chain(of_kind)
     }
 
     pub fn find_nested_type(&self, enclosing: Def, namespace: &str, name: &str) -> Option<Def> {

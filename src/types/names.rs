@@ -5,6 +5,9 @@ use std::sync::Arc;
 use super::{Def, FieldId, MAX_NESTING, MethodId, Storage, TypeId, TypeKind, Types};
 use crate::metadata::Primitive;
 
+/// A generic instance repeats the names of its parts, so a longer name is cut.
+const MAX_NAME_BYTES: usize = 4096;
+
 pub(super) fn qualified(namespace: &str, name: &str) -> String {
     if namespace.is_empty() { name.into() } else { format!("{namespace}.{name}") }
 }
@@ -133,5 +136,13 @@ impl Types {
 }
 
 fn joined<'a>(types: &[TypeId], name: impl Fn(TypeId) -> &'a str) -> String {
-    types.iter().map(|&ty| name(ty)).collect::<Vec<_>>().join(",")
+    let mut text = String::new();
+    for (index, &ty) in types.iter().enumerate() {
+        text.extend([if index == 0 { "" } else { "," }, name(ty)]);
+        if text.len() > MAX_NAME_BYTES {
+            text.truncate(text.floor_char_boundary(MAX_NAME_BYTES));
+            return text + "...";
+        }
+    }
+    text
 }

@@ -29,6 +29,8 @@ impl Context<'_> {
 #[derive(Default)]
 pub(super) struct TokenCaches {
     types: RefCell<FxHashMap<Def, TypeId>>,
+    defined_methods: RefCell<FxHashMap<Def, MethodId>>,
+    defined_fields: RefCell<FxHashMap<Def, FieldId>>,
     /// By the member reference and the type that its parent turned out to be.
     methods: RefCell<FxHashMap<(Def, TypeId), MethodId>>,
     fields: RefCell<FxHashMap<(Def, TypeId), FieldId>>,
@@ -199,17 +201,19 @@ impl Types {
         let image = self.image(context.module);
         match token.table().filter(|_| image.has_row(token)) {
             Some(Table::MethodDef) => {
-                Ok(self.method_of(self.resolve_type(image.owner_of(token), context), token))
+                cached(&self.tokens.defined_methods, Def { module: context.module, token }, || {
+                    Ok(self.method_of(self.resolve_type(image.owner_of(token), context), token))
+                })
             }
             Some(Table::MemberRef) => {
-                let row = image.member_ref(token);
-                if row.parent.table() == Some(Table::MethodDef) {
-                    return self.resolve_method(row.parent, context);
+                let parent = image.member_parent(token);
+                if parent.table() == Some(Table::MethodDef) {
+                    return self.resolve_method(parent, context);
                 }
-                let parent = self.member_parent(row.parent, context)?;
+                let parent = self.member_parent(parent, context)?;
                 let reference = Def { module: context.module, token };
                 cached(&self.tokens.methods, (reference, parent), || {
-                    let signature = MethodSig::decode(row.signature)?;
+                    let signature = MethodSig::decode(image.member_ref(token).signature)?;
                     Ok(self.find_referenced_method(parent, reference, &signature))
                 })
             }
@@ -248,7 +252,7 @@ impl Types {
                 let image = self.image(def.module);
                 // A base class's parameters, in terms of those that the reference uses.
                 let context = self.type_context(generic_view);
-                let named = image.methods_of(def.token).filter(|&m| image.is_named(m, row.name));
+                let named = self.members_named(def, Table::MethodDef, row.name);
                 let matching = named.filter(|&method| {
                     MethodSig::decode(image.method(method).signature).is_ok_and(|candidate| {
                         candidate.generic_arity == sig.generic_arity
@@ -271,13 +275,15 @@ impl Types {
         let image = self.image(context.module);
         match token.table().filter(|_| image.has_row(token)) {
             Some(Table::Field) => {
-                Ok(self.field_of(self.resolve_type(image.owner_of(token), context), token))
+                cached(&self.tokens.defined_fields, Def { module: context.module, token }, || {
+                    Ok(self.field_of(self.resolve_type(image.owner_of(token), context), token))
+                })
             }
             Some(Table::MemberRef) => {
-                let row = image.member_ref(token);
-                let parent = self.member_parent(row.parent, context)?;
+                let parent = self.member_parent(image.member_parent(token), context)?;
                 let reference = Def { module: context.module, token };
                 cached(&self.tokens.fields, (reference, parent), || {
+                    let row = image.member_ref(token);
                     let signature = TypeSig::decode_field(row.signature)?;
                     let in_parent = Context { module: context.module, ..self.type_context(parent) };
                     let ty = self.resolve_sig(&signature, in_parent);

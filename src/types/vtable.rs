@@ -37,7 +37,7 @@ impl Types {
         let image = self.image(def.module);
         let inherited = vtable.slots.len();
         for token in image.methods_of(def.token) {
-            let attributes = image.method(token).flags;
+            let attributes = image.method_flags(token);
             if attributes & (flags::method::VIRTUAL | flags::method::STATIC)
                 != flags::method::VIRTUAL
             {
@@ -52,7 +52,7 @@ impl Types {
             vtable.put(slot, method, inherited);
             vtable.declared.insert(token, slot as u32);
         }
-        for (body, declaration) in self.overrides(ty) {
+        for (body, declaration) in self.overrides(ty, None) {
             let owner = self.method(declaration).owner;
             if owner != ty
                 && !self.is_interface(owner)
@@ -84,11 +84,18 @@ impl Types {
         })
     }
 
-    /// `ty`'s `.override` pairs: the body, then the method that it implements.
-    fn overrides(&self, ty: TypeId) -> impl Iterator<Item = (MethodId, MethodId)> {
+    /// `ty`'s `.override` pairs: the body, then the method that it implements. `name` picks by
+    /// the second.
+    fn overrides(
+        &self,
+        ty: TypeId,
+        name: Option<&str>,
+    ) -> impl Iterator<Item = (MethodId, MethodId)> {
         let context = self.type_context(ty);
         let pairs = self.def(ty).map(|def| self.image(def.module).overrides_of(def.token));
         pairs.into_iter().flatten().filter_map(move |(body, declaration)| {
+            let image = self.image(context.module);
+            name.is_none_or(|name| image.is_named(declaration, name)).then_some(())?;
             let mut body = self.resolve_method(body, context).ok()?;
             // A definition's token carries no type arguments.
             if self.def(self.method(body).owner) == self.def(ty) {
@@ -154,7 +161,9 @@ impl Types {
     }
 
     fn explicit_implementation(&self, ty: TypeId, method: MethodId) -> Option<MethodId> {
-        self.overrides(ty).find(|&(_, declaration)| declaration == method).map(|(body, _)| body)
+        // Resolving a declaration is slow, and most have another name.
+        let named = self.overrides(ty, Some(&self.method(method).name));
+        named.filter(|pair| pair.1 == method).map(|pair| pair.0).next()
     }
 
     fn implementation_in(&self, class: TypeId, method: MethodId) -> Option<MethodId> {

@@ -6,6 +6,7 @@ mod corpus;
 mod debug_channel;
 mod dotnet;
 mod everyday;
+mod hostile;
 #[cfg(unix)]
 mod inspector;
 mod native;

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::instructions::{Branch, opcode_named};
 use super::*;
+use crate::il::Opcode;
 use crate::metadata::Primitive;
 
 const DIRECTIVES: &[&str] = &[
@@ -84,6 +85,8 @@ impl<'a> Parser<'a> {
         state.method.source.notes.iter_mut().for_each(|(offset, _)| *offset = last.min(*offset));
         state.method.body.faults = std::mem::replace(&mut self.faults, outer_faults);
         if let Some(fault) = unclosed {
+            // The body may only seem empty, and a warning about that would hide the real fault.
+            state.method.body.code.push(Opcode::Ret as u8);
             self.is_whole = false;
             self.report(*fault);
         }

@@ -7,19 +7,15 @@ use super::print::register_name;
 use crate::contract::convention::arm64::{FP, SP};
 use crate::contract::convention::{Reg, RegSet};
 use crate::il::{ClauseId, RegionKind};
-use crate::jit::frame::Place;
+use crate::jit::frame::{PAGE, Place};
 use crate::jit::ir::Ty;
 use crate::jit::machine::CallSite;
 use crate::listing::comment::{
     CommentKind, EpilogStep, HandlerNote, PrologStep, ZeroingMethod, ZeroingNote,
 };
 
-const PAGE: u32 = 0x1000;
 /// A frame of more pages is probed by a loop.
 const FEW_PAGES: u32 = 2;
-/// Up to this many bytes are zeroed by one store of `xzr`, and up to the next without a loop.
-const FEW_BYTES: u32 = 16;
-const UNROLLED_BYTES: u32 = 192;
 const BYTES_PER_TURN: u32 = 64;
 /// Not used for arguments, so free in the prolog.
 const CURSOR: Reg = Reg(9);
@@ -142,11 +138,8 @@ impl Assembler<'_, '_, '_> {
 
     fn zero_locals(&mut self) {
         let bytes = self.emitter.frame.zeroed_bytes;
-        let method = match bytes {
-            0 => return,
-            _ if bytes <= FEW_BYTES => ZeroingMethod::ZeroRegister,
-            _ if bytes <= UNROLLED_BYTES => ZeroingMethod::VectorStores,
-            _ => ZeroingMethod::Loop,
+        let Some(method) = self.emitter.frame.zeroing_method(ZeroingMethod::ZeroRegister) else {
+            return;
         };
         self.sequence = Some(CommentKind::Zeroing);
         self.emitter.begin_step(&"ZERO_INIT");

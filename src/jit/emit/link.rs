@@ -4,6 +4,8 @@
 //! reach, so the pass repeats until nothing grows. A jump never shrinks again, so this ends, and it
 //! ends with the fewest long jumps possible.
 
+use smallvec::SmallVec;
+
 use super::{Data, Descriptor, Emitter, Fixup, Marks, Referent};
 use crate::contract::{CompiledMethod, NativeClause, NativeHandler, Relocation};
 use crate::il::{ClauseId, HandlerKind, RegionKind};
@@ -48,6 +50,8 @@ pub(super) fn link(mut emitter: Emitter, backend: &dyn Backend) -> Result<Linked
     let data_start = linked.code_size().next_multiple_of(16);
     let data = lay_out_data(&mut linked, &emitter);
     let mut bytes = Vec::with_capacity(data_start as usize + data.len());
+    linked.method.il_map.reserve(linked.descriptors.len() / 2);
+    linked.method.relocations.reserve(emitter.graph.calls.len());
     for (index, descriptor) in linked.descriptors.iter().enumerate() {
         let offset = linked.offsets[index];
         bytes.extend_from_slice(&descriptor.bytes);
@@ -120,7 +124,7 @@ fn size_jumps(linked: &mut Linked, backend: &dyn Backend) -> Result<(), String> 
             let bytes =
                 short.or_else(|| backend.encode_jump(kind, distance, true)).ok_or(TOO_LONG)?;
             grew |= bytes.len() != descriptor.bytes.len();
-            descriptor.bytes = bytes.into_iter().collect();
+            descriptor.bytes = SmallVec::from_slice(&bytes);
         }
         for (index, descriptor) in linked.descriptors.iter().enumerate() {
             linked.offsets[index + 1] = linked.offsets[index] + descriptor.bytes.len() as u32;
@@ -158,6 +162,9 @@ fn lay_out_data(linked: &mut Linked, emitter: &Emitter) -> Vec<u8> {
 
 fn clauses(linked: &Linked, emitter: &Emitter) -> Vec<NativeClause> {
     let regions = &emitter.graph.body.regions;
+    if regions.clauses.is_empty() {
+        return Vec::new();
+    }
     let mut protected = vec![Vec::<std::ops::Range<u32>>::new(); regions.clauses.len()];
     let ends = emitter.regions.iter().skip(1).map(|next| next.0).chain([linked.descriptors.len()]);
     for (&(start, region), end) in

@@ -5,11 +5,11 @@ use smallvec::SmallVec;
 use super::Importer;
 use crate::contract::{Helper, Symbol};
 use crate::il::{self, RegionKind, StackType, Var};
-use crate::jit::ir::{Call, Callee, Exit, Flags, Intrinsic, Op, Tail, Ty};
+use crate::jit::ir::{Call, Callee, Exit, Flags, Op, Tail, Ty};
 use crate::listing::NodeId;
 use crate::listing::comment::{CallNote, HandleKind, NoTailCall, PInvokeStep, StubReason};
-use crate::metadata::{CallingConvention, Primitive, flags};
-use crate::types::{Constrained, MethodId, Signature, Storage, TypeId, Types};
+use crate::metadata::{CallingConvention, flags};
+use crate::types::{Constrained, MethodId, Signature, TypeId};
 
 const SET_LAST_ERROR: u16 = 0x40;
 
@@ -117,7 +117,12 @@ impl Importer<'_, '_> {
         let (types, regions) = (self.types, &self.graph.body.regions);
         let (import, signature) = (types.pinvoke(method)?, types.signature(method));
         let mut around = regions.outward(self.graph[self.block].region);
-        if !signature.params.iter().chain([&signature.result]).all(|&ty| is_blittable(types, ty)) {
+        if !signature
+            .params
+            .iter()
+            .chain([&signature.result])
+            .all(|&ty| types.is_blittable(ty, false))
+        {
             Some(StubReason::Marshalling)
         } else if import.flags & SET_LAST_ERROR != 0 {
             Some(StubReason::SetLastError)
@@ -128,32 +133,6 @@ impl Importer<'_, '_> {
                 .any(|region| regions[region.clause].kind.catches())
                 .then_some(StubReason::InsideTryCatch)
         }
-    }
-
-    /// Members of the core library that are single instructions.
-    fn intrinsic(&mut self, id: MethodId) -> bool {
-        let (types, method) = (self.types, self.types.method(id));
-        let Some(("System", class)) = types.core_name(method.owner).filter(|_| self.optimise)
-        else {
-            return false;
-        };
-        let ty = Ty::of(types, types.signature(id).result);
-        let intrinsic = match (class, &*method.name) {
-            ("String", "get_Length") => None,
-            ("Math" | "MathF", "Sqrt") => Some(Intrinsic::Sqrt),
-            ("Math" | "MathF", "Abs") if ty.is_float() => Some(Intrinsic::Abs),
-            _ => return false,
-        };
-        let operand = self.pop();
-        let node = match intrinsic {
-            None => self.array_length(operand, true),
-            Some(intrinsic) => {
-                let operand = self.coerce(operand, ty);
-                self.graph.add(Op::Intrinsic(intrinsic), ty, &[operand])
-            }
-        };
-        self.push(node);
-        true
     }
 
     pub(super) fn call_indirect(&mut self, signature: &Signature) {
@@ -327,15 +306,4 @@ impl Importer<'_, '_> {
         let address = self.look_up_virtual(object, method);
         self.push(address);
     }
-}
-
-/// Whether native code can take a value of this type as it is.
-fn is_blittable(types: &Types, ty: TypeId) -> bool {
-    let mut blittable = true;
-    let mut check = |_, scalar| {
-        blittable &= !matches!(types.storage(scalar), Storage::Ref | Storage::ByRef)
-            && !matches!(types.as_primitive(scalar), Some(Primitive::Boolean | Primitive::Char));
-    };
-    types.visit_scalars(ty, 0, &mut check);
-    blittable
 }

@@ -211,7 +211,9 @@ impl Importer<'_, '_> {
             }
             (None, _) => {}
         }
-        self.close_with(JumpKind::FallThrough, Exit::Goto(site.continuation));
+        if let Some(continuation) = site.continuation {
+            self.close_with(JumpKind::FallThrough, Exit::Goto(continuation));
+        }
     }
 
     pub(super) fn throw(&mut self, again: bool) {

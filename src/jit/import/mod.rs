@@ -6,11 +6,13 @@
 mod arithmetic;
 mod calls;
 mod control;
+mod intrinsics;
 mod memory;
 mod objects;
 mod stack;
 
 use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
 
 use super::ir::{BlockId, Exit, Graph, JumpKind, LocalId, Op, Role, Ty};
 use crate::contract::{Helper, Symbol};
@@ -25,7 +27,7 @@ pub(super) fn import(graph: &mut Graph, opt: Opt, local_names: &[Option<String>]
     let (types, body) = (graph.types, graph.body);
     let signature = types.signature(body.method);
     let named = graph.notes.is_some();
-    let mut variables = Vec::with_capacity(body.args.len() + body.locals.len());
+    let mut variables = Variables::with_capacity(body.args.len() + body.locals.len());
     for (index, &ty) in body.args.iter().enumerate() {
         let role =
             if index == 0 && signature.has_this { Role::This } else { Role::Arg(index as u16) };
@@ -45,19 +47,21 @@ pub(super) fn import(graph: &mut Graph, opt: Opt, local_names: &[Option<String>]
         graph.add_local(Ty::Long, Role::VarargCookie);
     }
     let entry = graph.add_block(None);
-    graph.order = Importer::new(graph, body, opt, variables, entry, None).run();
+    graph.order = Importer::new(graph, body, opt, variables, entry, None).run().into_vec();
 }
 
 /// Imports a callee in place of a call, beginning in `entry`. Gives its blocks in order.
 pub(super) fn import_inlinee(
     graph: &mut Graph,
     body: &Body,
-    variables: Vec<Variable>,
+    variables: Variables,
     entry: BlockId,
     site: InlineSite,
-) -> Vec<BlockId> {
+) -> SmallVec<[BlockId; 4]> {
     Importer::new(graph, body, Opt::Full, variables, entry, Some(site)).run()
 }
+
+pub(super) type Variables = SmallVec<[Variable; 8]>;
 
 /// What an IL argument or local stands for.
 #[derive(Clone, Copy)]
@@ -70,7 +74,8 @@ pub(super) enum Variable {
 #[derive(Clone, Copy)]
 pub(super) struct InlineSite {
     pub result: Option<LocalId>,
-    pub continuation: BlockId,
+    /// Where a `ret` goes. `None` for a body without branches, whose block is left open.
+    pub continuation: Option<BlockId>,
     pub region: Option<RegionId>,
 }
 
@@ -80,7 +85,7 @@ struct Importer<'g, 'a> {
     body: &'g Body,
     optimise: bool,
     /// The arguments, then the locals.
-    variables: Vec<Variable>,
+    variables: Variables,
     inline: Option<InlineSite>,
 
     at: InstrId,
@@ -94,7 +99,7 @@ struct Importer<'g, 'a> {
     settled: usize,
 
     blocks: FxHashMap<InstrId, BlockId>,
-    placed: Vec<BlockId>,
+    placed: SmallVec<[BlockId; 4]>,
     /// The temporaries that carry the stack from block to block, by depth and type.
     slots: FxHashMap<(usize, Ty), LocalId>,
 }
@@ -104,7 +109,7 @@ impl<'g, 'a> Importer<'g, 'a> {
         graph: &'g mut Graph<'a>,
         body: &'g Body,
         opt: Opt,
-        variables: Vec<Variable>,
+        variables: Variables,
         entry: BlockId,
         inline: Option<InlineSite>,
     ) -> Self {
@@ -119,17 +124,17 @@ impl<'g, 'a> Importer<'g, 'a> {
             skip_next: false,
             block: entry,
             closed: false,
-            stack: Vec::new(),
+            stack: Vec::with_capacity(8),
             settled: 0,
             blocks: FxHashMap::default(),
-            placed: vec![entry],
+            placed: smallvec![entry],
             slots: FxHashMap::default(),
         }
     }
 
-    fn run(mut self) -> Vec<BlockId> {
+    fn run(mut self) -> SmallVec<[BlockId; 4]> {
         let body = self.body;
-        let mut is_target = vec![false; body.instructions.len()];
+        let mut is_target: SmallVec<[_; 64]> = smallvec![false; body.instructions.len()];
         for (_, instruction) in body.reachable() {
             instruction.op.targets().iter().for_each(|target| is_target[target.index()] = true);
             if let il::Op::AddressOf(var) = instruction.op

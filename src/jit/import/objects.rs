@@ -254,6 +254,7 @@ impl Importer<'_, '_> {
 
     pub(super) fn token(&mut self, token: Handle) {
         let handle = match token {
+            Handle::Type(ty) if self.type_of(ty) => return,
             Handle::Type(ty) => self.type_handle(ty),
             Handle::Method(method) => self.handle(Symbol::Method(method), HandleKind::Method),
             Handle::Field(field) => self.handle(Symbol::Field(field), HandleKind::Field),

@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use smallvec::SmallVec;
-
 use super::Graph;
 use crate::il::{ClauseId, RegionId, RegionKind};
 use crate::listing::NodeId;
@@ -57,14 +55,20 @@ pub(in crate::jit) enum Exit {
 
 impl Exit {
     /// A block appears once for each edge to it. Handlers are not successors.
-    pub fn successors(&self) -> SmallVec<[BlockId; 4]> {
+    pub fn successors(&self) -> impl Iterator<Item = BlockId> {
+        (0..).map_while(|index| self.successor(index))
+    }
+
+    pub fn successor(&self, index: usize) -> Option<BlockId> {
         match *self {
             Exit::Goto(next) | Exit::CallFinally { next, .. } | Exit::CatchReturn(next) => {
-                SmallVec::from_slice(&[next])
+                (index == 0).then_some(next)
             }
-            Exit::Branch { taken, otherwise } => SmallVec::from_slice(&[taken, otherwise]),
-            Exit::Switch { ref cases, default } => cases.iter().copied().chain([default]).collect(),
-            Exit::Return | Exit::Throw | Exit::FuncletReturn => SmallVec::new(),
+            Exit::Branch { taken, otherwise } => [taken, otherwise].get(index).copied(),
+            Exit::Switch { ref cases, default } => {
+                cases.get(index).copied().or((index == cases.len()).then_some(default))
+            }
+            Exit::Return | Exit::Throw | Exit::FuncletReturn => None,
         }
     }
 
@@ -87,6 +91,17 @@ impl Graph<'_> {
         let (statements, handles, il) = Default::default();
         self.blocks.push(Block { statements, exit: Exit::Throw, region, handles, weight: 1.0, il });
         BlockId(self.blocks.len() as u32 - 1)
+    }
+
+    /// Takes the other blocks out of the order, and their statements with them.
+    pub fn keep_blocks(&mut self, is_reachable: impl Fn(BlockId) -> bool) {
+        let mut order = std::mem::take(&mut self.order);
+        for block in order.extract_if(.., |block| !is_reachable(*block)) {
+            for statement in std::mem::take(&mut self[block].statements) {
+                self.discard(statement, "nothing leads to it", None);
+            }
+        }
+        self.order = order;
     }
 
     /// The handler or filter whose funclet holds the block; `None` for the main body.

@@ -83,11 +83,15 @@ impl<'a> Graph<'a> {
         Graph {
             types,
             body,
-            nodes: Vec::with_capacity(4 * body.instructions.len() + 32),
-            locals: Vec::with_capacity(body.args.len() + body.locals.len() + 8),
-            blocks: Vec::with_capacity(16),
+            nodes: Vec::with_capacity(
+                2 * body.instructions.len() + (8 * body.instructions.len()).min(4096) + 64,
+            ),
+            locals: Vec::with_capacity(
+                body.args.len() + body.locals.len() + body.instructions.len() / 2 + 4,
+            ),
+            blocks: Vec::with_capacity(body.instructions.len().min(1024) / 2 + 2),
             order: Vec::new(),
-            calls: Vec::new(),
+            calls: Vec::with_capacity(body.instructions.len() / 2),
             origin: Origin::default(),
             notes: comments.then(Notes::default),
         }
@@ -102,28 +106,43 @@ impl<'a> Graph<'a> {
     }
 
     pub fn add_with(&mut self, op: Op, ty: Ty, operands: &[NodeId], flags: Flags) -> NodeId {
-        let id = NodeId(self.nodes.len() as u32);
-        let operands = SmallVec::from_slice(operands);
-        self.nodes.push(Node { op, ty, operands, flags, height: 0, origin: self.origin });
-        self.summarise(id);
-        id
+        // A copy whose length is known needs no call.
+        let operands = match *operands {
+            [] => SmallVec::new(),
+            [first] => SmallVec::from_buf_and_len([first; 4], 1),
+            [first, second] => SmallVec::from_buf_and_len([first, second, first, first], 2),
+            _ => SmallVec::from_slice(operands),
+        };
+        let mut node = Node { op, ty, operands, flags, height: 0, origin: self.origin };
+        (node.flags, node.height) = self.summary(&node);
+        self.nodes.push(node);
+        NodeId(self.nodes.len() as u32 - 1)
     }
 
     /// Works out a node's effects and height again from its operands'.
     pub fn summarise(&mut self, id: NodeId) {
-        let (mut flags, mut height) = (self.own_effects(id), 0);
-        for &operand in &self[id].operands {
+        let summary = self.summary(&self[id]);
+        let node = &mut self[id];
+        (node.flags, node.height) = summary;
+    }
+
+    #[inline(always)]
+    fn summary(&self, node: &Node) -> (Flags, u8) {
+        let (mut flags, mut height) = (self.effects_of(node), 0);
+        for &operand in &node.operands {
             flags |= self[operand].flags & Flags::EFFECTS;
             height = height.max(self[operand].height);
         }
-        let node = &mut self[id];
-        node.flags = (node.flags - Flags::EFFECTS) | flags;
-        node.height = height.saturating_add(1);
+        ((node.flags - Flags::EFFECTS) | flags, height.saturating_add(1))
     }
 
     /// What the node does itself, leaving its operands aside.
     pub fn own_effects(&self, id: NodeId) -> Flags {
-        let node = &self[id];
+        self.effects_of(&self[id])
+    }
+
+    #[inline(always)]
+    fn effects_of(&self, node: &Node) -> Flags {
         let when = |condition, flags| if condition { flags } else { Flags::empty() };
         let faults = when(!node.flags.contains(Flags::NON_FAULTING), Flags::THROWS);
         match node.op {
@@ -199,7 +218,7 @@ impl<'a> Graph<'a> {
 
     /// A copy of a tree, with its comments, that comes from where the original does.
     pub fn copy_tree(&mut self, id: NodeId) -> NodeId {
-        let mut node = self[id].clone();
+        let mut node = Node { operands: SmallVec::from_slice(&self[id].operands), ..self[id] };
         for operand in &mut node.operands {
             *operand = self.copy_tree(*operand);
         }
@@ -221,7 +240,11 @@ impl<'a> Graph<'a> {
     pub fn walk(&self, root: NodeId, visit: &mut impl FnMut(NodeId, &Node)) {
         let node = &self[root];
         for &operand in &node.operands {
-            self.walk(operand, visit);
+            // Half of all nodes are leaves, which are not worth a call.
+            match &self[operand] {
+                leaf if leaf.operands.is_empty() => visit(operand, leaf),
+                _ => self.walk(operand, visit),
+            }
         }
         visit(root, node);
     }

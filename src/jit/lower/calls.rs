@@ -187,7 +187,7 @@ impl Lowering<'_, '_> {
     pub(super) fn prepare(&mut self, node: NodeId) -> Prepared {
         let types = self.graph.types;
         let call = self.graph.as_call(node).expect("only calls are prepared").clone();
-        let mut operands = self.graph[node].operands.clone();
+        let mut operands = SmallVec::<[NodeId; 8]>::from_slice(&self.graph[node].operands);
         let pointer = call.callee.takes_address().then(|| operands.pop()).flatten();
         let arguments: SmallVec<[Argument; 6]> =
             operands.iter().map(|&operand| self.evaluate(operand)).collect();

@@ -174,9 +174,15 @@ impl Lowering<'_, '_> {
 
     /// Checks share a throw block only within a region, so that the same handlers apply.
     pub(super) fn throw_label(&mut self, thrown: Thrown) -> Label {
+        /// Searching further back would not be linear.
+        const RECALLED: usize = 256;
         let region = self.graph[self.block].region;
-        let known =
-            self.throw_blocks.iter().rev().find(|block| (block.0, block.1) == (thrown, region));
+        let known = self
+            .throw_blocks
+            .iter()
+            .rev()
+            .take(RECALLED)
+            .find(|block| (block.0, block.1) == (thrown, region));
         known.map(|block| block.2).unwrap_or_else(|| {
             let label = self.new_label(LabelInfo { weight: 0.0, region, never_returns: true });
             self.throw_blocks.push((thrown, region, label));

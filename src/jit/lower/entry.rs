@@ -176,7 +176,7 @@ impl Lowering<'_, '_> {
     }
 
     fn store_gs_cookie(&mut self) {
-        if !self.graph.nodes.iter().any(|node| node.op == crate::jit::ir::Op::LclHeap) {
+        if !self.graph.body.uses_local_alloc() {
             return;
         }
         self.code.has_local_alloc = true;
@@ -226,11 +226,7 @@ impl Lowering<'_, '_> {
             position[block.index()] = index;
             let in_loop = graph[block].weight > 1.0 && graph[block].exit != Exit::Return;
             has_loop |= in_loop
-                && graph[block]
-                    .exit
-                    .successors()
-                    .iter()
-                    .any(|next| position[next.index()] <= index);
+                && graph[block].exit.successors().any(|next| position[next.index()] <= index);
         }
         let is_user_call =
             |inst: &Inst| matches!(inst, Inst::Call { site, .. } if site.method.is_some());

@@ -60,6 +60,7 @@ impl Lowering<'_, '_> {
             _ if !needed => return None,
             Op::Int(_) => "null points at nothing",
             Op::Handle(Symbol::String(_)) => "a string literal is never collected",
+            Op::Handle(Symbol::TypeObject(_)) => "a type's object is never collected",
             _ => loop {
                 match self.graph[address].op {
                     Op::LclAddr(..) => break "the slot is on the stack",

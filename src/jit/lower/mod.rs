@@ -57,6 +57,7 @@ pub(super) fn lower(
     let arguments = graph.locals.iter().filter(|local| local.is_argument());
     let arguments: Vec<_> = arguments.map(|local| local.ty.for_convention(types)).collect();
     let has_this = types.signature(body.method).has_this;
+    let blocks = graph.blocks.len();
     let mut lowering = Lowering {
         own_layout: traits.convention.lay_out(types, has_this, &arguments, body.result),
         block: graph.order[0],
@@ -69,7 +70,7 @@ pub(super) fn lower(
         fates: Fates::default(),
         node: NodeId(0),
         next_block: None,
-        block_labels: Vec::new(),
+        block_labels: Vec::with_capacity(blocks),
         handler_labels: FxHashMap::default(),
         cold: Vec::new(),
         throw_blocks: Vec::new(),
@@ -77,7 +78,9 @@ pub(super) fn lower(
         gs_cookie: None,
         pinvoke: None,
     };
-    lowering.code.steps.reserve(lowering.graph.nodes.len());
+    lowering.code.steps.reserve(lowering.graph.nodes.len() + 8);
+    lowering.code.values.reserve(lowering.graph.nodes.len() / 2);
+    lowering.code.labels.reserve(lowering.graph.blocks.len() + 4);
     lowering.method(usage);
     (lowering.code, lowering.fates)
 }
@@ -158,8 +161,11 @@ impl Lowering<'_, '_> {
             }
         }
         // An epilog's node was added to the block meanwhile.
-        statements.splice(0..0, shown_first);
-        self.graph[block].statements.splice(0..0, statements);
+        statements.append(&mut self.graph[block].statements);
+        if !shown_first.is_empty() {
+            statements.splice(0..0, shown_first);
+        }
+        self.graph[block].statements = statements;
     }
 
     fn statement(&mut self, node: NodeId) {

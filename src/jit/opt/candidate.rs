@@ -1,6 +1,6 @@
 //! What can be said about inlining a method before any call of it is looked at.
 
-use crate::il::{self, Body};
+use crate::il::{self, Body, Var};
 use crate::metadata::CallingConvention;
 use crate::metadata::flags::method_impl;
 use crate::types::{MethodId, Types};
@@ -9,11 +9,40 @@ use crate::types::{MethodId, Types};
 const MAX_INLINE_SIZE: usize = 100;
 
 pub(super) struct Candidate {
-    /// The analysed body, or why the method is never inlined.
-    pub body: Result<Body, &'static str>,
+    /// Or why the method is never inlined.
+    pub inlinee: Result<Inlinee, &'static str>,
     /// In bytes of IL; zero for an intrinsic.
     pub size: usize,
+}
+
+pub(super) struct Inlinee {
+    pub body: Body,
     pub returns: bool,
+    pub calls: usize,
+    /// Whether it runs from its first instruction to a `ret` with no branch.
+    pub is_straight: bool,
+    /// By argument: whether it is stored to, or has its address taken.
+    pub changes_argument: Vec<bool>,
+}
+
+impl Inlinee {
+    fn new(body: Body) -> Inlinee {
+        let (mut returns, mut calls, mut is_straight) = (false, 0, true);
+        let mut changes_argument = vec![false; body.args.len()];
+        for (id, instruction) in body.reachable() {
+            is_straight &=
+                instruction.op.targets().is_empty() && (id.0 == 0 || !instruction.starts_block);
+            match instruction.op {
+                il::Op::Return => returns = true,
+                il::Op::Call(_) | il::Op::CallIndirect(_) | il::Op::NewObject(_) => calls += 1,
+                il::Op::Store(Var::Arg(index)) | il::Op::AddressOf(Var::Arg(index)) => {
+                    changes_argument[usize::from(index)] = true;
+                }
+                _ => {}
+            }
+        }
+        Inlinee { body, returns, calls, is_straight: is_straight && returns, changes_argument }
+    }
 }
 
 pub(super) fn first_that_applies(reasons: &[(bool, &'static str)]) -> Option<&'static str> {
@@ -32,10 +61,8 @@ impl Candidate {
                 true => Some(0),
                 false => il::raw_body(types, method).ok().map(|body| body.code.len()),
             };
-            let body = inlinable_body(types, method, size);
-            let returns =
-                body.iter().flat_map(Body::reachable).any(|(_, it)| it.op == il::Op::Return);
-            Box::new(Candidate { body, size: size.unwrap_or(0), returns })
+            let inlinee = inlinable_body(types, method, size).map(Inlinee::new);
+            Box::new(Candidate { inlinee, size: size.unwrap_or(0) })
         });
         memo.downcast_ref().expect("only the inliner fills this memo")
     }
@@ -47,7 +74,6 @@ fn inlinable_body(types: &Types, id: MethodId, size: Option<usize>) -> Result<Bo
     let at_a_glance = [
         (method.is_unresolved(), "no loaded assembly defines it"),
         (size.is_none(), "it has no IL: the runtime or a native library supplies its code"),
-        (types.is_system(method.owner, "Console"), "input and output cost far more than a call"),
         (has(method_impl::NO_INLINING), "it is marked NoInlining"),
         (has(method_impl::NO_OPTIMIZATION), "it is marked NoOptimization"),
         (has(method_impl::SYNCHRONIZED), "it is synchronized"),
@@ -66,7 +92,7 @@ fn inlinable_body(types: &Types, id: MethodId, size: Option<usize>) -> Result<Bo
     let contains = |test: fn(&il::Instruction) -> bool| body.reachable().any(|(_, it)| test(it));
     let in_the_body = [
         (!body.regions.clauses.is_empty(), "it has exception handlers"),
-        (contains(|it| it.op == il::Op::LocalAlloc), "it uses localloc"),
+        (body.uses_local_alloc(), "it uses localloc"),
         (
             contains(|it| it.prefixes.tail || matches!(it.op, il::Op::Jmp(_))),
             "it makes an explicit tail call",

@@ -1,22 +1,27 @@
 //! Removes stores that nothing reads, and moves a value that is read once into its reader.
 
 use crate::jit::ir::{BlockId, Flags, Graph, LocalId, Node, Op};
+use crate::jit::locals::LiveAtEdges;
 use crate::listing::NodeId;
 
 /// Removing a store can leave a store in an earlier block unread, so the pass repeats.
 const MAX_ROUNDS: usize = 3;
 const MAX_HEIGHT: u8 = 24;
 
-pub(super) fn run(graph: &mut Graph) {
-    for _ in 0..MAX_ROUNDS {
+/// Gives what was live at the edges before the last round, which covers what is after it.
+pub(super) fn run(graph: &mut Graph) -> LiveAtEdges {
+    let mut rounds = 0;
+    loop {
+        rounds += 1;
         let live = graph.live_locals();
-        let mut always_live = graph.shared_with_handlers(&live);
+        let at_edges = graph.live_at_edges(&live);
+        let mut always_live = at_edges.shared_with_handlers.clone();
         for (always, local) in always_live.iter_mut().zip(&graph.locals) {
             *always |= local.address_taken || local.in_memory.is_some();
         }
         let count = graph.locals.len();
         let mut crosses_blocks = vec![false; count];
-        live.live_out.iter().flatten().for_each(|&local| crosses_blocks[local as usize] = true);
+        live.exposed().for_each(|local| crosses_blocks[local] = true);
         let mut sweep = Sweep {
             graph,
             always_live,
@@ -27,13 +32,11 @@ pub(super) fn run(graph: &mut Graph) {
         };
         for index in 0..sweep.graph.order.len() {
             let block = sweep.graph.order[index];
-            live.live_out[block.index()]
-                .iter()
-                .for_each(|&local| sweep.live_in_block[local as usize] = Some(block));
+            live.each_live_out(block.index(), |local| sweep.live_in_block[local] = Some(block));
             sweep.block(block);
         }
-        if !sweep.removed || graph.order.len() == 1 {
-            return;
+        if !sweep.removed || rounds == MAX_ROUNDS || graph.order.len() == 1 {
+            return at_edges;
         }
     }
 }
@@ -54,14 +57,18 @@ struct Sweep<'g, 'a> {
 
 impl Sweep<'_, '_> {
     fn block(&mut self, block: BlockId) {
-        let mut kept: Vec<NodeId> = Vec::with_capacity(self.graph[block].statements.len());
-        for mut statement in std::mem::take(&mut self.graph[block].statements).into_iter().rev() {
+        let mut statements = std::mem::take(&mut self.graph[block].statements);
+        // Those that stay are gathered at the end, from here on.
+        let mut kept = statements.len();
+        for position in (0..statements.len()).rev() {
+            let mut statement = statements[position];
             if let Some(local) = self.graph[statement]
                 .op
                 .stored_local()
                 .filter(|local| !self.always_live[local.index()])
             {
-                let (value, next) = (self.graph.operand(statement, 0), kept.last().copied());
+                let (value, next) =
+                    (self.graph.operand(statement, 0), statements.get(kept).copied());
                 let is_whole = matches!(self.graph[statement].op, Op::StoreLclVar(_));
                 if is_whole && self.graph.as_local(value) == Some(local) {
                     self.graph.discard(statement, "it would store a local to itself", None);
@@ -97,10 +104,11 @@ impl Sweep<'_, '_> {
             for index in 0..self.graph[statement].operands.len() {
                 self.note_reads(block, self.graph.operand(statement, index), statement);
             }
-            kept.push(statement);
+            kept -= 1;
+            statements[kept] = statement;
         }
-        kept.reverse();
-        self.graph[block].statements = kept;
+        statements.drain(..kept);
+        self.graph[block].statements = statements;
     }
 
     fn note_reads(&mut self, block: BlockId, tree: NodeId, statement: NodeId) {

@@ -20,18 +20,13 @@ pub(super) fn run(graph: &mut Graph) {
     for &block in &flow.reverse_postorder {
         flow.loops_around(block).for_each(|id| members[id].push(block));
     }
-    let mut heights = vec![1; flow.loops.len()];
     let mut preheaders = vec![None; graph.blocks.len()];
     let mut stores = Vec::new();
     for id in 0..flow.loops.len() {
         let header = flow.loops[id].header;
-        flow.loops[id]
-            .parent
-            .into_iter()
-            .for_each(|parent| heights[parent] = heights[parent].max(heights[id] + 1));
         let runs_finally =
             members[id].iter().any(|&block| matches!(graph[block].exit, Exit::CallFinally { .. }));
-        if heights[id] > MAX_NESTING || runs_finally {
+        if flow.loops[id].height > MAX_NESTING || runs_finally {
             continue;
         }
         let hoisted = Hoister::new(graph, &members[id], &mut stores).run(header, &members[id]);
@@ -59,7 +54,7 @@ fn add_preheader(
     graph[preheader].weight = graph[header].weight / crate::jit::flow::LOOP_WEIGHT;
     (graph[preheader].statements, graph[preheader].exit) = (statements, Exit::Goto(header));
     for &before in
-        flow.predecessors[header.index()].iter().filter(|&&before| !flow.dominates(header, before))
+        flow.predecessors(header).iter().filter(|&&before| !flow.dominates(header, before))
     {
         graph[before].exit.retarget(|target| if target == header { preheader } else { target });
     }

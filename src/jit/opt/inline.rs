@@ -1,11 +1,13 @@
 //! Replaces calls with their callees' bodies, and makes virtual calls direct where it can.
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
-use super::candidate::{Candidate, first_that_applies, is_aggressive};
+use super::candidate::{Candidate, Inlinee, first_that_applies, is_aggressive};
+use super::fold::holds;
+use super::jumps;
 use crate::contract::{Helper, Symbol};
-use crate::il::{self, Body, Var};
-use crate::jit::import::{InlineSite, Variable, import_inlinee};
+use crate::jit::import::{InlineSite, Variable, Variables, import_inlinee};
 use crate::jit::ir::{BlockId, CallId, Callee, Exit, Flags, Graph, LocalId, Op, Origin, Ty};
 use crate::listing::NodeId;
 use crate::listing::comment::OptNote;
@@ -24,7 +26,6 @@ pub(super) fn run(graph: &mut Graph) -> bool {
     if graph.calls.is_empty() {
         return false;
     }
-    let blocks = graph.blocks.len();
     let mut inliner = Inliner {
         budget: BASE_BUDGET + (GROWTH + 1) * graph.nodes.len(),
         ancestors: vec![graph.method()],
@@ -32,13 +33,16 @@ pub(super) fn run(graph: &mut Graph) -> bool {
         exact: FxHashMap::default(),
         stores: Vec::new(),
         counted: 0,
+        scratch: None,
+        has_inlined: false,
+        entries: Vec::new(),
+        constants: FxHashMap::default(),
         graph,
     };
-    for block in std::mem::take(&mut inliner.graph.order) {
-        inliner.block(block);
-    }
+    let blocks = std::mem::take(&mut inliner.graph.order);
+    inliner.blocks(&blocks);
     inliner.graph.order = inliner.order;
-    graph.blocks.len() > blocks
+    inliner.has_inlined
 }
 
 struct Inliner<'g, 'a> {
@@ -52,33 +56,88 @@ struct Inliner<'g, 'a> {
     /// By local, over the first `counted` nodes.
     stores: Vec<u32>,
     counted: usize,
+    /// Takes the statements of an inlinee without branches, on their way into the caller's block.
+    scratch: Option<BlockId>,
+    has_inlined: bool,
+    /// By block: how many edges still lead to it.
+    entries: Vec<u32>,
+    /// The temporaries that hold an inlined call's constant result.
+    constants: FxHashMap<LocalId, i64>,
 }
 
 enum Decision<'a> {
-    Inline(&'a Body, &'static str),
+    Inline(&'a Inlinee, &'static str),
     Call(&'static str),
     NeverReturns,
 }
 
 impl<'a> Inliner<'_, 'a> {
-    fn block(&mut self, mut block: BlockId) {
-        self.order.push(block);
-        let exit = self.graph[block].exit.clone();
-        let mut statements = std::mem::take(&mut self.graph[block].statements).into_iter();
-        while let Some(statement) = statements.next() {
+    /// The blocks of one body, its entry first. Nothing is inlined into one that is ruled out.
+    fn blocks(&mut self, blocks: &[BlockId]) {
+        self.entries.resize(self.graph.blocks.len(), 0);
+        for next in blocks.iter().flat_map(|&block| self.graph[block].exit.successors()) {
+            self.entries[next.index()] += 1;
+        }
+        for &block in blocks {
+            let exit = std::mem::replace(&mut self.graph[block].exit, Exit::Throw);
+            let statements = std::mem::take(&mut self.graph[block].statements);
+            exit.successors().for_each(|next| self.entries[next.index()] -= 1);
+            let is_entry = block == blocks[0] || self.graph[block].handles.is_some();
+            if !is_entry && self.entries[block.index()] == 0 {
+                statements
+                    .iter()
+                    .for_each(|&it| self.graph.discard(it, "nothing leads to it", None));
+                continue;
+            }
+            self.order.push(block);
+            self.graph[block].statements.reserve(2 * statements.len());
+            if let Some(last) = self.append(block, &statements) {
+                self.graph[last].exit = exit;
+                self.settle_branch(last);
+                self.graph[last].exit.successors().for_each(|next| self.entries[next.index()] += 1);
+            }
+        }
+    }
+
+    /// Makes a jump of a branch that only compares constants.
+    fn settle_branch(&mut self, block: BlockId) {
+        let graph = &mut *self.graph;
+        let (Exit::Branch { .. }, Some(&jump)) =
+            (&graph[block].exit, graph[block].statements.last())
+        else {
+            return;
+        };
+        let test = graph.operand(jump, 0);
+        let value = |&node: &NodeId| {
+            graph.as_int(node).or_else(|| self.constants.get(&graph.as_local(node)?).copied())
+        };
+        if let (Op::Compare(condition), [left, right]) = (graph[test].op, &graph[test].operands[..])
+            && let Some(a) = value(left)
+            && let Some(b) = value(right)
+        {
+            let outcome = Op::Int(holds(condition, graph[*left].ty, a, b).into());
+            graph.make_constant(test, outcome, "its value is known here");
+            jumps::fold_exit(graph, block);
+        }
+    }
+
+    /// Adds statements to a block, inlining as it goes. Gives the block where they end, unless one
+    /// never returns.
+    fn append(&mut self, mut block: BlockId, statements: &[NodeId]) -> Option<BlockId> {
+        for (index, &statement) in statements.iter().enumerate() {
             self.learn_exact_class(statement);
             let Some((node, call, method)) = self.direct_call(statement) else {
                 self.graph[block].statements.push(statement);
                 continue;
             };
             let name = move |graph: &Graph| graph.types.method_name(method).clone();
-            match self.decide(node, method, self.graph[block].weight) {
-                Decision::Inline(body, reason) => {
+            let next = match self.decide(node, method, self.graph[block].weight) {
+                Decision::Inline(inlinee, reason) => {
                     self.graph.verdict(node, |graph| OptNote::Inlined {
                         method: name(graph),
                         reason: reason.into(),
                     });
-                    block = self.inline(block, statement, (node, call), body);
+                    self.inline(block, statement, (node, call), inlinee)
                 }
                 Decision::Call(reason) => {
                     self.graph.verdict(node, |graph| OptNote::NotInlined {
@@ -86,6 +145,7 @@ impl<'a> Inliner<'_, 'a> {
                         reason: reason.into(),
                     });
                     self.graph[block].statements.push(statement);
+                    Some(block)
                 }
                 Decision::NeverReturns => {
                     let reason = "it never returns, so it is better kept out of the way".into();
@@ -93,13 +153,18 @@ impl<'a> Inliner<'_, 'a> {
                         .verdict(node, |graph| OptNote::NotInlined { method: name(graph), reason });
                     self.graph[block].statements.push(node);
                     self.graph[block].exit = Exit::Throw;
-                    return statements.for_each(|rest| {
-                        self.graph.discard(rest, "the call before it never returns", None)
-                    });
+                    None
                 }
-            }
+            };
+            let Some(next) = next else {
+                for &rest in &statements[index + 1..] {
+                    self.graph.discard(rest, "the call before it never returns", None);
+                }
+                return None;
+            };
+            block = next;
         }
-        self.graph[block].exit = exit;
+        Some(block)
     }
 
     fn learn_exact_class(&mut self, statement: NodeId) {
@@ -160,8 +225,8 @@ impl<'a> Inliner<'_, 'a> {
     fn decide(&self, call: NodeId, id: MethodId, weight: f32) -> Decision<'a> {
         let (graph, types) = (&*self.graph, self.graph.types);
         let candidate = Candidate::of(types, id);
-        let (size, body) = match &candidate.body {
-            Ok(body) => (candidate.size, body),
+        let (size, inlinee) = match &candidate.inlinee {
+            Ok(inlinee) => (candidate.size, inlinee),
             Err(reason) => return Decision::Call(reason),
         };
         let (arguments, is_aggressive) = (&graph[call].operands, is_aggressive(types, id));
@@ -169,48 +234,57 @@ impl<'a> Inliner<'_, 'a> {
             (self.ancestors.contains(&id), "it is recursive"),
             (self.ancestors.len() > MAX_DEPTH, "inlining is already 12 calls deep here"),
             (graph.nodes.len() + size > self.budget, "inlining has made this method large enough"),
-            (body.args.len() != arguments.len(), "the call does not match its signature"),
+            (inlinee.body.args.len() != arguments.len(), "the call does not match its signature"),
         ];
-        let on_structs = |&node: &NodeId| {
+        let is_struct = |&node: &NodeId| {
             graph[node].ty.is_aggregate() || matches!(graph[node].op, Op::LclAddr(..))
         };
+        let (on_structs, is_cold) = (arguments.iter().chain([&call]).any(is_struct), weight == 0.0);
+        let always =
+            if is_cold && !on_structs { ALWAYS_INLINE_SIZE / 2 } else { ALWAYS_INLINE_SIZE };
         let for_it = [
             (size == 0, "it is an intrinsic"),
             (is_aggressive, "it is marked AggressiveInlining"),
-            (size <= ALWAYS_INLINE_SIZE, "its IL is no larger than a call"),
+            (size <= always, "its IL is no larger than a call"),
             (weight > 1.0, "it is called in a loop, and has at most 100 bytes of IL"),
+            (!is_cold && on_structs, "it works on structs, which can then be kept in registers"),
             (
-                weight > 0.0 && arguments.iter().chain([&call]).any(on_structs),
-                "it works on structs, which can then be kept in registers",
+                !is_cold && size <= SMALL_SIZE && inlinee.calls <= 1,
+                "it has at most 32 bytes of IL, and at most one call",
             ),
-            (size <= SMALL_SIZE && weight > 0.0, "it has at most 32 bytes of IL"),
         ];
         match (first_that_applies(&against_it), first_that_applies(&for_it)) {
             (Some(reason), _) => Decision::Call(reason),
-            _ if !candidate.returns => Decision::NeverReturns,
-            (None, Some(reason)) => Decision::Inline(body, reason),
-            (None, None) if weight == 0.0 => {
-                Decision::Call("this path ends in a throw, so its speed does not matter")
-            }
-            (None, None) => {
-                Decision::Call("it has over 32 bytes of IL and is not called in a loop")
-            }
+            _ if !inlinee.returns => Decision::NeverReturns,
+            (None, Some(reason)) => Decision::Inline(inlinee, reason),
+            (None, None) => Decision::Call(match size {
+                _ if is_cold => "this path ends in a throw, so its speed does not matter",
+                ..=SMALL_SIZE => {
+                    "it would put several calls in the place of one, and not in a loop"
+                }
+                _ => "it has over 32 bytes of IL and is not called in a loop",
+            }),
         }
     }
 
-    /// Ends `block` with a jump into the callee's body, and gives the block that follows it.
+    /// Puts the callee's body after what `block` holds so far, and gives the block where it ends.
     fn inline(
         &mut self,
         block: BlockId,
         statement: NodeId,
         (node, call): (NodeId, CallId),
-        body: &Body,
-    ) -> BlockId {
-        let graph = &mut *self.graph;
+        inlinee: &Inlinee,
+    ) -> Option<BlockId> {
+        self.has_inlined = true;
+        let (graph, body) = (&mut *self.graph, &inlinee.body);
         let (region, weight) = (graph[block].region, graph[block].weight);
-        let [entry, continuation] = [(); 2].map(|()| graph.add_block(region));
+        let (entry, continuation) = match inlinee.is_straight {
+            true => (*self.scratch.get_or_insert_with(|| graph.add_block(None)), None),
+            false => (graph.add_block(region), Some(graph.add_block(region))),
+        };
+        graph[entry].region = region;
         graph.stamp_like(node);
-        let mut variables = self.bind_arguments(entry, node, body);
+        let mut variables = self.bind_arguments(entry, node, inlinee);
         let graph = &mut *self.graph;
         if graph[call].null_check {
             let receiver = match variables[0] {
@@ -220,9 +294,11 @@ impl<'a> Inliner<'_, 'a> {
             let check = graph.add(Op::NullCheck, Ty::Void, &[receiver]);
             graph[entry].statements.push(check);
         }
-        let jump = graph.plain_jump();
-        graph[block].statements.push(jump);
-        graph[block].exit = Exit::Goto(entry);
+        if continuation.is_some() {
+            let jump = graph.plain_jump();
+            graph[block].statements.push(jump);
+            graph[block].exit = Exit::Goto(entry);
+        }
 
         graph.origin = Origin { inlinee: Some(body.method), ..graph.origin };
         for declared in &body.locals {
@@ -247,26 +323,39 @@ impl<'a> Inliner<'_, 'a> {
             graph.forget(removed, "the callee was inlined");
         }
         self.ancestors.push(body.method);
-        for inlined in blocks {
-            self.graph[inlined].weight = weight;
-            self.block(inlined);
-        }
+        let end = if let Some(continuation) = continuation {
+            blocks.iter().chain([&continuation]).for_each(|&it| self.graph[it].weight = weight);
+            self.blocks(&blocks);
+            let end = (self.entries[continuation.index()] > 0).then_some(continuation);
+            self.order.extend(end);
+            end
+        } else {
+            let statements = SmallVec::<[_; 8]>::from_slice(&self.graph[entry].statements);
+            self.graph[entry].statements.clear();
+            self.note_constant_result(result, statements.last().copied());
+            self.append(block, &statements)
+        };
         self.ancestors.pop();
-        self.graph[continuation].weight = weight;
-        self.order.push(continuation);
-        continuation
+        end
+    }
+
+    fn note_constant_result(&mut self, result: Option<LocalId>, store: Option<NodeId>) {
+        if let Some((result, store)) = result.zip(store)
+            && self.graph[result].is_single_def
+            && self.graph[store].op == Op::StoreLclVar(result)
+            && let Some(constant) = self.graph.as_int(self.graph.operand(store, 0))
+        {
+            self.constants.insert(result, constant);
+        }
     }
 
     /// Evaluates the arguments in order. One that is steady and never changed needs no temporary.
-    fn bind_arguments(&mut self, block: BlockId, call: NodeId, body: &Body) -> Vec<Variable> {
+    fn bind_arguments(&mut self, block: BlockId, call: NodeId, inlinee: &Inlinee) -> Variables {
         let graph = &mut *self.graph;
-        let arguments = graph[call].operands.clone();
-        let bind = |(index, argument): (usize, NodeId)| {
-            let this = Var::Arg(index as u16);
-            let is_changed = body
-                .reachable()
-                .any(|(_, it)| it.op == il::Op::Store(this) || it.op == il::Op::AddressOf(this));
-            let (node, ty) = (&graph[argument], Ty::of(graph.types, body.args[index]));
+        let bind = |index: usize| {
+            let (argument, is_changed) =
+                (graph.operand(call, index), inlinee.changes_argument[index]);
+            let (node, ty) = (&graph[argument], Ty::of(graph.types, inlinee.body.args[index]));
             let is_steady = node.op.is_constant()
                 || matches!(node.op, Op::LclVar(_)) && !node.flags.contains(Flags::READS);
             if is_steady && !is_changed && (node.ty == ty.widened() || node.op.is_constant()) {
@@ -274,10 +363,11 @@ impl<'a> Inliner<'_, 'a> {
                 return Variable::Leaf(argument);
             }
             let local = graph.temp(ty, "is an argument of an inlined method");
+            graph[local].is_single_def = !is_changed && !ty.is_aggregate();
             let store = graph.store_local(local, argument);
             graph[block].statements.push(store);
             Variable::Local(local)
         };
-        arguments.into_iter().enumerate().map(bind).collect()
+        (0..inlinee.body.args.len()).map(bind).collect()
     }
 }

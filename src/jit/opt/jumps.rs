@@ -24,7 +24,7 @@ impl Graph<'_> {
 }
 
 pub(super) fn simplify(graph: &mut Graph) {
-    if graph.order.len() == 1 && graph[graph.order[0]].exit.successors().is_empty() {
+    if graph.order.len() == 1 && graph[graph.order[0]].exit.successor(0).is_none() {
         return;
     }
     for index in 0..graph.order.len() {
@@ -44,18 +44,10 @@ pub(super) fn simplify(graph: &mut Graph) {
             absorb(graph, block, next);
         }
     }
-    for block in std::mem::take(&mut graph.order) {
-        if entries[block.index()] > 0 {
-            graph.order.push(block);
-        } else {
-            for statement in std::mem::take(&mut graph[block].statements) {
-                graph.discard(statement, "nothing leads to it", None);
-            }
-        }
-    }
+    graph.keep_blocks(|block| entries[block.index()] > 0);
 }
 
-fn fold_exit(graph: &mut Graph, block: BlockId) {
+pub(super) fn fold_exit(graph: &mut Graph, block: BlockId) {
     let Some(&jump) = graph[block].statements.last() else { return };
     let Some(constant) = graph[jump].operands.first().and_then(|&value| graph.as_int(value)) else {
         return;
@@ -79,7 +71,8 @@ fn fold_exit(graph: &mut Graph, block: BlockId) {
 fn count_entries(graph: &Graph) -> Vec<u32> {
     let mut entries = vec![0; graph.blocks.len()];
     let handlers = graph.order.iter().copied().filter(|&block| graph[block].handles.is_some());
-    let mut pending: Vec<_> = handlers.chain([graph.order[0]]).collect();
+    let mut pending = Vec::with_capacity(graph.order.len());
+    pending.extend(handlers.chain([graph.order[0]]));
     while let Some(block) = pending.pop() {
         entries[block.index()] += 1;
         if entries[block.index()] == 1 {

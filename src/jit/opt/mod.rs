@@ -17,14 +17,36 @@ mod values;
 
 use super::flow::{Flow, weigh_and_order};
 use super::ir::{Flags, Graph, JumpKind, Op, Ty};
+use super::locals::LiveAtEdges;
 use crate::listing::comment::{Name, OptNote};
 use crate::listing::{NodeId, Phase};
+use crate::metadata::flags::method_impl;
+
+/// Past these, the passes would take time that grows as the square of the method. RyuJIT gives up
+/// much earlier, at 2,000 blocks or locals.
+const MAX_LOOP_DEPTH: usize = 64;
+const MAX_LOCALS_TIMES_BLOCKS: usize = 50_000_000;
+
+/// Why a method, as imported, is not optimised.
+pub(super) fn obstacle(graph: &Graph, loop_depth: usize) -> Option<&'static str> {
+    let declines =
+        graph.types.method(graph.method()).impl_flags & method_impl::NO_OPTIMIZATION != 0;
+    let variables = graph.body.args.len() + graph.body.locals.len();
+    candidate::first_that_applies(&[
+        (declines, "it is marked NoOptimization"),
+        (loop_depth > MAX_LOOP_DEPTH, "its loops nest more than 64 deep"),
+        (
+            variables * graph.order.len() > MAX_LOCALS_TIMES_BLOCKS,
+            "its variables times its blocks come to more than 50 million",
+        ),
+    ])
+}
 
 /// Calls `after` at the end of each phase.
 pub(super) fn optimise(
     graph: &mut Graph,
     mut after: impl FnMut(&Graph, Phase) -> Result<(), String>,
-) -> Result<(), String> {
+) -> Result<LiveAtEdges, String> {
     let has_inlined = inline::run(graph);
     finally::clone_finallys(graph);
     jumps::simplify(graph);
@@ -56,8 +78,10 @@ pub(super) fn optimise(
     }
     after(graph, Phase::Loops)?;
 
-    dead_code::run(graph);
-    graph.find_taken_addresses();
+    let live = dead_code::run(graph);
+    if graph.locals.iter().any(|local| local.address_taken) {
+        graph.find_taken_addresses();
+    }
     after(graph, Phase::DeadCode)?;
 
     jumps::simplify(graph);
@@ -65,7 +89,8 @@ pub(super) fn optimise(
     tail_calls::run(graph);
     layout::run(graph);
     values::report_kept_checks(graph);
-    after(graph, Phase::Layout)
+    after(graph, Phase::Layout)?;
+    Ok(live)
 }
 
 /// Drops what cannot be reached and weighs the rest, then gives the flow.

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::jit::ir::{Arith, Flags, Graph, LocalId, Op, Role, Ty};
+use crate::jit::ir::{Arith, Flags, Graph, LocalId, Node, Op, Role, Ty};
 use crate::listing::NodeId;
 use crate::listing::comment::OptNote;
 
@@ -29,6 +29,9 @@ pub(super) fn run(graph: &mut Graph) {
         return;
     }
     let mut promoter = Promoter { fields: choose(graph), graph, output: Vec::new() };
+    if promoter.fields.iter().all(Fields::is_empty) {
+        return;
+    }
     for (index, block) in promoter.graph.order.clone().into_iter().enumerate() {
         if index == 0 {
             promoter.graph.origin = Default::default();
@@ -36,6 +39,7 @@ pub(super) fn run(graph: &mut Graph) {
                 promoter.graph.local_ids().filter(|&id| promoter.graph[id].is_argument()).collect();
             arguments.into_iter().for_each(|argument| promoter.read_back(argument));
         }
+        promoter.output.reserve(promoter.graph[block].statements.len());
         for statement in std::mem::take(&mut promoter.graph[block].statements) {
             promoter.statement(statement);
         }
@@ -51,10 +55,17 @@ fn propagate_addresses(graph: &mut Graph) {
         .statements()
         .filter_map(|root| graph[root].op.stored_local())
         .for_each(|local| stores[local.index()] += 1);
-    let mut addresses = vec![None; graph.locals.len()];
+    let mut addresses: Vec<Option<Op>> = vec![None; graph.locals.len()];
     for block in graph.order.clone() {
         let mut statements = std::mem::take(&mut graph[block].statements);
         statements.retain_mut(|statement| {
+            let is_address = |node: &Node| match node.op {
+                Op::LclVar(local) => addresses[local.index()].is_some(),
+                op => matches!(op, Op::LclAddr(..)),
+            };
+            if !graph.any(*statement, &is_address) {
+                return true;
+            }
             *statement = graph.rewrite(*statement, &mut |graph, node| match graph[node].op {
                 Op::LclVar(local) => addresses[local.index()]
                     .map_or(node, |address| graph.make_constant(node, address, "")),
@@ -80,6 +91,9 @@ fn propagate_addresses(graph: &mut Graph) {
             }
         });
         graph[block].statements = statements;
+    }
+    if addresses.iter().all(Option::is_none) {
+        return;
     }
     let mut is_read = vec![false; graph.locals.len()];
     for root in graph.statements() {

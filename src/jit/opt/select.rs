@@ -53,7 +53,7 @@ fn arm(
     let is_guarded = |node: &crate::jit::ir::Node| {
         node.flags.contains(Flags::NON_FAULTING) || matches!(node.op, Op::IndexAddr(_))
     };
-    let fits = flow.predecessors[block.index()].len() == 1
+    let fits = flow.predecessors(block).len() == 1
         && graph[block].region == graph[from].region
         && (graph[root].ty == Ty::Int || graph[root].ty.is_wide())
         && !graph[root].flags.intersects(Flags::EFFECTS)

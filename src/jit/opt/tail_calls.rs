@@ -14,7 +14,7 @@ pub(super) fn run(graph: &mut Graph) {
         || is_entry_point
         || result.is_aggregate()
         || graph.locals.iter().any(|local| local.address_taken || local.in_memory.is_some())
-        || graph.nodes.iter().any(|node| node.op == Op::LclHeap)
+        || graph.body.uses_local_alloc()
         || graph
             .calls
             .iter()

@@ -1,6 +1,8 @@
 //! Chooses a register for each value.
 
-use super::intervals::{CallPoint, Interval, Intervals};
+use std::ops::Range;
+
+use super::intervals::{CallPoint, Interval, Intervals, POINTS};
 use crate::contract::convention::{Reg, RegSet};
 use crate::jit::backend::Traits;
 use crate::jit::machine::{Code, VReg};
@@ -8,6 +10,8 @@ use crate::listing::comment::InMemory;
 
 /// What the prolog and the epilog pay to let the method use a callee-saved register.
 const CALLEE_SAVE_COST: f32 = 2.0;
+/// In points.
+const STRETCH: u32 = 96;
 
 #[derive(Default)]
 pub(super) struct Assignment {
@@ -25,7 +29,8 @@ pub(super) fn assign(
 ) -> Result<Assignment, String> {
     let live = (VReg::FIRST..intervals.values.len())
         .filter(|&index| !intervals.values[index].ranges.is_empty());
-    let mut order: Vec<_> = live.map(|index| VReg(index as u32)).collect();
+    let mut order = Vec::with_capacity(code.values.len());
+    order.extend(live.map(|index| VReg(index as u32)));
     let interval = |value: VReg| &intervals.values[value.index()];
 
     // When long-lived values choose first, the short ones can fall in with them and few copies
@@ -109,40 +114,45 @@ impl<'a> Assigner<'a> {
         self.assignment
     }
 
-    fn calls_within(
-        &self,
-        interval: &'a Interval,
-    ) -> impl Iterator<Item = &'a CallPoint> + use<'a> {
-        let calls = &self.intervals.calls;
-        interval.ranges.iter().flat_map(|range| {
-            let first = calls.partition_point(|call| call.point < range.start);
-            calls[first..].iter().take_while(|call| call.point < range.end)
-        })
+    fn calls_in(&self, range: &Range<u32>) -> impl Iterator<Item = &'a CallPoint> + use<'a> {
+        let (calls, end) = (&self.intervals.calls, range.end);
+        // Most values live only from one step to the next, with no room for a call.
+        let first = match range.len() {
+            0..=2 if range.start % POINTS == POINTS - 1 => calls.len(),
+            _ => calls.partition_point(|call| call.point < range.start),
+        };
+        calls[first..].iter().take_while(move |call| call.point < end)
     }
 
     fn choose(&self, value: VReg, interval: &'a Interval) -> Result<Reg, InMemory> {
         let ty = self.code.value(value).ty;
-        let points = interval
-            .ranges
-            .iter()
-            .map(|range| &self.busy[range.start as usize..range.end as usize]);
         let mut free = self.files[usize::from(ty.in_vector_register())];
-        // In stretches, so that a long range in crowded code gives up early.
-        for stretch in points.flat_map(|points| points.chunks(64)) {
-            free = stretch.iter().fold(free, |free, &busy| free.without(busy));
-            if free.is_empty() {
-                return Err(self.why_crowded(interval));
-            }
-        }
         let (mut clobbered, mut save_cost) = (RegSet::EMPTY, 0.0);
-        for call in self.calls_within(interval) {
-            if call.is_native && ty.is_gc() {
-                return Err(InMemory::AcrossPInvoke);
+        for range in &interval.ranges {
+            let mut calls = self.calls_in(range).peekable();
+            // In stretches, so that a long range in crowded code gives up early.
+            for start in range.clone().step_by(STRETCH as usize) {
+                let end = range.end.min(start + STRETCH);
+                let points = &self.busy[start as usize..end as usize];
+                free = points.iter().fold(free, |free, &busy| free.without(busy));
+                while let Some(call) = calls.next_if(|call| call.point < end) {
+                    if call.is_native && ty.is_gc() {
+                        return Err(InMemory::AcrossPInvoke);
+                    }
+                    // Only the lower halves of vector registers are ever preserved.
+                    clobbered = if ty.scalar_size() > 8 {
+                        RegSet::ALL
+                    } else {
+                        clobbered.union(call.clobbers)
+                    };
+                    save_cost += 2.0 * call.weight;
+                }
+                if free.is_empty()
+                    || free.without(clobbered).is_empty() && save_cost >= interval.weight
+                {
+                    return Err(self.why_crowded(interval));
+                }
             }
-            // Only the lower halves of vector registers are ever preserved.
-            clobbered =
-                if ty.scalar_size() > 8 { RegSet::ALL } else { clobbered.union(call.clobbers) };
-            save_cost += 2.0 * call.weight;
         }
         let safe = self.best(interval, free.without(clobbered));
         let costs_a_save =
@@ -162,7 +172,9 @@ impl<'a> Assigner<'a> {
     }
 
     fn why_crowded(&self, interval: &'a Interval) -> InMemory {
-        self.calls_within(interval).next().map_or(InMemory::NoRegister, |_| InMemory::AcrossCalls)
+        let crosses_call =
+            interval.ranges.iter().any(|range| self.calls_in(range).next().is_some());
+        if crosses_call { InMemory::AcrossCalls } else { InMemory::NoRegister }
     }
 
     fn register_of(&self, value: VReg) -> Option<Reg> {
@@ -205,9 +217,9 @@ impl<'a> Assigner<'a> {
             self.busy[range.start as usize..range.end as usize]
                 .iter_mut()
                 .for_each(|busy| busy.insert(reg));
+            let exposed = self.calls_in(range).filter(|call| call.clobbers.contains(reg));
+            self.assignment.saves.extend(exposed.map(|call| (call.step(), value)));
         }
-        let exposed = self.calls_within(interval).filter(|call| call.clobbers.contains(reg));
-        self.assignment.saves.extend(exposed.map(|call| (call.step(), value)));
         self.assignment.registers[value.index()] = Some(reg);
         self.used.insert(reg);
     }

@@ -6,13 +6,16 @@ use smallvec::SmallVec;
 
 use crate::contract::convention::RegSet;
 use crate::jit::backend::Backend;
+use crate::jit::defaults;
 use crate::jit::liveness::{Edges, Liveness};
 use crate::jit::machine::{Access, Code, Inst, VReg};
 
 /// Each step has three points: it reads, then destroys what it clobbers, then writes.
-const POINTS: u32 = 3;
+pub(super) const POINTS: u32 = 3;
+/// A select that compares an indexed address with a register names the most.
+const MAX_OPERANDS: usize = 6;
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Interval {
     /// Of points, from the last to the first.
     pub ranges: SmallVec<[Range<u32>; 2]>,
@@ -57,7 +60,8 @@ pub(super) fn find_blocks(code: &Code) -> Blocks {
         Inst::Branch { target, .. } => !code.label(target).never_returns,
         _ => !inst.falls_through(),
     };
-    let (mut steps, mut weights) = (Vec::<Range<usize>>::new(), Vec::new());
+    let mut steps = Vec::<Range<usize>>::with_capacity(code.labels.len());
+    let mut weights = Vec::with_capacity(code.labels.len());
     let (mut block_of_label, mut weight, mut open) = (vec![0; code.labels.len()], 1.0, false);
     for (index, step) in code.steps.iter().enumerate() {
         if let Inst::Label(label) = step.inst {
@@ -73,7 +77,7 @@ pub(super) fn find_blocks(code: &Code) -> Blocks {
         }
         open = !ends_block(&step.inst);
     }
-    let mut predecessors: Edges = vec![Default::default(); steps.len()];
+    let mut predecessors: Edges = defaults(steps.len());
     for (block, range) in steps.iter().enumerate() {
         let last = &code.steps[range.end - 1].inst;
         let targets = match last {
@@ -104,18 +108,18 @@ pub(super) fn build(code: &mut Code, backend: &dyn Backend) -> Intervals {
     let live = liveness.solve(&blocks.predecessors);
     let mut builder = Builder {
         intervals: Intervals {
-            values: vec![Interval::default(); count],
+            values: defaults(count),
             fixed: vec![RegSet::EMPTY; code.steps.len() * POINTS as usize],
-            calls: Vec::new(),
+            calls: Vec::with_capacity(code.steps.len() / 4),
         },
         live_until: vec![0; count],
         live_fixed: RegSet::EMPTY,
     };
     for (block, range) in blocks.steps.iter().enumerate().rev() {
-        for &value in &live.live_out[block] {
-            builder.live_until[value as usize] = range.end as u32 * POINTS;
-            builder.intervals.values[value as usize].spans_blocks = true;
-        }
+        live.each_live_out(block, |value| {
+            builder.live_until[value] = range.end as u32 * POINTS;
+            builder.intervals.values[value].spans_blocks = true;
+        });
         for index in range.clone().rev() {
             builder.step(
                 &mut code.steps[index].inst,
@@ -124,9 +128,9 @@ pub(super) fn build(code: &mut Code, backend: &dyn Backend) -> Intervals {
                 backend,
             );
         }
-        for &value in &live.live_in[block] {
-            builder.begins(VReg(value), range.start as u32 * POINTS);
-        }
+        live.each_live_in(block, |value| {
+            builder.begins(VReg(value as u32), range.start as u32 * POINTS)
+        });
         // A machine register is live into a block only where an argument or a result arrives.
         builder.live_fixed = RegSet::EMPTY;
     }
@@ -162,14 +166,22 @@ impl Builder {
 
     fn step(&mut self, inst: &mut Inst, read: u32, weight: f32, backend: &dyn Backend) {
         let (clobber, write) = (read + 1, read + 2);
+        if let Inst::Label(_) | Inst::Jump(_) | Inst::Trap = inst {
+            return self.intervals.fixed[read as usize..=write as usize].fill(self.live_fixed);
+        }
         let constraints = backend.constraints(inst);
         let (mut fixed_uses, mut fixed_defs) = inst.implicit();
-        let mut operands = SmallVec::<[(VReg, Access); 8]>::new();
-        inst.visit(|register, access| operands.push((*register, access)));
-        let find =
-            |wanted| operands.iter().find(|operand| operand.1 == wanted).map(|operand| operand.0);
-        let (first, dst) = (find(Access::UseFirst), find(Access::Def));
-        for &(register, access) in operands.iter().rev() {
+        let (mut operands, mut count) = ([(VReg(0), Access::Use); MAX_OPERANDS], 0);
+        let (mut first, mut dst) = (None, None);
+        inst.visit(|&mut register, access| {
+            (operands[count], count) = ((register, access), count + 1);
+            match access {
+                Access::UseFirst => first = Some(register),
+                Access::Def => dst = Some(register),
+                Access::Use => {}
+            }
+        });
+        for &(register, access) in operands[..count].iter().rev() {
             match (register.physical(), access) {
                 (Some(reg), Access::Def) => fixed_defs.insert(reg),
                 (Some(reg), _) => fixed_uses.insert(reg),

@@ -2,7 +2,7 @@
 
 use std::hash::{BuildHasher, BuildHasherDefault};
 
-use rustc_hash::FxHasher;
+use rustc_hash::{FxHashMap, FxHasher};
 
 use crate::contract::Symbol;
 use crate::jit::Compilation;
@@ -13,7 +13,6 @@ use crate::jit::machine::{Code, Label, StepId};
 use crate::listing::{
     Callee, Group, GroupId, Instruction, Listing, MethodKey, NodeId, Route, Target,
 };
-use crate::types::MethodId;
 
 /// Where a listing pretends that its method is loaded.
 const CODE_ADDRESS: u64 = 0x7F00_1000_0000;
@@ -61,10 +60,8 @@ fn targets<'a>(compilation: &'a Compilation, fixup: &'a Fixup) -> &'a [Label] {
     }
 }
 
-/// A tail call's jump belongs to the epilog, not to the call.
-fn route(graph: &Graph, node: NodeId, method: MethodId) -> Option<Route> {
-    let is_jump = |call: &&ir::Call| call.tail.is_some() && call.callee.method() == Some(method);
-    Some(match graph.as_call(node).or_else(|| graph.calls.iter().find(is_jump))?.callee {
+fn route(call: &ir::Call) -> Option<Route> {
+    Some(match call.callee {
         ir::Callee::Direct(_) => Route::Direct,
         ir::Callee::Virtual { .. } => Route::Virtual,
         ir::Callee::Interface(_) => Route::Interface,
@@ -104,6 +101,10 @@ pub(super) fn fill(compilation: &Compilation, listing: &mut Listing) -> Vec<usiz
     }
     let group_of = |label: Label| groups.of(linked.labels[label.0 as usize]);
     let bytes = linked.method.bind(CODE_ADDRESS, |symbol| stable_address(graph, symbol));
+    // A tail call's jump belongs to the epilog, not to the call.
+    let tail_calls = graph.calls.iter().rev().filter(|call| call.tail.is_some());
+    let tail_calls: FxHashMap<_, _> =
+        tail_calls.filter_map(|call| Some((call.callee.method()?, call))).collect();
     let mut sources = Vec::with_capacity(linked.descriptors.len());
     for (index, descriptor) in linked.descriptors.iter().enumerate() {
         let mut jumps_to: Vec<_> =
@@ -126,7 +127,10 @@ pub(super) fn fill(compilation: &Compilation, listing: &mut Listing) -> Vec<usiz
         let callee = descriptor.callee.map(|method| Callee {
             key: MethodKey(method.0),
             name: graph.types.method_name(method).clone(),
-            route: route(graph, descriptor.node, method),
+            route: graph
+                .as_call(descriptor.node)
+                .or(tail_calls.get(&method).copied())
+                .and_then(route),
         });
         let context = PrintContext {
             descriptor,

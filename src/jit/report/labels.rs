@@ -190,6 +190,7 @@ impl Graph<'_> {
         let types = self.types;
         match symbol {
             Symbol::Type(ty) => format!("class {}", types.name(ty)),
+            Symbol::TypeObject(ty) => format!("typeof({})", types.name(ty)),
             Symbol::Method(method) => format!("method {}", types.method_name(method)),
             Symbol::Field(field) => format!("field {}", types.field_name(field)),
             Symbol::EntryPoint(method) => types.method_name(method).to_string(),

@@ -60,13 +60,22 @@ fn header(compilation: &Compilation, listing: &Listing) -> Vec<String> {
             backend.traits().description
         ),
         format!("{tier} code"),
-        mode.into(),
+        compilation.why_unoptimised.map_or(mode.into(), |why| format!("{mode}, because {why}")),
         format!("{} based frame", backend.register_name(base, Ty::Long)),
     ]
 }
 
 fn locals(compilation: &Compilation) -> Vec<LocalHome> {
     let Compilation { graph, code, backend, .. } = compilation;
+    let mut slot_uses = vec![0; code.slots.len()];
+    let touched = compilation.linked.descriptors.iter().filter_map(|descriptor| descriptor.slot);
+    touched.for_each(|(slot, _)| slot_uses[slot.0 as usize] += 1);
+    // A local that lowering made is in no tree, so its uses are those of its home.
+    let lowered_uses = |id: super::ir::LocalId| match code.homes[id.index()] {
+        Home::Slot(slot) => slot_uses[slot.0 as usize],
+        Home::Register(register) => compilation.allocation.references[register.index()],
+        Home::Unused => 0,
+    };
     let row = |id: super::ir::LocalId| {
         let local = &graph[id];
         let mut remarks: Vec<String> =
@@ -110,24 +119,10 @@ fn locals(compilation: &Compilation) -> Vec<LocalHome> {
                 .references
                 .get(id.index())
                 .copied()
-                .unwrap_or_else(|| lowered_uses(compilation, id)),
+                .unwrap_or_else(|| lowered_uses(id)),
             home: home.unwrap_or_else(|| "zero-ref".into()),
             remark: remarks.join("; "),
         })
     };
     graph.local_ids().filter_map(row).collect()
-}
-
-/// A local that lowering made is in no tree, so its uses are those of its home.
-fn lowered_uses(compilation: &Compilation, id: super::ir::LocalId) -> u32 {
-    match compilation.code.homes[id.index()] {
-        Home::Slot(slot) => {
-            let descriptors = compilation.linked.descriptors.iter();
-            descriptors
-                .filter(|descriptor| descriptor.slot.is_some_and(|used| used.0 == slot))
-                .count() as u32
-        }
-        Home::Register(register) => compilation.allocation.references[register.index()],
-        Home::Unused => 0,
-    }
 }

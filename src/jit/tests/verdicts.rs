@@ -217,3 +217,39 @@ fn a_method_may_decline_to_be_optimised() {
         listing.header[0].ends_with("(MinOpts)") && listing.locals[0].home.starts_with("[rbp-")
     );
 }
+
+const TYPE_OF: &str =
+    "call class System.Type System.Type::GetTypeFromHandle(valuetype System.RuntimeTypeHandle)";
+const SAME_TYPE: &str = "call bool System.Type::op_Equality(class System.Type, class System.Type)";
+
+#[test]
+fn questions_about_known_types_are_answered_at_compile_time() {
+    let asking = |question: &str| {
+        optimised(&format!(".method static bool F(class System.Type t) {{ {question} ret }}"))
+    };
+    let is_value = "call instance bool System.Type::get_IsValueType()";
+    for (question, answer) in [
+        (format!("ldtoken int32 {TYPE_OF} ldtoken int32 {TYPE_OF} {SAME_TYPE}"), "mov eax, 1"),
+        (format!("ldtoken int32 {TYPE_OF} ldtoken uint32 {TYPE_OF} {SAME_TYPE}"), "xor eax, eax"),
+        (format!("ldtoken int32 {TYPE_OF} {is_value}"), "mov eax, 1"),
+        (format!("ldtoken int32* {TYPE_OF} {is_value}"), "xor eax, eax"),
+        (format!("ldarg t ldtoken int32 {TYPE_OF} {SAME_TYPE}"), "sete"),
+        // Either may turn out to be a forwarder to the other.
+        (format!("ldtoken [A]C {TYPE_OF} ldtoken [B]C {TYPE_OF} {SAME_TYPE}"), "sete"),
+    ] {
+        let listing = asking(&question);
+        assert!(has_instruction(&listing, answer), "{question}: {:#?}", commented_lines(&listing));
+    }
+    assert_explained(
+        &asking(&format!("ldtoken string {TYPE_OF} ldarg t {SAME_TYPE}")),
+        &[("mov", "typeof(System.String)")],
+    );
+}
+
+#[test]
+fn nothing_is_inlined_behind_a_branch_that_constants_rule_out() {
+    let il = ".method static bool IsOn() { ldc.i4.0 ret } .method static int32 Rare() { ldc.i4.7 ret }
+        .method static int32 F() { call bool IsOn() brfalse Off call int32 Rare() ret Off: ldc.i4.1 ret }";
+    let listing = decides(il, &["inlined <Module>:IsOn"]);
+    assert!(listing.verdicts.iter().all(|verdict| !verdict.comment.text().contains("Rare")));
+}

@@ -14,15 +14,11 @@ use crate::contract::convention::{Reg, RegSet};
 use crate::contract::{FrameInfo, Helper};
 use crate::il::{ClauseId, RegionKind};
 use crate::jit::emit::Marks;
-use crate::jit::frame::{Frame, Place};
+use crate::jit::frame::{Frame, PAGE, Place};
 use crate::jit::ir::Ty;
 use crate::jit::machine::CallSite;
 use crate::listing::comment::{EpilogStep, HandlerNote, PrologStep, ZeroingMethod, ZeroingNote};
 
-const PAGE: u32 = 0x1000;
-/// Up to this many bytes are zeroed with integer stores, and up to the next without a loop.
-const FEW_BYTES: u32 = 16;
-const UNROLLED_BYTES: u32 = 192;
 const BYTES_PER_TURN: u32 = 48;
 /// Not used for arguments, so free in the prolog.
 const ZERO_VECTOR: Reg = Reg::vector(8);
@@ -166,11 +162,8 @@ impl Assembler<'_, '_, '_> {
 
     fn zero_locals(&mut self) {
         let bytes = self.emitter.frame.zeroed_bytes;
-        let method = match bytes {
-            0 => return,
-            _ if bytes <= FEW_BYTES => ZeroingMethod::IntegerStores,
-            _ if bytes <= UNROLLED_BYTES => ZeroingMethod::VectorStores,
-            _ => ZeroingMethod::Loop,
+        let Some(method) = self.emitter.frame.zeroing_method(ZeroingMethod::IntegerStores) else {
+            return;
         };
         self.emitter.begin_step(&"ZERO_INIT");
         self.emitter.note(|emitter| emitter.zeroing_plan(method));

@@ -80,6 +80,7 @@ pub(crate) enum ObjectNote {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum HandleKind {
     Type,
+    TypeObject,
     Method,
     Field,
     EntryPoint,
@@ -129,6 +130,10 @@ impl ObjectNote {
             Self::Handle { kind: HandleKind::Type, name } => format!(
                 "MethodTable of {name}\nThe runtime's description of the type. Every instance begins \
                  with this address."
+            ),
+            Self::Handle { kind: HandleKind::TypeObject, name } => format!(
+                "typeof({name})\nA type has one System.Type object, which never moves, so its \
+                 address is a constant."
             ),
             Self::Handle { kind: HandleKind::Method, name } => format!("MethodDesc of {name}"),
             Self::Handle { kind: HandleKind::Field, name } => format!("FieldDesc of {name}"),

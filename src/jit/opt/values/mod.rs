@@ -20,6 +20,7 @@ use self::table::{Key, Meaning, Table, Value};
 use super::analyse;
 use crate::contract::{Helper, Symbol};
 use crate::il::{Condition, Relation};
+use crate::jit::defaults;
 use crate::jit::flow::Flow;
 use crate::jit::ir::{Arith, BlockId, Callee, Exit, Flags, Graph, LocalId, Op, Ty};
 use crate::listing::NodeId;
@@ -34,6 +35,7 @@ pub(super) fn run(graph: &mut Graph) -> bool {
     let mut numbering = Numbering {
         table: Table::new(graph.locals.len() + 1, graph.nodes.len()),
         memory: graph.locals.len(),
+        tracked: phis.tracked,
         block: graph.order[0],
         earlier: Flags::empty(),
         calls: 0,
@@ -53,13 +55,15 @@ struct Numbering<'g, 'a> {
     table: Table,
     /// The variable that stands for memory. The others are the locals.
     memory: usize,
+    /// Locals from this one on, such as the temporaries made during this pass, are not followed.
+    tracked: usize,
     block: BlockId,
     /// The effects of the current statement so far.
     earlier: Flags,
     /// How many calls have been passed.
     calls: u32,
     /// First occurrences that a temporary must keep for later ones.
-    shared: FxHashMap<NodeId, LocalId>,
+    shared: FxHashMap<NodeId, (LocalId, BlockId)>,
     checks: Vec<ranges::Check>,
 }
 
@@ -70,17 +74,13 @@ enum Visit {
 
 impl Numbering<'_, '_> {
     fn walk(&mut self, flow: &Flow, phis: &phis::Phis) {
-        let mut children = vec![SmallVec::<[BlockId; 2]>::new(); self.graph.blocks.len()];
-        let mut pending = Vec::new();
-        let mut phi_values = Vec::with_capacity(phis.at.len());
-        for variables in &phis.at {
-            phi_values.push(
-                variables
-                    .iter()
-                    .map(|_| self.table.fresh(Meaning::Phi(Vec::new())))
-                    .collect::<SmallVec<[_; 4]>>(),
-            );
-        }
+        let mut children: Vec<SmallVec<[BlockId; 4]>> = defaults(self.graph.blocks.len());
+        let mut pending = Vec::with_capacity(self.graph.order.len() + 1);
+        let first_phi: Vec<_> = phis.at.iter().map(|at| self.table.fresh_phis(at.len())).collect();
+        let phis_at = |block: BlockId| {
+            let values = first_phi[block.index()].onward();
+            phis.at[block.index()].iter().map(|&variable| variable as usize).zip(values)
+        };
         for &block in flow.reverse_postorder.iter().rev() {
             match flow.dominator(block) {
                 Some(parent) => children[parent.index()].push(block),
@@ -101,10 +101,10 @@ impl Numbering<'_, '_> {
             if block == self.graph.order[0] {
                 self.zero_locals();
             }
-            for (&variable, &phi) in phis.at[block.index()].iter().zip(&phi_values[block.index()]) {
-                self.assign(variable as usize, phi);
+            for (variable, phi) in phis_at(block) {
+                self.assign(variable, phi);
             }
-            if let [before] = flow.predecessors[block.index()][..] {
+            if let [before] = flow.predecessors(block)[..] {
                 self.learn_from_branch(before);
             }
             self.statements();
@@ -114,9 +114,8 @@ impl Numbering<'_, '_> {
                     .for_each(|&variable| self.forget(variable as usize));
             }
             for next in self.graph[block].exit.successors() {
-                for (&variable, &phi) in phis.at[next.index()].iter().zip(&phi_values[next.index()])
-                {
-                    let input = self.table.current(variable as usize);
+                for (variable, phi) in phis_at(next) {
+                    let input = self.table.current(variable);
                     self.table.add_phi_input(phi, input);
                 }
             }
@@ -147,10 +146,9 @@ impl Numbering<'_, '_> {
         self.assign(variable, unknown);
     }
 
-    /// A temporary made during this pass is beyond the table.
     fn is_tracked(&self, local: LocalId) -> bool {
         let info = &self.graph[local];
-        local.index() < self.memory && !info.address_taken && info.in_memory.is_none()
+        local.index() < self.tracked && !info.address_taken && info.in_memory.is_none()
     }
 
     fn learn_from_branch(&mut self, before: BlockId) {
@@ -280,12 +278,10 @@ impl Numbering<'_, '_> {
     }
 
     fn fold(&mut self, node: NodeId, value: Value) -> NodeId {
-        let operands = self.graph[node].operands.clone();
-        let first_op = operands.first().map(|&first| self.graph[first].op);
-        let known = self
-            .table
-            .as_constant(value)
-            .filter(|_| !operands.is_empty() && self.graph.is_pure(node));
+        let Some(&first) = self.graph[node].operands.first() else { return node };
+        let operands = SmallVec::<[NodeId; 4]>::from_slice(&self.graph[node].operands);
+        let first_op = self.graph[first].op;
+        let known = self.table.as_constant(value).filter(|_| self.graph.is_pure(node));
         let folded = match known {
             Some(constant) => self.graph.make_constant(node, constant, "its value is known here"),
             None => self.graph.fold(node),
@@ -293,7 +289,7 @@ impl Numbering<'_, '_> {
         // What was folded away can no longer lend its value to a later tree.
         if folded != node
             || self.graph[node].operands != operands
-            || operands.first().map(|&first| self.graph[first].op) != first_op
+            || self.graph[first].op != first_op
         {
             operands.into_iter().for_each(|operand| self.table.withdraw(self.graph, operand));
         }
@@ -474,12 +470,16 @@ impl Numbering<'_, '_> {
             } else {
                 first.calls == self.calls || is_dear
             };
-            let temp = || self.graph.single_def_temp(ty.widened(), "holds a common subexpression");
-            pays.then(|| *self.shared.entry(first.node).or_insert_with(temp))
+            let mut temp =
+                || self.graph.single_def_temp(ty.widened(), "holds a common subexpression");
+            pays.then(|| self.shared.entry(first.node).or_insert_with(|| (temp(), first.block)).0)
         });
         let Some(holder) = holder else {
             if !before.must_not_pass(flags) {
-                self.table.offer(value, table::First { node, weight, calls: self.calls });
+                self.table.offer(
+                    value,
+                    table::First { node, block: self.block, weight, calls: self.calls },
+                );
             }
             return node;
         };
@@ -498,15 +498,15 @@ impl Numbering<'_, '_> {
 }
 
 /// Moves each shared first occurrence into a statement of its own, just before the one it was in.
-fn extract_shared(graph: &mut Graph, shared: &FxHashMap<NodeId, LocalId>) {
-    if shared.is_empty() {
-        return;
-    }
-    for block in graph.order.clone() {
+fn extract_shared(graph: &mut Graph, shared: &FxHashMap<NodeId, (LocalId, BlockId)>) {
+    let mut blocks: Vec<_> = shared.values().map(|&(_, block)| block).collect();
+    blocks.sort_unstable();
+    blocks.dedup();
+    for block in blocks {
         let mut output = Vec::with_capacity(graph[block].statements.len() + 2);
         for root in std::mem::take(&mut graph[block].statements) {
             graph.rewrite(root, &mut |graph, node| {
-                let Some(&temp) = shared.get(&node) else { return node };
+                let Some(&(temp, _)) = shared.get(&node) else { return node };
                 graph.stamp_like(node);
                 output.push(graph.store_local(temp, node));
                 graph.load_local(temp)

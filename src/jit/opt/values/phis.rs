@@ -2,8 +2,13 @@
 
 use smallvec::SmallVec;
 
+use crate::jit::defaults;
 use crate::jit::flow::Flow;
-use crate::jit::ir::{BlockId, Exit, Flags, Graph};
+use crate::jit::ir::{BlockId, Exit, Flags, Graph, LocalId};
+
+/// Many locals and many joins could need a phi for each pair. Past this many for each node, the
+/// remaining locals are left alone.
+const MAX_PHIS_PER_NODE: usize = 8;
 
 /// The variables are the locals and then, one past the last of them, memory.
 pub(super) struct Phis {
@@ -11,45 +16,44 @@ pub(super) struct Phis {
     pub at: Vec<SmallVec<[u32; 4]>>,
     /// What a call of a finally may change.
     pub changed_by_handlers: Vec<u32>,
+    /// How many locals, from the first, have all their phis.
+    pub tracked: usize,
 }
 
 pub(super) fn place(graph: &Graph, flow: &Flow) -> Phis {
     let memory = graph.locals.len() as u32;
-    let mut phis =
-        Phis { at: vec![SmallVec::new(); graph.blocks.len()], changed_by_handlers: vec![memory] };
-    if graph.order.len() == 1 {
+    let mut phis = Phis {
+        at: defaults(graph.blocks.len()),
+        changed_by_handlers: Vec::new(),
+        tracked: graph.locals.len(),
+    };
+    let has_handlers = !graph.body.regions.clauses.is_empty();
+    if !has_handlers && graph.order.iter().all(|&block| flow.predecessors(block).len() < 2) {
         return phis;
     }
-    let mut definitions = Vec::new();
-    for &block in &graph.order {
-        let first = definitions.len();
-        let statements = || graph[block].statements.iter().map(|&root| &graph[root]);
-        definitions.extend(
-            statements().filter_map(|root| root.op.stored_local()).map(|local| (local.0, block)),
-        );
-        if statements().any(|root| root.flags.contains(Flags::WRITES)) {
-            definitions.push((memory, block));
-        }
-        if graph.funclet_of(block).is_some() {
-            phis.changed_by_handlers
-                .extend(definitions[first..].iter().map(|definition| definition.0));
-        }
-    }
-    phis.changed_by_handlers.sort_unstable();
-    phis.changed_by_handlers.dedup();
-    for &block in
-        graph.order.iter().filter(|&&block| matches!(graph[block].exit, Exit::CallFinally { .. }))
-    {
-        definitions.extend(phis.changed_by_handlers.iter().map(|&variable| (variable, block)));
-    }
-    definitions.sort_unstable();
-    definitions.dedup();
-
+    let calls_finally = |&block: &BlockId| matches!(graph[block].exit, Exit::CallFinally { .. });
+    let finally_calls: Vec<_> = graph.order.iter().copied().filter(calls_finally).collect();
     let frontiers = dominance_frontiers(graph, flow);
-    let mut pending = Vec::new();
-    for (variable, block) in definitions {
-        pending.push(block);
+    let (mut pending, mut budget) = (Vec::new(), MAX_PHIS_PER_NODE * graph.nodes.len() + 10_000);
+    for stores in stores(graph).chunk_by(|a, b| a.0 == b.0) {
+        let variable = stores[0].0;
+        if variable != memory {
+            if budget == 0 {
+                phis.tracked = phis.tracked.min(variable as usize);
+                continue;
+            }
+            // Its one store comes before every use, so no use sees two values meet.
+            if stores.len() == 1 && graph[LocalId(variable)].is_single_def {
+                continue;
+            }
+        }
+        pending.extend(stores.iter().map(|store| store.1));
+        if has_handlers && pending.iter().any(|&block| graph.funclet_of(block).is_some()) {
+            phis.changed_by_handlers.push(variable);
+            pending.extend(&finally_calls);
+        }
         while let Some(block) = pending.pop() {
+            budget = budget.saturating_sub(1);
             for &join in &frontiers[block.index()] {
                 if phis.at[join.index()].last() != Some(&variable) {
                     phis.at[join.index()].push(variable);
@@ -61,11 +65,27 @@ pub(super) fn place(graph: &Graph, flow: &Flow) -> Phis {
     phis
 }
 
+/// Each variable with each block that changes it, sorted.
+fn stores(graph: &Graph) -> Vec<(u32, BlockId)> {
+    let mut stores = Vec::with_capacity(2 * graph.locals.len());
+    for &block in &graph.order {
+        let mut writes_memory = graph[block].handles.is_some();
+        for root in graph[block].statements.iter().map(|&root| &graph[root]) {
+            stores.extend(root.op.stored_local().map(|local| (local.0, block)));
+            writes_memory |= root.flags.contains(Flags::WRITES);
+        }
+        stores.extend(writes_memory.then_some((graph.locals.len() as u32, block)));
+    }
+    stores.sort_unstable();
+    stores.dedup();
+    stores
+}
+
 /// By block: the joins that it reaches but does not strictly dominate.
 fn dominance_frontiers(graph: &Graph, flow: &Flow) -> Vec<SmallVec<[BlockId; 2]>> {
-    let mut frontiers = vec![SmallVec::<[BlockId; 2]>::new(); graph.blocks.len()];
-    for &join in graph.order.iter().filter(|join| flow.predecessors[join.index()].len() > 1) {
-        for &before in &flow.predecessors[join.index()] {
+    let mut frontiers: Vec<SmallVec<[BlockId; 2]>> = defaults(graph.blocks.len());
+    for &join in graph.order.iter().filter(|&&join| flow.predecessors(join).len() > 1) {
+        for &before in flow.predecessors(join) {
             let mut runner = Some(before);
             while let Some(block) = runner.filter(|&block| Some(block) != flow.dominator(join))
                 && frontiers[block.index()].last() != Some(&join)

@@ -11,6 +11,13 @@ use crate::listing::NodeId;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Value(u32);
 
+impl Value {
+    /// This and the values that were made after it.
+    pub fn onward(self) -> impl Iterator<Item = Value> {
+        (self.0..).map(Value)
+    }
+}
+
 /// An operation on values. Equal keys give equal values.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Key(Op, Ty, [Option<Value>; 2]);
@@ -26,7 +33,7 @@ impl Key {
 pub(super) enum Meaning {
     Opaque,
     Constant(Op, Ty),
-    Phi(Vec<Value>),
+    Phi(SmallVec<[Value; 4]>),
     /// Holds why.
     NonNull(&'static str),
     /// The address of a field in what this points at.
@@ -58,6 +65,7 @@ impl Meaning {
 #[derive(Clone, Copy)]
 pub(super) struct First {
     pub node: NodeId,
+    pub block: BlockId,
     pub weight: f32,
     /// How many calls had been passed.
     pub calls: u32,
@@ -100,7 +108,7 @@ impl std::ops::Index<Value> for Table {
 impl Table {
     pub fn new(variables: usize, nodes: usize) -> Table {
         let (constants, branches, withdrawn) = Default::default();
-        let (entries, log) = (Vec::with_capacity(variables + nodes / 2), Vec::with_capacity(nodes));
+        let (entries, log) = (Vec::with_capacity(variables + nodes), Vec::with_capacity(nodes));
         let numbers = FxHashMap::with_capacity_and_hasher(nodes.min(256) / 4, Default::default());
         let mut table =
             Table { entries, variables: Vec::new(), numbers, constants, branches, withdrawn, log };
@@ -133,6 +141,13 @@ impl Table {
     pub fn fresh(&mut self, meaning: Meaning) -> Value {
         self.entries.push(Entry { meaning, facts: SmallVec::new(), holder: None, first: None });
         Value(self.entries.len() as u32 - 1)
+    }
+
+    /// Gives the first.
+    pub fn fresh_phis(&mut self, count: usize) -> Value {
+        let first = Value(self.entries.len() as u32);
+        (0..count).for_each(|_| _ = self.fresh(Meaning::Phi(SmallVec::new())));
+        first
     }
 
     pub fn constant(&mut self, op: Op, ty: Ty) -> Value {

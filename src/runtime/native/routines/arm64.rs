@@ -1,35 +1,10 @@
 //! The routines for ARM64.
 
-use dynasmrt::{DynamicLabel, DynasmApi, DynasmLabelApi, dynasm};
-
 use super::*;
-use crate::contract::TAIL_CALL_AREA;
-use crate::contract::convention::Reg;
 use crate::contract::convention::arm64::{LR, SP};
-use crate::contract::object::{self, inlined_call_frame};
 use crate::runtime::allocation::END_PADDING;
-use crate::runtime::heap::QUICK_SIZE;
-use crate::runtime::native::Context;
-use crate::runtime::native::dispatch::Cache;
 
 pub(super) type Relocation = dynasmrt::aarch64::Aarch64Relocation;
-
-macro_rules! code {
-    ($writer:ident $($instructions:tt)*) => {{
-        #[allow(clippy::useless_conversion, reason = "dynasm converts each register number")]
-        {
-            dynasm!($writer.code; .arch aarch64 $($instructions)*);
-        }
-    }};
-}
-
-const fn thread(field: usize) -> isize {
-    THREAD + field as isize
-}
-
-const fn saved(register: Reg) -> i32 {
-    Context::offset_of(register) as i32
-}
 
 /// x19 to x30, and d8 to d15.
 const HOST_SAVE_AREA: u32 = 20 * 8;

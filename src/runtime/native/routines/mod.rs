@@ -3,6 +3,19 @@
 //! A fast path has no frame and leaves its arguments alone until it is sure to succeed. So it can
 //! give up by jumping to its service, and a fault in it is as if its caller had faulted.
 
+/// Adds instructions of the host's architecture.
+macro_rules! code {
+    ($writer:ident $($instructions:tt)*) => {{
+        #[allow(clippy::useless_conversion, reason = "dynasm converts each register number")]
+        {
+            #[cfg(target_arch = "aarch64")]
+            dynasmrt::dynasm!($writer.code; .arch aarch64 $($instructions)*);
+            #[cfg(target_arch = "x86_64")]
+            dynasmrt::dynasm!($writer.code; .arch x64 $($instructions)*);
+        }
+    }};
+}
+
 #[cfg(target_arch = "aarch64")]
 #[path = "arm64.rs"]
 mod host;
@@ -17,10 +30,14 @@ use std::ops::Range;
 use dynasmrt::{DynamicLabel, DynasmApi, DynasmLabelApi, VecAssembler};
 use rustc_hash::FxHashMap;
 
+use super::dispatch::Cache;
 use super::space::{CodeSpace, LARGEST_PAGE};
-use super::{HOST, Thread};
-use crate::contract::Helper;
+use super::{Context, HOST, Thread};
+use crate::contract::convention::Reg;
+use crate::contract::object::{self, inlined_call_frame};
+use crate::contract::{Helper, TAIL_CALL_AREA};
 use crate::runtime::MethodTable;
+use crate::runtime::heap::QUICK_SIZE;
 use crate::stubs;
 
 /// What managed code asks of Rust.
@@ -191,6 +208,16 @@ const HOST_SP: usize = offset_of!(Thread, host_sp);
 const FRAME: usize = offset_of!(Thread, frame);
 const RUNS: usize = offset_of!(Thread, allocation_runs);
 const CACHE: usize = offset_of!(Thread, cache);
+
+/// From the routines' start to a field of the [`Thread`].
+const fn thread(field: usize) -> isize {
+    THREAD + field as isize
+}
+
+/// Where a [`Context`] keeps a register.
+const fn saved(register: Reg) -> i32 {
+    Context::offset_of(register) as i32
+}
 
 const COMPONENT_SIZE: usize = offset_of!(MethodTable, component_size);
 const BASE_SIZE: usize = offset_of!(MethodTable, base_size);

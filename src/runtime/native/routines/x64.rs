@@ -1,34 +1,9 @@
 //! The routines for x64.
 
-use dynasmrt::{DynamicLabel, DynasmApi, DynasmLabelApi, dynasm};
-
 use super::*;
-use crate::contract::TAIL_CALL_AREA;
-use crate::contract::convention::Reg;
 use crate::contract::convention::x64::{RAX, RSP};
-use crate::contract::object::{self, inlined_call_frame};
-use crate::runtime::heap::QUICK_SIZE;
-use crate::runtime::native::Context;
-use crate::runtime::native::dispatch::Cache;
 
 pub(super) type Relocation = dynasmrt::x64::X64Relocation;
-
-macro_rules! code {
-    ($writer:ident $($instructions:tt)*) => {{
-        #[allow(clippy::useless_conversion, reason = "dynasm converts each register number")]
-        {
-            dynasm!($writer.code; .arch x64 $($instructions)*);
-        }
-    }};
-}
-
-const fn thread(field: usize) -> isize {
-    THREAD + field as isize
-}
-
-const fn saved(register: Reg) -> i32 {
-    Context::offset_of(register) as i32
-}
 
 impl Writer {
     pub(super) fn switches(&mut self) {
