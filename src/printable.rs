@@ -2,9 +2,13 @@
 
 use std::borrow::Cow;
 
+use unicode_width::UnicodeWidthStr;
+
 /// `text` with control characters, line separators and direction overrides as escapes.
 pub(crate) fn printable(text: &str) -> Cow<'_, str> {
-    if !text.chars().any(needs_escape) {
+    // Without a branch for each byte, the first test is vectorised.
+    let is_plain_ascii = text.bytes().fold(true, |is, byte| is & matches!(byte, b' '..=b'~'));
+    if is_plain_ascii || !text.chars().any(needs_escape) {
         return Cow::Borrowed(text);
     }
     let mut escaped = String::with_capacity(text.len() + 8);
@@ -15,6 +19,21 @@ pub(crate) fn printable(text: &str) -> Cow<'_, str> {
         }
     }
     Cow::Owned(escaped)
+}
+
+/// The columns that `text` takes once it is escaped.
+pub(crate) fn width(text: &str) -> usize {
+    let text = printable(text);
+    if text.is_ascii() { text.len() } else { text.width() }
+}
+
+/// Breaks one paragraph, escaped, into lines of at most `columns`. A longer word is broken only
+/// if the lines `must_fit`.
+pub(crate) fn wrap(paragraph: &str, columns: usize, must_fit: bool) -> Vec<String> {
+    let options = textwrap::Options::new(columns)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation)
+        .break_words(must_fit);
+    textwrap::wrap(&printable(paragraph), options).into_iter().map(Cow::into_owned).collect()
 }
 
 fn needs_escape(character: char) -> bool {

@@ -19,12 +19,11 @@ Examples:
   jitview dump a.il --target arm64 --show asm
   jitview check a.il                         Find invalid IL and run disassembly checks
 
+Looking at a file never runs it. `run` and stepping execute the program, with your rights.
+
 Exit status: 0; 1 for a fault in the input; 2 for a wrong call.";
 
 /// See the machine code that .NET IL becomes, and why each instruction is there.
-///
-/// Looking at a file never runs it. `run`, and stepping in the inspector, execute the program
-/// with your rights.
 #[derive(Parser)]
 #[command(name = "jitview", version, after_help = EXAMPLES)]
 #[command(
@@ -158,7 +157,7 @@ pub(super) struct DumpStyle {
     #[arg(long, value_name = "LEVEL", default_value = "full", value_parser = one_of(COMMENT_LEVELS))]
     pub comments: CommentLevel,
     /// Show the trees as this phase of the compiler left them, with * on what it changed
-    #[arg(long, value_enum)]
+    #[arg(long, value_parser = phases())]
     pub phase: Option<Phase>,
 }
 
@@ -254,6 +253,12 @@ const COMPILERS: &[(&str, Compiler)] =
     &[("builtin", Compiler::Builtin), ("ryujit", Compiler::RyuJit)];
 pub(super) const COMMENT_LEVELS: &[(&str, CommentLevel)] =
     &[("off", CommentLevel::Off), ("short", CommentLevel::Short), ("full", CommentLevel::Full)];
+
+fn phases() -> impl TypedValueParser<Value = Phase> {
+    let all = || Phase::all(Opt::Full).iter().copied();
+    PossibleValuesParser::new(all().map(Phase::name))
+        .try_map(move |given| all().find(|phase| phase.name() == given).ok_or("unknown value"))
+}
 
 /// A parser for the library's own enums, which keeps clap out of their public traits.
 pub(super) fn one_of<T: Copy + Send + Sync>(

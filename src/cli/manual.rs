@@ -59,11 +59,9 @@ fn write_examples(command: &clap::Command, out: &mut Vec<u8>) -> io::Result<()> 
 /// The generators would offer hidden commands too.
 fn visible_grammar() -> clap::Command {
     let all = Arguments::command();
-    let about = all.get_long_about().cloned().unwrap_or_default();
     clap::Command::new("jitview")
         .version(env!("CARGO_PKG_VERSION"))
         .about(all.get_about().cloned().unwrap_or_default())
-        .long_about(about)
         .after_help(all.get_after_help().cloned().unwrap_or_default())
         .args(all.get_arguments())
         .subcommands(all.get_subcommands().filter(|command| !command.is_hide_set()))

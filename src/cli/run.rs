@@ -8,10 +8,9 @@ use clap::{Args, ValueEnum};
 use super::arguments::{self, LoadArguments, MethodChoice};
 use super::{Failure, Reporter};
 use crate::interp::Interpreter;
-use crate::jit;
 use crate::listing::Opt;
 use crate::project::{Core, Project};
-use crate::runtime::{DEFAULT_HEAP_LIMIT, Engine, native_engine};
+use crate::runtime::{DEFAULT_HEAP_LIMIT, Engine};
 
 #[derive(Args)]
 pub(super) struct RunArguments {
@@ -67,10 +66,7 @@ pub(super) fn run(arguments: &RunArguments, reporter: &mut Reporter) -> Result<(
         EngineChoice::Jit if arguments.trace => {
             return Err(Failure::new("only the interpreter can trace; leave out --engine jit"));
         }
-        EngineChoice::Jit => {
-            let compiler = jit::Request { opt: arguments.opt, ..jit::Request::default() };
-            native_engine(compiler).map_err(Failure::new)?
-        }
+        EngineChoice::Jit => Project::native_engine(arguments.opt).map_err(Failure::new)?,
     };
     let runtime = project.runtime(engine, arguments.heap_limit).map_err(Failure::new)?;
     let ending = runtime.catching_faults(|| runtime.launch(method, start, &arguments.words));

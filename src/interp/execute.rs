@@ -66,7 +66,9 @@ macro_rules! handlers {
             match opcode {
                 $($opcodes => |pc, fp, interpreter, runtime, fuel| {
                     #[inline(always)]
-                    fn execute(#[allow(unused_variables)] $machine: &mut Machine) -> Outcome {
+                    fn execute($machine: &mut Machine) -> Outcome {
+                        // A few opcodes need no operand.
+                        let _ = &$machine;
                         $body
                     }
                     let mut machine = Machine { pc, fp, interpreter, runtime };

@@ -44,6 +44,8 @@ pub(super) struct Traits {
     pub allocation_order: &'static [Reg],
     /// Whether arithmetic and comparisons can read memory.
     pub memory_operands: bool,
+    /// Whether other processors may see loads and stores out of order, so that `volatile.` costs.
+    pub weak_memory: bool,
     /// Whether dividing by zero, or MinValue by -1, faults.
     pub division_faults: bool,
     /// Whether conversions between floats and integers do what .NET asks, unsigned ones too.

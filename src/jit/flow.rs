@@ -8,6 +8,9 @@ use super::ir::{BlockId, Exit, Graph};
 pub(super) const LOOP_WEIGHT: f32 = 8.0;
 /// Deeper loops weigh no more, which keeps weights finite.
 const MAX_WEIGHED_DEPTH: usize = 8;
+/// How many steps up the dominator tree its making may take.
+const EFFORT: usize = 20_000_000;
+const EFFORT_PER_BLOCK: usize = 100;
 
 /// A snapshot, which any change to an edge makes stale. The method's entry and each handler's are
 /// roots: no block dominates them.
@@ -16,6 +19,8 @@ pub(super) struct Flow {
     pub reverse_postorder: Vec<BlockId>,
     /// Inner loops come before those around them.
     pub loops: Vec<Loop>,
+    /// Whether finding dominators took too long. Some blocks were then left without one.
+    pub is_tangled: bool,
     /// By block.
     places: Vec<Place>,
 }
@@ -45,6 +50,7 @@ impl Flow {
         let mut flow = Flow {
             reverse_postorder: reverse_postorder(graph),
             loops: Vec::new(),
+            is_tangled: false,
             places: super::defaults(graph.blocks.len()),
         };
         let mut has_cycle = false;
@@ -56,14 +62,29 @@ impl Flow {
                 has_cycle |= successor.rank != 0;
             }
         }
-        // Cooper, Harvey and Kennedy's iteration. Without a cycle, one round settles it.
-        flow.refine_dominators(true);
-        while has_cycle && flow.refine_dominators(false) {}
-        flow.number_dominator_tree();
+        flow.find_dominators();
         if has_cycle {
             flow.find_loops();
         }
         flow
+    }
+
+    /// Cooper, Harvey and Kennedy's iteration. Its first round is final unless a loop can be
+    /// entered in the middle.
+    fn find_dominators(&mut self) {
+        let mut effort = EFFORT_PER_BLOCK * self.reverse_postorder.len() + EFFORT;
+        self.refine_dominators(true, &mut effort);
+        self.number_dominator_tree();
+        let has_side_entry = |&block: &BlockId| {
+            let mut before = self.predecessors(block).iter();
+            before.any(|&it| self.rank(it) >= self.rank(block) && !self.dominates(block, it))
+        };
+        if self.reverse_postorder.iter().any(has_side_entry) {
+            while self.refine_dominators(false, &mut effort) {}
+            self.places.iter_mut().for_each(|place| place.dominated = 0..0);
+            self.number_dominator_tree();
+        }
+        self.is_tangled = effort == 0;
     }
 
     pub fn is_reachable(&self, block: BlockId) -> bool {
@@ -95,23 +116,29 @@ impl Flow {
     }
 
     /// Gives whether anything changed. The first round knows nothing of the blocks still to come.
-    fn refine_dominators(&mut self, is_first: bool) -> bool {
+    fn refine_dominators(&mut self, is_first: bool, effort: &mut usize) -> bool {
         let mut changed = false;
         for &block in &self.reverse_postorder {
             // The deepest first, so that a chain of branches to one place is climbed once.
             let is_known = |&before: &BlockId| !is_first || self.rank(before) < self.rank(block);
             let mut before = self.predecessors(block).iter().copied().rev().filter(is_known);
-            let common = before
-                .next()
-                .and_then(|first| before.try_fold(first, |a, b| self.common_dominator(a, b)));
+            let common = before.next().and_then(|first| {
+                before.try_fold(first, |a, b| self.common_dominator(a, b, effort))
+            });
             changed |=
                 std::mem::replace(&mut self.places[block.index()].dominator, common) != common;
         }
         changed
     }
 
-    fn common_dominator(&self, mut a: BlockId, mut b: BlockId) -> Option<BlockId> {
+    fn common_dominator(
+        &self,
+        mut a: BlockId,
+        mut b: BlockId,
+        effort: &mut usize,
+    ) -> Option<BlockId> {
         while a != b {
+            *effort = effort.checked_sub(1)?;
             let later = if self.rank(a) > self.rank(b) { &mut a } else { &mut b };
             *later = self.dominator(*later)?;
         }
@@ -203,14 +230,11 @@ fn reverse_postorder(graph: &Graph) -> Vec<BlockId> {
 }
 
 /// Drops what cannot be reached, guesses weights, and puts each funclet after the main body.
-/// Gives how deeply the loops nest.
-pub(super) fn order_blocks(graph: &mut Graph) -> usize {
-    if graph.order.len() == 1 {
-        return 0;
-    }
-    let flow = Flow::of(graph);
+/// Gives the flow, unless there is only one block.
+pub(super) fn order_blocks(graph: &mut Graph) -> Option<Flow> {
+    let flow = (graph.order.len() > 1).then(|| Flow::of(graph))?;
     weigh_and_order(graph, &flow);
-    flow.loops.iter().map(|it| it.height).max().unwrap_or(0)
+    Some(flow)
 }
 
 pub(super) fn weigh_and_order(graph: &mut Graph, flow: &Flow) {

@@ -306,6 +306,11 @@ pub(super) enum Inst {
         dst: VReg,
         size: VReg,
     },
+    /// Keeps later accesses behind the load before it or, if not `after_load`, every earlier access
+    /// ahead of the store after it. Only on a target with weak memory ordering.
+    Fence {
+        after_load: bool,
+    },
     /// Follows a call that does not return.
     Trap,
 

@@ -104,12 +104,11 @@ impl<'a> Compilation<'a> {
         let import = |opt| {
             let mut graph = ir::Graph::new(types, body, request.comments);
             import::import(&mut graph, opt, request.local_names);
-            let loop_depth = flow::order_blocks(&mut graph);
-            (graph, loop_depth)
+            let flow = flow::order_blocks(&mut graph);
+            (graph, flow)
         };
-        let (mut graph, loop_depth) = import(request.opt);
-        let why_unoptimised =
-            opt::obstacle(&graph, loop_depth).filter(|_| request.opt == Opt::Full);
+        let (mut graph, flow) = import(request.opt);
+        let why_unoptimised = opt::obstacle(&graph, flow).filter(|_| request.opt == Opt::Full);
         let mut opt = request.opt;
         if why_unoptimised.is_some() {
             (graph, opt) = (import(Opt::Min).0, Opt::Min);

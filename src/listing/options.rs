@@ -82,7 +82,7 @@ pub(crate) enum Compiler {
 
 /// A point in the compiler at which the trees can be shown. `--opt min` has only the first and
 /// the last.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Phase {
     /// The IL as trees.
@@ -107,9 +107,10 @@ pub enum Phase {
 impl Phase {
     /// The phases that the compiler goes through, in order.
     pub(crate) fn all(opt: Opt) -> &'static [Phase] {
+        use Phase::*;
         match opt {
-            Opt::Min => &[Phase::Import, Phase::Lir],
-            Opt::Full => <Phase as clap::ValueEnum>::value_variants(),
+            Opt::Min => &[Import, Lir],
+            Opt::Full => &[Import, Inline, Promote, Propagate, Loops, DeadCode, Layout, Lir],
         }
     }
 

@@ -1,10 +1,9 @@
 //! A listing as text, in the manner of JitDisasm and JitDump.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use unicode_width::UnicodeWidthStr;
 
 use super::{Comment, CommentLevel, Instruction, Listing, Node, NodeId, Phase, Target};
-use crate::printable::printable;
+use crate::printable::{printable, width, wrap};
 
 /// The column of comments moves right to clear the code, but not past this.
 const MAX_COMMENT_COLUMN: usize = 58;
@@ -119,7 +118,7 @@ impl Page {
     }
 
     fn remarks(&mut self, lines: &[String]) {
-        lines.iter().for_each(|line| self.line(&format!("; {line}")));
+        lines.iter().for_each(|line| self.line(&["; ", line].concat()));
     }
 
     /// A line of code with its first label beside it, and all else under that label.
@@ -128,13 +127,16 @@ impl Page {
         let comments = if self.level == CommentLevel::Off { &[] } else { comments };
         for text in comments.iter().map(Comment::text) {
             let (label, explanation) = text.split_once('\n').unwrap_or((&text, ""));
-            let padding = column.saturating_sub(code.width()).max(2);
-            self.line(&format!("{}{:padding$}{marker} {label}", std::mem::take(&mut code), ""));
+            let padding = column.saturating_sub(width(&code)).max(2);
+            self.line(
+                &[&*std::mem::take(&mut code), &" ".repeat(padding), marker, " ", label].concat(),
+            );
             if self.level == CommentLevel::Full && self.explained.insert(explanation.to_owned()) {
-                for line in
-                    explanation.lines().flat_map(|paragraph| wrapped(paragraph, EXPLANATION_WIDTH))
+                for line in explanation
+                    .lines()
+                    .flat_map(|paragraph| wrap(paragraph, EXPLANATION_WIDTH, false))
                 {
-                    self.line(&format!("{:column$}{marker}   {line}", ""));
+                    self.line(&[&" ".repeat(column), marker, "   ", &line].concat());
                 }
             }
         }
@@ -174,7 +176,7 @@ impl Page {
         let rows = tree_rows(listing);
         let commented = rows.iter().filter(|(node, _)| !node.comments.is_empty());
         let column = commented
-            .map(|(_, row)| row.width() + 2)
+            .map(|(_, row)| width(row) + 2)
             .max()
             .unwrap_or(0)
             .min(MAX_COMMENT_COLUMN + 14);
@@ -198,8 +200,8 @@ impl Page {
         self.verdicts(listing);
         let lines: Vec<_> =
             listing.instructions.iter().map(|it| (it, it.line(listing.target))).collect();
-        let widths = lines.iter().map(|(_, line)| line.width() + 2);
-        let column = widths.filter(|&width| width <= MAX_COMMENT_COLUMN).max().unwrap_or(0).max(40);
+        let widths = lines.iter().map(|(_, line)| width(line) + 2);
+        let column = widths.filter(|&it| it <= MAX_COMMENT_COLUMN).max().unwrap_or(0).max(40);
         let mut lines = lines.iter().peekable();
         for (id, group) in (0..).zip(&listing.groups) {
             self.paragraph();
@@ -248,7 +250,7 @@ impl Page {
         }
         self.remarks(&["", "Final local variable assignments", ""].map(String::from));
         let type_width =
-            listing.locals.iter().map(|local| local.ty.width()).max().unwrap_or(0).min(24);
+            listing.locals.iter().map(|local| width(&local.ty)).max().unwrap_or(0).min(24);
         for local in &listing.locals {
             let (number, role, uses, ty) = (&local.number, &local.role, local.uses, &local.ty);
             let (home, remark) = (&local.home, &local.remark);
@@ -285,15 +287,4 @@ fn tree_rows(listing: &Listing) -> Vec<(&Node, String)> {
         (node, line.trim_end().to_owned())
     };
     listing.nodes.iter().map(row).collect()
-}
-
-fn wrapped(paragraph: &str, width: usize) -> Vec<String> {
-    let mut lines: Vec<String> = Vec::new();
-    for word in paragraph.split(' ') {
-        match lines.last_mut() {
-            Some(line) if line.width() + 1 + word.width() <= width => line.extend([" ", word]),
-            _ => lines.push(word.to_owned()),
-        }
-    }
-    lines
 }

@@ -7,7 +7,7 @@ use crate::contract::CompiledMethod;
 use crate::diagnostic::{Diagnostic, Location};
 use crate::il::Body;
 use crate::ilasm::MethodSource;
-use crate::listing::{Listing, MethodKey};
+use crate::listing::{Listing, MethodKey, Opt};
 use crate::runtime::{Compiler, Engine, Runtime, Sources, Start};
 use crate::types::{MethodId, Types};
 use crate::{interp, jit};
@@ -49,6 +49,11 @@ impl Project {
                 Err(fault)
             }
         }
+    }
+
+    /// The engine that runs the built-in compiler's code, if this host has one.
+    pub(crate) fn native_engine(opt: Opt) -> Result<Rc<dyn Engine>, String> {
+        crate::runtime::native_engine(jit::Request { opt, ..jit::Request::default() })
     }
 
     /// `heap_limit` is in megabytes.

@@ -9,12 +9,7 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
-pub(super) use crate::printable::printable;
-
-/// The columns that `text` takes once it is escaped.
-pub(super) fn width(text: &str) -> usize {
-    printable(text).width()
-}
+pub(super) use crate::printable::{printable, width};
 
 pub(super) fn line_width(line: &Line) -> usize {
     line.spans.iter().map(|span| width(&span.content)).sum()
@@ -82,12 +77,9 @@ pub(super) fn put_lines<'a>(
 
 /// Breaks each line of `text` into lines of at most `columns`.
 pub(super) fn wrap(text: &str, columns: usize) -> Vec<String> {
-    let wrap_paragraph = |paragraph| -> Vec<String> {
-        let options = textwrap::Options::new(columns.max(8))
-            .word_splitter(textwrap::WordSplitter::NoHyphenation);
-        textwrap::wrap(&printable(paragraph), options).into_iter().map(Cow::into_owned).collect()
-    };
-    text.lines().flat_map(wrap_paragraph).collect()
+    text.lines()
+        .flat_map(|paragraph| crate::printable::wrap(paragraph, columns.max(8), true))
+        .collect()
 }
 
 /// `1 byte`, `2 bytes`.

@@ -57,6 +57,8 @@ impl Assembler<'_, '_, '_> {
             }
             Inst::Call { site, .. } => self.transfer(site, false),
             Inst::LocalAlloc { dst, size } => self.local_alloc(dst.reg(), size.reg()),
+            Inst::Fence { after_load: true } => self.emit(word!(dmb ishld)),
+            Inst::Fence { after_load: false } => self.emit(word!(dmb ish)),
             Inst::Trap => self.emit(word!(brk 0)),
             Inst::Prolog => self.prolog(),
             Inst::Epilog { results, tail } => self.epilog(results, tail),

@@ -47,6 +47,7 @@ static TRAITS: Traits = Traits {
     description: "generic ARM64 on Unix",
     allocation_order: &ALLOCATION_ORDER,
     memory_operands: false,
+    weak_memory: true,
     division_faults: false,
     full_conversions: true,
     names_calls_in_comments: true,

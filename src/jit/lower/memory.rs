@@ -102,17 +102,28 @@ impl Lowering<'_, '_> {
             }
             (_, Some(barrier)) => {
                 let src = self.value(value);
+                self.fence(node);
                 self.write_barrier(address, src, barrier);
             }
             (Op::Float(0), None) => {
                 self.contain(value, Contained::Immediate);
                 let ty = if ty == Ty::Float { Ty::Int } else { Ty::Long };
+                self.fence(node);
                 self.emit(Inst::Store { ty, address, src: Operand::Imm(0) });
             }
             (_, None) => {
                 let src = self.register_or_immediate(self.without_narrowing(value, ty));
+                self.fence(node);
                 self.emit(Inst::Store { ty, address, src });
             }
+        }
+    }
+
+    /// What a `volatile.` load needs after it, or a store before it.
+    pub(super) fn fence(&mut self, access: NodeId) {
+        if self.traits.weak_memory && self.graph[access].flags.contains(Flags::VOLATILE) {
+            let after_load = self.graph[access].op == Op::Ind;
+            self.explained(Inst::Fence { after_load }, |_| ObjectNote::Fence { after_load });
         }
     }
 

@@ -98,6 +98,7 @@ impl Lowering<'_, '_> {
             _ => unreachable!("{op:?} has no value"),
         };
         self.emit(inst);
+        self.fence(node);
     }
 
     pub(super) fn load_address(&mut self, ty: Ty, dst: VReg, address: Address) {

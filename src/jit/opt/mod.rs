@@ -28,13 +28,18 @@ const MAX_LOOP_DEPTH: usize = 64;
 const MAX_LOCALS_TIMES_BLOCKS: usize = 50_000_000;
 
 /// Why a method, as imported, is not optimised.
-pub(super) fn obstacle(graph: &Graph, loop_depth: usize) -> Option<&'static str> {
+pub(super) fn obstacle(graph: &Graph, flow: Option<Flow>) -> Option<&'static str> {
     let declines =
         graph.types.method(graph.method()).impl_flags & method_impl::NO_OPTIMIZATION != 0;
     let variables = graph.body.args.len() + graph.body.locals.len();
+    let mut loops = flow.iter().flat_map(|flow| &flow.loops);
     candidate::first_that_applies(&[
         (declines, "it is marked NoOptimization"),
-        (loop_depth > MAX_LOOP_DEPTH, "its loops nest more than 64 deep"),
+        (loops.any(|it| it.height > MAX_LOOP_DEPTH), "its loops nest more than 64 deep"),
+        (
+            flow.as_ref().is_some_and(|flow| flow.is_tangled),
+            "its control flow is too tangled to analyse",
+        ),
         (
             variables * graph.order.len() > MAX_LOCALS_TIMES_BLOCKS,
             "its variables times its blocks come to more than 50 million",

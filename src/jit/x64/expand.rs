@@ -132,6 +132,7 @@ impl Assembler<'_, '_, '_> {
             }
             Inst::Call { site, .. } => self.transfer(site, Call_rm64),
             Inst::LocalAlloc { dst, size } => self.local_alloc(dst, size),
+            Inst::Fence { .. } => unreachable!("x64 keeps these orders by itself"),
             Inst::Trap => self.emit(Int3, &[]),
             Inst::Prolog => self.prolog(),
             Inst::Epilog { results, tail } => self.epilog(results, tail),

@@ -44,6 +44,7 @@ static TRAITS: Traits = Traits {
     description: "generic X64 + VEX on Unix",
     allocation_order: &ALLOCATION_ORDER,
     memory_operands: true,
+    weak_memory: false,
     division_faults: true,
     full_conversions: false,
     names_calls_in_comments: false,

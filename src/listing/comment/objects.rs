@@ -27,6 +27,10 @@ pub(crate) enum ObjectNote {
         offset: i32,
         in_object: bool,
     },
+    /// The memory barrier of a `volatile.` access.
+    Fence {
+        after_load: bool,
+    },
     UnknownField {
         field: Name,
     },
@@ -108,6 +112,7 @@ impl ObjectNote {
             String { .. } => CommentKind::String,
             Static { .. } | InitCheck { .. } | InitCall { .. } => CommentKind::Static,
             Field { .. }
+            | Fence { .. }
             | UnknownField { .. }
             | Length { .. }
             | Element { .. }
@@ -149,6 +154,14 @@ impl ObjectNote {
                 "{}\nA string literal is allocated once and never moves, so its address is a constant.",
                 quoted(text)
             ),
+            Self::Fence { after_load: true } => "volatile read: no later access may pass it\nThis \
+                processor reorders memory accesses. RyuJIT can often use one acquiring load, ldar or \
+                ldapr, in place of the pair."
+                .into(),
+            Self::Fence { after_load: false } => "volatile write: earlier accesses come first\nThis \
+                processor reorders memory accesses. RyuJIT can often use one releasing store, stlr, \
+                in place of the pair."
+                .into(),
             Self::Static { field } => {
                 format!(
                     "address of the static {field}\nA static field never moves, so its address is a constant."

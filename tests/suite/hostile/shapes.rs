@@ -181,6 +181,12 @@ pub const ACCEPTED: &[Shape] = &[
                 + "ldarg.0 ret"),
         )
     }),
+    shape("loops that overlap", 20_000, |n| {
+        let jump = |i: usize| {
+            format!("L{i}: ldarg.0 ldc.i4 {i} beq L{} ldarg.0 ldc.i4.1 add starg 0\n", i * 7919 % n)
+        };
+        main_with(&(each(n, jump) + "ldarg.0 ret"))
+    }),
     shape("try blocks in a row", 20_000, |n| {
         main_with(
             &(each(n, |i| {
