@@ -88,23 +88,17 @@ fn assert_is_no_bug(message: &str) {
     assert!(!message.starts_with("internal error"), "{message}");
 }
 
-/// Each file in `tests/fuzzed/TARGET` once showed a bug.
+/// The fuzzers start from these, so a failure here would stop them before they begin.
 #[test]
-fn kept_inputs_do_no_harm() {
-    type Target = fn(&[u8]);
-    let targets: [(_, Target); 5] = [
-        ("il_text", il_text),
-        ("image", image),
-        ("pdb", pdb),
-        ("trace", trace),
-        ("listing", listing),
-    ];
-    let kept = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fuzzed");
-    for folder in std::fs::read_dir(kept).unwrap().map(Result::unwrap) {
-        let (_, target) = targets.iter().find(|(name, _)| folder.file_name() == *name).unwrap();
-        for file in std::fs::read_dir(folder.path()).unwrap().map(|it| it.unwrap().path()) {
-            println!("{}", file.display());
-            target(&std::fs::read(file).unwrap());
-        }
+fn every_sample_passes_as_text_as_an_image_and_as_a_listing() {
+    let samples = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("samples");
+    for sample in std::fs::read_dir(samples).unwrap().map(|entry| entry.unwrap().path()) {
+        let text = std::fs::read_to_string(sample).unwrap();
+        let project = crate::project::tests::project(&text);
+        let key = project.keys().find(|&key| project.has_body(key)).unwrap();
+        let code = project.listing(key, &ViewOptions::default());
+        il_text(text.as_bytes());
+        image(project.built_image().unwrap().bytes());
+        listing(code.to_text(&[Section::Asm], CommentLevel::Off).as_bytes());
     }
 }

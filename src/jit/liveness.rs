@@ -92,7 +92,7 @@ impl Liveness {
         }
         let mut sets = LiveSets { exposed, words: defaults(predecessors.len()) };
         // Later blocks go first, so that most are visited once.
-        let mut pending = BinaryHeap::new();
+        let mut pending = BinaryHeap::with_capacity(predecessors.len() - 1);
         for events in events.chunk_by(|a, b| number(a) / GROUP == number(b) / GROUP) {
             let group = number(&events[0]) / GROUP;
             for event in events {

@@ -127,7 +127,7 @@ pub(crate) struct Runtime<'a> {
 }
 
 impl<'a> Runtime<'a> {
-    /// `heap_limit` is in megabytes. Fails if that much address space cannot be had.
+    /// `heap_limit` is in megabytes. Under a cap on address space, the heap takes what it can get.
     pub fn new(
         types: &'a Types,
         engine: Rc<dyn Engine + 'a>,
@@ -135,11 +135,14 @@ impl<'a> Runtime<'a> {
         heap_limit: usize,
     ) -> Result<Self, String> {
         let no_room = || format!("cannot reserve {heap_limit} MB for the heap");
+        let mut halves =
+            std::iter::successors(Some(heap_limit), |&size| (size > 64).then_some(size / 2));
+        let heap = halves.find_map(|size| heap::Heap::new(size.checked_mul(1 << 20)?));
         Ok(Runtime {
             types,
             engine,
             sources,
-            heap: heap::Heap::new(heap_limit.saturating_mul(1 << 20)).ok_or_else(no_room)?,
+            heap: heap.ok_or_else(no_room)?,
             held: RefCell::default(),
             permanent: memory::Arena::default(),
             literals: RefCell::default(),

@@ -108,6 +108,10 @@ fn missing_assembly_advice(assembly: &str) -> String {
             "the core library lacks it; use an installed .NET's, or pass its assembly with -r"
                 .into()
         }
+        _ if assembly.starts_with("System.") => format!(
+            "jitview's own core library lacks it; to view the method, install .NET or pass \
+            {assembly}.dll with -r"
+        ),
         _ => format!("pass {assembly}.dll with -r"),
     }
 }

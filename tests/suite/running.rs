@@ -189,6 +189,26 @@ fn trees_stays_under_100_megabytes() {
     assert!((1..100_000).contains(&peak_kilobytes), "{peak_kilobytes} kB");
 }
 
+#[test]
+#[cfg(target_os = "linux")]
+fn a_deep_stack_keeps_old_values_also_under_a_cap_on_address_space() {
+    // Each value is a read of the local, which changes after it: 0 + 1 + ... + 299, modulo 256.
+    let program = format!(
+        ".method static int32 Main() {{ .entrypoint .maxstack 400 .locals init (int32) {} {} ret }}",
+        "ldloc.0 ldloc.0 ldc.i4.1 add stloc.0\n".repeat(300),
+        "add\n".repeat(299)
+    );
+    let folder = Folder::with(&[("a.il", &program)]);
+    for engine in ENGINES {
+        let mut command = std::process::Command::new("sh");
+        command
+            .args(["-c", r#"ulimit -v 2097152 && exec "$@""#, "sh"])
+            .arg(jitview().get_program());
+        let outcome = run(command.arg("run").args(*engine).arg(folder.path("a.il")));
+        assert_eq!(outcome.status, Some(299 * 300 / 2 % 256), "{engine:?}: {}", outcome.stderr);
+    }
+}
+
 const METHODS: &str = ".class C {
   .method static int32 Divide(int32 a, int32 b) {
     ldarg.0

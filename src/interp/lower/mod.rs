@@ -25,6 +25,8 @@ use stack::{Place, Value};
 
 /// No stack holds a larger frame, so sizes stop here and never overflow.
 const MAX_FRAME_SIZE: u32 = 1 << 30;
+/// Deeper values go to their homes, so that a store or a call need not search the whole stack.
+const MAX_PENDING: usize = 128;
 
 /// Gives the addresses that go into the code.
 pub(super) trait Linker {
@@ -44,6 +46,8 @@ struct Lowerer<'a> {
     at: InstrId,
     next: InstrId,
     stack: Vec<Value>,
+    /// The values below this depth are in their homes.
+    settled: usize,
     words: Vec<u32>,
     frame_size: u32,
     /// The word that names the last instruction's result, while that may still be redirected.
@@ -64,6 +68,7 @@ pub(super) fn lower(types: &Types, linker: &dyn Linker, body: Box<Body>, has_ste
         at: InstrId(0),
         next: InstrId(0),
         stack: Vec::new(),
+        settled: 0,
         words: Vec::with_capacity(3 * body.instructions.len()),
         frame_size: layout.stack,
         layout,
@@ -186,7 +191,11 @@ impl<'a> Lowerer<'a> {
                 self.begin_block(id, falls_in);
             }
             (self.at, self.next) = (id, id.next());
-            if self.has_steps {
+            self.settled = self.settled.min(self.stack.len().saturating_sub(2));
+            if self.stack.len() > self.settled + MAX_PENDING {
+                self.settle_all();
+                self.settled = self.stack.len() - MAX_PENDING / 2;
+            } else if self.has_steps {
                 self.settle_all();
             }
             self.positions.push((self.words.len() as u32, id));

@@ -93,6 +93,7 @@ impl Lowerer<'_> {
     pub(super) fn push_typed(&mut self, ty: StackType, place: Place) -> &mut Value {
         let (home, depth) = (self.top(), self.stack.len());
         self.reserve(home + stack_size(self.types, ty));
+        self.settled = self.settled.min(depth);
         self.stack.push(Value { place, ..Value::at_home(ty, home) });
         &mut self.stack[depth]
     }
@@ -179,7 +180,7 @@ impl Lowerer<'_> {
 
     /// Puts the values that `is_due` chooses in their homes.
     pub(super) fn settle(&mut self, is_due: impl Fn(Place) -> bool) {
-        for depth in 0..self.stack.len() {
+        for depth in self.settled..self.stack.len() {
             let value = self.stack[depth];
             if is_due(value.place) {
                 self.copy_to(value.home, value);

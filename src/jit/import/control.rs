@@ -20,6 +20,7 @@ impl Importer<'_, '_> {
 
     fn enter(&mut self, block: BlockId) {
         self.placed.push(block);
+        self.graph[block].statements.reserve(8);
         (self.block, self.closed) = (block, false);
     }
 

@@ -48,7 +48,7 @@ pub(super) fn to_frame(
         slots.insert(register, slot);
     }
     let steps = std::mem::take(&mut code.steps);
-    code.steps.reserve(steps.len() + 2 * spills.len());
+    code.steps.reserve(steps.len() + steps.len() / 2);
     let mut rewriter = Rewriter { graph, code, slots };
     for mut step in steps {
         if !matches!(step.inst, Inst::Move { dst, src, .. } if dst == src) {
@@ -174,7 +174,8 @@ pub(super) fn round_calls(
     saves.sort_unstable();
     let mut at_calls = saves.chunk_by(|a, b| a.0 == b.0).peekable();
     let mut slots = FxHashMap::default();
-    for (index, call) in std::mem::take(&mut code.steps).into_iter().enumerate() {
+    let room = Vec::with_capacity(code.steps.len() + 2 * assignment.saves.len());
+    for (index, call) in std::mem::replace(&mut code.steps, room).into_iter().enumerate() {
         let saved = at_calls.next_if(|saved| saved[0].0 == index).unwrap_or_default();
         let mut transfer = |code: &mut Code, register: VReg, is_save: bool| {
             let Value { ty, holder, .. } = *code.value(register);

@@ -256,6 +256,18 @@ pub const ACCEPTED: &[Shape] = &[
             ".class A {{ {methods} }} .class B extends A {{ {methods} }} .method static void F(class B) {{ ldarg.0 callvirt instance void B::M0() ret }}"
         )
     }),
+    shape("blocks in a RyuJIT listing", 50_000, |n| {
+        let block = |i: usize| {
+            format!(
+                "G_M000_IG{i:02}:\n  mov rax, 0x7F00{i:08X}\n  call [rax]\n  jne G_M000_IG{:02}\n",
+                i * 7919 % n
+            )
+        };
+        "; Assembly listing for method C:M() (FullOpts)\n".to_owned() + &each(n, block)
+    }),
+    shape("methods in a RyuJIT listing", 50_000, |n| {
+        "; Assembly listing for method C:M() (FullOpts)\nG_M000_IG01:\n  ret\n; Total bytes of code 1\n".repeat(n)
+    }),
     shape("characters in a string", 4_000_000, |n| {
         format!(".method static string F() {{ ldstr \"{}\" ret }}", "x".repeat(n))
     }),
