@@ -118,10 +118,13 @@ fn around_column(line: &str, column: u32) -> (String, String) {
 }
 
 /// The candidate that `word` most likely misspells.
-pub(crate) fn likely_word<'a>(
+pub(crate) fn likely_word<Word: AsRef<str>>(
     word: &str,
-    candidates: impl IntoIterator<Item = &'a str>,
-) -> Option<&'a str> {
+    candidates: impl IntoIterator<Item = Word>,
+) -> Option<Word> {
+    // A file may have hundreds of faults and a hundred thousand names.
+    const MAX_CANDIDATES: usize = 2000;
+    const MAX_WORD_BYTES: usize = 80;
     let lowercase = word.to_lowercase();
     let score = |candidate: &str| match candidate.len().abs_diff(word.len()) {
         0..=4 => strsim::normalized_damerau_levenshtein(&lowercase, &candidate.to_lowercase()),
@@ -129,10 +132,11 @@ pub(crate) fn likely_word<'a>(
     };
     candidates
         .into_iter()
-        .filter(|&candidate| candidate != word && word.len() <= 256)
-        .map(|candidate| (score(candidate), candidate))
+        .take(if word.len() <= MAX_WORD_BYTES { MAX_CANDIDATES } else { 0 })
+        .filter(|candidate| candidate.as_ref() != word)
+        .map(|candidate| (score(candidate.as_ref()), candidate))
         .filter(|&(score, _)| score >= LIKELY)
-        .max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(a.1)))
+        .max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.as_ref().cmp(a.1.as_ref())))
         .map(|(_, candidate)| candidate)
 }
 

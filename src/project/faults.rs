@@ -12,6 +12,8 @@ use crate::types::{Def, MethodId, TypeId, TypeKind, Types};
 
 /// How many values of a stack a note names, from the top.
 const STACK_SHOWN: usize = 12;
+/// Finding a likely name takes milliseconds, so only the first so many warnings get one.
+const MAX_SPELLING_HINTS: usize = 200;
 
 impl Project {
     /// The faults of the source text, and the warnings of the compiler that read it. An error
@@ -136,7 +138,9 @@ impl Project {
             let (owner, name, kind) =
                 method.or(field.map(|field| (field.owner, &field.name, Member::Field)))?;
             can_tell(owner).then(|| {
-                self.place(missing_member(types, owner, name, kind), key, Some(instruction.offset))
+                let hints = self.spelling_hints.replace(self.spelling_hints.get() + 1);
+                let member = Missing { owner, name, kind, wants_hint: hints < MAX_SPELLING_HINTS };
+                self.place(missing_member(types, member), key, Some(instruction.offset))
             })
         });
         missing.take(100).collect()
@@ -149,33 +153,33 @@ enum Member {
     Field,
 }
 
-fn missing_member(types: &Types, owner: TypeId, name: &str, kind: Member) -> Diagnostic {
+struct Missing<'a> {
+    owner: TypeId,
+    name: &'a str,
+    kind: Member,
+    /// Whether to look for the name that was meant.
+    wants_hint: bool,
+}
+
+fn missing_member(types: &Types, Missing { owner, name, kind, wants_hint }: Missing) -> Diagnostic {
     let warning = |message| Diagnostic::new(Severity::Warning, message);
     let class = types.il_name(owner);
     if let TypeKind::Unresolved { .. } = types.kind(owner) {
         let image = types.image(Types::MAIN);
-        let own = image.tokens(Table::TypeDef).take(2000);
-        let own: Vec<_> =
-            own.map(|token| types.definition_name(Def { module: Types::MAIN, token })).collect();
-        let note = match likely_word(class, own.iter().map(String::as_str)) {
+        let own = image.tokens(Table::TypeDef).take_while(|_| wants_hint);
+        let own = own.map(|token| types.definition_name(Def { module: Types::MAIN, token }));
+        let note = match likely_word(class, own) {
             Some(likely) => format!("did you mean `{likely}`?"),
             None => "pass the assembly that has it with -r".into(),
         };
         return warning(format!("no assembly defines the class {class}")).with_note(note);
     }
-    let mut names = Vec::new();
-    for def in types.ancestry(owner).filter_map(|ty| types.def(ty)) {
-        let image = types.image(def.module);
-        match kind {
-            Member::Method => names.extend(image.methods_of(def.token).map(|it| image.name_of(it))),
-            Member::Field => {
-                names.extend(image.fields_of(def.token).map(|it| image.field(it).name))
-            }
-        }
-    }
-    let (noun, detail) =
-        if kind == Member::Method { ("method", "signature") } else { ("field", "type") };
-    if names.contains(&name) {
+    let (table, noun, detail) = match kind {
+        Member::Method => (Table::MethodDef, "method", "signature"),
+        Member::Field => (Table::Field, "field", "type"),
+    };
+    let classes = || types.ancestry(owner).filter_map(|ty| types.def(ty));
+    if classes().any(|def| types.members_named(def, table, name).next().is_some()) {
         let overloads = types
             .methods_named(owner, name)
             .take(4)
@@ -189,6 +193,10 @@ fn missing_member(types: &Types, owner: TypeId, name: &str, kind: Member) -> Dia
             ..warning(format!("{class} has no {noun} `{name}` with this {detail}"))
         };
     }
+    let names = classes().take_while(|_| wants_hint).flat_map(|def| {
+        let image = types.image(def.module);
+        image.members_of(def.token, table).map(|member| image.name_of(member))
+    });
     let notes = likely_word(name, names).map(|likely| format!("did you mean `{likely}`?"));
     Diagnostic {
         notes: notes.into_iter().collect(),

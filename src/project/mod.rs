@@ -20,7 +20,7 @@ mod symbols;
 #[cfg(test)]
 pub(crate) mod tests;
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -46,6 +46,8 @@ pub struct Project {
     /// The same input over the installed framework, for IL text that needs it.
     second_core: OnceCell<Option<Types>>,
     real_jit: real::RealJit,
+    /// How many warnings have asked for the name that was meant.
+    spelling_hints: Cell<usize>,
 }
 
 impl Project {
@@ -63,7 +65,8 @@ impl Project {
         let types = installed
             .flatten()
             .unwrap_or_else(|| opened.assemblies.types_with_builtin_core(main()));
-        Project { opened, types, second_core: OnceCell::new(), real_jit: Default::default() }
+        let (second_core, real_jit, spelling_hints) = Default::default();
+        Project { opened, types, second_core, real_jit, spelling_hints }
     }
 
     /// Every file read so far that a build or an editor might change.

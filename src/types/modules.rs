@@ -210,7 +210,7 @@ impl Types {
     }
 
     /// The methods or the fields, as `table` says, that a type itself declares with this name.
-    pub(super) fn members_named<'a>(
+    pub fn members_named<'a>(
         &'a self,
         owner: Def,
         table: Table,

@@ -5,11 +5,15 @@ use std::hash::Hash;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::{
     Def, FieldId, MAX_NESTING, MethodId, ModuleId, Signature, TypeError, TypeId, TypeKind, Types,
 };
 use crate::metadata::{CallingConvention, MetadataError, MethodSig, Table, Token, TypeSig};
+
+/// A reference is compared with each overload of its name.
+const MAX_OVERLOADS: usize = 1000;
 
 /// Where a token was found: its module, and what `!n` and `!!n` stand for there.
 #[derive(Clone, Copy)]
@@ -214,7 +218,7 @@ impl Types {
                 let reference = Def { module: context.module, token };
                 cached(&self.tokens.methods, (reference, parent), || {
                     let signature = MethodSig::decode(image.member_ref(token).signature)?;
-                    Ok(self.find_referenced_method(parent, reference, &signature))
+                    self.find_referenced_method(parent, reference, &signature)
                 })
             }
             Some(Table::MethodSpec) => {
@@ -238,10 +242,15 @@ impl Types {
         }
     }
 
-    fn find_referenced_method(&self, parent: TypeId, reference: Def, sig: &MethodSig) -> MethodId {
+    fn find_referenced_method(
+        &self,
+        parent: TypeId,
+        reference: Def,
+        sig: &MethodSig,
+    ) -> Result<MethodId, TypeError> {
         let row = self.image(reference.module).member_ref(reference.token);
         if let Some(accessor) = self.find_array_accessor(parent, row.name, sig.params.len()) {
-            return accessor;
+            return Ok(accessor);
         }
         let wanted = self.resolve_signature(sig, Context::open(reference.module));
         // Constructors are not inherited.
@@ -253,7 +262,14 @@ impl Types {
                 // A base class's parameters, in terms of those that the reference uses.
                 let context = self.type_context(generic_view);
                 let named = self.members_named(def, Table::MethodDef, row.name);
-                let matching = named.filter(|&method| {
+                let named: SmallVec<[_; 16]> = named.take(MAX_OVERLOADS + 1).collect();
+                if named.len() > MAX_OVERLOADS {
+                    let (class, name) = (self.il_name(owner), row.name);
+                    return Err(TypeError::invalid(format!(
+                        "{class} has more than {MAX_OVERLOADS} overloads of {name}"
+                    )));
+                }
+                let matching = named.into_iter().filter(|&method| {
                     MethodSig::decode(image.method(method).signature).is_ok_and(|candidate| {
                         candidate.generic_arity == sig.generic_arity
                             && candidate.params.len() == wanted.params.len()
@@ -263,12 +279,12 @@ impl Types {
                 // Overloads may differ in modifiers alone, which types do not keep.
                 let best = matching.min_by_key(|&m| image.method(m).signature != row.signature);
                 if let Some(method) = best {
-                    return self.method_of(owner, method);
+                    return Ok(self.method_of(owner, method));
                 }
             }
             generic_view = self.parent(generic_view).unwrap_or(generic_view);
         }
-        self.unresolved_method(parent, reference)
+        Ok(self.unresolved_method(parent, reference))
     }
 
     pub fn resolve_field(&self, token: Token, context: Context) -> Result<FieldId, TypeError> {

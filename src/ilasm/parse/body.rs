@@ -347,9 +347,7 @@ impl<'a> Parser<'a> {
         let offset = state.labels.get(label).copied();
         if offset.is_none() && self.last_straw.is_none() {
             let fault = Fault::new(at, format!("no label is named `{label}`"));
-            self.report(
-                fault.suggesting(label, state.labels.keys().take(2000).map(|known| &**known)),
-            );
+            self.report(fault.suggesting(label, state.labels.keys().map(|known| &**known)));
         }
         offset
     }

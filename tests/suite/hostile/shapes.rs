@@ -124,6 +124,16 @@ pub const REFUSED: &[(Shape, &str)] = &[
         }),
         "limit",
     ),
+    (
+        shape("pairs of overloads in a generic class", 15_000, |n| {
+            let overload = |i: usize| format!(".method static void M(class T{i}) {{ ret }}\n");
+            format!(
+                ".method static void F() {{ ldnull call void class C`1<int32>::M(class T0) ret }} .class C`1<T> {{ {} }}",
+                each(2 * n, overload)
+            )
+        }),
+        "1000 overloads",
+    ),
     (shape("an include cycle", 1, |_| "#include \"input.il\"\n".into()), "include"),
     (shape("an empty file", 1, |_| String::new()), "no IL"),
 ];
