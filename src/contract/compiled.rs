@@ -74,6 +74,9 @@ pub(crate) struct CompiledMethod {
     pub faults: Vec<u32>,
     /// Pairs of a code offset, rising, and the IL offset of the code from there on.
     pub il_map: Vec<(u32, u32)>,
+    /// Where the main body's frame may hold references, besides its saved registers: each as a
+    /// register and offsets from it. `None` if anywhere, as with `localloc`.
+    pub reference_slots: Option<Vec<(Reg, Range<i32>)>>,
 }
 
 /// How to unwind the main body or a funclet, anywhere between its prolog and its epilog.

@@ -20,11 +20,23 @@ impl Runtime<'_> {
     }
 
     pub fn collect(&self) {
+        self.collect_without(&[]);
+    }
+
+    /// `ignored` are words of the engine's roots, by rising address.
+    fn collect_without(&self, ignored: &[usize]) {
         let held = self.held.borrow();
         let held = held.as_ptr_range();
         let mut roots = self.statics.roots();
         roots.push(held.start as usize..held.end as usize);
-        self.engine.visit_roots(&mut |range| roots.push(range));
+        self.engine.visit_roots(&mut |range| {
+            let mut start = range.start;
+            for &word in ignored.iter().filter(|word| range.contains(word)) {
+                roots.push(start..word);
+                start = word + size_of::<usize>();
+            }
+            roots.push(start..range.end);
+        });
         self.heap.collect(&roots);
     }
 
@@ -40,6 +52,12 @@ impl Runtime<'_> {
     fn allocate_slowly(&self, table: Table, size: usize) -> Result<Object, Thrown> {
         let memory = self.heap.allocate(size, Effort::WithinBudget).or_else(|| {
             self.collect();
+            self.heap.allocate(size, Effort::WithinLimit)
+        });
+        // Padding, or a number that has not been set yet, holds what was there before, which may be
+        // all that keeps a large object. Telling such words from references takes a walk of the stack.
+        let memory = memory.or_else(|| {
+            self.collect_without(&self.engine.words_without_references());
             self.heap.allocate(size, Effort::WithinLimit)
         });
         memory

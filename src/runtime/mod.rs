@@ -76,6 +76,11 @@ pub(crate) trait Engine {
     /// references. Any aligned word there that points into an object keeps that object.
     fn visit_roots(&self, visit: &mut dyn FnMut(Range<usize>));
 
+    /// The words among the roots that are known to hold no reference, by rising address.
+    fn words_without_references(&self) -> Vec<usize> {
+        Vec::new()
+    }
+
     /// The running methods, innermost first.
     fn backtrace(&self) -> Vec<StackFrame>;
 }

@@ -4,13 +4,17 @@
 //! reach, so the pass repeats until nothing grows. A jump never shrinks again, so this ends, and it
 //! ends with the fewest long jumps possible.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
 use super::{Data, Descriptor, Emitter, Fixup, Marks, Referent};
+use crate::contract::convention::Reg;
 use crate::contract::{CompiledMethod, NativeClause, NativeHandler, Relocation};
 use crate::il::{ClauseId, HandlerKind, RegionKind};
 use crate::jit::backend::Backend;
-use crate::jit::machine::{Code, Label};
+use crate::jit::frame::Place;
+use crate::jit::machine::{Code, Holder, Label, Slot, SlotId};
 use crate::listing::Comment;
 
 pub(in crate::jit) struct Linked {
@@ -93,6 +97,8 @@ pub(super) fn link(mut emitter: Emitter, backend: &dyn Backend) -> Result<Linked
         bytes.extend(data);
     }
     linked.method.bytes = bytes;
+    linked.method.reference_slots =
+        (!emitter.frame.has_local_alloc).then(|| reference_slots(&emitter, backend));
     linked.method.clauses = clauses(&linked, &emitter);
     let ends = emitter.frames.iter().skip(1).map(|next| next.0).chain([linked.descriptors.len()]);
     for ((start, _, info), end) in emitter.frames.iter().zip(ends) {
@@ -160,12 +166,25 @@ fn lay_out_data(linked: &mut Linked, emitter: &Emitter) -> Vec<u8> {
     bytes
 }
 
+fn reference_slots(emitter: &Emitter, backend: &dyn Backend) -> Vec<(Reg, Range<i32>)> {
+    let Emitter { graph, code, frame, .. } = emitter;
+    let holds_number =
+        |slot: &Slot| matches!(slot.holder, Holder::Local(local) if graph[local].ty.is_number());
+    let slots = (0..).map(SlotId).zip(&code.slots).filter(|(_, slot)| !holds_number(slot));
+    let outgoing = (frame.outgoing_bytes > 0).then_some((Place::Outgoing(0), frame.outgoing_bytes));
+    let locate = |(place, size)| {
+        let (base, offset) = backend.locate(frame, place);
+        (base, offset..offset + size as i32)
+    };
+    slots.map(|(id, slot)| (frame.place(id), slot.size)).chain(outgoing).map(locate).collect()
+}
+
 fn clauses(linked: &Linked, emitter: &Emitter) -> Vec<NativeClause> {
     let regions = &emitter.graph.body.regions;
     if regions.clauses.is_empty() {
         return Vec::new();
     }
-    let mut protected = vec![Vec::<std::ops::Range<u32>>::new(); regions.clauses.len()];
+    let mut protected = vec![Vec::<Range<u32>>::new(); regions.clauses.len()];
     let ends = emitter.regions.iter().skip(1).map(|next| next.0).chain([linked.descriptors.len()]);
     for (&(start, region), end) in
         emitter.regions.iter().zip(ends).filter(|((start, _), end)| start != end)

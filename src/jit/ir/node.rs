@@ -353,6 +353,10 @@ impl Ty {
         matches!(self, Ty::Float | Ty::Double)
     }
 
+    pub fn is_number(self) -> bool {
+        matches!(self.widened(), Ty::Int | Ty::Long | Ty::Float | Ty::Double)
+    }
+
     pub fn is_gc(self) -> bool {
         matches!(self, Ty::Ref | Ty::ByRef)
     }

@@ -5,7 +5,7 @@ use std::mem::offset_of;
 use std::ops::{Index, Range};
 
 use super::{HOST, convention};
-use crate::contract::convention::{Location, Reg, arm64};
+use crate::contract::convention::{Location, Reg, RegSet, arm64};
 use crate::contract::object;
 use crate::listing::Target;
 use crate::runtime::Address;
@@ -66,6 +66,16 @@ impl Context {
 
     pub fn argument(&self, index: usize) -> &Cell<usize> {
         &self[convention().integer_arguments[index]]
+    }
+
+    /// In a call with so many integer arguments, the other volatile registers hold only leftovers,
+    /// which the collector would take for references.
+    pub fn clear_dead_registers(&self, arguments: usize) {
+        let convention = convention();
+        let live = RegSet::of(&convention.integer_arguments[..arguments])
+            .union(RegSet::of(&[convention.stack_pointer]))
+            .union(convention.callee_saved);
+        RegSet::ALL.without(live).iter().for_each(|register| self[register].set(0));
     }
 
     pub fn result(&self) -> &Cell<usize> {

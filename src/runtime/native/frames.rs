@@ -5,6 +5,8 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
+
 use super::exceptions::RunningHandler;
 use super::linking::Code;
 use super::routines::{Entry, Service};
@@ -35,6 +37,23 @@ impl Activation {
             let place = Address(self.caller_sp.wrapping_add_signed(offset as isize));
             context[register].set(place.read());
         }
+    }
+
+    /// The words of its frame that hold numbers or nothing. A funclet's are not known.
+    pub fn words_without_references(&self) -> Vec<usize> {
+        let compiled = &self.code.compiled;
+        let (0, Some(slots)) = (self.frame_index, &compiled.reference_slots) else {
+            return Vec::new();
+        };
+        let Frame { sp, fp, .. } = self.frame;
+        let at = |base: usize, offset: i32| base.wrapping_add_signed(offset as isize);
+        let in_slots = slots.iter().flat_map(|(base, offsets)| {
+            let base = if *base == convention().frame_pointer { fp } else { sp };
+            offsets.clone().step_by(8).map(move |offset| at(base, offset))
+        });
+        let saved = compiled.frames[0].saved.iter().map(|&(_, offset)| at(self.caller_sp, offset));
+        let references: FxHashSet<_> = in_slots.chain(saved).collect();
+        (sp..self.caller_sp).step_by(8).filter(|word| !references.contains(word)).collect()
     }
 
     /// Of a byte in the instruction that it is waiting at.

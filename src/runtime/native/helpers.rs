@@ -36,6 +36,9 @@ impl Native<'_> {
                 whole => Ok(whole as usize),
             }
         };
+        if matches!(helper, NewObject | NewValueArray | NewReferenceArray) {
+            context.clear_dead_registers(2);
+        }
         match helper {
             NewObject => runtime.new_object(table(0)).map(word),
             NewValueArray | NewReferenceArray => {

@@ -193,6 +193,15 @@ impl Engine for Native<'_> {
         }
     }
 
+    fn words_without_references(&self) -> Vec<usize> {
+        let contexts = self.contexts.borrow();
+        let activations = contexts.iter().flat_map(|context| self.walk(context.frame()));
+        let mut words: Vec<_> = activations.flat_map(|it| it.words_without_references()).collect();
+        words.sort_unstable();
+        words.dedup();
+        words
+    }
+
     fn backtrace(&self) -> Vec<StackFrame> {
         let saved = || self.trace_of_contexts(&self.contexts.borrow());
         self.wreck.take().unwrap_or_else(saved)

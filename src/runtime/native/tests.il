@@ -209,6 +209,19 @@
     ldarg depth ldc.i4.1 sub call int32 Churn(int32) ldloc kept unbox.any int32 add ret
 }
 
+// Each array takes most of the heap. The first is left where the second method's numbers will be.
+.method static void LeaveArray() noinlining {
+    .locals (object a, object b, object c)
+    ldc.i4 10000000 newarr uint8 dup stloc a dup stloc b stloc c ret
+}
+
+.method static int32 TakeArray() noinlining {
+    .locals (int64 a, int32 b, bool c, int64 d)
+    ldc.i4 10000000 newarr uint8 ldlen dup stloc a dup stloc b dup stloc c dup stloc d conv.i4 ret
+}
+
+.method static int32 TwoArrays() { call void LeaveArray() call int32 TakeArray() ret }
+
 .method static int64 CallNative(int64 argument, int64 function) {
     ldarg argument ldarg function conv.i calli unmanaged cdecl int64(int64) ret
 }

@@ -156,6 +156,11 @@ fn the_collector_keeps_what_only_registers_and_frames_hold() {
 }
 
 #[test]
+fn what_an_earlier_frame_left_in_a_number_does_not_exhaust_the_heap() {
+    check(&[("TwoArrays", "10000000")]);
+}
+
+#[test]
 fn a_native_call_is_linked_and_preemptive_only_while_it_lasts() {
     extern "C" fn caller_of_native_code(thread: &Thread) -> usize {
         thread.native_caller().map_or(0, |frame| frame.pc)
