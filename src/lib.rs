@@ -24,6 +24,7 @@
 //! ```
 
 #![warn(missing_docs)]
+#![cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only Linux runs compiled code"))]
 
 mod checks;
 mod cli;
