@@ -26,14 +26,20 @@ fn main() {
 
 /// Methods a second on one core.
 fn our_rate(file: &Path, comments: &[&str]) -> f64 {
-    let survey = |_| {
-        let mut command = Command::new("taskset");
-        command.args(["-c", "0"]).arg(jitview().get_program()).args(["survey", "--format", "json"]);
-        let report: serde_json::Value =
-            serde_json::from_str(&output_of(command.args(comments).arg(file))).unwrap();
-        report["compiled"].as_f64().unwrap() / report["seconds"].as_f64().unwrap()
-    };
-    (0..RUNS).map(survey).fold(0.0, f64::max)
+    let mut command = Command::new("taskset");
+    command.args(["-c", "0"]).arg(jitview().get_program()).args(["survey", "--format", "json"]);
+    let report: serde_json::Value =
+        serde_json::from_str(&output_of(command.args(comments).arg(file))).unwrap();
+    report["compiled"].as_f64().unwrap() / report["seconds"].as_f64().unwrap()
+}
+
+/// The best of each. They take turns, because a shared machine's speed drifts.
+fn best_rates<const COUNT: usize>(rates: [&dyn Fn() -> f64; COUNT]) -> [f64; COUNT] {
+    let mut best = [0.0; COUNT];
+    for _ in 0..2 * RUNS {
+        best.iter_mut().zip(rates).for_each(|(best, rate)| *best = rate().max(*best));
+    }
+    best
 }
 
 fn throughput(framework: &Path, scratch: &Path) {
@@ -42,15 +48,16 @@ fn throughput(framework: &Path, scratch: &Path) {
         scratch.join("prepare.dll"),
     );
     output_of(jitview().arg("assemble").arg(source).arg("-o").arg(&driver));
-    let prepare = |_| {
+    let prepare = || {
         let report =
             output_of(dotnet(&driver).arg(LIBRARY).env("DOTNET_ReadyToRunExcludeList", LIBRARY));
         let (methods, seconds) = report.trim().split_once(' ').unwrap();
         methods.parse::<f64>().unwrap() / seconds.parse::<f64>().unwrap()
     };
-    let theirs = (0..RUNS).map(prepare).fold(0.0, f64::max);
     let library = framework.join(format!("{LIBRARY}.dll"));
-    let (plain, commented) = (our_rate(&library, &[]), our_rate(&library, &["--comments"]));
+    let [theirs, plain, commented] = best_rates([&prepare, &|| our_rate(&library, &[]), &|| {
+        our_rate(&library, &["--comments"])
+    }]);
     println!(
         "{LIBRARY}: {plain:.0} methods a second, RyuJIT {theirs:.0}: {:.1} times as fast",
         plain / theirs
@@ -87,7 +94,7 @@ fn scaling(scratch: &Path) {
     let seconds = |parts| {
         let file = scratch.join("long.il");
         fs::write(&file, long_method(parts)).unwrap();
-        2.0 / our_rate(&file, &[])
+        2.0 / best_rates([&|| our_rate(&file, &[])])[0]
     };
     let (short, long) = (seconds(200), seconds(2000));
     println!(

@@ -46,9 +46,9 @@ fn saves() {
         Some(status.lines().find_map(|line| line.strip_prefix("VmRSS:"))?.trim().to_owned())
     };
     let before = resident();
-    for step in 1000..2000 {
+    for step in (200..300).cycle().take(1000) {
         save(step);
-        terminal.wait_for(&format!(" {step} "));
+        terminal.wait_for(&format!(", {step} "));
     }
     if let Some((before, after)) = before.zip(resident()) {
         println!("memory before and after 1,000 more saves: {before}, {after}");
