@@ -3,7 +3,8 @@
 //! An error ends its own path and no other, so one run reports each independent mistake. Only
 //! code that can be reached is judged, as in .NET.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap};
 
 use super::effects::Effect;
 use super::{
@@ -23,7 +24,7 @@ pub(super) fn run(types: &Types, mut body: Body) -> Result<Body, Invalid> {
         first_arrival: vec![0; body.instructions.len()],
         size: body.instructions.len(),
         body,
-        pending: BTreeSet::new(),
+        pending: BinaryHeap::new(),
         errors: BTreeMap::new(),
         warnings: BTreeMap::new(),
     };
@@ -31,7 +32,10 @@ pub(super) fn run(types: &Types, mut body: Body) -> Result<Body, Invalid> {
         Ok(()) => flow.enter(InstrId(0), None),
         Err(message) => return Err(Problem::new(None, message).into()),
     }
-    while let Some(start) = flow.pending.pop_first() {
+    while let Some(Reverse(start)) = flow.pending.pop() {
+        if flow.pending.peek() == Some(&Reverse(start)) {
+            continue;
+        }
         flow.walk_block(start);
         if flow.size > MAX_INSTRUCTIONS {
             let message = format!(
@@ -78,7 +82,8 @@ fn mark_block_starts(body: &mut Body) {
 struct Flow<'a> {
     types: &'a Types,
     body: Body,
-    pending: BTreeSet<InstrId>,
+    /// May hold a block more than once.
+    pending: BinaryHeap<Reverse<InstrId>>,
     /// For each block, the offset of the instruction that first led to it.
     first_arrival: Vec<u32>,
     /// As [`MAX_INSTRUCTIONS`] counts it.
@@ -95,12 +100,15 @@ impl Flow<'_> {
                 exception.map_or(Stack::EMPTY, |ty| self.body.stacks.push(Stack::EMPTY, ty));
             self.body.instructions[start.index()].stack = Some(stack);
             self.first_arrival[start.index()] = self.body[start].offset;
-            self.pending.insert(start);
+            self.pending.push(Reverse(start));
         }
     }
 
     fn enter_handlers_of(&mut self, block: InstrId) {
         let regions = &self.body.regions;
+        if self.body[block].region.is_none() {
+            return;
+        }
         let around = regions.outward(self.body[block].region);
         let tries =
             around.filter(|region| region.kind == RegionKind::Try && region.range.start == block);
@@ -197,7 +205,7 @@ impl Flow<'_> {
             },
         };
         self.body.instructions[target.index()].stack = Some(merged);
-        self.pending.insert(target);
+        self.pending.push(Reverse(target));
     }
 
     fn check_regions(&self, source: InstrId, target: InstrId, stack: Stack) -> Result<(), String> {

@@ -243,7 +243,7 @@ impl Resolver<'_> {
             Opcode::Ldsfld => Op::LoadStatic(field()?),
             Opcode::Stsfld => Op::StoreStatic(field()?),
             Opcode::Ldsflda => Op::StaticAddress(field()?),
-            Opcode::Ldstr if image.user_string(token).is_some() => {
+            Opcode::Ldstr if image.user_string_bytes(token).is_some() => {
                 Op::String(Def { module: context.module, token })
             }
             Opcode::Ldstr => Op::Invalid(format!("token {token:?} does not name a string").into()),
@@ -320,6 +320,8 @@ impl Resolver<'_> {
             Ldlen => Op::Length,
             Refanytype => Op::TypedRefType,
             Arglist => Op::ArgList,
+            LdelemRef => Op::LoadElement(self.types.object()),
+            StelemRef => Op::StoreElement(self.types.object()),
             // What is left are the families that spell a type in their names.
             _ => match opcode.name().split('.').next() {
                 Some("ldind") => Op::LoadIndirect(suffix_type()),
@@ -383,5 +385,6 @@ fn branch(opcode: Opcode, target: InstrId) -> Op {
         Bge | BgeS | BgeUn | BgeUnS => Relation::Ge,
         _ => Relation::Gt,
     };
-    Op::BranchCompare(Condition { relation, unsigned: opcode.name().contains(".un") }, target)
+    let unsigned = opcode.name().as_bytes()[3..].starts_with(b".un");
+    Op::BranchCompare(Condition { relation, unsigned }, target)
 }

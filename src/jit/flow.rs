@@ -1,6 +1,6 @@
 //! The shape of the control flow: what is reachable, dominators, loops, and how often blocks run.
 
-use smallvec::SmallVec;
+use std::ops::Range;
 
 use super::ir::{BlockId, Exit, Graph};
 
@@ -23,17 +23,19 @@ pub(super) struct Flow {
     pub is_tangled: bool,
     /// By block.
     places: Vec<Place>,
+    /// The blocks' predecessors, end to end.
+    edges: Vec<BlockId>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Place {
-    /// One entry for each edge.
-    predecessors: SmallVec<[BlockId; 4]>,
+    /// In `edges`.
+    predecessors: Range<u32>,
     /// In `reverse_postorder`, counted from one. Zero if nothing leads to the block.
     rank: u32,
     dominator: Option<BlockId>,
     /// The places, in a preorder of the dominator tree, of the blocks that it dominates.
-    dominated: std::ops::Range<u32>,
+    dominated: Range<u32>,
     /// The innermost loop that it is in.
     innermost: Option<u32>,
 }
@@ -47,31 +49,61 @@ pub(super) struct Loop {
 
 impl Flow {
     pub fn of(graph: &Graph) -> Flow {
+        Flow::new(graph, true)
+    }
+
+    /// Finds dominators only if it needs them to find loops.
+    pub fn of_loops(graph: &Graph) -> Flow {
+        Flow::new(graph, false)
+    }
+
+    fn new(graph: &Graph, wants_dominators: bool) -> Flow {
         let mut flow = Flow {
             reverse_postorder: reverse_postorder(graph),
             loops: Vec::new(),
             is_tangled: false,
-            places: super::defaults(graph.blocks.len()),
+            places: vec![Place::default(); graph.blocks.len()],
+            edges: Vec::new(),
         };
-        let mut has_cycle = false;
-        for (rank, &block) in (1..).zip(&flow.reverse_postorder) {
-            flow.places[block.index()].rank = rank;
-            for successor in graph[block].exit.successors() {
-                let successor = &mut flow.places[successor.index()];
-                successor.predecessors.push(block);
-                has_cycle |= successor.rank != 0;
-            }
+        let has_cycle = flow.find_predecessors(graph);
+        if wants_dominators || has_cycle {
+            flow.find_dominators(has_cycle);
         }
-        flow.find_dominators();
         if has_cycle {
             flow.find_loops();
         }
         flow
     }
 
+    /// Ranks the blocks too, and gives whether an edge leads back.
+    fn find_predecessors(&mut self, graph: &Graph) -> bool {
+        let (mut has_cycle, mut edges) = (false, 0);
+        for (rank, &block) in (1..).zip(&self.reverse_postorder) {
+            self.places[block.index()].rank = rank;
+            for successor in graph[block].exit.successors() {
+                let successor = &mut self.places[successor.index()];
+                successor.predecessors.end += 1;
+                has_cycle |= successor.rank != 0;
+            }
+        }
+        for block in &self.reverse_postorder {
+            let room = &mut self.places[block.index()].predecessors;
+            edges += std::mem::replace(room, edges..edges).end;
+        }
+        self.edges = vec![BlockId(0); edges as usize];
+        for &block in &self.reverse_postorder {
+            for successor in graph[block].exit.successors() {
+                let filled = &mut self.places[successor.index()].predecessors.end;
+                self.edges[*filled as usize] = block;
+                *filled += 1;
+            }
+        }
+        has_cycle
+    }
+
     /// Cooper, Harvey and Kennedy's iteration. Its first round is final unless a loop can be
     /// entered in the middle.
-    fn find_dominators(&mut self) {
+    fn find_dominators(&mut self, has_cycle: bool) {
         let mut effort = EFFORT_PER_BLOCK * self.reverse_postorder.len() + EFFORT;
         self.refine_dominators(true, &mut effort);
         self.number_dominator_tree();
@@ -79,7 +111,7 @@ impl Flow {
             let mut before = self.predecessors(block).iter();
             before.any(|&it| self.rank(it) >= self.rank(block) && !self.dominates(block, it))
         };
-        if self.reverse_postorder.iter().any(has_side_entry) {
+        if has_cycle && self.reverse_postorder.iter().any(has_side_entry) {
             while self.refine_dominators(false, &mut effort) {}
             self.places.iter_mut().for_each(|place| place.dominated = 0..0);
             self.number_dominator_tree();
@@ -93,7 +125,8 @@ impl Flow {
 
     /// A block appears once for each edge from it.
     pub fn predecessors(&self, block: BlockId) -> &[BlockId] {
-        &self.places[block.index()].predecessors
+        let Range { start, end } = self.places[block.index()].predecessors;
+        &self.edges[start as usize..end as usize]
     }
 
     pub fn dominator(&self, block: BlockId) -> Option<BlockId> {
@@ -208,7 +241,10 @@ impl Flow {
     }
 }
 
-fn reverse_postorder(graph: &Graph) -> Vec<BlockId> {
+pub(super) fn reverse_postorder(graph: &Graph) -> Vec<BlockId> {
+    if let [only] = graph.order[..] {
+        return vec![only];
+    }
     let handlers = graph.order.iter().copied().filter(|&block| graph[block].handles.is_some());
     let (mut seen, mut postorder) =
         (vec![false; graph.blocks.len()], Vec::with_capacity(graph.order.len()));
@@ -230,9 +266,9 @@ fn reverse_postorder(graph: &Graph) -> Vec<BlockId> {
 }
 
 /// Drops what cannot be reached, guesses weights, and puts each funclet after the main body.
-/// Gives the flow, unless there is only one block.
-pub(super) fn order_blocks(graph: &mut Graph) -> Option<Flow> {
-    let flow = (graph.order.len() > 1).then(|| Flow::of(graph))?;
+/// Gives the flow as `find` does, unless there is only one block.
+pub(super) fn order_blocks(graph: &mut Graph, find: fn(&Graph) -> Flow) -> Option<Flow> {
+    let flow = (graph.order.len() > 1).then(|| find(graph))?;
     weigh_and_order(graph, &flow);
     Some(flow)
 }
@@ -243,8 +279,7 @@ pub(super) fn weigh_and_order(graph: &mut Graph, flow: &Flow) {
     for &block in flow.reverse_postorder.iter().rev() {
         let exit = &graph[block].exit;
         let only_throws = matches!(exit, Exit::Throw)
-            || exit.successor(0).is_some()
-                && exit.successors().all(|next| graph[next].weight == 0.0);
+            || !exit.leads_nowhere() && exit.successors().all(|next| graph[next].weight == 0.0);
         graph[block].weight = if only_throws && block != order[0] {
             0.0
         } else {

@@ -5,12 +5,10 @@
 
 use std::collections::BinaryHeap;
 
-use smallvec::SmallVec;
-
-use super::defaults;
+use super::lists::Lists;
 
 /// By block: the blocks that lead to it.
-pub(super) type Edges = Vec<SmallVec<[u32; 4]>>;
+pub(super) type Edges = Lists<u32>;
 
 const NONE: u32 = u32::MAX;
 const GROUP: u32 = u64::BITS;
@@ -41,7 +39,7 @@ struct Event {
 pub(super) struct LiveSets {
     exposed: Vec<u32>,
     /// By block, for only the groups that touch it.
-    words: Vec<SmallVec<[Word; 1]>>,
+    words: Lists<Word>,
 }
 
 /// One block's bits for one group of exposed variables.
@@ -85,21 +83,21 @@ impl Liveness {
 
     pub fn solve(self, predecessors: &Edges) -> LiveSets {
         let Liveness { variables, mut events, exposed } = self;
+        let mut sets = LiveSets { exposed, words: Lists::new(predecessors.count()) };
         let number = |event: &Event| variables[event.variable as usize].number;
         events.retain(|event| number(event) != NONE);
-        if exposed.len() > GROUP as usize {
+        if sets.exposed.len() > GROUP as usize {
             events.sort_by_key(|event| number(event) / GROUP);
         }
-        let mut sets = LiveSets { exposed, words: defaults(predecessors.len()) };
         // Later blocks go first, so that most are visited once.
-        let mut pending = BinaryHeap::with_capacity(predecessors.len() - 1);
+        let mut pending = BinaryHeap::with_capacity(predecessors.count());
         for events in events.chunk_by(|a, b| number(a) / GROUP == number(b) / GROUP) {
             let group = number(&events[0]) / GROUP;
             for event in events {
                 let (word, bit) = (sets.word(event.block, group), 1 << (number(event) % GROUP));
                 if !event.is_use {
                     word.defined |= bit;
-                } else if word.enliven(bit) && !predecessors[event.block as usize].is_empty() {
+                } else if word.enliven(bit) && predecessors.latest(event.block as usize).is_some() {
                     pending.push(event.block);
                 }
             }
@@ -107,7 +105,7 @@ impl Liveness {
                 let word = sets.word(block, group);
                 word.is_pending = false;
                 let live = word.live_in;
-                for &before in &predecessors[block as usize] {
+                for &before in predecessors.iter(block as usize) {
                     let word = sets.word(before, group);
                     word.live_out |= live;
                     if word.enliven(live & !word.defined) {
@@ -130,13 +128,14 @@ impl Word {
 }
 
 impl LiveSets {
-    /// Groups are solved one after another, so the current one is a block's last.
+    /// Groups are solved one after another, so the current one is a block's latest.
+    #[inline]
     fn word(&mut self, block: u32, group: u32) -> &mut Word {
-        let words = &mut self.words[block as usize];
-        if words.last().is_none_or(|word| word.group != group) {
-            words.push(Word { group, ..Word::default() });
+        let block = block as usize;
+        if self.words.latest(block).is_none_or(|word| word.group != group) {
+            self.words.push(block, Word { group, ..Word::default() });
         }
-        words.last_mut().expect("one was just added")
+        self.words.latest_mut(block).expect("one was just added")
     }
 
     /// The variables that are live into some block.
@@ -153,7 +152,7 @@ impl LiveSets {
     }
 
     fn each(&self, block: usize, side: impl Fn(&Word) -> u64, mut visit: impl FnMut(usize)) {
-        for word in &self.words[block] {
+        for word in self.words.iter(block) {
             let mut bits = side(word);
             while bits != 0 {
                 visit(self.exposed[(word.group * GROUP + bits.trailing_zeros()) as usize] as usize);
@@ -176,10 +175,10 @@ mod tests {
             let mut random = fastrand::Rng::with_seed(seed);
             let mut liveness = Liveness::new(VARIABLES);
             let [mut live_in, mut live_out, mut defined] = [[[false; VARIABLES]; BLOCKS]; 3];
-            let mut predecessors: Edges = defaults(BLOCKS);
+            let mut predecessors = Edges::new(BLOCKS);
             for block in 0..BLOCKS {
                 let edges = random.usize(..3);
-                predecessors[block].extend((0..edges).map(|_| random.u32(..BLOCKS as u32)));
+                (0..edges).for_each(|_| predecessors.push(block, random.u32(..BLOCKS as u32)));
                 for _ in 0..40 {
                     let variable = random.usize(..VARIABLES);
                     if random.bool() {
@@ -192,7 +191,7 @@ mod tests {
                 }
             }
             for block in (0..BLOCKS).cycle().take(BLOCKS * BLOCKS) {
-                for before in predecessors[block].iter().map(|&before| before as usize) {
+                for before in predecessors.iter(block).map(|&before| before as usize) {
                     for variable in 0..VARIABLES {
                         let is_live = live_in[block][variable];
                         live_out[before][variable] |= is_live;

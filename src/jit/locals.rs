@@ -24,12 +24,15 @@ impl Graph<'_> {
     /// in the trees do.
     pub(super) fn find_taken_addresses(&mut self) {
         let mut taken = vec![false; self.locals.len()];
-        for statement in self.statements() {
-            self.walk(statement, &mut |_, node| {
-                if let Op::LclAddr(local, _) = node.op {
-                    taken[local.index()] = true;
-                }
-            });
+        // Scanning the nodes is much cheaper than walking the trees.
+        if self.nodes.iter().any(|node| matches!(node.op, Op::LclAddr(..))) {
+            for statement in self.statements() {
+                self.walk(statement, &mut |_, node| {
+                    if let Op::LclAddr(local, _) = node.op {
+                        taken[local.index()] = true;
+                    }
+                });
+            }
         }
         let (mut lost, mut gained) = (false, false);
         for (local, taken) in self.locals.iter_mut().zip(taken) {
@@ -55,10 +58,10 @@ impl Graph<'_> {
     /// Leaves out the edges that exceptions take: see [`LiveAtEdges`].
     pub(super) fn live_locals(&self) -> LiveSets {
         let mut liveness = Liveness::new(self.locals.len());
-        let mut predecessors: Edges = super::defaults(self.blocks.len());
+        let mut predecessors = Edges::new(self.blocks.len());
         for &block in &self.order {
             for successor in self[block].exit.successors() {
-                predecessors[successor.index()].push(block.0);
+                predecessors.push(successor.index(), block.0);
             }
             for &statement in &self[block].statements {
                 self.walk(statement, &mut |_, node| match node.op {

@@ -15,6 +15,7 @@ mod flow;
 mod frame;
 mod import;
 mod ir;
+mod lists;
 mod liveness;
 mod locals;
 mod lower;
@@ -73,7 +74,7 @@ pub(crate) fn imported_trees(
 ) -> Listing {
     let mut graph = ir::Graph::new(types, body, false);
     import::import(&mut graph, Opt::Min, local_names);
-    flow::order_blocks(&mut graph);
+    flow::order_blocks(&mut graph, flow::Flow::of_loops);
     report::snapshot(&graph)
 }
 
@@ -104,7 +105,7 @@ impl<'a> Compilation<'a> {
         let import = |opt| {
             let mut graph = ir::Graph::new(types, body, request.comments);
             import::import(&mut graph, opt, request.local_names);
-            let flow = flow::order_blocks(&mut graph);
+            let flow = flow::order_blocks(&mut graph, flow::Flow::of);
             (graph, flow)
         };
         let (mut graph, flow) = import(request.opt);

@@ -230,6 +230,7 @@ impl Image {
         token.table().is_some_and(|table| (1..=self.row_count(table)).contains(&token.row()))
     }
 
+    #[inline]
     pub(super) fn cell(&self, table: Table, row: u32, column: usize) -> u32 {
         let layout = &self.tables[table as usize];
         if row == 0 || row > layout.rows {
@@ -278,11 +279,13 @@ impl Image {
 
     /// The UTF-16 text of an `ldstr` operand.
     pub fn user_string(&self, token: Token) -> Option<Vec<u16>> {
-        if token.0 >> 24 != Token::USER_STRING {
-            return None;
-        }
-        let (units, _flag) = sized(self.heap(&self.user_strings, token.row()))?.as_chunks();
+        let (units, _flag) = self.user_string_bytes(token)?.as_chunks();
         Some(units.iter().map(|&unit| u16::from_le_bytes(unit)).collect())
+    }
+
+    pub fn user_string_bytes(&self, token: Token) -> Option<&[u8]> {
+        sized(self.heap(&self.user_strings, token.row()))
+            .filter(|_| token.0 >> 24 == Token::USER_STRING)
     }
 
     fn heap(&self, heap: &Range<usize>, index: u32) -> &[u8] {

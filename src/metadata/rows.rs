@@ -151,6 +151,10 @@ impl Image {
         self.cell(Table::MethodDef, token.row(), 0)
     }
 
+    pub fn method_signature(&self, token: Token) -> &[u8] {
+        self.blob_cell(Table::MethodDef, token.row(), 4)
+    }
+
     pub fn method_flags(&self, token: Token) -> u16 {
         self.cell(Table::MethodDef, token.row(), 2) as u16
     }

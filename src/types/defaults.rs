@@ -19,17 +19,23 @@ impl Types {
             });
             named.collect()
         };
-        self.instance(
-            def,
-            &parameters(image.owner_of(def.token), false),
-            &parameters(def.token, true),
-        )
+        let owner = image.owner_of(def.token);
+        self.instance_in(owner, def, &parameters(owner, false), &parameters(def.token, true))
     }
 
     /// The method at these type arguments of its class and of its own.
     pub fn instance(&self, def: Def, of_type: &[TypeId], of_method: &[TypeId]) -> MethodId {
-        let token = self.image(def.module).owner_of(def.token);
-        let method = self.method_of(self.named(Def { token, ..def }, of_type), def.token);
+        self.instance_in(self.image(def.module).owner_of(def.token), def, of_type, of_method)
+    }
+
+    fn instance_in(
+        &self,
+        owner: Token,
+        def: Def,
+        of_type: &[TypeId],
+        of_method: &[TypeId],
+    ) -> MethodId {
+        let method = self.method_of(self.named(Def { token: owner, ..def }, of_type), def.token);
         if of_method.is_empty() { method } else { self.instantiate(method, of_method) }
     }
 

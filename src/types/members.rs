@@ -224,7 +224,7 @@ impl Types {
                     return self.array_signature(method.owner, accessor);
                 }
                 MethodSource::Defined(Def { module, token }) => {
-                    (module, self.image(module).method(token).signature)
+                    (module, self.image(module).method_signature(token))
                 }
                 MethodSource::Unresolved(Def { module, token }) => {
                     (module, self.image(module).member_ref(token).signature)
@@ -270,7 +270,7 @@ impl Types {
     pub fn argument_types(&self, method: MethodId) -> Vec<TypeId> {
         let signature = self.signature(method);
         let this = signature.has_this.then(|| self.this_type(self.method(method).owner));
-        this.into_iter().chain(signature.params.iter().copied()).collect()
+        [this.as_slice(), &signature.params].concat()
     }
 
     /// The name of an argument, counted as `ldarg` does.

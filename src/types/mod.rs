@@ -135,6 +135,7 @@ struct Type {
     primitive: Option<Primitive>,
     /// Asked for at nearly every call that is compiled.
     core_name: OnceCell<Option<(Box<str>, Box<str>)>>,
+    arity: OnceCell<u32>,
     storage: OnceCell<Storage>,
     parent: OnceCell<Option<TypeId>>,
     name: OnceCell<Arc<str>>,
@@ -214,6 +215,7 @@ impl Types {
             flags,
             primitive,
             core_name: OnceCell::new(),
+            arity: OnceCell::new(),
             storage: OnceCell::new(),
             parent: OnceCell::new(),
             name: OnceCell::new(),
@@ -267,6 +269,12 @@ impl Types {
             TypeKind::Named { arguments, .. } | TypeKind::Unresolved { arguments, .. } => arguments,
             _ => &[],
         }
+    }
+
+    /// How many generic parameters its definition has.
+    fn arity(&self, ty: TypeId) -> usize {
+        let count = |def: Def| self.image(def.module).generic_params(def.token).len() as u32;
+        *self.entry(ty).arity.get_or_init(|| self.def(ty).map_or(0, count)) as usize
     }
 
     /// The element type of any kind of array.

@@ -33,7 +33,7 @@ impl Context<'_> {
 #[derive(Default)]
 pub(super) struct TokenCaches {
     types: RefCell<FxHashMap<Def, TypeId>>,
-    defined_methods: RefCell<FxHashMap<Def, MethodId>>,
+    method_rows: RefCell<FxHashMap<Def, MethodId>>,
     defined_fields: RefCell<FxHashMap<Def, FieldId>>,
     /// By the member reference and the type that its parent turned out to be.
     methods: RefCell<FxHashMap<(Def, TypeId), MethodId>>,
@@ -51,6 +51,19 @@ fn cached<K: Eq + Hash, V: Copy, E>(
     let value = compute()?;
     cache.borrow_mut().insert(key, value);
     Ok(value)
+}
+
+/// For a signature's row, which means the same only wherever there are no type arguments.
+fn cached_in<V: Copy>(
+    context: Context,
+    cache: &RefCell<FxHashMap<Def, V>>,
+    row: Def,
+    compute: impl FnOnce() -> Result<V, TypeError>,
+) -> Result<V, TypeError> {
+    match (context.type_arguments, context.method_arguments) {
+        ([], []) => cached(cache, row, compute),
+        _ => compute(),
+    }
 }
 
 impl From<MetadataError> for TypeError {
@@ -80,9 +93,9 @@ impl Types {
         let resolved = match token.table().filter(|_| image.has_row(token)) {
             Some(Table::TypeDef) => cached(&self.tokens.types, def, || Ok(self.named(def, &[]))),
             Some(Table::TypeRef) => cached(&self.tokens.types, def, || Ok(self.type_ref(def))),
-            Some(Table::TypeSpec) => TypeSig::decode(image.type_spec(token))
-                .map(|signature| self.resolve_sig(&signature, context))
-                .map_err(TypeError::from),
+            Some(Table::TypeSpec) => cached_in(context, &self.tokens.types, def, || {
+                Ok(self.resolve_sig(&TypeSig::decode(image.type_spec(token))?, context))
+            }),
             _ => Err(wrong_token(token, "a type")),
         };
         resolved.unwrap_or_else(|error| self.invalid(error))
@@ -137,7 +150,7 @@ impl Types {
                 let arguments: Box<[TypeId]> = arguments.iter().map(inner).collect();
                 match self.kind(plain) {
                     TypeKind::Named { def, .. } if !arguments.is_empty() => {
-                        match self.image(def.module).generic_params(def.token).len() {
+                        match self.arity(plain) {
                             arity if arity == arguments.len() => {
                                 self.intern(TypeKind::Named { def: *def, arguments })
                             }
@@ -202,32 +215,29 @@ impl Types {
 
     /// A method that no assembly defines resolves too: see [`super::MethodSource::Unresolved`].
     pub fn resolve_method(&self, token: Token, context: Context) -> Result<MethodId, TypeError> {
-        let image = self.image(context.module);
+        let (image, def) = (self.image(context.module), Def { module: context.module, token });
         match token.table().filter(|_| image.has_row(token)) {
-            Some(Table::MethodDef) => {
-                cached(&self.tokens.defined_methods, Def { module: context.module, token }, || {
-                    Ok(self.method_of(self.resolve_type(image.owner_of(token), context), token))
-                })
-            }
+            Some(Table::MethodDef) => cached(&self.tokens.method_rows, def, || {
+                Ok(self.method_of(self.resolve_type(image.owner_of(token), context), token))
+            }),
             Some(Table::MemberRef) => {
                 let parent = image.member_parent(token);
                 if parent.table() == Some(Table::MethodDef) {
                     return self.resolve_method(parent, context);
                 }
                 let parent = self.member_parent(parent, context)?;
-                let reference = Def { module: context.module, token };
-                cached(&self.tokens.methods, (reference, parent), || {
+                cached(&self.tokens.methods, (def, parent), || {
                     let signature = MethodSig::decode(image.member_ref(token).signature)?;
-                    self.find_referenced_method(parent, reference, &signature)
+                    self.find_referenced_method(parent, def, &signature)
                 })
             }
-            Some(Table::MethodSpec) => {
+            Some(Table::MethodSpec) => cached_in(context, &self.tokens.method_rows, def, || {
                 let (generic, blob) = image.method_spec(token);
                 let arguments = TypeSig::decode_type_arguments(blob)?;
                 let arguments: Vec<_> =
                     arguments.iter().map(|argument| self.resolve_sig(argument, context)).collect();
                 Ok(self.instantiate(self.resolve_method(generic, context)?, &arguments))
-            }
+            }),
             _ => Err(wrong_token(token, "a method")),
         }
     }
@@ -270,14 +280,14 @@ impl Types {
                     )));
                 }
                 let matching = named.into_iter().filter(|&method| {
-                    MethodSig::decode(image.method(method).signature).is_ok_and(|candidate| {
+                    MethodSig::decode(image.method_signature(method)).is_ok_and(|candidate| {
                         candidate.generic_arity == sig.generic_arity
                             && candidate.params.len() == wanted.params.len()
                             && self.resolve_signature(&candidate, context) == wanted
                     })
                 });
                 // Overloads may differ in modifiers alone, which types do not keep.
-                let best = matching.min_by_key(|&m| image.method(m).signature != row.signature);
+                let best = matching.min_by_key(|&m| image.method_signature(m) != row.signature);
                 if let Some(method) = best {
                     return Ok(self.method_of(owner, method));
                 }

@@ -8,7 +8,8 @@ mod placement;
 mod wording;
 
 use super::{
-    BinaryOp, Body, Call, Handle, InstrId, Instruction, Op, RegionKind, Stack, StackType, Var,
+    BinaryOp, Body, Call, Handle, InstrId, Instruction, Op, Prefixes, RegionKind, Stack, StackType,
+    Var,
 };
 use crate::metadata::{CallingConvention, Primitive};
 use crate::types::{FieldId, MethodId, MethodSource, Signature, Storage, TypeId, Types};
@@ -48,7 +49,9 @@ impl<'a> Effect<'a> {
 
     /// Pops the operands and gives the result's type.
     pub fn apply(&mut self) -> Outcome<Option<StackType>> {
-        self.check_prefixes()?;
+        if self.instruction.prefixes != Prefixes::default() {
+            self.check_prefixes()?;
+        }
         let types = self.types;
         let system = |name| Struct(types.core_type("System", name));
         let pushed = match self.instruction.op {

@@ -41,7 +41,7 @@ impl<'e, 'g, 'a> Assembler<'e, 'g, 'a> {
     }
 
     pub fn next_inst(&mut self) -> Option<Inst> {
-        let inst = self.emitter.next_inst()?;
+        let inst = *self.emitter.next_inst()?;
         self.sequence = self.sequences.get(&self.emitter.step()).copied();
         Some(inst)
     }

@@ -6,8 +6,6 @@
 
 use std::ops::Range;
 
-use smallvec::SmallVec;
-
 use super::{Data, Descriptor, Emitter, Fixup, Marks, Referent};
 use crate::contract::convention::Reg;
 use crate::contract::{CompiledMethod, NativeClause, NativeHandler, Relocation};
@@ -50,15 +48,17 @@ pub(super) fn link(mut emitter: Emitter, backend: &dyn Backend) -> Result<Linked
         data: Vec::new(),
         notes: std::mem::take(&mut emitter.notes),
     };
-    size_jumps(&mut linked, backend)?;
+    size_jumps(&mut linked, &mut emitter.bytes, backend)?;
     let data_start = linked.code_size().next_multiple_of(16);
     let data = lay_out_data(&mut linked, &emitter);
     let mut bytes = Vec::with_capacity(data_start as usize + data.len());
-    linked.method.il_map.reserve(linked.descriptors.len() / 2);
-    linked.method.relocations.reserve(emitter.graph.calls.len());
+    linked.method.il_map.reserve(linked.descriptors.len());
+    linked.method.relocations.reserve(2 * emitter.graph.calls.len());
     for (index, descriptor) in linked.descriptors.iter().enumerate() {
         let offset = linked.offsets[index];
-        bytes.extend_from_slice(&descriptor.bytes);
+        bytes.extend_from_slice(
+            &emitter.bytes[descriptor.start as usize..][..descriptor.length.into()],
+        );
         match descriptor.fixup {
             Fixup::Symbol { at, kind, symbol } => {
                 linked.method.relocations.push(Relocation {
@@ -110,14 +110,19 @@ pub(super) fn link(mut emitter: Emitter, backend: &dyn Backend) -> Result<Linked
 
 const TOO_LONG: &str = "the method's code is too long for this target's branches";
 
-fn size_jumps(linked: &mut Linked, backend: &dyn Backend) -> Result<(), String> {
+fn size_jumps(
+    linked: &mut Linked,
+    encoded: &mut Vec<u8>,
+    backend: &dyn Backend,
+) -> Result<(), String> {
     let is_jump = |&index: &usize| matches!(linked.descriptors[index].fixup, Fixup::Jump { .. });
     let jumps: Vec<_> = (0..linked.descriptors.len()).filter(is_jump).collect();
     // With all offsets zero, the first pass makes every jump short.
     linked.offsets = vec![0; linked.descriptors.len() + 1];
-    let mut grew = true;
+    let (mut grew, without_jumps) = (true, encoded.len());
     while grew {
         grew = false;
+        encoded.truncate(without_jumps);
         for &index in &jumps {
             let Fixup::Jump { kind, target, long } = linked.descriptors[index].fixup else {
                 continue;
@@ -129,11 +134,12 @@ fn size_jumps(linked: &mut Linked, backend: &dyn Backend) -> Result<(), String> 
             descriptor.fixup = Fixup::Jump { kind, target, long: short.is_none() };
             let bytes =
                 short.or_else(|| backend.encode_jump(kind, distance, true)).ok_or(TOO_LONG)?;
-            grew |= bytes.len() != descriptor.bytes.len();
-            descriptor.bytes = SmallVec::from_slice(&bytes);
+            grew |= bytes.len() != usize::from(descriptor.length);
+            (descriptor.start, descriptor.length) = (encoded.len() as u32, bytes.len() as u8);
+            encoded.extend_from_slice(&bytes);
         }
         for (index, descriptor) in linked.descriptors.iter().enumerate() {
-            linked.offsets[index + 1] = linked.offsets[index] + descriptor.bytes.len() as u32;
+            linked.offsets[index + 1] = linked.offsets[index] + u32::from(descriptor.length);
         }
     }
     Ok(())

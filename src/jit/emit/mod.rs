@@ -6,11 +6,9 @@
 mod explain;
 mod link;
 
-use smallvec::SmallVec;
-
 use super::backend::Backend;
 use super::frame::Frame;
-use super::ir::{Graph, Op, StepName, Ty};
+use super::ir::{Graph, StepName, Ty};
 use super::machine::{Address, Base, Code, Inst, Label, SlotId, StepId, TableId};
 use super::regalloc::Allocation;
 use crate::contract::{FrameInfo, RelocationKind, Symbol};
@@ -24,9 +22,11 @@ pub(super) use link::Linked;
 type FuncletId = (ClauseId, RegionKind);
 
 /// One machine instruction, before it has an address.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Descriptor {
-    pub bytes: SmallVec<[u8; 16]>,
+    /// Where its bytes are among the emitter's.
+    start: u32,
+    length: u8,
     pub node: NodeId,
     pub step: StepId,
     pub fixup: Fixup,
@@ -95,6 +95,8 @@ pub(super) struct Emitter<'g, 'a> {
     pub frame: &'g Frame,
     allocation: &'g Allocation,
     descriptors: Vec<Descriptor>,
+    /// The descriptors' bytes, in the order that they were encoded.
+    bytes: Vec<u8>,
     /// What the next descriptor will be stamped with.
     next: Descriptor,
     position: usize,
@@ -123,7 +125,8 @@ pub(super) fn emit(
         code,
         frame,
         allocation,
-        descriptors: Vec::with_capacity(code.steps.len() + 16),
+        descriptors: Vec::with_capacity(code.steps.len() + 24),
+        bytes: Vec::with_capacity(8 * code.steps.len() + 32),
         next: Descriptor::blank(NodeId(0), StepId(0)),
         position: 0,
         parent: (NodeId(0), 0),
@@ -139,10 +142,11 @@ pub(super) fn emit(
 }
 
 impl Descriptor {
-    fn blank(node: NodeId, step: StepId) -> Descriptor {
-        let (bytes, slot, callee) = Default::default();
+    pub fn blank(node: NodeId, step: StepId) -> Descriptor {
+        let (start, length, slot, callee) = Default::default();
         Descriptor {
-            bytes,
+            start,
+            length,
             node,
             step,
             fixup: Fixup::None,
@@ -154,9 +158,9 @@ impl Descriptor {
     }
 }
 
-impl Emitter<'_, '_> {
+impl<'g> Emitter<'g, '_> {
     /// The next step to expand. Labels are dealt with here.
-    pub fn next_inst(&mut self) -> Option<Inst> {
+    pub fn next_inst(&mut self) -> Option<&'g Inst> {
         let previous = self.position.checked_sub(1).map(|index| &self.code.steps[index].inst);
         match previous {
             Some(&Inst::Call { native_return: Some(label), .. }) => self.bind(label),
@@ -168,8 +172,8 @@ impl Emitter<'_, '_> {
             self.position += 1;
             self.next = Descriptor::blank(step.node, step.id);
             self.parent = (step.node, 0);
-            match step.inst {
-                Inst::Label(label) => {
+            match &step.inst {
+                &Inst::Label(label) => {
                     self.bind(label);
                     self.regions.push((self.descriptors.len(), self.code.label(label).region));
                     let after_jump = self
@@ -210,10 +214,12 @@ impl Emitter<'_, '_> {
     }
 
     /// Adds an instruction, with whatever was said about it since the last one.
+    #[inline]
     pub fn instruction(&mut self, bytes: &[u8]) {
-        let blank = Descriptor::blank(self.next.node, self.next.step);
-        let descriptor = std::mem::replace(&mut self.next, blank);
-        self.descriptors.push(Descriptor { bytes: SmallVec::from_slice(bytes), ..descriptor });
+        let (start, length) = (self.bytes.len() as u32, bytes.len() as u8);
+        self.bytes.extend_from_slice(bytes);
+        self.descriptors.push(Descriptor { start, length, ..self.next });
+        self.next = Descriptor::blank(self.next.node, self.next.step);
     }
 
     /// Adds a jump, whose bytes [`Backend::encode_jump`] gives once the distance is known.
@@ -231,7 +237,7 @@ impl Emitter<'_, '_> {
     pub fn begin_step(&mut self, name: &'static StepName) {
         let (parent, count) = self.parent;
         self.graph.origin = self.graph[parent].origin;
-        let child = self.graph.add(Op::Step(name), Ty::Void, &[]);
+        let child = self.graph.step(name, Ty::Void, &[]);
         self.graph[parent].operands.insert(count, child);
         self.parent.1 += 1;
         self.next.node = child;

@@ -15,12 +15,14 @@ impl Importer<'_, '_> {
 
     fn block_at(&mut self, id: InstrId) -> BlockId {
         let region = self.region_of(id);
-        *self.blocks.entry(id).or_insert_with(|| self.graph.add_block(region))
+        if self.blocks.is_empty() {
+            self.blocks.resize(self.body.instructions.len(), None);
+        }
+        *self.blocks[id.index()].get_or_insert_with(|| self.graph.add_block(region))
     }
 
     fn enter(&mut self, block: BlockId) {
         self.placed.push(block);
-        self.graph[block].statements.reserve(8);
         (self.block, self.closed) = (block, false);
     }
 

@@ -98,7 +98,8 @@ struct Importer<'g, 'a> {
     /// The stack below this depth has no effects.
     settled: usize,
 
-    blocks: FxHashMap<InstrId, BlockId>,
+    /// By instruction. Empty until the first branch.
+    blocks: Vec<Option<BlockId>>,
     placed: SmallVec<[BlockId; 4]>,
     /// The temporaries that carry the stack from block to block, by depth and type.
     slots: FxHashMap<(usize, Ty), LocalId>,
@@ -126,13 +127,13 @@ impl<'g, 'a> Importer<'g, 'a> {
             closed: false,
             stack: Vec::with_capacity(8),
             settled: 0,
-            blocks: FxHashMap::default(),
+            blocks: Vec::new(),
             placed: smallvec![entry],
             slots: FxHashMap::default(),
         }
     }
 
-    fn run(mut self) -> SmallVec<[BlockId; 4]> {
+    fn run(&mut self) -> SmallVec<[BlockId; 4]> {
         let body = self.body;
         let mut is_target: SmallVec<[_; 64]> = smallvec![false; body.instructions.len()];
         for (_, instruction) in body.reachable() {
@@ -161,7 +162,7 @@ impl<'g, 'a> Importer<'g, 'a> {
                 self.graph[self.block].il.get_or_insert(instruction.start..end).end = end;
             }
         }
-        self.placed
+        std::mem::take(&mut self.placed)
     }
 
     fn stamp(&mut self, offset: u32) {

@@ -56,20 +56,22 @@ pub(in crate::jit) enum Exit {
 impl Exit {
     /// A block appears once for each edge to it. Handlers are not successors.
     pub fn successors(&self) -> impl Iterator<Item = BlockId> {
-        (0..).map_while(|index| self.successor(index))
+        let (cases, mut first, mut second): (&[BlockId], _, _) = match *self {
+            Exit::Goto(next) | Exit::CallFinally { next, .. } | Exit::CatchReturn(next) => {
+                (&[], Some(next), None)
+            }
+            Exit::Branch { taken, otherwise } => (&[], Some(taken), Some(otherwise)),
+            Exit::Switch { ref cases, default } => (cases, Some(default), None),
+            Exit::Return | Exit::Throw | Exit::FuncletReturn => (&[], None, None),
+        };
+        let mut cases = cases.iter().copied();
+        std::iter::from_fn(move || {
+            cases.next().or_else(|| std::mem::replace(&mut first, second.take()))
+        })
     }
 
-    pub fn successor(&self, index: usize) -> Option<BlockId> {
-        match *self {
-            Exit::Goto(next) | Exit::CallFinally { next, .. } | Exit::CatchReturn(next) => {
-                (index == 0).then_some(next)
-            }
-            Exit::Branch { taken, otherwise } => [taken, otherwise].get(index).copied(),
-            Exit::Switch { ref cases, default } => {
-                cases.get(index).copied().or((index == cases.len()).then_some(default))
-            }
-            Exit::Return | Exit::Throw | Exit::FuncletReturn => None,
-        }
+    pub fn leads_nowhere(&self) -> bool {
+        matches!(self, Exit::Return | Exit::Throw | Exit::FuncletReturn)
     }
 
     pub fn retarget(&mut self, mut new_target: impl FnMut(BlockId) -> BlockId) {
@@ -88,7 +90,7 @@ impl Exit {
 impl Graph<'_> {
     /// The caller gives it statements, an exit and a place in the order.
     pub fn add_block(&mut self, region: Option<RegionId>) -> BlockId {
-        let (statements, handles, il) = Default::default();
+        let (statements, handles, il) = (Vec::with_capacity(8), None, None);
         self.blocks.push(Block { statements, exit: Exit::Throw, region, handles, weight: 1.0, il });
         BlockId(self.blocks.len() as u32 - 1)
     }

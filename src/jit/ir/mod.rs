@@ -87,11 +87,11 @@ impl<'a> Graph<'a> {
                 2 * body.instructions.len() + (8 * body.instructions.len()).min(4096) + 64,
             ),
             locals: Vec::with_capacity(
-                body.args.len() + body.locals.len() + body.instructions.len() / 2 + 4,
+                body.args.len() + body.locals.len() + body.instructions.len() / 2 + 16,
             ),
-            blocks: Vec::with_capacity(body.instructions.len().min(1024) / 2 + 2),
+            blocks: Vec::with_capacity(body.instructions.len().min(1024) / 2 + 8),
             order: Vec::new(),
-            calls: Vec::with_capacity(body.instructions.len() / 2),
+            calls: Vec::with_capacity(body.instructions.len() + 8),
             origin: Origin::default(),
             notes: comments.then(Notes::default),
         }
@@ -106,6 +106,13 @@ impl<'a> Graph<'a> {
     }
 
     pub fn add_with(&mut self, op: Op, ty: Ty, operands: &[NodeId], flags: Flags) -> NodeId {
+        self.push_node(op, ty, operands, flags)
+    }
+
+    /// Inlined into the makers of the commonest nodes, where most of it folds away.
+    #[inline(always)]
+    fn push_node(&mut self, op: Op, ty: Ty, operands: &[NodeId], flags: Flags) -> NodeId {
+        let (flags, height) = self.summary(op, ty, operands, flags);
         // A copy whose length is known needs no call.
         let operands = match *operands {
             [] => SmallVec::new(),
@@ -113,54 +120,49 @@ impl<'a> Graph<'a> {
             [first, second] => SmallVec::from_buf_and_len([first, second, first, first], 2),
             _ => SmallVec::from_slice(operands),
         };
-        let mut node = Node { op, ty, operands, flags, height: 0, origin: self.origin };
-        (node.flags, node.height) = self.summary(&node);
-        self.nodes.push(node);
+        self.nodes.push(Node { op, ty, operands, flags, height, origin: self.origin });
         NodeId(self.nodes.len() as u32 - 1)
     }
 
     /// Works out a node's effects and height again from its operands'.
     pub fn summarise(&mut self, id: NodeId) {
-        let summary = self.summary(&self[id]);
+        let node = &self[id];
+        let summary = self.summary(node.op, node.ty, &node.operands, node.flags);
         let node = &mut self[id];
         (node.flags, node.height) = summary;
     }
 
     #[inline(always)]
-    fn summary(&self, node: &Node) -> (Flags, u8) {
-        let (mut flags, mut height) = (self.effects_of(node), 0);
-        for &operand in &node.operands {
+    fn summary(&self, op: Op, ty: Ty, operands: &[NodeId], given: Flags) -> (Flags, u8) {
+        let (mut flags, mut height) = (self.effects_of(op, ty, given), 0);
+        for &operand in operands {
             flags |= self[operand].flags & Flags::EFFECTS;
             height = height.max(self[operand].height);
         }
-        ((node.flags - Flags::EFFECTS) | flags, height.saturating_add(1))
+        ((given - Flags::EFFECTS) | flags, height.saturating_add(1))
     }
 
     /// What the node does itself, leaving its operands aside.
     pub fn own_effects(&self, id: NodeId) -> Flags {
-        self.effects_of(&self[id])
+        self.effects_of(self[id].op, self[id].ty, self[id].flags)
     }
 
     #[inline(always)]
-    fn effects_of(&self, node: &Node) -> Flags {
+    fn effects_of(&self, op: Op, ty: Ty, given: Flags) -> Flags {
         let when = |condition, flags| if condition { flags } else { Flags::empty() };
-        let faults = when(!node.flags.contains(Flags::NON_FAULTING), Flags::THROWS);
-        match node.op {
+        let faults = when(!given.contains(Flags::NON_FAULTING), Flags::THROWS);
+        match op {
             Op::LclVar(local) | Op::LclFld(local, _) => {
                 when(self[local].address_taken, Flags::READS)
             }
             Op::StoreLclVar(local) | Op::StoreLclFld(local, _) => {
                 when(self[local].address_taken, Flags::WRITES)
             }
-            Op::Ind if node.flags.contains(Flags::VOLATILE) => {
-                Flags::READS | Flags::WRITES | faults
-            }
+            Op::Ind if given.contains(Flags::VOLATILE) => Flags::READS | Flags::WRITES | faults,
             Op::Ind => Flags::READS | faults,
             Op::StoreInd => Flags::WRITES | faults,
             Op::ArrLength => faults,
-            Op::Binary(Arith::Div | Arith::Mod | Arith::UDiv | Arith::UMod)
-                if !node.ty.is_float() =>
-            {
+            Op::Binary(Arith::Div | Arith::Mod | Arith::UDiv | Arith::UMod) if !ty.is_float() => {
                 faults
             }
             Op::NullCheck | Op::BoundsCheck | Op::CkFinite | Op::Checked { .. } => Flags::THROWS,
@@ -175,7 +177,7 @@ impl<'a> Graph<'a> {
     }
 
     pub fn int(&mut self, ty: Ty, value: i64) -> NodeId {
-        self.add(Op::Int(ty.wrap(value)), ty, &[])
+        self.push_node(Op::Int(ty.wrap(value)), ty, &[], Flags::empty())
     }
 
     pub fn float(&mut self, ty: Ty, value: f64) -> NodeId {
@@ -204,16 +206,22 @@ impl<'a> Graph<'a> {
     }
 
     pub fn load_local(&mut self, local: LocalId) -> NodeId {
-        self.add(Op::LclVar(local), self[local].ty.widened(), &[])
+        self.push_node(Op::LclVar(local), self[local].ty.widened(), &[], Flags::empty())
     }
 
     pub fn store_local(&mut self, local: LocalId, value: NodeId) -> NodeId {
-        self.add(Op::StoreLclVar(local), self[local].ty.widened(), &[value])
+        self.push_node(Op::StoreLclVar(local), self[local].ty.widened(), &[value], Flags::empty())
     }
 
     pub fn call(&mut self, call: Call, ty: Ty, arguments: &[NodeId]) -> NodeId {
         self.calls.push(call);
         self.add(Op::Call(CallId(self.calls.len() as u32 - 1)), ty, arguments)
+    }
+
+    /// A node that owns instructions which no tree asks for, such as a prolog's.
+    #[inline]
+    pub fn step(&mut self, name: &'static StepName, ty: Ty, operands: &[NodeId]) -> NodeId {
+        self.push_node(Op::Step(name), ty, operands, Flags::empty())
     }
 
     /// A copy of a tree, with its comments, that comes from where the original does.

@@ -207,7 +207,7 @@ impl Lowering<'_, '_> {
             } else {
                 &"PUTARG_REG"
             };
-            let wrapper = self.graph.add(Op::Step(name), arguments[index].ty, &[operands[index]]);
+            let wrapper = self.graph.step(name, arguments[index].ty, &[operands[index]]);
             self.graph[wrapper].origin = self.graph[node].origin;
             self.graph[node].operands[index] = wrapper;
         }

@@ -23,10 +23,10 @@ impl Lowering<'_, '_> {
         self.node = self.step_node(&"PROLOG");
         self.emit(Inst::Prolog);
         let locals = self.graph.local_ids();
+        let arguments = self.graph.local_ids().filter(|&id| self.graph[id].is_argument());
+        let passings = self.own_layout.arguments.iter().cloned();
         let arguments: Vec<_> =
-            self.graph.local_ids().filter(|&id| self.graph[id].is_argument()).collect();
-        let arguments: Vec<_> =
-            arguments.into_iter().zip(self.own_layout.arguments.clone()).collect();
+            passings.zip(arguments).map(|(passing, id)| (id, passing)).collect();
         self.code.homes = vec![Home::Unused; self.graph.locals.len()];
         let mut zeroed_registers = Vec::new();
         for id in locals {

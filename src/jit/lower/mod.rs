@@ -16,6 +16,7 @@ mod tail_calls;
 mod values;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::backend::{Backend, Traits};
 use super::ir::{BlockId, Graph, LocalId, Op, StepName, Ty};
@@ -55,7 +56,8 @@ pub(super) fn lower(
 ) -> (Code, Fates) {
     let (types, body, traits) = (graph.types, graph.body, backend.traits());
     let arguments = graph.locals.iter().filter(|local| local.is_argument());
-    let arguments: Vec<_> = arguments.map(|local| local.ty.for_convention(types)).collect();
+    let arguments: SmallVec<[_; 8]> =
+        arguments.map(|local| local.ty.for_convention(types)).collect();
     let has_this = types.signature(body.method).has_this;
     let blocks = graph.blocks.len();
     let mut lowering = Lowering {
@@ -114,7 +116,6 @@ struct Lowering<'g, 'a> {
 
 impl Lowering<'_, '_> {
     fn method(&mut self, usage: &Usage) {
-        let order = std::mem::take(&mut self.graph.order);
         let table_base = self.label();
         debug_assert_eq!(table_base, Code::TABLE_BASE);
         for index in 0..self.graph.blocks.len() {
@@ -125,16 +126,17 @@ impl Lowering<'_, '_> {
                 self.handler_labels.insert(clause, label);
             }
         }
-        self.graph.order = order.clone();
         let mut preamble = self.prolog(usage);
         self.emit(Inst::Label(table_base));
         preamble.extend(self.pinvoke_prolog());
-        self.graph.order.clear();
+        let room = Vec::with_capacity(self.graph.order.len());
+        let order = std::mem::replace(&mut self.graph.order, room);
 
-        let funclets: Vec<_> = order.iter().map(|&block| self.graph.funclet_of(block)).collect();
         for (index, &block) in order.iter().enumerate() {
-            let continues = funclets.get(index + 1) == Some(&funclets[index]);
-            self.next_block = continues.then(|| order[index + 1]);
+            let in_same_funclet =
+                |&next: &BlockId| self.graph.funclet_of(next) == self.graph.funclet_of(block);
+            self.next_block = order.get(index + 1).copied().filter(in_same_funclet);
+            let continues = self.next_block.is_some();
             self.lower_block(block, std::mem::take(&mut preamble));
             if !continues {
                 self.code.steps.append(&mut self.cold);
@@ -225,7 +227,7 @@ impl Lowering<'_, '_> {
     }
 
     fn step_node(&mut self, name: &'static StepName) -> NodeId {
-        self.graph.add(Op::Step(name), Ty::Void, &[])
+        self.graph.step(name, Ty::Void, &[])
     }
 
     fn contain(&mut self, node: NodeId, how: Contained) {

@@ -1,7 +1,7 @@
 //! Replaces calls with their callees' bodies, and makes virtual calls direct where it can.
 
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::candidate::{Candidate, Inlinee, first_that_applies, is_aggressive};
 use super::fold::holds;
@@ -28,14 +28,14 @@ pub(super) fn run(graph: &mut Graph) -> bool {
     }
     let mut inliner = Inliner {
         budget: BASE_BUDGET + (GROWTH + 1) * graph.nodes.len(),
-        ancestors: vec![graph.method()],
-        order: Vec::with_capacity(graph.order.len()),
+        ancestors: smallvec![graph.method()],
+        order: Vec::with_capacity(2 * graph.order.len() + 4),
         exact: FxHashMap::default(),
         stores: Vec::new(),
         counted: 0,
         scratch: None,
         has_inlined: false,
-        entries: Vec::new(),
+        entries: Vec::with_capacity(graph.blocks.capacity()),
         constants: FxHashMap::default(),
         graph,
     };
@@ -49,7 +49,7 @@ struct Inliner<'g, 'a> {
     graph: &'g mut Graph<'a>,
     budget: usize,
     /// The method being compiled, then the inlinees around the current statement.
-    ancestors: Vec<MethodId>,
+    ancestors: SmallVec<[MethodId; 16]>,
     order: Vec<BlockId>,
     /// The locals that only ever hold null or an object of exactly this class.
     exact: FxHashMap<LocalId, TypeId>,
@@ -80,7 +80,7 @@ impl<'a> Inliner<'_, 'a> {
         }
         for &block in blocks {
             let exit = std::mem::replace(&mut self.graph[block].exit, Exit::Throw);
-            let statements = std::mem::take(&mut self.graph[block].statements);
+            let statements = self.take_statements(block);
             exit.successors().for_each(|next| self.entries[next.index()] -= 1);
             let is_entry = block == blocks[0] || self.graph[block].handles.is_some();
             if !is_entry && self.entries[block.index()] == 0 {
@@ -90,13 +90,19 @@ impl<'a> Inliner<'_, 'a> {
                 continue;
             }
             self.order.push(block);
-            self.graph[block].statements.reserve(2 * statements.len());
             if let Some(last) = self.append(block, &statements) {
                 self.graph[last].exit = exit;
                 self.settle_branch(last);
                 self.graph[last].exit.successors().for_each(|next| self.entries[next.index()] += 1);
             }
         }
+    }
+
+    /// Leaves the block its room, which is about to be filled again.
+    fn take_statements(&mut self, block: BlockId) -> SmallVec<[NodeId; 16]> {
+        let statements = SmallVec::from_slice(&self.graph[block].statements);
+        self.graph[block].statements.clear();
+        statements
     }
 
     /// Makes a jump of a branch that only compares constants.
@@ -330,8 +336,7 @@ impl<'a> Inliner<'_, 'a> {
             self.order.extend(end);
             end
         } else {
-            let statements = SmallVec::<[_; 8]>::from_slice(&self.graph[entry].statements);
-            self.graph[entry].statements.clear();
+            let statements = self.take_statements(entry);
             self.note_constant_result(result, statements.last().copied());
             self.append(block, &statements)
         };

@@ -1,7 +1,7 @@
 //! Simplifies the control flow, and turns loops round so that they test at the bottom.
 
 use super::analyse;
-use crate::jit::flow::order_blocks;
+use crate::jit::flow::{Flow, order_blocks};
 use crate::jit::ir::{BlockId, Exit, Graph};
 use crate::listing::comment::OptNote;
 
@@ -24,7 +24,7 @@ impl Graph<'_> {
 }
 
 pub(super) fn simplify(graph: &mut Graph) {
-    if graph.order.len() == 1 && graph[graph.order[0]].exit.successor(0).is_none() {
+    if graph.order.len() == 1 && graph[graph.order[0]].exit.leads_nowhere() {
         return;
     }
     for index in 0..graph.order.len() {
@@ -48,7 +48,11 @@ pub(super) fn simplify(graph: &mut Graph) {
 }
 
 pub(super) fn fold_exit(graph: &mut Graph, block: BlockId) {
-    let Some(&jump) = graph[block].statements.last() else { return };
+    let (Exit::Branch { .. } | Exit::Switch { .. }, Some(&jump)) =
+        (&graph[block].exit, graph[block].statements.last())
+    else {
+        return;
+    };
     let Some(constant) = graph[jump].operands.first().and_then(|&value| graph.as_int(value)) else {
         return;
     };
@@ -151,5 +155,5 @@ pub(super) fn invert_loops(graph: &mut Graph) {
         graph[block].statements.extend(copies);
         graph[block].exit = Exit::Branch { taken, otherwise };
     }
-    order_blocks(graph);
+    order_blocks(graph, Flow::of_loops);
 }

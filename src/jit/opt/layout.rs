@@ -1,13 +1,12 @@
 //! Orders the blocks so that the usual path falls through.
 
-use crate::jit::flow::order_blocks;
 use crate::jit::ir::{BlockId, Exit, Graph};
 
+/// The blocks must have been weighed.
 pub(super) fn run(graph: &mut Graph) {
     if graph.order.len() == 1 {
         return;
     }
-    order_blocks(graph);
     let mut order = std::mem::take(&mut graph.order);
     // IL order is the best guess that there is, except for what can only end in a throw.
     for funclet in order.chunk_by_mut(|&a, &b| graph.funclet_of(a) == graph.funclet_of(b)) {

@@ -15,7 +15,7 @@ mod select;
 mod tail_calls;
 mod values;
 
-use super::flow::{Flow, weigh_and_order};
+use super::flow::{Flow, order_blocks, weigh_and_order};
 use super::ir::{Flags, Graph, JumpKind, Op, Ty};
 use super::locals::LiveAtEdges;
 use crate::listing::comment::{Name, OptNote};
@@ -90,7 +90,10 @@ pub(super) fn optimise(
     after(graph, Phase::DeadCode)?;
 
     jumps::simplify(graph);
-    select::run(graph);
+    if order_blocks(graph, Flow::of_loops).is_some_and(|flow| select::run(graph, &flow)) {
+        jumps::simplify(graph);
+        order_blocks(graph, Flow::of_loops);
+    }
     tail_calls::run(graph);
     layout::run(graph);
     values::report_kept_checks(graph);

@@ -3,7 +3,6 @@
 //! As in RyuJIT, not in loops: there a branch is often predictable, and a conditional move would
 //! make each turn wait for the last.
 
-use super::{analyse, jumps};
 use crate::il::Relation;
 use crate::jit::flow::Flow;
 use crate::jit::ir::{BlockId, Exit, Flags, Graph, Op, Ty};
@@ -12,26 +11,14 @@ use crate::listing::comment::OptNote;
 
 const MAX_ARM_NODES: usize = 3;
 
-pub(super) fn run(graph: &mut Graph) {
-    let is_arm = |&block: &BlockId| {
-        graph[block].statements.len() <= 2
-            && graph[block].statements.first().is_some_and(|&root| {
-                !graph[root].flags.intersects(Flags::EFFECTS)
-                    && !graph[root].operands.is_empty()
-                    && graph[root].op != Op::JTrue
-            })
-    };
-    if graph.order.len() < 3 || !graph.order.iter().any(is_arm) {
-        return;
-    }
-    let flow = analyse(graph);
+/// Gives whether anything changed.
+pub(super) fn run(graph: &mut Graph, flow: &Flow) -> bool {
     let mut changed = false;
-    for block in graph.order.clone() {
-        changed |= graph[block].weight == 1.0 && convert(graph, &flow, block).is_some();
+    for index in 0..graph.order.len() {
+        let block = graph.order[index];
+        changed |= graph[block].weight == 1.0 && convert(graph, flow, block).is_some();
     }
-    if changed {
-        jumps::simplify(graph);
-    }
+    changed
 }
 
 /// The one store or return of a block that only `from` leads to, and where the block goes next.

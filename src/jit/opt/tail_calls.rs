@@ -22,7 +22,8 @@ pub(super) fn run(graph: &mut Graph) {
     {
         return;
     }
-    for block in graph.order.clone() {
+    for index in 0..graph.order.len() {
+        let block = graph.order[index];
         let (node, ret) = match graph[block].statements[..] {
             _ if graph[block].exit != Exit::Return => continue,
             [.., call, ret] if result == Ty::Void && graph[ret].op == Op::Return => (call, ret),

@@ -27,17 +27,19 @@ pub(super) fn assign(
     traits: &Traits,
     allowed: RegSet,
 ) -> Result<Assignment, String> {
-    let live = (VReg::FIRST..intervals.values.len())
-        .filter(|&index| !intervals.values[index].ranges.is_empty());
-    let mut order = Vec::with_capacity(code.values.len());
-    order.extend(live.map(|index| VReg(index as u32)));
-    let interval = |value: VReg| &intervals.values[value.index()];
+    let interval = |value: VReg| &intervals[value];
+    let live = |spans_blocks| {
+        let all = (VReg::FIRST as u32..).map(VReg).zip(&intervals.values);
+        all.filter(move |(_, it)| it.spans_blocks == spans_blocks && !it.ranges.is_empty())
+            .map(|(value, _)| value)
+    };
 
     // When long-lived values choose first, the short ones can fall in with them and few copies
     // are left. That fails only if they leave no room.
-    let by_weight =
-        |value| if interval(value).spans_blocks { -interval(value).weight } else { 1.0 };
-    order.sort_by(|&a, &b| by_weight(a).total_cmp(&by_weight(b)));
+    let mut order = Vec::with_capacity(code.values.len());
+    order.extend(live(true));
+    order.sort_by(|&a, &b| interval(b).weight.total_cmp(&interval(a).weight));
+    order.extend(live(false));
     let crowded_out = |assignment: &Assignment| {
         let mut spills = assignment.spills.iter();
         spills
@@ -63,6 +65,13 @@ pub(super) fn assign(
         true => Err("one instruction needs more registers than there are".into()),
         false => Ok(assignment),
     }
+}
+
+#[derive(Clone, Copy)]
+enum Choice {
+    Safe(Reg),
+    /// Some call would destroy it, and must have it saved.
+    Exposed(Reg),
 }
 
 struct Assigner<'a> {
@@ -97,7 +106,7 @@ impl<'a> Assigner<'a> {
             used: RegSet::EMPTY,
             spoken_for,
             assignment: Assignment {
-                registers: vec![None; intervals.values.len()],
+                registers: vec![None; VReg::FIRST + intervals.values.len()],
                 ..Assignment::default()
             },
         }
@@ -105,9 +114,9 @@ impl<'a> Assigner<'a> {
 
     fn run(mut self, order: &[VReg]) -> Assignment {
         for &value in order {
-            let interval = &self.intervals.values[value.index()];
+            let interval = &self.intervals[value];
             match self.choose(value, interval) {
-                Ok(reg) => self.give(value, interval, reg),
+                Ok(choice) => self.give(value, interval, choice),
                 Err(reason) => self.assignment.spills.push((value, reason)),
             }
         }
@@ -115,27 +124,37 @@ impl<'a> Assigner<'a> {
     }
 
     fn calls_in(&self, range: &Range<u32>) -> impl Iterator<Item = &'a CallPoint> + use<'a> {
-        let (calls, end) = (&self.intervals.calls, range.end);
+        let end = range.end;
+        self.calls_from(range).iter().take_while(move |call| call.point < end)
+    }
+
+    /// Begins with the calls in the range, and may go on past it.
+    fn calls_from(&self, range: &Range<u32>) -> &'a [CallPoint] {
+        let calls = &self.intervals.calls;
         // Most values live only from one step to the next, with no room for a call.
         let first = match range.len() {
             0..=2 if range.start % POINTS == POINTS - 1 => calls.len(),
             _ => calls.partition_point(|call| call.point < range.start),
         };
-        calls[first..].iter().take_while(move |call| call.point < end)
+        &calls[first..]
     }
 
-    fn choose(&self, value: VReg, interval: &'a Interval) -> Result<Reg, InMemory> {
+    fn choose(&self, value: VReg, interval: &'a Interval) -> Result<Choice, InMemory> {
         let ty = self.code.value(value).ty;
         let mut free = self.files[usize::from(ty.in_vector_register())];
         let (mut clobbered, mut save_cost) = (RegSet::EMPTY, 0.0);
         for range in &interval.ranges {
-            let mut calls = self.calls_in(range).peekable();
+            let (mut calls, mut end) = (self.calls_from(range), range.start);
             // In stretches, so that a long range in crowded code gives up early.
-            for start in range.clone().step_by(STRETCH as usize) {
-                let end = range.end.min(start + STRETCH);
+            while end < range.end {
+                let start = end;
+                end = range.end.min(start + STRETCH);
                 let points = &self.busy[start as usize..end as usize];
                 free = points.iter().fold(free, |free, &busy| free.without(busy));
-                while let Some(call) = calls.next_if(|call| call.point < end) {
+                while let [call, later @ ..] = calls
+                    && call.point < end
+                {
+                    calls = later;
                     if call.is_native && ty.is_gc() {
                         return Err(InMemory::AcrossPInvoke);
                     }
@@ -157,16 +176,17 @@ impl<'a> Assigner<'a> {
         let safe = self.best(interval, free.without(clobbered));
         let costs_a_save =
             |reg| self.traits.convention.callee_saved.contains(reg) && !self.used.contains(reg);
-        let exposed =
-            self.best(interval, free.intersection(clobbered)).filter(|_| ty.scalar_size() <= 8);
+        let exposed = Some(free.intersection(clobbered))
+            .filter(|exposed| !exposed.is_empty() && ty.scalar_size() <= 8)
+            .and_then(|exposed| self.best(interval, exposed));
         match (safe, exposed) {
             (Some(safe), Some(exposed))
                 if costs_a_save(safe) && save_cost < CALLEE_SAVE_COST / 2.0 =>
             {
-                Ok(exposed)
+                Ok(Choice::Exposed(exposed))
             }
-            (Some(safe), _) => Ok(safe),
-            (None, Some(exposed)) if save_cost < interval.weight => Ok(exposed),
+            (Some(safe), _) => Ok(Choice::Safe(safe)),
+            (None, Some(exposed)) if save_cost < interval.weight => Ok(Choice::Exposed(exposed)),
             _ => Err(self.why_crowded(interval)),
         }
     }
@@ -197,7 +217,7 @@ impl<'a> Assigner<'a> {
         for &(partner, weight) in &interval.partners {
             consider(partner, weight);
             if self.register_of(partner).is_none() {
-                let further = self.intervals.values[partner.index()].partners.iter().take(FOLLOWED);
+                let further = self.intervals[partner].partners.iter().take(FOLLOWED);
                 further
                     .for_each(|&(next, next_weight)| consider(next, weight.min(next_weight) / 2.0));
             }
@@ -205,20 +225,26 @@ impl<'a> Assigner<'a> {
         let first_of = |set: RegSet| {
             self.traits.allocation_order.iter().copied().find(|&reg| set.contains(reg))
         };
+        if let Some((reg, _)) = best {
+            return Some(reg);
+        }
         let volatile = choices.without(self.traits.convention.callee_saved);
         let unclaimed =
             if interval.spans_blocks { volatile.without(self.spoken_for) } else { volatile };
         let fallbacks = [unclaimed, volatile, choices.intersection(self.used), choices];
-        best.map(|best| best.0).or_else(|| fallbacks.into_iter().find_map(first_of))
+        fallbacks.into_iter().find(|set| !set.is_empty()).and_then(first_of)
     }
 
-    fn give(&mut self, value: VReg, interval: &'a Interval, reg: Reg) {
+    fn give(&mut self, value: VReg, interval: &'a Interval, choice: Choice) {
+        let (Choice::Safe(reg) | Choice::Exposed(reg)) = choice;
         for range in &interval.ranges {
             self.busy[range.start as usize..range.end as usize]
                 .iter_mut()
                 .for_each(|busy| busy.insert(reg));
-            let exposed = self.calls_in(range).filter(|call| call.clobbers.contains(reg));
-            self.assignment.saves.extend(exposed.map(|call| (call.step(), value)));
+            if let Choice::Exposed(_) = choice {
+                let exposed = self.calls_in(range).filter(|call| call.clobbers.contains(reg));
+                self.assignment.saves.extend(exposed.map(|call| (call.step(), value)));
+            }
         }
         self.assignment.registers[value.index()] = Some(reg);
         self.used.insert(reg);

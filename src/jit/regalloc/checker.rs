@@ -29,7 +29,7 @@ pub(in crate::jit) fn check(
         let mut changed = false;
         for (block, range) in blocks.steps.iter().enumerate() {
             let mut state = State::default();
-            for &before in &blocks.predecessors[block] {
+            for &before in blocks.predecessors.iter(block) {
                 state.held.extend(&exits[before as usize].held);
                 state.lost.extend(&exits[before as usize].lost);
             }

@@ -1,19 +1,17 @@
 //! When each value is live, how much it is used, and which registers it would like to share.
 
-use std::ops::Range;
+use std::ops::{Index, IndexMut, Range};
 
 use smallvec::SmallVec;
 
 use crate::contract::convention::RegSet;
-use crate::jit::backend::Backend;
+use crate::jit::backend::{Backend, Constraints};
 use crate::jit::defaults;
 use crate::jit::liveness::{Edges, Liveness};
 use crate::jit::machine::{Access, Code, Inst, VReg};
 
 /// Each step has three points: it reads, then destroys what it clobbers, then writes.
 pub(super) const POINTS: u32 = 3;
-/// A select that compares an indexed address with a register names the most.
-const MAX_OPERANDS: usize = 6;
 
 #[derive(Default)]
 pub(super) struct Interval {
@@ -41,12 +39,26 @@ impl CallPoint {
 }
 
 pub(super) struct Intervals {
-    /// By virtual register.
+    /// As [`Code::values`].
     pub values: Vec<Interval>,
     /// By point: the machine registers that fixed uses have taken.
     pub fixed: Vec<RegSet>,
     /// By rising point.
     pub calls: Vec<CallPoint>,
+}
+
+impl Index<VReg> for Intervals {
+    type Output = Interval;
+
+    fn index(&self, value: VReg) -> &Interval {
+        &self.values[value.index() - VReg::FIRST]
+    }
+}
+
+impl IndexMut<VReg> for Intervals {
+    fn index_mut(&mut self, value: VReg) -> &mut Interval {
+        &mut self.values[value.index() - VReg::FIRST]
+    }
 }
 
 pub(super) struct Blocks {
@@ -77,7 +89,7 @@ pub(super) fn find_blocks(code: &Code) -> Blocks {
         }
         open = !ends_block(&step.inst);
     }
-    let mut predecessors: Edges = defaults(steps.len());
+    let mut predecessors = Edges::new(steps.len());
     for (block, range) in steps.iter().enumerate() {
         let last = &code.steps[range.end - 1].inst;
         let targets = match last {
@@ -87,7 +99,7 @@ pub(super) fn find_blocks(code: &Code) -> Blocks {
         };
         let next = (last.falls_through() && block + 1 < steps.len()).then_some(block + 1);
         for successor in targets.iter().map(|label| block_of_label[label.0 as usize]).chain(next) {
-            predecessors[successor].push(block as u32);
+            predecessors.push(successor, block as u32);
         }
     }
     Blocks { steps, weights, predecessors }
@@ -96,19 +108,26 @@ pub(super) fn find_blocks(code: &Code) -> Blocks {
 pub(super) fn build(code: &mut Code, backend: &dyn Backend) -> Intervals {
     let (blocks, count) = (find_blocks(code), VReg::FIRST + code.values.len());
     let mut liveness = Liveness::new(count);
+    // The registers that the steps name, end to end, and where each step's begin.
+    let mut operands = Vec::with_capacity(2 * code.steps.len());
+    let mut starts = Vec::with_capacity(code.steps.len());
     for (block, range) in (0..).zip(&blocks.steps) {
         for step in &mut code.steps[range.clone()] {
-            step.inst.visit(|register, access| match access {
+            starts.push(operands.len() as u32);
+            step.inst.visit(|&mut register, access| operands.push((register, access)));
+        }
+        for &(register, access) in &operands[starts[range.start] as usize..] {
+            match access {
                 _ if register.physical().is_some() => {}
                 Access::Def => liveness.defined(register.0, block),
                 _ => liveness.used(register.0, block),
-            });
+            }
         }
     }
     let live = liveness.solve(&blocks.predecessors);
     let mut builder = Builder {
         intervals: Intervals {
-            values: defaults(count),
+            values: defaults(code.values.len()),
             fixed: vec![RegSet::EMPTY; code.steps.len() * POINTS as usize],
             calls: Vec::with_capacity(code.steps.len() / 4),
         },
@@ -118,15 +137,23 @@ pub(super) fn build(code: &mut Code, backend: &dyn Backend) -> Intervals {
     for (block, range) in blocks.steps.iter().enumerate().rev() {
         live.each_live_out(block, |value| {
             builder.live_until[value] = range.end as u32 * POINTS;
-            builder.intervals.values[value].spans_blocks = true;
+            builder.intervals[VReg(value as u32)].spans_blocks = true;
         });
         for index in range.clone().rev() {
-            builder.step(
-                &mut code.steps[index].inst,
-                index as u32 * POINTS,
-                blocks.weights[block],
-                backend,
-            );
+            let (inst, start) = (&code.steps[index].inst, starts[index] as usize);
+            let (read, weight) = (index as u32 * POINTS, blocks.weights[block]);
+            match *inst {
+                Inst::Label(_) | Inst::Jump(_) | Inst::Trap => builder.pass(read),
+                // Nearly half of all steps, and no back end constrains one.
+                Inst::Move { dst, src, .. } => {
+                    let named = [(src, Access::UseFirst), (dst, Access::Def)];
+                    builder.step(inst, &named, Constraints::default(), read, weight);
+                }
+                _ => {
+                    builder.step(inst, &operands[start..], backend.constraints(inst), read, weight)
+                }
+            }
+            operands.truncate(start);
         }
         live.each_live_in(block, |value| {
             builder.begins(VReg(value as u32), range.start as u32 * POINTS)
@@ -149,7 +176,7 @@ struct Builder {
 impl Builder {
     fn begins(&mut self, register: VReg, point: u32) {
         let end = std::mem::take(&mut self.live_until[register.index()]).max(point + 1);
-        let ranges = &mut self.intervals.values[register.index()].ranges;
+        let ranges = &mut self.intervals[register].ranges;
         match ranges.last_mut() {
             Some(later) if later.start <= end => later.start = point,
             _ => ranges.push(point..end),
@@ -159,29 +186,35 @@ impl Builder {
     fn partner(&mut self, a: VReg, b: VReg, weight: f32) {
         for (value, other) in [(a, b), (b, a)] {
             if value.physical().is_none() && value != other {
-                self.intervals.values[value.index()].partners.push((other, weight));
+                self.intervals[value].partners.push((other, weight));
             }
         }
     }
 
-    fn step(&mut self, inst: &mut Inst, read: u32, weight: f32, backend: &dyn Backend) {
+    /// For a step that touches no register.
+    fn pass(&mut self, read: u32) {
+        self.intervals.fixed[read as usize..][..POINTS as usize].fill(self.live_fixed);
+    }
+
+    /// `operands` are as [`Inst::visit`] gives them.
+    #[inline(always)]
+    fn step(
+        &mut self,
+        inst: &Inst,
+        operands: &[(VReg, Access)],
+        constraints: Constraints,
+        read: u32,
+        weight: f32,
+    ) {
         let (clobber, write) = (read + 1, read + 2);
-        if let Inst::Label(_) | Inst::Jump(_) | Inst::Trap = inst {
-            return self.intervals.fixed[read as usize..=write as usize].fill(self.live_fixed);
-        }
-        let constraints = backend.constraints(inst);
         let (mut fixed_uses, mut fixed_defs) = inst.implicit();
-        let (mut operands, mut count) = ([(VReg(0), Access::Use); MAX_OPERANDS], 0);
         let (mut first, mut dst) = (None, None);
-        inst.visit(|&mut register, access| {
-            (operands[count], count) = ((register, access), count + 1);
+        for &(register, access) in operands.iter().rev() {
             match access {
                 Access::UseFirst => first = Some(register),
                 Access::Def => dst = Some(register),
                 Access::Use => {}
             }
-        });
-        for &(register, access) in operands[..count].iter().rev() {
             match (register.physical(), access) {
                 (Some(reg), Access::Def) => fixed_defs.insert(reg),
                 (Some(reg), _) => fixed_uses.insert(reg),
@@ -193,7 +226,9 @@ impl Builder {
                     *until = (*until).max(if is_late { write + 1 } else { read + 1 });
                 }
             }
-            self.intervals.values[register.index()].weight += weight;
+            if register.physical().is_none() {
+                self.intervals[register].weight += weight;
+            }
         }
         let through = self.live_fixed.without(fixed_defs);
         let fixed = &mut self.intervals.fixed;

@@ -30,7 +30,8 @@ fn new_slot(code: &mut Code, register: VReg, reason: InMemory, kind: SlotKind) -
 struct Rewriter<'a> {
     graph: &'a Graph<'a>,
     code: &'a mut Code,
-    slots: FxHashMap<VReg, SlotId>,
+    /// By virtual register.
+    slots: Vec<Option<SlotId>>,
 }
 
 pub(super) fn to_frame(
@@ -39,33 +40,39 @@ pub(super) fn to_frame(
     spills: &[(VReg, InMemory)],
     memory_operands: bool,
 ) {
-    let mut slots = FxHashMap::default();
+    let mut slots = vec![None; VReg::FIRST + code.values.len()];
     for &(register, reason) in spills {
         let slot = new_slot(code, register, reason, SlotKind::Plain);
         if let Holder::Local(local) = code.value(register).holder {
             code.homes[local.index()] = Home::Slot(slot);
         }
-        slots.insert(register, slot);
+        slots[register.index()] = Some(slot);
     }
-    let steps = std::mem::take(&mut code.steps);
+    let mut steps = std::mem::take(&mut code.steps);
     code.steps.reserve(steps.len() + steps.len() / 2);
     let mut rewriter = Rewriter { graph, code, slots };
-    for mut step in steps {
-        if !matches!(step.inst, Inst::Move { dst, src, .. } if dst == src) {
-            rewriter.fold(&mut step, memory_operands);
-            rewriter.surround(step);
+    for step in &mut steps {
+        let mut names_spilled = false;
+        step.inst.visit(|register, _| names_spilled |= rewriter.slots[register.index()].is_some());
+        match step.inst {
+            Inst::Move { dst, src, .. } if dst == src => {}
+            _ if names_spilled => {
+                rewriter.fold(step, memory_operands);
+                rewriter.surround(*step);
+            }
+            _ => rewriter.code.steps.push(*step),
         }
     }
 }
 
 impl Rewriter<'_> {
     fn address(&self, register: VReg) -> Option<Address> {
-        self.slots.get(&register).map(|&slot| Address::of(Base::Slot(slot)))
+        self.slots[register.index()].map(|slot| Address::of(Base::Slot(slot)))
     }
 
     fn note(&mut self, step: &Step, register: VReg, is_store: bool) {
-        if self.graph.notes.is_some() {
-            let Slot { holder, reason, .. } = *self.code.slot(self.slots[&register]);
+        if let Some(slot) = self.slots[register.index()].filter(|_| self.graph.notes.is_some()) {
+            let Slot { holder, reason, .. } = *self.code.slot(slot);
             let value = holder.name(self.graph);
             let note = if is_store {
                 StorageNote::Spill { value, reason }

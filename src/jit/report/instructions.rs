@@ -75,16 +75,9 @@ fn route(call: &ir::Call) -> Option<Route> {
 /// or label that a relative operand reaches.
 pub(crate) fn disassemble(target: Target, bytes: &[u8], referent: Option<&str>) -> Instruction {
     let relative = Fixup::Relative { at: 0, target: Referent::Data(0) };
-    let descriptor = Descriptor {
-        bytes: Default::default(),
-        node: NodeId(0),
-        step: StepId(0),
-        fixup: if referent.is_some() { relative } else { Fixup::None },
-        marks: Marks::empty(),
-        memory_type: ir::Ty::Long,
-        slot: None,
-        callee: None,
-    };
+    let mut descriptor = Descriptor::blank(NodeId(0), StepId(0));
+    descriptor.fixup = if referent.is_some() { relative } else { Fixup::None };
+    descriptor.memory_type = ir::Ty::Long;
     let context = PrintContext { descriptor: &descriptor, referent, callee: None };
     let bytes = if target == Target::Arm64 { &bytes[..4] } else { bytes };
     let Printed { length, mnemonic, operands } = for_target(target).print(bytes, 0, &context);

@@ -2,6 +2,7 @@
 
 use iced_x86::{Code, Encoder, IcedError, Instruction, MemoryOperand, Register};
 
+use super::common;
 use super::frame::Geometry;
 use crate::contract::convention::Reg;
 use crate::contract::convention::x64::RAX;
@@ -214,7 +215,11 @@ impl<'e, 'g, 'a> Assembler<'e, 'g, 'a> {
             return;
         }
         let code = match (dst.is_vector(), src.is_vector()) {
-            (false, false) => sized(ty, [Code::Mov_r32_rm32, Code::Mov_r64_rm64]),
+            (false, false) => {
+                return self
+                    .emitter
+                    .instruction(common::copy(ty.scalar_size() == 8, dst, src).bytes());
+            }
             // Only the first operand may be a high register in the two-byte VEX prefix.
             (true, true) if src.number() >= 8 && dst.number() < 8 => Code::VEX_Vmovaps_xmmm128_xmm,
             (true, true) => Code::VEX_Vmovaps_xmm_xmmm128,
@@ -259,19 +264,31 @@ impl<'e, 'g, 'a> Assembler<'e, 'g, 'a> {
 
     pub fn load_symbol(&mut self, dst: Reg, symbol: Symbol) {
         self.emitter.fix(Fixup::Symbol { at: 2, kind: RelocationKind::Absolute64, symbol });
-        self.encode(Instruction::with2(Code::Mov_r64_imm64, register(dst, Ty::Long), 0i64));
+        self.emitter.instruction(&common::load_absolute(dst));
     }
 
-    const CALL_RELATIVE: [u8; 5] = [0xE8, 0, 0, 0, 0];
+    pub fn push(&mut self, reg: Reg) {
+        self.emitter.instruction(common::push(reg).bytes());
+    }
+
+    pub fn pop(&mut self, reg: Reg) {
+        self.emitter.instruction(common::pop(reg).bytes());
+    }
 
     pub fn call_helper(&mut self, helper: Helper) {
         let kind = RelocationKind::Relative32 { trailing: 0 };
         self.emitter.fix(Fixup::Symbol { at: 1, kind, symbol: Symbol::Helper(helper) });
-        self.emitter.instruction(&Self::CALL_RELATIVE);
+        self.emitter.instruction(&common::CALL_RELATIVE);
+    }
+
+    pub fn call_cell(&mut self, symbol: Symbol) {
+        let kind = RelocationKind::Relative32 { trailing: 0 };
+        self.emitter.fix(Fixup::Symbol { at: 2, kind, symbol });
+        self.emitter.instruction(&common::CALL_CELL);
     }
 
     pub fn call_label(&mut self, label: Label) {
         self.emitter.refer(1, Referent::Label(label));
-        self.emitter.instruction(&Self::CALL_RELATIVE);
+        self.emitter.instruction(&common::CALL_RELATIVE);
     }
 }

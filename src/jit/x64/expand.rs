@@ -64,8 +64,8 @@ fn alu_of(op: Arith) -> &'static Alu {
 }
 
 impl Assembler<'_, '_, '_> {
-    pub(super) fn expand(&mut self, inst: Inst) {
-        match inst {
+    pub(super) fn expand(&mut self, inst: &Inst) {
+        match *inst {
             Inst::Label(_) => {}
             Inst::Move { ty, dst, src } => self.copy(ty, dst.reg(), src.reg()),
             Inst::Const { ty, dst, value } if ty.is_float() && value != 0 => {
@@ -154,6 +154,12 @@ impl Assembler<'_, '_, '_> {
         let target = match site.target {
             CallTarget::Helper(helper) => return self.call_helper(helper),
             CallTarget::Finally(label) => return self.call_label(label),
+            CallTarget::Cell(address @ Address { base: Base::Symbol(cell), .. })
+                if indirect == Call_rm64 =>
+            {
+                self.emitter.touches(&address, Ty::Long);
+                return self.call_cell(cell);
+            }
             CallTarget::Cell(address) => self.address(address, Ty::Long),
             CallTarget::Register(target) => reg(target, Ty::Long),
         };

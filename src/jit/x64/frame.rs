@@ -106,7 +106,7 @@ impl Assembler<'_, '_, '_> {
         if geometry.has_frame_pointer {
             self.emitter.begin_step(&"SAVE_FP");
             self.emitter.note(|_| PrologStep::SaveFramePointer);
-            self.emit(Push_r64, &[wide(RBP)]);
+            self.push(RBP);
         }
         for reg in saved {
             self.emitter.begin_step(&"SAVE_REG");
@@ -115,7 +115,7 @@ impl Assembler<'_, '_, '_> {
                 holders: emitter.holders(&[reg]),
                 for_pinvoke: frame.has_pinvoke,
             });
-            self.emit(Push_r64, &[wide(reg)]);
+            self.push(reg);
         }
         self.allocate(geometry.allocated, geometry.locals);
         if frame.has_pinvoke {
@@ -146,7 +146,7 @@ impl Assembler<'_, '_, '_> {
         self.emitter.begin_step(&"ALLOC_FRAME");
         if bytes == 8 {
             self.emitter.note(|_| PrologStep::AllocateByPush { for_local: locals + outgoing > 0 });
-            self.emit(Push_r64, &[wide(RAX)]);
+            self.push(RAX);
         } else if bytes < PAGE {
             self.emitter.note(|_| allocation);
             self.alu(&SUB, Ty::Long, wide(RSP), Arg::Imm(bytes as i32));
@@ -222,12 +222,12 @@ impl Assembler<'_, '_, '_> {
         for reg in self.emitter.frame.saved.iter() {
             self.emitter.begin_step(&"RESTORE_REG");
             self.emitter.note(|_| EpilogStep::RestoreRegisters { registers: vec![name(reg)] });
-            self.emit(Pop_r64, &[wide(reg)]);
+            self.pop(reg);
         }
         if geometry.has_frame_pointer {
             self.emitter.begin_step(&"RESTORE_FP");
             self.emitter.note(|_| EpilogStep::RestoreFramePointer);
-            self.emit(Pop_r64, &[wide(RBP)]);
+            self.pop(RBP);
         }
         if let Some(site) = tail {
             self.emitter.begin_step(&"TAIL_JUMP");

@@ -1,6 +1,7 @@
 //! The x64 back end: System V, with AVX and BMI2 as on any processor since 2013.
 
 mod assembler;
+mod common;
 mod expand;
 mod frame;
 mod print;

@@ -32,7 +32,7 @@ fn implies(known: Condition, asked: Condition) -> bool {
 
 impl Table {
     pub fn facts(&self, value: Value) -> impl Iterator<Item = Fact> {
-        self[value].facts.iter().rev().take(RECALLED).copied()
+        self.all_facts(value).take(RECALLED)
     }
 
     pub fn relations(&self, value: Value) -> impl Iterator<Item = (Condition, Value)> {
@@ -100,7 +100,7 @@ impl Table {
     }
 
     pub fn is_length(&self, value: Value) -> bool {
-        self[value].meaning == Meaning::Length
+        matches!(self[value].meaning, Meaning::Length)
             || self.facts(value).any(|fact| fact == Fact::IsLength)
     }
 

@@ -20,9 +20,9 @@ use self::table::{Key, Meaning, Table, Value};
 use super::analyse;
 use crate::contract::{Helper, Symbol};
 use crate::il::{Condition, Relation};
-use crate::jit::defaults;
 use crate::jit::flow::Flow;
 use crate::jit::ir::{Arith, BlockId, Callee, Exit, Flags, Graph, LocalId, Op, Ty};
+use crate::jit::lists::Lists;
 use crate::listing::NodeId;
 use crate::listing::comment::OptNote;
 
@@ -33,7 +33,7 @@ pub(super) fn run(graph: &mut Graph) -> bool {
     let flow = analyse(graph);
     let phis = phis::place(graph, &flow);
     let mut numbering = Numbering {
-        table: Table::new(graph.locals.len() + 1, graph.nodes.len()),
+        table: Table::new(graph.locals.len() + 1, graph.nodes.len(), graph.blocks.len()),
         memory: graph.locals.len(),
         tracked: phis.tracked,
         block: graph.order[0],
@@ -74,30 +74,34 @@ enum Visit {
 
 impl Numbering<'_, '_> {
     fn walk(&mut self, flow: &Flow, phis: &phis::Phis) {
-        let mut children: Vec<SmallVec<[BlockId; 4]>> = defaults(self.graph.blocks.len());
+        let mut children = Lists::new(self.graph.blocks.len());
         let mut pending = Vec::with_capacity(self.graph.order.len() + 1);
-        let first_phi: Vec<_> = phis.at.iter().map(|at| self.table.fresh_phis(at.len())).collect();
+        let first_phi = self.table.fresh_phis(phis.count);
         let phis_at = |block: BlockId| {
-            let values = first_phi[block.index()].onward();
-            phis.at[block.index()].iter().map(|&variable| variable as usize).zip(values)
+            let numbered = phis.at(block).iter();
+            numbered.map(move |&(variable, number)| (variable as usize, first_phi.plus(number)))
         };
-        for &block in flow.reverse_postorder.iter().rev() {
+        for &block in &flow.reverse_postorder {
             match flow.dominator(block) {
-                Some(parent) => children[parent.index()].push(block),
+                Some(parent) => children.push(parent.index(), block),
                 None => pending.push(Visit::Enter(block)),
             }
         }
+        pending.reverse();
+        let mut unvisited = flow.reverse_postorder.len();
         while let Some(visit) = pending.pop() {
             let block = match visit {
                 Visit::Enter(block) => block,
+                // Only the checks will look at the table again.
+                Visit::Leave(_) if unvisited == 0 && self.checks.is_empty() => break,
                 Visit::Leave(mark) => {
                     self.table.undo_to(mark);
                     continue;
                 }
             };
             pending.push(Visit::Leave(self.table.mark()));
-            pending.extend(children[block.index()].iter().copied().map(Visit::Enter));
-            self.block = block;
+            pending.extend(children.iter(block.index()).copied().map(Visit::Enter));
+            (self.block, unvisited) = (block, unvisited - 1);
             if block == self.graph.order[0] {
                 self.zero_locals();
             }
@@ -260,9 +264,16 @@ impl Numbering<'_, '_> {
 
     /// Numbers a tree, and gives what stands in its place.
     fn tree(&mut self, node: NodeId) -> (NodeId, Value) {
-        if let Op::LclVar(local) = self.graph[node].op {
-            return self.read(node, local);
+        match self.graph[node].op {
+            Op::LclVar(local) => self.read(node, local),
+            op @ (Op::Int(_) | Op::Float(_)) => {
+                (node, self.table.constant(op, self.graph[node].ty))
+            }
+            _ => self.operation(node),
         }
+    }
+
+    fn operation(&mut self, node: NodeId) -> (NodeId, Value) {
         let before = self.earlier;
         let operands = self.operands(node);
         let value = self.number(node, &operands);
@@ -278,8 +289,12 @@ impl Numbering<'_, '_> {
     }
 
     fn fold(&mut self, node: NodeId, value: Value) -> NodeId {
-        let Some(&first) = self.graph[node].operands.first() else { return node };
-        let operands = SmallVec::<[NodeId; 4]>::from_slice(&self.graph[node].operands);
+        let operands @ [first, _] = match self.graph[node].operands[..] {
+            _ if matches!(self.graph[node].op, Op::Call(_)) => return node,
+            [only] => [only, only],
+            [first, second] => [first, second],
+            _ => return node,
+        };
         let first_op = self.graph[first].op;
         let known = self.table.as_constant(value).filter(|_| self.graph.is_pure(node));
         let folded = match known {
@@ -287,8 +302,9 @@ impl Numbering<'_, '_> {
             None => self.graph.fold(node),
         };
         // What was folded away can no longer lend its value to a later tree.
+        let remaining = &self.graph[node].operands;
         if folded != node
-            || self.graph[node].operands != operands
+            || [remaining.first(), remaining.last()] != operands.each_ref().map(Some)
             || self.graph[first].op != first_op
         {
             operands.into_iter().for_each(|operand| self.table.withdraw(self.graph, operand));
@@ -326,7 +342,6 @@ impl Numbering<'_, '_> {
     fn number(&mut self, node: NodeId, operands: &[Value]) -> Value {
         let (op, ty) = (self.graph[node].op, self.graph[node].ty);
         let (key, meaning) = match op {
-            Op::Int(_) | Op::Float(_) => return self.table.constant(op, ty),
             Op::Call(_) => {
                 let result = self.call(node, operands);
                 self.forget(self.memory);

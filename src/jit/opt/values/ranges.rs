@@ -80,9 +80,9 @@ fn by_induction(start: Value, step: impl Fn(Value) -> Option<Vec<Value>>) -> boo
 
 fn never_negative(table: &Table, index: Value) -> bool {
     by_induction(index, |value| match &table[value].meaning {
-        Meaning::Length | Meaning::UpTo(_) | Meaning::Constant(Op::Int(0..), _) => Some(Vec::new()),
+        Meaning::Length | Meaning::UpTo(_) | Meaning::Constant(Op::Int(0..)) => Some(Vec::new()),
         Meaning::Offset(base, 0..) => Some(vec![*base]),
-        Meaning::Phi(inputs) => Some(inputs.to_vec()),
+        Meaning::Phi(number) => Some(table.phi_inputs(*number)),
         _ => None,
     })
 }
@@ -91,7 +91,7 @@ fn always_below(table: &Table, index: Value, length: Value) -> bool {
     by_induction(index, |value| match &table[value].meaning {
         _ if descends_from(table, value, length) => Some(Vec::new()),
         Meaning::Offset(base, ..=0) => Some(vec![*base]),
-        Meaning::Phi(inputs) => Some(inputs.to_vec()),
+        Meaning::Phi(number) => Some(table.phi_inputs(*number)),
         _ => None,
     })
 }

@@ -1,39 +1,52 @@
 //! The value numbers, and what is known about them at the current point of the dominator tree.
 
+use std::collections::hash_map;
+use std::hash::{Hash, Hasher};
+
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
 use super::facts::Fact;
 use crate::il::Condition;
 use crate::jit::ir::{BlockId, Graph, LocalId, Op, Ty};
+use crate::jit::lists::Lists;
 use crate::listing::NodeId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Value(u32);
 
 impl Value {
-    /// This and the values that were made after it.
-    pub fn onward(self) -> impl Iterator<Item = Value> {
-        (self.0..).map(Value)
+    /// The value that was made so many after this one.
+    pub fn plus(self, count: u32) -> Value {
+        Value(self.0 + count)
     }
 }
 
 /// An operation on values. Equal keys give equal values.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Key(Op, Ty, [Option<Value>; 2]);
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Key([Value; 2], Op, Ty);
+
+impl Hash for Key {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let Key([first, second], op, _) = self;
+        state.write_u64(u64::from(first.0) << 32 | u64::from(second.0));
+        op.hash(state);
+    }
+}
 
 impl Key {
     pub fn new(op: Op, ty: Ty, operands: &[Value]) -> Key {
-        Key(op, ty, [operands.first().copied(), operands.get(1).copied()])
+        const ABSENT: Value = Value(u32::MAX);
+        Key([0, 1].map(|index| operands.get(index).copied().unwrap_or(ABSENT)), op, ty)
     }
 }
 
 /// What holds for a value wherever it exists.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Meaning {
     Opaque,
-    Constant(Op, Ty),
-    Phi(SmallVec<[Value; 4]>),
+    Constant(Op),
+    /// Holds its number, for [`Table::phi_inputs`].
+    Phi(u32),
     /// Holds why.
     NonNull(&'static str),
     /// The address of a field in what this points at.
@@ -71,18 +84,26 @@ pub(super) struct First {
     pub calls: u32,
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Entry {
     pub meaning: Meaning,
-    pub facts: SmallVec<[Fact; 2]>,
+    /// In [`Table::facts`].
+    latest_fact: Option<u32>,
     holder: Option<LocalId>,
     first: Option<First>,
 }
 
+impl Entry {
+    const fn new(meaning: Meaning) -> Entry {
+        Entry { meaning, latest_fact: None, holder: None, first: None }
+    }
+}
+
 enum Undo {
-    Variable(usize, Value),
+    Variable(u32, Value),
     Holder(Value, Option<LocalId>),
     First(Value, Option<First>),
-    Key(Key),
+    Key,
     Fact(Value),
 }
 
@@ -90,8 +111,14 @@ pub(super) struct Table {
     entries: Vec<Entry>,
     variables: Vec<Value>,
     numbers: FxHashMap<Key, Value>,
+    /// The keys of `numbers`, in the order that they came.
+    keys: Vec<Key>,
     constants: FxHashMap<(Op, Ty), Value>,
-    branches: FxHashMap<BlockId, Value>,
+    /// Each with the one before it about the same value.
+    facts: Vec<(Fact, Option<u32>)>,
+    phi_inputs: Lists<Value>,
+    /// By block.
+    branches: Vec<Option<Value>>,
     /// By node: whether it has left the trees.
     withdrawn: Vec<bool>,
     log: Vec<Undo>,
@@ -106,14 +133,21 @@ impl std::ops::Index<Value> for Table {
 }
 
 impl Table {
-    pub fn new(variables: usize, nodes: usize) -> Table {
-        let (constants, branches, withdrawn) = Default::default();
-        let (entries, log) = (Vec::with_capacity(variables + nodes), Vec::with_capacity(nodes));
-        let numbers = FxHashMap::with_capacity_and_hasher(nodes.min(256) / 4, Default::default());
-        let mut table =
-            Table { entries, variables: Vec::new(), numbers, constants, branches, withdrawn, log };
-        table.variables = (0..variables).map(|_| table.fresh(Meaning::Opaque)).collect();
-        table
+    pub fn new(variables: usize, nodes: usize, blocks: usize) -> Table {
+        let mut entries = Vec::with_capacity(variables + nodes);
+        entries.resize(variables, Entry::new(Meaning::Opaque));
+        Table {
+            entries,
+            variables: (0..variables as u32).map(Value).collect(),
+            numbers: FxHashMap::with_capacity_and_hasher(nodes.min(512) / 4, Default::default()),
+            keys: Vec::with_capacity(nodes / 2),
+            constants: FxHashMap::with_capacity_and_hasher(nodes.min(512) / 16, Default::default()),
+            facts: Vec::with_capacity(nodes / 4),
+            phi_inputs: Lists::new(0),
+            branches: vec![None; blocks],
+            withdrawn: Vec::new(),
+            log: Vec::with_capacity(nodes),
+        }
     }
 
     fn entry(&mut self, value: Value) -> &mut Entry {
@@ -129,31 +163,35 @@ impl Table {
             && let Some(undo) = self.log.pop()
         {
             match undo {
-                Undo::Variable(variable, value) => self.variables[variable] = value,
+                Undo::Variable(variable, value) => self.variables[variable as usize] = value,
                 Undo::Holder(value, holder) => self.entry(value).holder = holder,
                 Undo::First(value, first) => self.entry(value).first = first,
-                Undo::Key(key) => _ = self.numbers.remove(&key),
-                Undo::Fact(value) => _ = self.entry(value).facts.pop(),
+                Undo::Key => _ = self.keys.pop().map(|key| self.numbers.remove(&key)),
+                Undo::Fact(value) => {
+                    self.entry(value).latest_fact =
+                        self.facts.pop().and_then(|(_, earlier)| earlier);
+                }
             }
         }
     }
 
     pub fn fresh(&mut self, meaning: Meaning) -> Value {
-        self.entries.push(Entry { meaning, facts: SmallVec::new(), holder: None, first: None });
+        self.entries.push(Entry::new(meaning));
         Value(self.entries.len() as u32 - 1)
     }
 
     /// Gives the first.
-    pub fn fresh_phis(&mut self, count: usize) -> Value {
+    pub fn fresh_phis(&mut self, count: u32) -> Value {
         let first = Value(self.entries.len() as u32);
-        (0..count).for_each(|_| _ = self.fresh(Meaning::Phi(SmallVec::new())));
+        self.entries.extend((0..count).map(|number| Entry::new(Meaning::Phi(number))));
+        self.phi_inputs = Lists::new(count as usize);
         first
     }
 
     pub fn constant(&mut self, op: Op, ty: Ty) -> Value {
         let ty = if ty.is_wide() { Ty::Long } else { ty };
         self.constants.get(&(op, ty)).copied().unwrap_or_else(|| {
-            let value = self.fresh(Meaning::Constant(op, ty));
+            let value = self.fresh(Meaning::Constant(op));
             self.constants.insert((op, ty), value);
             value
         })
@@ -161,14 +199,14 @@ impl Table {
 
     pub fn as_constant(&self, value: Value) -> Option<Op> {
         match self[value].meaning {
-            Meaning::Constant(op, _) => Some(op),
+            Meaning::Constant(op) => Some(op),
             _ => None,
         }
     }
 
     pub fn as_int(&self, value: Value) -> Option<i64> {
         match self[value].meaning {
-            Meaning::Constant(Op::Int(constant), _) => Some(constant),
+            Meaning::Constant(Op::Int(constant)) => Some(constant),
             _ => None,
         }
     }
@@ -177,7 +215,7 @@ impl Table {
     pub fn narrowed(&mut self, value: Value) -> Option<Value> {
         match self[value].meaning {
             Meaning::Widened(narrow) => Some(narrow),
-            Meaning::Constant(op @ Op::Int(0..=0x7FFF_FFFF), _) => Some(self.constant(op, Ty::Int)),
+            Meaning::Constant(op @ Op::Int(0..=0x7FFF_FFFF)) => Some(self.constant(op, Ty::Int)),
             _ => None,
         }
     }
@@ -187,17 +225,22 @@ impl Table {
     }
 
     pub fn number(&mut self, key: Key, meaning: Meaning) -> Value {
-        self.look_up(&key).unwrap_or_else(|| {
-            let value = self.fresh(meaning);
-            self.remember(key, value);
-            value
-        })
+        match self.numbers.entry(key) {
+            hash_map::Entry::Occupied(known) => *known.get(),
+            hash_map::Entry::Vacant(place) => {
+                place.insert(Value(self.entries.len() as u32));
+                self.keys.push(key);
+                self.log.push(Undo::Key);
+                self.fresh(meaning)
+            }
+        }
     }
 
     /// The key must be new.
     pub fn remember(&mut self, key: Key, value: Value) {
         self.numbers.insert(key, value);
-        self.log.push(Undo::Key(key));
+        self.keys.push(key);
+        self.log.push(Undo::Key);
     }
 
     pub fn current(&self, variable: usize) -> Value {
@@ -206,7 +249,7 @@ impl Table {
 
     pub fn assign(&mut self, variable: usize, value: Value) {
         self.log.push(Undo::Variable(
-            variable,
+            variable as u32,
             std::mem::replace(&mut self.variables[variable], value),
         ));
     }
@@ -243,23 +286,39 @@ impl Table {
     }
 
     pub fn add_fact(&mut self, value: Value, fact: Fact) {
-        self.entry(value).facts.push(fact);
+        let index = self.facts.len() as u32;
+        let earlier = self.entry(value).latest_fact.replace(index);
+        self.facts.push((fact, earlier));
         self.log.push(Undo::Fact(value));
     }
 
+    /// From the latest to the first.
+    pub fn all_facts(&self, value: Value) -> impl Iterator<Item = Fact> {
+        let mut next = self[value].latest_fact;
+        std::iter::from_fn(move || {
+            let (fact, earlier) = self.facts[next? as usize];
+            next = earlier;
+            Some(fact)
+        })
+    }
+
+    pub fn phi_inputs(&self, number: u32) -> Vec<Value> {
+        self.phi_inputs.iter(number as usize).copied().collect()
+    }
+
     pub fn add_phi_input(&mut self, phi: Value, input: Value) {
-        if let Meaning::Phi(inputs) = &mut self.entry(phi).meaning {
-            inputs.push(input);
+        if let Meaning::Phi(number) = self[phi].meaning {
+            self.phi_inputs.push(number as usize, input);
         }
     }
 
     pub fn note_branch(&mut self, block: BlockId, condition: Value) {
-        self.branches.insert(block, condition);
+        self.branches[block.index()] = Some(condition);
     }
 
     /// The comparison of integers that ends a block.
     pub fn branch_of(&self, block: BlockId) -> Option<(Condition, Value, Value)> {
-        match self[*self.branches.get(&block)?].meaning {
+        match self[self.branches[block.index()]?].meaning {
             Meaning::Comparison(condition, left, right) => Some((condition, left, right)),
             _ => None,
         }
