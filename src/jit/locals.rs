@@ -1,6 +1,6 @@
 //! Decides which locals may have registers, and which something may read before it writes.
 
-use super::ir::{Exit, Flags, Graph, Op};
+use super::ir::{BlockId, Exit, Flags, Graph, Node, Op};
 use super::liveness::{Edges, LiveSets, Liveness};
 use crate::listing::NodeId;
 use crate::listing::comment::InMemory;
@@ -65,10 +65,7 @@ impl Graph<'_> {
             }
             for &statement in &self[block].statements {
                 self.walk(statement, &mut |_, node| match node.op {
-                    Op::StoreLclVar(local) => liveness.defined(local.0, block.0),
-                    Op::StoreLclFld(local, _)
-                        if node.ty.size(self.types) == self[local].ty.size(self.types) =>
-                    {
+                    Op::StoreLclVar(local) | Op::StoreLclFld(local, _) if self.overwrites(node) => {
                         liveness.defined(local.0, block.0);
                     }
                     op => op.local().into_iter().for_each(|local| liveness.used(local.0, block.0)),
@@ -78,20 +75,25 @@ impl Graph<'_> {
         liveness.solve(&predecessors)
     }
 
-    pub(super) fn live_at_edges(&self, live: &LiveSets) -> LiveAtEdges {
-        let mut shared = vec![false; self.locals.len()];
-        for &block in &self.order {
+    /// Whether the node is a store that leaves nothing of a local's old value.
+    pub(super) fn overwrites(&self, node: &Node) -> bool {
+        match node.op {
+            Op::StoreLclFld(local, _) => {
+                node.ty.size(self.types) == self[local].ty.size(self.types)
+            }
+            op => matches!(op, Op::StoreLclVar(_)),
+        }
+    }
+
+    /// The blocks where a funclet begins, or where control comes back from one.
+    pub(super) fn funclet_edges(&self) -> impl Iterator<Item = BlockId> {
+        self.order.iter().flat_map(|&block| {
             let resumes_at = match self[block].exit {
                 Exit::CallFinally { next, .. } | Exit::CatchReturn(next) => Some(next),
                 _ => None,
             };
-            for entry in resumes_at.into_iter().chain(self[block].handles.map(|_| block)) {
-                live.each_live_in(entry.index(), |local| shared[local] = true);
-            }
-        }
-        let mut on_entry = shared.clone();
-        live.each_live_in(self.order[0].index(), |local| on_entry[local] = true);
-        LiveAtEdges { on_entry, shared_with_handlers: shared }
+            resumes_at.into_iter().chain(self[block].handles.map(|_| block))
+        })
     }
 }
 

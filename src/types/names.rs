@@ -111,13 +111,14 @@ impl Types {
         let method = self.method(id);
         method.full_name.get_or_init(|| {
             let signature = self.signature(id);
-            let mut name = format!("{}:{}", self.owner_name(method.owner), method.name);
+            let mut name = String::with_capacity(256);
+            name.extend([&self.owner_name(method.owner), ":", &method.name]);
             if !method.arguments.is_empty() {
-                name += &format!("[{}]", joined(&method.arguments, |ty| self.name(ty)));
+                name.extend(["[", &joined(&method.arguments, |ty| self.name(ty)), "]"]);
             }
-            name += &format!("({})", joined(&signature.params, |ty| self.name_in_signature(ty)));
+            name.extend(["(", &joined(&signature.params, |ty| self.name_in_signature(ty)), ")"]);
             if self.storage(signature.result) != Storage::Void {
-                name += &format!(":{}", self.name_in_signature(signature.result));
+                name.extend([":", self.name_in_signature(signature.result)]);
             }
             if signature.has_this {
                 name += ":this";
@@ -136,7 +137,7 @@ impl Types {
 }
 
 fn joined<'a>(types: &[TypeId], name: impl Fn(TypeId) -> &'a str) -> String {
-    let mut text = String::new();
+    let mut text = String::with_capacity(64 * types.len().min(8));
     for (index, &ty) in types.iter().enumerate() {
         text.extend([if index == 0 { "" } else { "," }, name(ty)]);
         if text.len() > MAX_NAME_BYTES {

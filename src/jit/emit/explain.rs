@@ -19,10 +19,15 @@ impl Emitter<'_, '_> {
         let held = values.filter(|(value, _)| {
             self.allocation.register(*value).is_some_and(|reg| registers.contains(&reg))
         });
-        let (locals, unnamed): (Vec<_>, Vec<_>) =
-            held.partition(|(_, value)| matches!(value.holder, Holder::Local(_)));
-        let names = locals.iter().map(|(_, value)| value.holder.name(self.graph));
-        names.chain(unnamed.first().map(|_| "a partial result".into())).collect()
+        let (mut names, mut has_unnamed) = (Vec::new(), false);
+        for (_, value) in held {
+            match value.holder {
+                Holder::Local(local) => names.push(self.graph.local_name(local)),
+                Holder::Node(_) => has_unnamed = true,
+            }
+        }
+        names.extend(has_unnamed.then(|| "a partial result".into()));
+        names
     }
 
     fn zeroed_locals(&self, bytes: Range<u32>) -> impl Iterator<Item = Holder> {

@@ -12,6 +12,13 @@ impl LocalId {
     pub fn index(self) -> usize {
         self.0 as usize
     }
+
+    /// `V01`, with room for a name. With `format!`, names would be a fifth of what comments cost.
+    fn number(self) -> String {
+        let mut text = String::with_capacity(32);
+        text.extend([if self.0 < 10 { "V0" } else { "V" }, itoa::Buffer::new().format(self.0)]);
+        text
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -80,31 +87,37 @@ impl Graph<'_> {
 
     /// `this`, `arg1`, `loc0` or `tmp2`, as RyuJIT numbers them.
     pub fn role_name(&self, id: LocalId) -> String {
-        match self[id].role {
-            Role::This => "this".into(),
-            Role::Arg(index) => format!("arg{index}"),
-            Role::VarargCookie => "VarArgHandle".into(),
-            Role::Loc(index) => format!("loc{index}"),
-            Role::Temp(_) => {
-                format!(
-                    "tmp{}",
-                    id.index().saturating_sub(self.body.args.len() + self.body.locals.len())
-                )
-            }
-        }
+        let mut name = String::new();
+        self.push_role(id, &mut name);
+        name
+    }
+
+    fn push_role(&self, id: LocalId, name: &mut String) {
+        let declared = self.body.args.len() + self.body.locals.len();
+        let (kind, number) = match self[id].role {
+            Role::This => return name.push_str("this"),
+            Role::VarargCookie => return name.push_str("VarArgHandle"),
+            Role::Arg(index) => ("arg", index.into()),
+            Role::Loc(index) => ("loc", index.into()),
+            Role::Temp(_) => ("tmp", id.index().saturating_sub(declared)),
+        };
+        name.extend([kind, itoa::Buffer::new().format(number)]);
     }
 
     /// `V01 sum`, or `V01 loc0` if the source gives it no name.
     pub fn local_name(&self, id: LocalId) -> Name {
+        let mut text = id.number();
+        text.push(' ');
         match &self[id].name {
-            Some(name) => format!("V{:02} {name}", id.0).into(),
-            None => format!("V{:02} {}", id.0, self.role_name(id)).into(),
+            Some(name) => text.push_str(name),
+            None => self.push_role(id, &mut text),
         }
+        text.into()
     }
 
     /// `sum`, or `V01` if the source gives it no name.
     pub fn short_name(&self, id: LocalId) -> Name {
-        self[id].name.clone().unwrap_or_else(|| format!("V{:02}", id.0).into())
+        self[id].name.clone().unwrap_or_else(|| id.number().into())
     }
 
     /// What to call a node's value in a comment, if there is a short way.

@@ -5,6 +5,7 @@
 //! last statement is its terminator, and [`Exit`] says where that leads.
 
 mod block;
+mod by_node;
 mod local;
 mod node;
 
@@ -12,6 +13,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 pub(super) use block::{Block, BlockId, Exit};
+pub(super) use by_node::ByNode;
 pub(super) use local::{Local, LocalId, Role};
 pub(super) use node::*;
 
@@ -41,10 +43,20 @@ pub(super) struct Graph<'a> {
 #[derive(Default)]
 pub(super) struct Notes {
     pub comments: FxHashMap<NodeId, SmallVec<[Comment; 1]>>,
-    pub removals: FxHashMap<NodeId, Removal>,
+    pub removals: ByNode<Removal>,
     pub verdicts: Vec<(NodeId, OptNote)>,
     /// Why each bounds check could not be removed at the first try, which has the most facts.
     pub kept_checks: FxHashMap<NodeId, &'static str>,
+}
+
+impl Notes {
+    fn new(instructions: usize) -> Notes {
+        Notes {
+            comments: FxHashMap::with_capacity_and_hasher(instructions / 2, Default::default()),
+            verdicts: Vec::with_capacity(instructions / 2),
+            ..Notes::default()
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -93,7 +105,7 @@ impl<'a> Graph<'a> {
             order: Vec::new(),
             calls: Vec::with_capacity(body.instructions.len() + 8),
             origin: Origin::default(),
-            notes: comments.then(Notes::default),
+            notes: comments.then(|| Notes::new(body.instructions.len())),
         }
     }
 
@@ -277,11 +289,10 @@ impl<'a> Graph<'a> {
         node: NodeId,
         make: impl FnOnce(&Self) -> C,
     ) -> NodeId {
-        if self.notes.is_some() {
-            let comment = make(self).into();
-            self.notes.iter_mut().for_each(|notes| {
-                notes.comments.entry(node).or_default().push(comment.clone());
-            });
+        if let Some(comment) = self.notes.is_some().then(|| make(self).into())
+            && let Some(notes) = &mut self.notes
+        {
+            notes.comments.entry(node).or_default().push(comment);
         }
         node
     }

@@ -19,7 +19,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::backend::{Backend, Traits};
-use super::ir::{BlockId, Graph, LocalId, Op, StepName, Ty};
+use super::ir::{BlockId, ByNode, Graph, LocalId, Op, StepName, Ty};
 use super::locals::Usage;
 use super::machine::{
     Address, Anchor, Base, Code, Holder, Home, Inst, Label, LabelInfo, Slot, SlotKind, Step,
@@ -44,8 +44,8 @@ pub(super) enum Contained {
 /// What lowering found out about the nodes, for the listing.
 #[derive(Default)]
 pub(super) struct Fates {
-    pub contained: FxHashMap<NodeId, Contained>,
-    pub registers: FxHashMap<NodeId, VReg>,
+    pub contained: ByNode<Contained>,
+    pub registers: ByNode<VReg>,
 }
 
 pub(super) fn lower(
@@ -83,6 +83,9 @@ pub(super) fn lower(
     lowering.code.steps.reserve(lowering.graph.nodes.len() + 8);
     lowering.code.values.reserve(lowering.graph.nodes.len() / 2);
     lowering.code.labels.reserve(lowering.graph.blocks.len() + 4);
+    if lowering.graph.notes.is_some() {
+        lowering.code.notes.reserve(lowering.graph.nodes.len() / 3);
+    }
     lowering.method(usage);
     (lowering.code, lowering.fates)
 }

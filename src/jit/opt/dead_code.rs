@@ -1,108 +1,113 @@
 //! Removes stores that nothing reads, and moves a value that is read once into its reader.
+//!
+//! The sweep goes backward, and passes a block's successors before the block. Only a loop or a
+//! handler needs liveness worked out beforehand, so most methods are done in one walk.
 
+use super::live_set::LiveSet;
+use crate::jit::flow::reverse_postorder;
 use crate::jit::ir::{BlockId, Flags, Graph, LocalId, Node, Op};
+use crate::jit::liveness::LiveSets;
 use crate::jit::locals::LiveAtEdges;
 use crate::listing::NodeId;
 
-/// Removing a store can leave a store in an earlier block unread, so the pass repeats.
+/// Removing a store can leave one unread on the way round a loop, so the pass repeats.
 const MAX_ROUNDS: usize = 3;
 const MAX_HEIGHT: u8 = 24;
 
-/// Gives what was live at the edges before the last round, which covers what is after it.
 pub(super) fn run(graph: &mut Graph) -> LiveAtEdges {
+    let blocks = reverse_postorder(graph);
+    let looks_ahead = !graph.body.regions.clauses.is_empty() || has_cycle(graph, &blocks);
     let mut rounds = 0;
     loop {
         rounds += 1;
-        let live = graph.live_locals();
-        let at_edges = graph.live_at_edges(&live);
-        let mut always_live = at_edges.shared_with_handlers.clone();
-        for (always, local) in always_live.iter_mut().zip(&graph.locals) {
-            *always |= local.address_taken || local.in_memory.is_some();
-        }
-        let count = graph.locals.len();
-        let mut crosses_blocks = vec![false; count];
-        live.exposed().for_each(|local| crosses_blocks[local] = true);
-        let mut sweep = Sweep {
-            graph,
-            always_live,
-            crosses_blocks,
-            live_in_block: vec![None; count],
-            last_read: vec![None; count],
-            removed: false,
-        };
-        for index in 0..sweep.graph.order.len() {
-            let block = sweep.graph.order[index];
-            live.each_live_out(block.index(), |local| sweep.live_in_block[local] = Some(block));
+        let before = looks_ahead.then(|| graph.live_locals());
+        let mut sweep = Sweep::new(graph, before.as_ref());
+        for &block in blocks.iter().rev() {
+            sweep.leave(block, before.as_ref());
             sweep.block(block);
+            sweep.live.pass(block);
         }
-        if !sweep.removed || rounds == MAX_ROUNDS || graph.order.len() == 1 {
-            return at_edges;
+        if !sweep.removed || rounds == MAX_ROUNDS {
+            return sweep.finish();
         }
     }
 }
 
-/// Goes backward through each block.
+fn has_cycle(graph: &Graph, reverse_postorder: &[BlockId]) -> bool {
+    let mut seen = vec![false; graph.blocks.len()];
+    reverse_postorder.iter().any(|&block| {
+        seen[block.index()] = true;
+        graph[block].exit.successors().any(|next| seen[next.index()])
+    })
+}
+
 struct Sweep<'g, 'a> {
     graph: &'g mut Graph<'a>,
-    always_live: Vec<bool>,
-    crosses_blocks: Vec<bool>,
-    /// By local: the current block, if it is live at the current point.
-    live_in_block: Vec<Option<BlockId>>,
-    /// By local: the nearest later statement that reads it, and whether it does so once and is the
-    /// last to.
-    last_read: Vec<Option<(NodeId, bool)>>,
-    /// Whether a read of a value from another block went.
+    live: LiveSet,
+    /// By local.
+    known: Vec<Known>,
+    /// Whether a read went that the liveness from beforehand had counted on.
     removed: bool,
 }
 
-impl Sweep<'_, '_> {
+#[derive(Clone, Copy, Default)]
+struct Known {
+    is_shared_with_handlers: bool,
+    /// By the liveness from beforehand.
+    crosses_blocks: bool,
+    /// The nearest later statement that reads it, if that does so once and is the last to.
+    only_reader: Option<NodeId>,
+}
+
+impl<'g, 'a> Sweep<'g, 'a> {
+    fn new(graph: &'g mut Graph<'a>, before: Option<&LiveSets>) -> Self {
+        let mut known = vec![Known::default(); graph.locals.len()];
+        if let Some(live) = before {
+            live.exposed().for_each(|local| known[local].crosses_blocks = true);
+            for entry in graph.funclet_edges() {
+                live.each_live_in(entry.index(), |local| {
+                    known[local].is_shared_with_handlers = true
+                });
+            }
+        }
+        Sweep { live: LiveSet::new(graph), graph, known, removed: false }
+    }
+
+    fn finish(mut self) -> LiveAtEdges {
+        self.live.add_live_in(self.graph.order[0]);
+        let shared: Vec<_> = self.known.iter().map(|it| it.is_shared_with_handlers).collect();
+        let on_entry =
+            self.graph.local_ids().map(|id| shared[id.index()] || self.live.contains(id));
+        LiveAtEdges { on_entry: on_entry.collect(), shared_with_handlers: shared }
+    }
+
+    /// Finds what is live at the end of the block.
+    fn leave(&mut self, block: BlockId, before: Option<&LiveSets>) {
+        let all_passed =
+            self.graph[block].exit.successors().all(|next| self.live.add_live_in(next));
+        if let Some(before) = before.filter(|_| !all_passed) {
+            before
+                .each_live_out(block.index(), |local| _ = self.live.insert(LocalId(local as u32)));
+        }
+    }
+
+    fn is_always_live(&self, local: LocalId) -> bool {
+        self.graph[local].address_taken
+            || self.graph[local].in_memory.is_some()
+            || self.known[local.index()].is_shared_with_handlers
+    }
+
     fn block(&mut self, block: BlockId) {
         let mut statements = std::mem::take(&mut self.graph[block].statements);
         // Those that stay are gathered at the end, from here on.
         let mut kept = statements.len();
         for position in (0..statements.len()).rev() {
-            let mut statement = statements[position];
-            if let Some(local) = self.graph[statement]
-                .op
-                .stored_local()
-                .filter(|local| !self.always_live[local.index()])
-            {
-                let (value, next) =
-                    (self.graph.operand(statement, 0), statements.get(kept).copied());
-                let is_whole = matches!(self.graph[statement].op, Op::StoreLclVar(_));
-                if is_whole && self.graph.as_local(value) == Some(local) {
-                    self.graph.discard(statement, "it would store a local to itself", None);
-                    continue;
-                }
-                if self.live_in_block[local.index()] != Some(block) {
-                    if self.graph.is_pure(value) {
-                        let reads_from_above = |node: &Node| {
-                            node.op.local().is_some_and(|read| self.crosses_blocks[read.index()])
-                        };
-                        self.removed |= self.graph.any(value, &reads_from_above);
-                        self.graph.discard(
-                            statement,
-                            "nothing reads the value that it stores",
-                            None,
-                        );
-                        continue;
-                    }
-                    if self.graph.as_call(value).is_some() {
-                        statement =
-                            self.graph.replace(statement, value, "nothing reads the call's result");
-                    }
-                } else if is_whole {
-                    self.live_in_block[local.index()] = None;
-                    if let Some(reader) =
-                        next.filter(|&next| self.substitute(block, statement, local, next))
-                    {
-                        self.note_reads(block, value, reader);
-                        continue;
-                    }
-                }
-            }
+            let next = statements.get(kept).copied();
+            let Some(statement) = self.statement(block, statements[position], next) else {
+                continue;
+            };
             for index in 0..self.graph[statement].operands.len() {
-                self.note_reads(block, self.graph.operand(statement, index), statement);
+                self.note_reads(self.graph.operand(statement, index), statement);
             }
             kept -= 1;
             statements[kept] = statement;
@@ -111,11 +116,52 @@ impl Sweep<'_, '_> {
         self.graph[block].statements = statements;
     }
 
-    fn note_reads(&mut self, block: BlockId, tree: NodeId, statement: NodeId) {
+    /// Gives what is left of it.
+    fn statement(&mut self, block: BlockId, root: NodeId, next: Option<NodeId>) -> Option<NodeId> {
+        let Some(local) = self.graph[root].op.stored_local() else { return Some(root) };
+        let (value, is_tracked) = (self.graph.operand(root, 0), !self.is_always_live(local));
+        let is_whole = matches!(self.graph[root].op, Op::StoreLclVar(_));
+        if is_tracked && is_whole && self.graph.as_local(value) == Some(local) {
+            self.graph.discard(root, "it would store a local to itself", None);
+            return None;
+        }
+        if is_tracked && !self.live.contains(local) {
+            return self.unread_store(root, value);
+        }
+        if self.graph.overwrites(&self.graph[root]) {
+            self.live.remove(local);
+        }
+        match next {
+            Some(reader)
+                if is_tracked && is_whole && self.substitute(block, root, local, reader) =>
+            {
+                self.note_reads(value, reader);
+                None
+            }
+            _ => Some(root),
+        }
+    }
+
+    fn unread_store(&mut self, store: NodeId, value: NodeId) -> Option<NodeId> {
+        if self.graph.is_pure(value) {
+            let reads_from_above = |node: &Node| {
+                node.op.local().is_some_and(|read| self.known[read.index()].crosses_blocks)
+            };
+            self.removed |= self.graph.any(value, &reads_from_above);
+            self.graph.discard(store, "nothing reads the value that it stores", None);
+            return None;
+        }
+        Some(match self.graph.as_call(value) {
+            Some(_) => self.graph.replace(store, value, "nothing reads the call's result"),
+            None => store,
+        })
+    }
+
+    fn note_reads(&mut self, tree: NodeId, statement: NodeId) {
         self.graph.walk(tree, &mut |_, node| {
             if let Some(local) = node.op.local() {
-                let was_live = self.live_in_block[local.index()].replace(block) == Some(block);
-                self.last_read[local.index()] = Some((statement, !was_live));
+                self.known[local.index()].only_reader =
+                    self.live.insert(local).then_some(statement);
             }
         });
     }
@@ -128,6 +174,9 @@ impl Sweep<'_, '_> {
         local: LocalId,
         reader: NodeId,
     ) -> bool {
+        if self.known[local.index()].only_reader != Some(reader) {
+            return false;
+        }
         let graph = &mut *self.graph;
         let value = graph.operand(store, 0);
         let is_copy = matches!(graph[reader].op, Op::StoreLclVar(target) if !graph[target].address_taken)
@@ -141,10 +190,7 @@ impl Sweep<'_, '_> {
             }
             _ => graph[value].ty.widened() == graph[local].ty.widened(),
         };
-        if !may_move
-            || self.last_read[local.index()] != Some((reader, true))
-            || graph[value].height + graph[reader].height > MAX_HEIGHT
-        {
+        if !may_move || graph[value].height + graph[reader].height > MAX_HEIGHT {
             return false;
         }
         let Some((parent, index)) =

@@ -10,6 +10,7 @@ mod hoist;
 mod inline;
 mod jumps;
 mod layout;
+mod live_set;
 mod promote;
 mod select;
 mod tail_calls;
@@ -111,9 +112,10 @@ fn analyse(graph: &mut Graph) -> Flow {
 impl Graph<'_> {
     /// Records a decision about a node, which may be gone by the time that it is shown.
     pub(super) fn verdict(&mut self, node: NodeId, make: impl FnOnce(&Self) -> OptNote) {
-        if self.notes.is_some() {
-            let verdict = (node, make(self));
-            self.notes.iter_mut().for_each(|notes| notes.verdicts.push(verdict.clone()));
+        if let Some(verdict) = self.notes.is_some().then(|| make(self))
+            && let Some(notes) = &mut self.notes
+        {
+            notes.verdicts.push((node, verdict));
         }
     }
 

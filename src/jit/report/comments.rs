@@ -119,7 +119,7 @@ fn hosts(
         .map(|node| {
             let above = || *inherited.get(&node.parent?)?;
             // An address may take instructions of its own and still be used in its user's.
-            let is_folded = compilation.fates.contained.contains_key(&node.id);
+            let is_folded = compilation.fates.contained.get(node.id).is_some();
             let host = own.get(&node.id).copied().filter(|_| !is_folded).or_else(above);
             inherited.insert(node.id, host);
             host

@@ -34,11 +34,11 @@ pub(super) fn fill_final(compilation: &Compilation, listing: &mut Listing) {
     for node in &mut listing.nodes {
         let register = fates
             .registers
-            .get(&node.id)
-            .and_then(|&value| value.physical().or(compilation.allocation.register(value)));
+            .get(node.id)
+            .and_then(|value| value.physical().or(compilation.allocation.register(value)));
         node.register =
             register.map(|reg| compilation.backend.register_name(reg, graph[node.id].ty));
-        if fates.contained.contains_key(&node.id) {
+        if fates.contained.get(node.id).is_some() {
             node.flags = graph.flag_columns(node.id, true);
         }
     }
@@ -96,9 +96,9 @@ fn removed(graph: &Graph, shown: &[Node]) -> Vec<RemovedNode> {
     let is_shown: FxHashSet<_> = shown.iter().map(|node| node.id).collect();
     let gone = (0..graph.nodes.len() as u32).map(NodeId).filter(|id| !is_shown.contains(id));
     let describe = |id: NodeId| {
-        let removal = notes.removals.get(&id)?;
+        let removal = notes.removals.get(id)?;
         let later =
-            std::iter::successors(removal.successor, |next| notes.removals.get(next)?.successor);
+            std::iter::successors(removal.successor, |&next| notes.removals.get(next)?.successor);
         let successor = later.take(graph.nodes.len()).find(|next| is_shown.contains(next));
         Some(RemovedNode {
             id,
@@ -128,7 +128,7 @@ fn reason_for_no_code(compilation: &Compilation, node: &Node) -> String {
             .map(|reg| compilation.backend.register_name(reg, graph[local].ty)),
         _ => None,
     };
-    let reason = match (compilation.fates.contained.get(&node.id), graph[node.id].op) {
+    let reason = match (compilation.fates.contained.get(node.id), graph[node.id].op) {
         (Some(Contained::Immediate), _) => {
             "the constant is an immediate operand in its user's code"
         }
