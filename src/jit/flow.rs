@@ -241,7 +241,31 @@ impl Flow {
     }
 }
 
-pub(super) fn reverse_postorder(graph: &Graph) -> Vec<BlockId> {
+/// The reachable blocks in reverse postorder, for a pass that needs no more of the [`Flow`].
+pub(super) struct Ranked {
+    pub blocks: Vec<BlockId>,
+    /// By block: its place in `blocks`.
+    ranks: Vec<u32>,
+}
+
+impl Ranked {
+    pub fn of(graph: &Graph) -> Ranked {
+        let (blocks, mut ranks) = (reverse_postorder(graph), vec![0; graph.blocks.len()]);
+        (0..).zip(&blocks).for_each(|(rank, block)| ranks[block.index()] = rank);
+        Ranked { blocks, ranks }
+    }
+
+    pub fn rank(&self, block: BlockId) -> usize {
+        self.ranks[block.index()] as usize
+    }
+
+    pub fn has_cycle(&self, graph: &Graph) -> bool {
+        let mut ranked = self.blocks.iter().enumerate();
+        ranked.any(|(rank, &it)| graph[it].exit.successors().any(|next| self.rank(next) <= rank))
+    }
+}
+
+fn reverse_postorder(graph: &Graph) -> Vec<BlockId> {
     if let [only] = graph.order[..] {
         return vec![only];
     }

@@ -1,5 +1,6 @@
 //! Decides which locals may have registers, and which something may read before it writes.
 
+use super::flow::Ranked;
 use super::ir::{BlockId, Exit, Flags, Graph, Node, Op};
 use super::liveness::{Edges, LiveSets, Liveness};
 use crate::listing::NodeId;
@@ -55,20 +56,20 @@ impl Graph<'_> {
         self.summarise(root);
     }
 
-    /// Leaves out the edges that exceptions take: see [`LiveAtEdges`].
-    pub(super) fn live_locals(&self) -> LiveSets {
+    /// Blocks go by their ranks, in which order liveness settles soonest. Leaves out the edges that
+    /// exceptions take: see [`LiveAtEdges`].
+    pub(super) fn live_locals(&self, ranked: &Ranked) -> LiveSets {
         let mut liveness = Liveness::new(self.locals.len());
-        let mut predecessors = Edges::new(self.blocks.len());
-        for &block in &self.order {
+        let mut predecessors = Edges::new(ranked.blocks.len());
+        for (rank, &block) in (0..).zip(&ranked.blocks) {
             for successor in self[block].exit.successors() {
-                predecessors.push(successor.index(), block.0);
+                predecessors.push(ranked.rank(successor), rank);
             }
             for &statement in &self[block].statements {
-                self.walk(statement, &mut |_, node| match node.op {
-                    Op::StoreLclVar(local) | Op::StoreLclFld(local, _) if self.overwrites(node) => {
-                        liveness.defined(local.0, block.0);
-                    }
-                    op => op.local().into_iter().for_each(|local| liveness.used(local.0, block.0)),
+                self.walk(statement, &mut |_, node| match node.op.local() {
+                    Some(local) if self.overwrites(node) => liveness.defined(local.0, rank),
+                    Some(local) => liveness.used(local.0, rank),
+                    None => {}
                 });
             }
         }

@@ -39,12 +39,14 @@ pub(super) enum Source {
     Fields(NodeId),
 }
 
+type Arguments = SmallVec<[Argument; 4]>;
+
 /// A call whose operands are evaluated.
 pub(super) struct Prepared {
     pub node: NodeId,
     pub call: Call,
     pub layout: CallLayout,
-    pub arguments: SmallVec<[Argument; 6]>,
+    pub arguments: Arguments,
     /// The function pointer of an indirect call.
     pub pointer: Option<VReg>,
 }
@@ -187,13 +189,15 @@ impl Lowering<'_, '_> {
     pub(super) fn prepare(&mut self, node: NodeId) -> Prepared {
         let types = self.graph.types;
         let call = self.graph.as_call(node).expect("only calls are prepared").clone();
-        let mut operands = SmallVec::<[NodeId; 8]>::from_slice(&self.graph[node].operands);
-        let pointer = call.callee.takes_address().then(|| operands.pop()).flatten();
-        let arguments: SmallVec<[Argument; 6]> =
-            operands.iter().map(|&operand| self.evaluate(operand)).collect();
-        let pointer = pointer.map(|pointer| self.value(pointer));
-        let shapes: SmallVec<[_; 8]> =
-            arguments.iter().map(|argument| argument.ty.for_convention(types)).collect();
+        let has_pointer = call.callee.takes_address();
+        let count = self.graph[node].operands.len() - usize::from(has_pointer);
+        let (mut arguments, mut shapes) = (Arguments::new(), SmallVec::<[_; 8]>::new());
+        for index in 0..count {
+            let argument = self.evaluate(self.graph.operand(node, index));
+            arguments.push(argument);
+            shapes.push(argument.ty.for_convention(types));
+        }
+        let pointer = has_pointer.then(|| self.value(self.graph.operand(node, count)));
         let layout = self.convention.lay_out(
             types,
             call.has_this,
@@ -207,7 +211,8 @@ impl Lowering<'_, '_> {
             } else {
                 &"PUTARG_REG"
             };
-            let wrapper = self.graph.step(name, arguments[index].ty, &[operands[index]]);
+            let wrapper =
+                self.graph.step(name, arguments[index].ty, &[self.graph.operand(node, index)]);
             self.graph[wrapper].origin = self.graph[node].origin;
             self.graph[node].operands[index] = wrapper;
         }

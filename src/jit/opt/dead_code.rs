@@ -4,7 +4,7 @@
 //! handler needs liveness worked out beforehand, so most methods are done in one walk.
 
 use super::live_set::LiveSet;
-use crate::jit::flow::reverse_postorder;
+use crate::jit::flow::Ranked;
 use crate::jit::ir::{BlockId, Flags, Graph, LocalId, Node, Op};
 use crate::jit::liveness::LiveSets;
 use crate::jit::locals::LiveAtEdges;
@@ -15,15 +15,15 @@ const MAX_ROUNDS: usize = 3;
 const MAX_HEIGHT: u8 = 24;
 
 pub(super) fn run(graph: &mut Graph) -> LiveAtEdges {
-    let blocks = reverse_postorder(graph);
-    let looks_ahead = !graph.body.regions.clauses.is_empty() || has_cycle(graph, &blocks);
+    let ranked = Ranked::of(graph);
+    let looks_ahead = !graph.body.regions.clauses.is_empty() || ranked.has_cycle(graph);
     let mut rounds = 0;
     loop {
         rounds += 1;
-        let before = looks_ahead.then(|| graph.live_locals());
-        let mut sweep = Sweep::new(graph, before.as_ref());
-        for &block in blocks.iter().rev() {
-            sweep.leave(block, before.as_ref());
+        let before = looks_ahead.then(|| graph.live_locals(&ranked));
+        let mut sweep = Sweep::new(graph, &ranked, before.as_ref());
+        for (rank, &block) in ranked.blocks.iter().enumerate().rev() {
+            sweep.leave(block, rank, before.as_ref());
             sweep.block(block);
             sweep.live.pass(block);
         }
@@ -31,14 +31,6 @@ pub(super) fn run(graph: &mut Graph) -> LiveAtEdges {
             return sweep.finish();
         }
     }
-}
-
-fn has_cycle(graph: &Graph, reverse_postorder: &[BlockId]) -> bool {
-    let mut seen = vec![false; graph.blocks.len()];
-    reverse_postorder.iter().any(|&block| {
-        seen[block.index()] = true;
-        graph[block].exit.successors().any(|next| seen[next.index()])
-    })
 }
 
 struct Sweep<'g, 'a> {
@@ -60,12 +52,12 @@ struct Known {
 }
 
 impl<'g, 'a> Sweep<'g, 'a> {
-    fn new(graph: &'g mut Graph<'a>, before: Option<&LiveSets>) -> Self {
+    fn new(graph: &'g mut Graph<'a>, ranked: &Ranked, before: Option<&LiveSets>) -> Self {
         let mut known = vec![Known::default(); graph.locals.len()];
         if let Some(live) = before {
             live.exposed().for_each(|local| known[local].crosses_blocks = true);
             for entry in graph.funclet_edges() {
-                live.each_live_in(entry.index(), |local| {
+                live.each_live_in(ranked.rank(entry), |local| {
                     known[local].is_shared_with_handlers = true
                 });
             }
@@ -82,12 +74,11 @@ impl<'g, 'a> Sweep<'g, 'a> {
     }
 
     /// Finds what is live at the end of the block.
-    fn leave(&mut self, block: BlockId, before: Option<&LiveSets>) {
+    fn leave(&mut self, block: BlockId, rank: usize, before: Option<&LiveSets>) {
         let all_passed =
             self.graph[block].exit.successors().all(|next| self.live.add_live_in(next));
         if let Some(before) = before.filter(|_| !all_passed) {
-            before
-                .each_live_out(block.index(), |local| _ = self.live.insert(LocalId(local as u32)));
+            before.each_live_out(rank, |local| _ = self.live.insert(LocalId(local as u32)));
         }
     }
 

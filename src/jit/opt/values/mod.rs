@@ -16,7 +16,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use self::facts::Fact;
-use self::table::{Key, Meaning, Table, Value};
+use self::table::{Key, Meaning, Scope, Table, Value};
 use super::analyse;
 use crate::contract::{Helper, Symbol};
 use crate::il::{Condition, Relation};
@@ -69,7 +69,7 @@ struct Numbering<'g, 'a> {
 
 enum Visit {
     Enter(BlockId),
-    Leave(usize),
+    Leave(Scope),
 }
 
 impl Numbering<'_, '_> {
@@ -94,12 +94,12 @@ impl Numbering<'_, '_> {
                 Visit::Enter(block) => block,
                 // Only the checks will look at the table again.
                 Visit::Leave(_) if unvisited == 0 && self.checks.is_empty() => break,
-                Visit::Leave(mark) => {
-                    self.table.undo_to(mark);
+                Visit::Leave(scope) => {
+                    self.table.leave(scope);
                     continue;
                 }
             };
-            pending.push(Visit::Leave(self.table.mark()));
+            pending.push(Visit::Leave(self.table.enter(block)));
             pending.extend(children.iter(block.index()).copied().map(Visit::Enter));
             (self.block, unvisited) = (block, unvisited - 1);
             if block == self.graph.order[0] {

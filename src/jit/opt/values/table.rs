@@ -1,6 +1,5 @@
 //! The value numbers, and what is known about them at the current point of the dominator tree.
 
-use std::collections::hash_map;
 use std::hash::{Hash, Hasher};
 
 use rustc_hash::FxHashMap;
@@ -99,20 +98,27 @@ impl Entry {
     }
 }
 
+pub(super) struct Scope {
+    block: BlockId,
+    /// The length of the log.
+    mark: usize,
+}
+
 enum Undo {
     Variable(u32, Value),
     Holder(Value, Option<LocalId>),
     First(Value, Option<First>),
-    Key,
     Fact(Value),
 }
 
 pub(super) struct Table {
     entries: Vec<Entry>,
     variables: Vec<Value>,
-    numbers: FxHashMap<Key, Value>,
-    /// The keys of `numbers`, in the order that they came.
-    keys: Vec<Key>,
+    /// Each holds only while the block that added it is open.
+    numbers: FxHashMap<Key, (Value, BlockId)>,
+    block: BlockId,
+    /// By block: whether it is the current one or dominates it.
+    is_open: Vec<bool>,
     constants: FxHashMap<(Op, Ty), Value>,
     /// Each with the one before it about the same value.
     facts: Vec<(Fact, Option<u32>)>,
@@ -139,8 +145,9 @@ impl Table {
         Table {
             entries,
             variables: (0..variables as u32).map(Value).collect(),
-            numbers: FxHashMap::with_capacity_and_hasher(nodes.min(512) / 4, Default::default()),
-            keys: Vec::with_capacity(nodes / 2),
+            numbers: FxHashMap::with_capacity_and_hasher(nodes / 8, Default::default()),
+            block: BlockId(0),
+            is_open: vec![false; blocks],
             constants: FxHashMap::with_capacity_and_hasher(nodes.min(512) / 16, Default::default()),
             facts: Vec::with_capacity(nodes / 4),
             phi_inputs: Lists::new(0),
@@ -154,11 +161,14 @@ impl Table {
         &mut self.entries[value.0 as usize]
     }
 
-    pub fn mark(&self) -> usize {
-        self.log.len()
+    pub fn enter(&mut self, block: BlockId) -> Scope {
+        (self.block, self.is_open[block.index()]) = (block, true);
+        Scope { block, mark: self.log.len() }
     }
 
-    pub fn undo_to(&mut self, mark: usize) {
+    /// Forgets what was learnt since the scope was entered.
+    pub fn leave(&mut self, Scope { block, mark }: Scope) {
+        self.is_open[block.index()] = false;
         while self.log.len() > mark
             && let Some(undo) = self.log.pop()
         {
@@ -166,7 +176,6 @@ impl Table {
                 Undo::Variable(variable, value) => self.variables[variable as usize] = value,
                 Undo::Holder(value, holder) => self.entry(value).holder = holder,
                 Undo::First(value, first) => self.entry(value).first = first,
-                Undo::Key => _ = self.keys.pop().map(|key| self.numbers.remove(&key)),
                 Undo::Fact(value) => {
                     self.entry(value).latest_fact =
                         self.facts.pop().and_then(|(_, earlier)| earlier);
@@ -221,26 +230,22 @@ impl Table {
     }
 
     pub fn look_up(&self, key: &Key) -> Option<Value> {
-        self.numbers.get(key).copied()
+        self.numbers.get(key).filter(|(_, block)| self.is_open[block.index()]).map(|known| known.0)
     }
 
     pub fn number(&mut self, key: Key, meaning: Meaning) -> Value {
-        match self.numbers.entry(key) {
-            hash_map::Entry::Occupied(known) => *known.get(),
-            hash_map::Entry::Vacant(place) => {
-                place.insert(Value(self.entries.len() as u32));
-                self.keys.push(key);
-                self.log.push(Undo::Key);
-                self.fresh(meaning)
-            }
+        let new = (Value(self.entries.len() as u32), self.block);
+        let known = self.numbers.entry(key).or_insert(new);
+        if *known != new && self.is_open[known.1.index()] {
+            return known.0;
         }
+        *known = new;
+        self.fresh(meaning)
     }
 
     /// The key must be new.
     pub fn remember(&mut self, key: Key, value: Value) {
-        self.numbers.insert(key, value);
-        self.keys.push(key);
-        self.log.push(Undo::Key);
+        self.numbers.insert(key, (value, self.block));
     }
 
     pub fn current(&self, variable: usize) -> Value {
