@@ -15,6 +15,8 @@ pub(super) struct Request {
     pub serial: u64,
     /// Counts the saves. The files are read again when it rises.
     pub load: u64,
+    /// The same for the theme's file.
+    pub theme_load: u64,
     /// `None` until a first method has been shown.
     pub method: Option<MethodRef>,
     /// Whether an async method or an iterator stands for the method that holds its real body.

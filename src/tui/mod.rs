@@ -34,7 +34,7 @@ use self::settings::Settings;
 use self::stepping::Output;
 use self::style::{ColorDepth, Theme, ThemeSource};
 use self::terminal::Screen;
-use self::watch::FileWatch;
+use self::watch::{FileWatch, Role};
 use self::worker::Worker;
 use crate::interp::debug::{self, Session};
 use crate::project::{Input, LoadOptions, ViewOptions};
@@ -60,6 +60,7 @@ enum Event {
     Input(crossterm::event::Event),
     InputClosed,
     FileChanged,
+    ThemeFileChanged,
     Loaded(Box<Response>),
     Matched(Matches),
     /// From the run of this id.
@@ -91,7 +92,7 @@ pub(crate) fn run(launch: Launch) -> io::Result<()> {
     let mut screen = Screen::open(sender.clone())?;
 
     let mut session = None;
-    let mut reload_at = None;
+    let mut settling = Settling::default();
     loop {
         for effect in app.take_effects() {
             match effect {
@@ -108,24 +109,37 @@ pub(crate) fn run(launch: Launch) -> io::Result<()> {
             }
         }
         screen.draw(|frame| draw::draw(frame, &mut app))?;
-        wait_for_change(&events, &mut app, &mut reload_at);
+        wait_for_change(&events, &mut app, &mut settling);
     }
 }
 
+/// When each kind of save that has begun will be read.
+#[derive(Default)]
+struct Settling {
+    project: Option<Instant>,
+    theme: Option<Instant>,
+}
+
 /// Blocks until there is something new to draw or to do, and takes all events that have queued up.
-fn wait_for_change(events: &Receiver<Event>, app: &mut App, reload_at: &mut Option<Instant>) {
+fn wait_for_change(events: &Receiver<Event>, app: &mut App, settling: &mut Settling) {
     let mut has_changed = false;
     loop {
-        if reload_at.take_if(|at| *at <= Instant::now()).is_some() {
+        let is_due = |at: &mut Instant| *at <= Instant::now();
+        if settling.project.take_if(is_due).is_some() {
             return app.reload();
         }
-        let event = match (has_changed, *reload_at) {
+        if settling.theme.take_if(is_due).is_some() {
+            return app.reload_theme();
+        }
+        let event = match (has_changed, settling.project.into_iter().chain(settling.theme).min()) {
             (true, _) => events.try_recv().ok(),
             (false, Some(at)) => events.recv_timeout(at.duration_since(Instant::now())).ok(),
             (false, None) => Some(events.recv().unwrap_or(Event::InputClosed)),
         };
+        let settled = Instant::now() + SAVE_SETTLES;
         match event {
-            Some(Event::FileChanged) => _ = reload_at.get_or_insert(Instant::now() + SAVE_SETTLES),
+            Some(Event::FileChanged) => _ = settling.project.get_or_insert(settled),
+            Some(Event::ThemeFileChanged) => _ = settling.theme.get_or_insert(settled),
             Some(event) => {
                 app.handle(event);
                 has_changed = true;
@@ -165,13 +179,17 @@ fn spawn_loader(
     Worker::spawn("loader", move || {
         let mut loader = Loader::new(launch.input, launch.load_options, launch.method);
         let changes = events.clone();
-        let mut watch = FileWatch::new(move || drop(changes.send(Event::FileChanged)));
+        let mut watch = FileWatch::new(move |role| {
+            let is_theme = role == Role::Theme;
+            changes.send(if is_theme { Event::ThemeFileChanged } else { Event::FileChanged }).ok();
+        });
         let send = move |event| drop(events.send(event));
         let mut loaded_theme = (theme, 0);
 
         move |(request, theme): (Request, ThemeSource)| {
             let mut watch_files = |loader: &Loader| {
-                let files = loader.files().into_iter().chain(theme.path());
+                let files = loader.files().into_iter().map(|path| (path, Role::Project));
+                let files = files.chain(theme.path().map(|path| (path, Role::Theme)));
                 let watch = watch.as_mut().map_err(|error| error.to_string());
                 watch.and_then(|watch| watch.set(files).map_err(|error| error.to_string()))
             };
@@ -186,7 +204,7 @@ fn spawn_loader(
                 send(Event::Trouble(format!("saves will not show: {error}")));
             }
 
-            let version = if theme.path().is_some() { request.load } else { 0 };
+            let version = if theme.path().is_some() { request.theme_load } else { 0 };
             if loaded_theme != (theme.clone(), version) {
                 send(
                     theme.load(depth).map_or_else(Event::Trouble, |it| Event::Theme(Box::new(it))),

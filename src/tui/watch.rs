@@ -9,44 +9,55 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 
+/// What a file is watched for.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Role {
+    Project,
+    Theme,
+}
+
+type Files = BTreeSet<(PathBuf, Role)>;
+
 pub(super) struct FileWatch {
     watcher: RecommendedWatcher,
-    files: Arc<Mutex<BTreeSet<PathBuf>>>,
+    files: Arc<Mutex<Files>>,
     folders: BTreeSet<PathBuf>,
 }
 
 impl FileWatch {
-    pub fn new(on_change: impl Fn() + Send + 'static) -> notify::Result<FileWatch> {
-        let files = Arc::<Mutex<BTreeSet<PathBuf>>>::default();
+    pub fn new(on_change: impl Fn(Role) + Send + 'static) -> notify::Result<FileWatch> {
+        let files = Arc::<Mutex<Files>>::default();
         let watched = files.clone();
         let watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
             let Ok(event) = event else { return };
             let files = watched.lock().unwrap_or_else(PoisonError::into_inner);
-            let concerns = |path: &PathBuf| match event.kind {
+            let concerns = |file: &Path, path: &PathBuf| match event.kind {
                 EventKind::Access(_) => false,
                 // A folder on the way to a file counts when it comes or goes.
                 EventKind::Create(_)
                 | EventKind::Remove(_)
-                | EventKind::Modify(notify::event::ModifyKind::Name(_)) => {
-                    files.iter().any(|file| file.starts_with(path))
-                }
-                _ => files.contains(path),
+                | EventKind::Modify(notify::event::ModifyKind::Name(_)) => file.starts_with(path),
+                _ => file == path,
             };
-            if event.need_rescan() || event.paths.iter().any(concerns) {
-                on_change();
-            }
+            let changed = files.iter().filter(|(file, _)| {
+                event.need_rescan() || event.paths.iter().any(|path| concerns(file, path))
+            });
+            let roles: BTreeSet<Role> = changed.map(|&(_, role)| role).collect();
+            roles.into_iter().for_each(&on_change);
         })?;
         Ok(FileWatch { watcher, files, folders: BTreeSet::new() })
     }
 
     /// Watches `paths` and no others. They need not exist.
-    pub fn set(&mut self, paths: impl IntoIterator<Item = PathBuf>) -> notify::Result<()> {
+    pub fn set(&mut self, paths: impl IntoIterator<Item = (PathBuf, Role)>) -> notify::Result<()> {
         // A link may be pointed elsewhere, or its target may be saved.
-        let spellings = |path: PathBuf| [resolve_folder(&path), path.canonicalize().ok()];
-        let files: BTreeSet<PathBuf> = paths.into_iter().flat_map(spellings).flatten().collect();
+        let spellings = |(path, role): (PathBuf, Role)| {
+            [resolve_folder(&path), path.canonicalize().ok()].map(|path| Some((path?, role)))
+        };
+        let files: Files = paths.into_iter().flat_map(spellings).flatten().collect();
         let folders: BTreeSet<PathBuf> = files
             .iter()
-            .filter_map(|file| file.ancestors().skip(1).find(|folder| folder.is_dir()))
+            .filter_map(|(file, _)| file.ancestors().skip(1).find(|folder| folder.is_dir()))
             .map(Path::to_owned)
             .collect();
         *self.files.lock().unwrap_or_else(PoisonError::into_inner) = files;

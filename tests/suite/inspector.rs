@@ -168,6 +168,12 @@ fn a_users_theme_comes_from_the_settings_and_reloads() {
     terminal.wait_for("Q quit").wait_until("the user's background", has_background(1, 2, 3));
     fs::write(folder.path().join("mine.tmTheme"), theme("#040506")).unwrap();
     terminal.wait_until("the new background", has_background(4, 5, 6));
+
+    fs::write(folder.path().join("step.il"), ".method static int32 F() { ldc.i4.7 ret }").unwrap();
+    terminal.wait_for("ldc.i4.7").press("Gbr").wait_for("Breakpoint");
+    fs::write(folder.path().join("mine.tmTheme"), theme("#070809")).unwrap();
+    terminal.wait_until("the third background", has_background(7, 8, 9));
+    assert!(!terminal.text().contains("stale"), "{}", terminal.text());
 }
 
 #[test]

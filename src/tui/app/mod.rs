@@ -65,6 +65,7 @@ pub(super) struct App {
     rival: Option<Rival>,
     may_open_picker: bool,
     saves: u64,
+    theme_saves: u64,
     requested: u64,
     answered: u64,
     effects: Vec<Effect>,
@@ -162,6 +163,7 @@ impl App {
             rival: None,
             may_open_picker: launch.method.is_none(),
             saves: 0,
+            theme_saves: 0,
             requested: 0,
             answered: 0,
             effects: Vec::new(),
@@ -175,6 +177,7 @@ impl App {
             Event::Input(input) => self.handle_input(input),
             Event::InputClosed => self.effects.push(Effect::Quit),
             Event::FileChanged => self.reload(),
+            Event::ThemeFileChanged => self.reload_theme(),
             Event::Loaded(response) => self.receive(*response),
             Event::Matched(matches) => self.receive_matches(matches),
             Event::Program(run, event) => self.hear_program(run, event),
@@ -188,6 +191,12 @@ impl App {
         if let Some(run) = &mut self.run {
             run.is_stale = true;
         }
+        self.request();
+    }
+
+    /// Leaves a running program current.
+    pub fn reload_theme(&mut self) {
+        self.theme_saves += 1;
         self.request();
     }
 
@@ -216,6 +225,7 @@ impl App {
         let request = Request {
             serial: self.requested,
             load: self.saves,
+            theme_load: self.theme_saves,
             method: self.wanted.clone(),
             wants_real_body: self.wants_real_body,
             options: self.options,
