@@ -5,23 +5,56 @@ namespace System;
 public abstract partial class Array : ICloneable, IEnumerable
 {
     /// Of all dimensions together.
-    readonly int _length;
+    int _length;
 
     public int Length => _length;
     public long LongLength => _length;
-    public extern int Rank { [MethodImpl(InternalCall)] get; }
-    [MethodImpl(InternalCall)] public extern int GetLength(int dimension);
-    [MethodImpl(InternalCall)] public extern int GetLowerBound(int dimension);
+    public int Rank => Math.Max(BoundedRank, 1);
+    public int GetLength(int dimension) => Bound(dimension, lower: false);
+    public int GetLowerBound(int dimension) => Bound(dimension, lower: true);
     public int GetUpperBound(int dimension) => GetLowerBound(dimension) + GetLength(dimension) - 1;
     public long GetLongLength(int dimension) => GetLength(dimension);
     public object Clone() => MemberwiseClone();
 
+    /// How the runtime's MethodTable begins.
+    struct Sizes
+    {
+        uint element;
+        /// Where the elements begin: after a header, then a length and a lower bound for each dimension.
+        public uint Base;
+    }
+
+    const int LengthOffset = 8, HeaderSize = 16;
+    unsafe Sizes* Table { [MethodImpl(AggressiveInlining)] get => (Sizes*)Unsafe.Add(ref Unsafe.As<int, nint>(ref _length), -1); }
+    /// Zero for a vector.
+    unsafe int BoundedRank { [MethodImpl(AggressiveInlining)] get => (int)(Table->Base - HeaderSize) >> 3; }
+
+    [MethodImpl(AggressiveInlining)]
+    int Bound(int dimension, bool lower)
+    {
+        int rank = BoundedRank;
+        if ((uint)dimension < (uint)rank) return Unsafe.Add(ref _length, (HeaderSize - LengthOffset) / 4 + dimension + (lower ? rank : 0));
+        if (dimension != 0) ThrowHelper.ThrowIndexOutOfRange();
+        return lower ? 0 : _length;
+    }
+
     // These count elements from zero, in the order of memory.
     [MethodImpl(InternalCall)] extern object GetAt(int position);
     [MethodImpl(InternalCall)] extern void SetAt(int position, object value);
-    [MethodImpl(InternalCall)] extern void ClearAt(int position, int count);
+    [MethodImpl(InternalCall)] static extern void ClearAt(Array array, int position, int count);
+    [MethodImpl(InternalCall)] static extern void MoveAt(Array source, int from, Array destination, int to, int count);
+    /// False, with nothing copied, unless both are vectors of one type and the ranges lie inside them.
+    [MethodImpl(InternalCall)] static extern bool TryMoveInVectors(Array source, int from, Array destination, int to, int count);
+
     /// False, with nothing copied, unless every element of `source` fits `destination` as it is.
-    [MethodImpl(InternalCall)] static extern bool TryMove(Array source, int from, Array destination, int to, int count);
+    static unsafe bool TryMove(Array source, int from, Array destination, int to, int count)
+    {
+        if (source.Table != destination.Table && !ElementsFit(source, destination)) return false;
+        MoveAt(source, from, destination, to, count);
+        return true;
+    }
+
+    [MethodImpl(InternalCall)] static extern bool ElementsFit(Array source, Array destination);
     [MethodImpl(InternalCall)] static extern Array Create(Type elementType, int[] lengths, int[] lowerBounds);
 
     // For the Set and Address methods of arrays with bounds.
@@ -65,23 +98,27 @@ public abstract partial class Array : ICloneable, IEnumerable
     public void SetValue(object value, int index) => SetValue(value, new[] { index });
     public void SetValue(object value, int index1, int index2) => SetValue(value, new[] { index1, index2 });
 
-    public static void Clear(Array array) => array.ClearAt(0, array.Length);
+    public static void Clear(Array array) => ClearAt(array, 0, array.Length);
 
     public static void Clear(Array array, int index, int length)
     {
         index -= array.GetLowerBound(0);
         if (index < 0 || length < 0 || length > array.Length - index) ThrowHelper.ThrowIndexOutOfRange();
-        array.ClearAt(index, length);
+        ClearAt(array, index, length);
     }
 
     public void CopyTo(Array array, int index) => Copy(this, GetLowerBound(0), array, index, Length);
     public static void Copy(Array sourceArray, Array destinationArray, long length) => Copy(sourceArray, destinationArray, checked((int)length));
 
-    public static void Copy(Array sourceArray, Array destinationArray, int length) =>
+    public static void Copy(Array sourceArray, Array destinationArray, int length)
+    {
+        if (TryMoveInVectors(sourceArray, 0, destinationArray, 0, length)) return;
         Copy(sourceArray, sourceArray?.GetLowerBound(0) ?? 0, destinationArray, destinationArray?.GetLowerBound(0) ?? 0, length);
+    }
 
     public static void Copy(Array sourceArray, int sourceIndex, Array destinationArray, int destinationIndex, int length)
     {
+        if (TryMoveInVectors(sourceArray, sourceIndex, destinationArray, destinationIndex, length)) return;
         ArgumentNullException.ThrowIfNull(sourceArray);
         ArgumentNullException.ThrowIfNull(destinationArray);
         int from = sourceIndex - sourceArray.GetLowerBound(0), to = destinationIndex - destinationArray.GetLowerBound(0);

@@ -52,10 +52,18 @@ public readonly struct Char : IComparable, IConvertible, IComparable<char>, IEqu
     public static string ConvertFromUtf32(int utf32) =>
         utf32 < 0x10000 ? ((char)utf32).ToString() : new string([(char)(0xD7C0 + (utf32 >> 10)), (char)(0xDC00 + (utf32 & 0x3FF))]);
 
-    [MethodImpl(InternalCall)] public static extern bool IsLetter(char c);
-    [MethodImpl(InternalCall)] public static extern bool IsWhiteSpace(char c);
-    [MethodImpl(InternalCall)] public static extern bool IsUpper(char c);
-    [MethodImpl(InternalCall)] public static extern bool IsLower(char c);
-    [MethodImpl(InternalCall)] public static extern char ToUpper(char c);
-    [MethodImpl(InternalCall)] public static extern char ToLower(char c);
+    // ASCII is answered in line, without a call of the runtime.
+    public static bool IsLetter(char c) => c < 128 ? (uint)((c | 32) - 'a') < 26 : UnicodeIsLetter(c);
+    public static bool IsWhiteSpace(char c) => c < 128 ? c == ' ' || (uint)(c - '\t') < 5 : UnicodeIsWhiteSpace(c);
+    public static bool IsUpper(char c) => c < 128 ? (uint)(c - 'A') < 26 : UnicodeIsUpper(c);
+    public static bool IsLower(char c) => c < 128 ? (uint)(c - 'a') < 26 : UnicodeIsLower(c);
+    public static char ToUpper(char c) => (uint)(c - 'a') < 26 ? (char)(c - 32) : c < 128 ? c : UnicodeToUpper(c);
+    public static char ToLower(char c) => (uint)(c - 'A') < 26 ? (char)(c + 32) : c < 128 ? c : UnicodeToLower(c);
+
+    [MethodImpl(InternalCall)] static extern bool UnicodeIsLetter(char c);
+    [MethodImpl(InternalCall)] static extern bool UnicodeIsWhiteSpace(char c);
+    [MethodImpl(InternalCall)] static extern bool UnicodeIsUpper(char c);
+    [MethodImpl(InternalCall)] static extern bool UnicodeIsLower(char c);
+    [MethodImpl(InternalCall)] static extern char UnicodeToUpper(char c);
+    [MethodImpl(InternalCall)] static extern char UnicodeToLower(char c);
 }

@@ -14,7 +14,10 @@ public class Object
     public virtual bool Equals(object obj) => this == obj;
     public virtual int GetHashCode() => RuntimeHelpers.GetHashCode(this);
 
-    [MethodImpl(InternalCall)] public extern Type GetType();
+    public Type GetType() => KnownType() ?? MakeType();
+    /// Null until the first use of the type's object.
+    [MethodImpl(InternalCall)] extern Type KnownType();
+    [MethodImpl(InternalCall)] extern Type MakeType();
     [MethodImpl(InternalCall)] protected internal extern object MemberwiseClone();
 
     public static bool ReferenceEquals(object objA, object objB) => objA == objB;

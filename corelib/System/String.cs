@@ -66,7 +66,8 @@ public sealed unsafe partial class String : IComparable, IConvertible, IComparab
     public object Clone() => this;
     [MethodImpl(InternalCall)] public static extern string Intern(string str);
 
-    [MethodImpl(InternalCall)] public extern override int GetHashCode();
+    public override int GetHashCode() => Hash(ref _firstChar, _stringLength);
+    [MethodImpl(InternalCall)] static extern int Hash(ref char first, int length);
     [MethodImpl(InternalCall)] public static extern bool Equals(string a, string b);
     [MethodImpl(InternalCall)] public static extern int CompareOrdinal(string strA, string strB);
     public int CompareTo(string strB) => Compare(this, strB);

@@ -9,7 +9,7 @@ use super::Interpreter;
 use super::code::{Frame, Function, Pc};
 use super::execute::HANDLERS;
 use super::ir::Ir;
-use crate::contract::object::{ARRAY_ELEMENTS, ARRAY_LENGTH};
+use crate::contract::object::{ARRAY_ELEMENTS, ARRAY_LENGTH, array_elements};
 use crate::runtime::{Address, Fault, Object, Runtime, Thrown};
 
 const FUEL: u32 = 1024;
@@ -262,6 +262,23 @@ impl Machine<'_, '_, '_> {
             ARRAY_ELEMENTS as usize
                 + size * self.index(word + 1, array.plus(ARRAY_LENGTH as usize))?,
         ))
+    }
+
+    /// Ends an instruction whose operands are a result, an array, its indices and an element's size.
+    #[inline(always)]
+    pub fn bounded_element<const RANK: usize>(&self) -> Outcome {
+        let array = self.pointer(2)?;
+        let bound = |index: usize| array.plus(ARRAY_ELEMENTS as usize + 4 * index).read::<u32>();
+        let mut position = 0;
+        for dimension in 0..RANK {
+            let index = self.get::<u32>(3 + dimension).wrapping_sub(bound(RANK + dimension));
+            if index >= bound(dimension) {
+                return Err(Trap::Fault(Fault::IndexOutOfRange));
+            }
+            position = position * bound(dimension) as usize + index as usize;
+        }
+        let offset = array_elements(RANK as u32) as usize + position * self.pc.number(3 + RANK);
+        self.result(4 + RANK, array.plus(offset))
     }
 
     #[inline(always)]

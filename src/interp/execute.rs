@@ -299,6 +299,11 @@ handlers! { |m|
     },
     ldelem_vt => move_struct(m, 5, m.slot(1), m.element(2, m.pc.number(4))?),
     ldelema => m.result(5, m.element(2, m.pc.number(4))?),
+    ldelema_ptr => {
+        m.result(5, m.get::<usize>(2).wrapping_add(m.get::<usize>(3).wrapping_mul(m.pc.number(4))) as u64)
+    },
+    ldelema_2d => m.bounded_element::<2>(),
+    ldelema_3d => m.bounded_element::<3>(),
     // A span is a byref and then a length.
     ldelema_span => {
         let span = m.pointer(2)?;

@@ -162,7 +162,9 @@ opcodes! {
     [Result, Slot, Slot]:
         ldelem_i1 ldelem_u1 ldelem_i2 ldelem_u2 ldelem_i4 ldelem_i8 ldelem_r4 ldelem_r8 ldelem_o
         ldelem_char;
-    [Result, Slot, Slot, Number]: ldelem_vt ldelema ldelema_span;
+    [Result, Slot, Slot, Number]: ldelem_vt ldelema ldelema_span ldelema_ptr;
+    [Result, Slot, Slot, Slot, Number]: ldelema_2d;
+    [Result, Slot, Slot, Slot, Slot, Number]: ldelema_3d;
     [Result, Slot, Slot, Symbol]: ldelema_o;
     [Slot, Slot, Slot]: stelem_i1 stelem_i2 stelem_i4 stelem_i8 stelem_r4 stelem_r8 stelem_o;
     [Slot, Slot, Slot, Number]: stelem_vt;

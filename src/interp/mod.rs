@@ -129,7 +129,7 @@ impl Interpreter<'_> {
                 });
                 lower::lower(types, runtime, body, is_users && self.observer.is_some())
             }
-            Implementation::Host(function) => lower::host_method(types, method, function),
+            Implementation::Host(host) => lower::host_method(types, method, host.function),
             Implementation::Throws(fault, message) => lower::failing_method(fault, message),
         }
     }

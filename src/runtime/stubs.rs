@@ -5,7 +5,7 @@ use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 
-use super::{Fault, HostFunction, Object, Runtime, Thrown, host_function};
+use super::{Fault, Host, Object, Runtime, Thrown, host_function};
 use crate::contract::object;
 use crate::diagnostic::Diagnostic;
 use crate::il::{self, BinaryOp, Body, BodyBuilder, Condition, Op, Prefixes, Relation, Var};
@@ -14,7 +14,7 @@ use crate::types::{MethodId, Signature, TypeId, Types};
 
 pub(crate) enum Implementation {
     Il(Box<Body>),
-    Host(HostFunction),
+    Host(Host),
     /// Calling it throws this exception, with this message.
     Throws(Fault, String),
 }

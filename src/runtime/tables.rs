@@ -13,7 +13,7 @@ use crate::types::{FieldId, MethodId, TypeId, TypeKind};
 pub(crate) type Table = &'static MethodTable;
 
 /// As large as CoreCLR's, with the fields that both have in the same places. The pointers to the
-/// vtable's chunks follow it.
+/// vtable's chunks follow it. The core library's `Array` reads the first two fields.
 #[repr(C)]
 pub(crate) struct MethodTable {
     /// The size of an element of a string or an array; otherwise zero.
@@ -49,7 +49,7 @@ pub(crate) struct Class {
     pub(super) nullable: Option<(Table, usize)>,
     /// Zero unless it is an array that stores its bounds.
     pub bounded_rank: usize,
-    type_object: OnceCell<Object>,
+    pub(super) type_object: OnceCell<Object>,
 }
 
 impl MethodTable {

@@ -24,6 +24,8 @@ Show(words);
 Show([.. Enumerable.Range(32, 95).Select(code => ((char)code).ToString()).Order()]);
 foreach (char c in "aZ5 .+é\n")
     Show(char.IsLetter(c), char.IsDigit(c), char.IsUpper(c), char.IsWhiteSpace(c), char.IsPunctuation(c), char.IsSymbol(c), char.IsControl(c), (int)char.ToUpper(c));
+for (char c = '\0'; c <= '\x80'; c++)
+    Show(char.IsLetter(c), char.IsWhiteSpace(c), char.IsUpper(c), char.IsLower(c), (int)char.ToUpper(c), (int)char.ToLower(c), (int)c.ToString().ToUpper()[0]);
 Show(string.Create(3, 'a', (span, first) => { for (int i = 0; i < span.Length; i++) span[i] = (char)(first + i); }), char.GetNumericValue('7'), char.ConvertFromUtf32(0x1F600).Length);
 
 static void Show(params object[] values) => Console.WriteLine(string.Join("|", values));

@@ -8,7 +8,7 @@ use crate::interp::code::stack_size;
 use crate::interp::ir::Ir::*;
 use crate::metadata::CallingConvention;
 use crate::runtime::{NativeCall, host_function, is_delegate_invoke, string_factory};
-use crate::types::{Constrained, MethodId, MethodSource, Signature, Storage, TypeId};
+use crate::types::{Constrained, MethodId, MethodSource, Signature, TypeId};
 
 #[derive(Clone, Copy)]
 enum Callee {
@@ -51,6 +51,7 @@ impl Lowerer<'_> {
         let (types, signature) = (self.types, self.types.signature(call.method));
         let is_direct = !call.is_virtual || !types.method(call.method).is_virtual();
         if self.expand_intrinsic(call)
+            || self.expand_array_accessor(call.method)
             || is_direct && self.expand_trivial_call(call.method, call.is_virtual)
         {
             return;
@@ -73,35 +74,6 @@ impl Lowerer<'_> {
             false => Callee::Direct { method, checks_null: is_virtual },
         };
         self.finish_call(callee, arguments, signature);
-    }
-
-    /// The core library's members that are one instruction here, or none.
-    fn expand_intrinsic(&mut self, call: &Call) -> bool {
-        let (types, method) = (self.types, self.types.method(call.method));
-        let Some(("System", class)) = types.core_name(method.owner) else { return false };
-        match (class, &*method.name) {
-            _ if self.instruction().prefixes.constrained.is_some() => return false,
-            ("String", "get_Length") => self.length(),
-            ("String", "get_Chars") => {
-                let slots = self.pop_slots::<2>();
-                self.produce(ldelem_char, &slots);
-                self.note_fit(Storage::U16);
-            }
-            ("Span`1" | "ReadOnlySpan`1", "get_Length") => self.length(),
-            ("Span`1" | "ReadOnlySpan`1", "get_Item") => {
-                let &[element] = types.type_arguments(method.owner) else { return false };
-                let [span, index] = self.pop_slots();
-                self.produce(ldelema_span, &[span, index, types.size_of(element)]);
-            }
-            ("Math", "Sqrt") => {
-                let value = self.pop();
-                let value = self.coerce_to(value, Storage::F64);
-                let root = self.transform(sqrt_r8, value, StackType::Float64);
-                self.push_as(root);
-            }
-            _ => return false,
-        }
-        true
     }
 
     pub(super) fn call_indirect(&mut self, signature: &Signature) {
@@ -150,8 +122,8 @@ impl Lowerer<'_> {
         let types = self.types;
         match callee {
             Callee::Direct { method, checks_null } => match host_function(types, method) {
-                Some(function) => {
-                    let [low, high] = halves(function as usize as u64);
+                Some(host) => {
+                    let [low, high] = halves(host.function as usize as u64);
                     self.emit(call_host, &[start, method.0, (end - start) / 8, low, high]);
                 }
                 None => {

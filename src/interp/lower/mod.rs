@@ -8,6 +8,7 @@
 mod arithmetic;
 mod branches;
 mod calls;
+mod intrinsics;
 mod memory;
 mod objects;
 mod stack;

@@ -1,19 +1,11 @@
 //! Arrays of any type and rank, and blocks of memory.
 
-use super::{Address, Fault, HostFunction, Object, Runtime, Table, Thrown, Type};
-use crate::contract::object;
+use super::{Address, Fault, Host, Object, Runtime, Table, Thrown, Type};
 use crate::runtime::tables::field_of_handle;
 use crate::types::TypeKind;
 
-pub(super) fn find(class: &str, name: &str) -> Option<HostFunction> {
+pub(super) fn find(class: &str, name: &str) -> Option<Host> {
     Some(match (class, name) {
-        ("Array", "get_Rank") => host!(|_, array: Object| array.table().class.bounded_rank.max(1)),
-        ("Array", "GetLength") => {
-            host!(|rt, array: Object, dimension: i32| bounds(rt, array, dimension)?.1)
-        }
-        ("Array", "GetLowerBound") => {
-            host!(|rt, array: Object, dimension: i32| bounds(rt, array, dimension)?.0)
-        }
         ("Array", "GetAt") => host!(|rt, array: Object, at: i32| {
             rt.box_value(element_table(array), array.element(at as usize))?
         }),
@@ -24,19 +16,38 @@ pub(super) fn find(class: &str, name: &str) -> Option<HostFunction> {
                 Some(_) => rt.unbox_into(element, table, value)?,
             }
         }),
-        ("Array", "ClearAt") => host!(|_, array: Object, at: i32, count: i32| {
+        ("Array", "ClearAt") => leaf!(|array: Object, at: i32, count: i32| -> () {
             array.element(at as usize).fill(0, bytes_in(array, count as usize))
         }),
-        ("Array", "TryMove") => {
-            host!(|rt, source: Object, from: i32, destination: Object, to: i32, count: i32| {
-                let vector = |array| rt.table(rt.types.vector_of(element_table(array).ty));
-                let fits = source.table().is(destination.table())
-                    || rt.is_assignable(vector(source), vector(destination));
-                let size = if fits { bytes_in(source, count as usize) } else { 0 };
-                destination.element(to as usize).copy_from(source.element(from as usize), size);
-                fits
+        ("Array", "MoveAt") => {
+            leaf!(|source: Object, from: i32, destination: Object, to: i32, count: i32| -> () {
+                move_elements((source, from), (destination, to), count)
             })
         }
+        ("Array", "TryMoveInVectors") => {
+            leaf!(|source: Option<Object>,
+                   from: i32,
+                   target: Option<Object>,
+                   to: i32,
+                   count: i32|
+             -> i32 {
+                let Some((source, destination)) = source.zip(target) else { return 0 };
+                let is_inside = |array: Object, start: i32| {
+                    start >= 0 && (0..=array.length() as i32 - start).contains(&count)
+                };
+                let fits = source.table().is(destination.table())
+                    && source.table().class.bounded_rank == 0
+                    && is_inside(source, from)
+                    && is_inside(destination, to);
+                fits.then(|| move_elements((source, from), (destination, to), count))
+                    .is_some()
+                    .into()
+            })
+        }
+        ("Array", "ElementsFit") => host!(|rt, source: Object, destination: Object| {
+            let vector = |array| rt.table(rt.types.vector_of(element_table(array).ty));
+            rt.is_assignable(vector(source), vector(destination))
+        }),
         ("Array", "Create") => host!(|rt, element: Type, lengths: Object, lower_bounds: Object| {
             let ty = rt
                 .types
@@ -52,7 +63,7 @@ pub(super) fn find(class: &str, name: &str) -> Option<HostFunction> {
             host!(|_, array: Option<Object>| array.map_or(Address(0), |array| array.element(0)))
         }
         ("Buffer", "Memmove") => {
-            host!(|_, to: Address, from: Address, size: usize| to.copy_from(from, size))
+            leaf!(|to: Address, from: Address, size: usize| -> () { to.copy_from(from, size) })
         }
         ("RuntimeHelpers", "InitializeArray") => host!(|rt, array: Object, field: usize| {
             let ((data, available), size) =
@@ -75,19 +86,13 @@ fn element_table(array: Object) -> Table {
     array.table().element.unwrap_or(array.table())
 }
 
-fn bytes_in(array: Object, elements: usize) -> usize {
-    elements * array.table().component_size as usize
+fn move_elements((source, from): (Object, i32), (destination, to): (Object, i32), count: i32) {
+    let size = bytes_in(source, count as usize);
+    destination.element(to as usize).copy_from(source.element(from as usize), size);
 }
 
-/// The lower bound and the length of one dimension.
-fn bounds(runtime: &Runtime, array: Object, dimension: i32) -> Result<(i32, i32), Thrown> {
-    let rank = array.table().class.bounded_rank;
-    let header: &[i32] = array.field(object::ARRAY_ELEMENTS).slice(2 * rank);
-    match dimension as usize {
-        0 if rank == 0 => Ok((0, array.length() as i32)),
-        dimension if dimension < rank => Ok((header[rank + dimension], header[dimension])),
-        _ => Err(runtime.fault(Fault::IndexOutOfRange)),
-    }
+fn bytes_in(array: Object, elements: usize) -> usize {
+    elements * array.table().component_size as usize
 }
 
 /// The address and the size of a field that was declared with `at`.

@@ -1,18 +1,29 @@
 //! The Rust functions behind the core library's `InternalCall` methods.
 //!
 //! All have one signature, over 64-bit slots, and none calls managed code except to run a static
-//! constructor. The caller keeps the arguments alive.
+//! constructor. The caller keeps the arguments alive. One that cannot throw or allocate is a
+//! *leaf*, and is a C function as well.
 
-/// A [`HostFunction`] from a closure with typed parameters. Its body may use `?`.
+/// A [`Host`] from a closure with typed parameters. Its body may use `?`.
 macro_rules! host {
     (|$runtime:tt $(, $name:ident: $ty:ty)*| $body:expr) => {
-        |runtime: &$crate::runtime::Runtime, _slots: &[u64]| {
+        super::Host::new(|runtime, _slots| {
             let mut _slots = _slots.iter().copied();
             $(let $name: $ty = super::Argument::from_slot(runtime, _slots.next().unwrap_or(0))?;)*
             let $runtime = runtime;
             super::Outcome::into_slot($body, runtime)
-        }
+        })
     };
+}
+
+/// The same for a leaf. Its result must not be narrower than 32 bits, as C would not widen it.
+macro_rules! leaf {
+    (|$($name:ident: $ty:ty),*| -> $result:ty { $($body:tt)* }) => {{
+        extern "C" fn leaf($($name: $ty),*) -> $result {
+            $($body)*
+        }
+        super::Host { leaf: Some(leaf as *const ()), ..host!(|_ $(, $name: $ty)*| leaf($($name),*)) }
+    }};
 }
 
 mod arrays;
@@ -33,7 +44,23 @@ pub(crate) use number_format::format_float;
 /// and then sign-extended.
 pub(crate) type HostFunction = fn(&Runtime, &[u64]) -> Result<u64, Thrown>;
 
-pub(crate) fn host_function(types: &Types, id: MethodId) -> Option<HostFunction> {
+/// So many fit in registers on every target.
+pub(crate) const MAX_HOST_ARGUMENTS: usize = 6;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Host {
+    pub function: HostFunction,
+    /// Compiled code can call this as it would the method, without a switch of stacks.
+    pub leaf: Option<*const ()>,
+}
+
+impl Host {
+    fn new(function: HostFunction) -> Host {
+        Host { function, leaf: None }
+    }
+}
+
+pub(crate) fn host_function(types: &Types, id: MethodId) -> Option<Host> {
     let method = types.method(id);
     let (_, class) = types.core_name(method.owner).filter(|_| method.is_internal_call())?;
     let (name, params) = (&*method.name, &types.signature(id).params);
@@ -149,7 +176,8 @@ mod tests {
             let found = host_function(&types, method).is_some()
                 || crate::il::has_body(&types, method)
                 || crate::runtime::string_factory(&types, method).is_some();
-            assert!(found, "{}", types.method_name(method));
+            let fits = types.argument_types(method).len() <= MAX_HOST_ARGUMENTS;
+            assert!(found && fits, "{}", types.method_name(method));
         }
     }
 }

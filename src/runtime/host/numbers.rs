@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use super::number_format::{format_decimal, format_float, format_integer};
-use super::{Address, Fault, HostFunction, Object, Runtime, Thrown};
+use super::{Address, Fault, Host, Object, Runtime, Thrown};
 use crate::metadata::Primitive;
 
 /// The members of the core library's `Number.Parsed`.
@@ -14,21 +14,21 @@ enum Parsed {
     OutOfRange,
 }
 
-pub(super) fn find(class: &str, name: &str, first: Option<Primitive>) -> Option<HostFunction> {
+pub(super) fn find(class: &str, name: &str, first: Option<Primitive>) -> Option<Host> {
     macro_rules! unary {
         ($($name:literal $function:ident)*) => {
             match name {
-                $($name => host!(|_, x: f64| x.$function()),)*
+                $($name => leaf!(|x: f64| -> f64 { x.$function() }),)*
                 _ => return None,
             }
         };
     }
     Some(match (class, name) {
-        ("MathF", "Sqrt") => host!(|_, x: f32| x.sqrt()),
-        ("Math", "Abs") if first == Some(Primitive::Single) => host!(|_, x: f32| x.abs()),
-        ("Math", "Atan2") => host!(|_, y: f64, x: f64| y.atan2(x)),
-        ("Math", "Pow") => host!(|_, x: f64, y: f64| x.powf(y)),
-        ("Math", "FusedMultiplyAdd") => host!(|_, x: f64, y: f64, z: f64| x.mul_add(y, z)),
+        ("MathF", "Sqrt") => leaf!(|x: f32| -> f32 { x.sqrt() }),
+        ("Math", "Abs") if first == Some(Primitive::Single) => leaf!(|x: f32| -> f32 { x.abs() }),
+        ("Math", "Atan2") => leaf!(|y: f64, x: f64| -> f64 { y.atan2(x) }),
+        ("Math", "Pow") => leaf!(|x: f64, y: f64| -> f64 { x.powf(y) }),
+        ("Math", "FusedMultiplyAdd") => leaf!(|x: f64, y: f64, z: f64| -> f64 { x.mul_add(y, z) }),
         ("Math", _) => unary! {
             "Abs" abs "Sqrt" sqrt "Cbrt" cbrt "Exp" exp "Log" ln "Log2" log2 "Log10" log10
             "Sin" sin "Cos" cos "Tan" tan "Asin" asin "Acos" acos "Atan" atan
@@ -37,10 +37,16 @@ pub(super) fn find(class: &str, name: &str, first: Option<Primitive>) -> Option<
         },
 
         ("Number", "FormatSigned") => host!(|rt, value: i64, format: Option<Object>, bits: i32| {
-            formatted(rt, format, |format| format_integer(value.into(), bits as u32, format))?
+            match format {
+                None => plain_integer(rt, value)?,
+                _ => formatted(rt, format, |it| format_integer(value.into(), bits as u32, it))?,
+            }
         }),
         ("Number", "FormatUnsigned") => host!(|rt, value: u64, format: Option<Object>| {
-            formatted(rt, format, |format| format_integer(value.into(), 64, format))?
+            match format {
+                None => plain_integer(rt, value)?,
+                _ => formatted(rt, format, |it| format_integer(value.into(), 64, it))?,
+            }
         }),
         ("Number", "FormatSingle") => host!(|rt, value: f32, format: Option<Object>| {
             formatted(rt, format, |format| format_float(value.into(), true, format))?
@@ -67,6 +73,15 @@ pub(super) fn find(class: &str, name: &str, first: Option<Primitive>) -> Option<
         }
         _ => return None,
     })
+}
+
+/// The usual case, without the general formatter's allocations.
+fn plain_integer(runtime: &Runtime, value: impl itoa::Integer) -> Result<Object, Thrown> {
+    let mut buffer = itoa::Buffer::new();
+    let digits = buffer.format(value);
+    let string = runtime.new_array(runtime.string_table(), digits.len() as i64)?;
+    digits.bytes().enumerate().for_each(|(at, digit)| string.element(at).write(u16::from(digit)));
+    Ok(string)
 }
 
 fn formatted(

@@ -1,12 +1,15 @@
 //! What the core library asks about objects, types, enums and delegates.
 
-use super::{Address, Fault, HostFunction, Object, Runtime, Table, Thrown, Type};
+use super::{Address, Fault, Host, Object, Runtime, Table, Thrown, Type};
 use crate::metadata::Primitive;
 use crate::types::{Storage, TypeId};
 
-pub(super) fn find(class: &str, name: &str) -> Option<HostFunction> {
+pub(super) fn find(class: &str, name: &str) -> Option<Host> {
     Some(match (class, name) {
-        ("Object", "GetType") => host!(|_, object: Object| Some(Type(object.table()))),
+        ("Object", "KnownType") => leaf!(|object: Option<Object>| -> Option<Object> {
+            object?.table().class.type_object.get().copied()
+        }),
+        ("Object", "MakeType") => host!(|_, object: Object| Some(Type(object.table()))),
         ("Object", "MemberwiseClone") => host!(|rt, object: Object| rt.clone_object(object)?),
         ("ValueType", "FieldCount") => {
             host!(|rt, boxed: Object| rt.types.layout(boxed.table().ty).fields.len())

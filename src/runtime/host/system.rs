@@ -4,10 +4,10 @@ use std::io::{self, Write};
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
-use super::{Address, Fault, HostFunction, Object, Runtime};
+use super::{Address, Fault, Host, Object, Runtime};
 use crate::runtime::Ending;
 
-pub(super) fn find(class: &str, name: &str) -> Option<HostFunction> {
+pub(super) fn find(class: &str, name: &str) -> Option<Host> {
     Some(match (class, name) {
         ("Console", "WriteText") => host!(|rt, text: Option<Object>, is_error: bool| {
             write_text(rt, &text.map(Object::text).unwrap_or_default(), is_error)
@@ -19,11 +19,11 @@ pub(super) fn find(class: &str, name: &str) -> Option<HostFunction> {
 
         ("Environment", "get_ExitCode") => host!(|rt| rt.exit_code.get()),
         ("Environment", "set_ExitCode") => host!(|rt, code: i32| rt.exit_code.set(code)),
-        ("Environment", "Exit") => |rt, slots| rt.end(Ending::Exited(slots[0] as i32)),
-        ("Environment", "FailFast") => |rt, slots| {
+        ("Environment", "Exit") => Host::new(|rt, slots| rt.end(Ending::Exited(slots[0] as i32))),
+        ("Environment", "FailFast") => Host::new(|rt, slots| {
             let message = Object::at(Address(slots[0] as usize)).map(Object::text);
             rt.fatal(&format!("Process terminated. {}", message.unwrap_or_default()))
-        },
+        }),
         ("Environment", "GetEnvironmentVariable") => {
             host!(|_, name: Object| std::env::var(name.text()).ok())
         }

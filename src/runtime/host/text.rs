@@ -2,10 +2,10 @@
 
 use std::hash::BuildHasher;
 
-use super::{Address, HostFunction, Object, Runtime, Thrown, collation};
+use super::{Address, Host, Object, Runtime, Thrown, collation};
 use crate::metadata::Primitive;
 
-pub(super) fn find(class: &str, name: &str, first: Option<Primitive>) -> Option<HostFunction> {
+pub(super) fn find(class: &str, name: &str, first: Option<Primitive>) -> Option<Host> {
     Some(match (class, name) {
         ("String", "Allocate") => {
             host!(|rt, length: i32| rt.new_array(rt.string_table(), length.into())?)
@@ -16,18 +16,18 @@ pub(super) fn find(class: &str, name: &str, first: Option<Primitive>) -> Option<
             string
         }),
         ("String", "Intern") => host!(|rt, text: Object| rt.intern(text.elements().to_vec())),
-        ("String", "GetHashCode") => {
-            host!(|_, text: Object| rustc_hash::FxBuildHasher.hash_one(units(text)) as i32)
-        }
-        ("String", "Equals") => {
-            host!(|_, a: Option<Object>, b: Option<Object>| a == b || a.map(units) == b.map(units))
-        }
-        ("String", "CompareOrdinal") => {
-            host!(|_, a: Option<Object>, b: Option<Object>| match (a, b) {
+        ("String", "Hash") => leaf!(|first: Address, length: i32| -> i32 {
+            rustc_hash::FxBuildHasher.hash_one(first.slice::<u16>(length as usize)) as i32
+        }),
+        ("String", "Equals") => leaf!(|a: Option<Object>, b: Option<Object>| -> i32 {
+            (a == b || a.map(units) == b.map(units)).into()
+        }),
+        ("String", "CompareOrdinal") => leaf!(|a: Option<Object>, b: Option<Object>| -> i32 {
+            match (a, b) {
                 (Some(a), Some(b)) => compare(units(a), units(b)),
                 _ => i32::from(a.is_some()) - i32::from(b.is_some()),
-            })
-        }
+            }
+        }),
         ("String", "Collate") => host!(|_, a: Object, b: Object, ignore_case: bool| {
             collation::compare(&a.text(), &b.text(), ignore_case) as i32
         }),
@@ -37,19 +37,28 @@ pub(super) fn find(class: &str, name: &str, first: Option<Primitive>) -> Option<
         ("String", "Concat") => host!(|rt, parts: Object| concatenate(rt, parts.elements())?),
         ("String", "Find") => host!(|_, text: Object, wanted: Object, start: i32| {
             let (text, wanted) = (units(text), units(wanted));
-            (start..=text.len() as i32)
-                .find(|&at| text[at as usize..].starts_with(wanted))
-                .unwrap_or(-1)
+            let begins_at = |rest: &[u16]| {
+                wanted.is_empty() || rest.first() == wanted.first() && rest.starts_with(wanted)
+            };
+            (start..=text.len() as i32).find(|&at| begins_at(&text[at as usize..])).unwrap_or(-1)
         }),
         ("String", "ToUpper") => host!(|rt, text: Object| map_units(rt, text, to_upper)?),
         ("String", "ToLower") => host!(|rt, text: Object| map_units(rt, text, to_lower)?),
 
-        ("Char", "IsLetter") => host!(|_, unit: u16| character(unit).is_alphabetic()),
-        ("Char", "IsWhiteSpace") => host!(|_, unit: u16| character(unit).is_whitespace()),
-        ("Char", "IsUpper") => host!(|_, unit: u16| character(unit).is_uppercase()),
-        ("Char", "IsLower") => host!(|_, unit: u16| character(unit).is_lowercase()),
-        ("Char", "ToUpper") => host!(|_, unit: u16| to_upper(unit)),
-        ("Char", "ToLower") => host!(|_, unit: u16| to_lower(unit)),
+        ("Char", "UnicodeIsLetter") => {
+            leaf!(|unit: u16| -> i32 { character(unit).is_alphabetic().into() })
+        }
+        ("Char", "UnicodeIsWhiteSpace") => {
+            leaf!(|unit: u16| -> i32 { character(unit).is_whitespace().into() })
+        }
+        ("Char", "UnicodeIsUpper") => {
+            leaf!(|unit: u16| -> i32 { character(unit).is_uppercase().into() })
+        }
+        ("Char", "UnicodeIsLower") => {
+            leaf!(|unit: u16| -> i32 { character(unit).is_lowercase().into() })
+        }
+        ("Char", "UnicodeToUpper") => leaf!(|unit: u16| -> i32 { to_upper(unit).into() }),
+        ("Char", "UnicodeToLower") => leaf!(|unit: u16| -> i32 { to_lower(unit).into() }),
 
         ("Marshal", "PtrToStringUTF8") => host!(|_, text: Address| (!text.is_null()).then(|| {
             let length = (0..).take_while(|&at| text.plus(at).read::<u8>() != 0).count();
@@ -89,7 +98,7 @@ fn concatenate(runtime: &Runtime, parts: &[Option<Object>]) -> Result<Object, Th
     Ok(whole)
 }
 
-fn map_units(runtime: &Runtime, text: Object, map: fn(u16) -> u16) -> Result<Object, Thrown> {
+fn map_units(runtime: &Runtime, text: Object, map: impl Fn(u16) -> u16) -> Result<Object, Thrown> {
     runtime.new_string(&units(text).iter().copied().map(map).collect::<Vec<_>>())
 }
 
@@ -98,11 +107,17 @@ fn character(unit: u16) -> char {
 }
 
 fn to_upper(unit: u16) -> u16 {
-    recase(unit, char::to_uppercase)
+    as_ascii(unit)
+        .map_or_else(|| recase(unit, char::to_uppercase), |it| it.to_ascii_uppercase().into())
 }
 
 fn to_lower(unit: u16) -> u16 {
-    recase(unit, char::to_lowercase)
+    as_ascii(unit)
+        .map_or_else(|| recase(unit, char::to_lowercase), |it| it.to_ascii_lowercase().into())
+}
+
+fn as_ascii(unit: u16) -> Option<u8> {
+    u8::try_from(unit).ok().filter(u8::is_ascii)
 }
 
 /// .NET changes case one unit for one, so `ß` stays.

@@ -9,7 +9,7 @@ use super::precodes::{method_desc, or_end};
 use super::routines::{Entry, Service};
 use super::services::HostCall;
 use crate::contract::{CompiledMethod, Helper, Symbol};
-use crate::runtime::{Fault, Implementation, Runtime, Thrown};
+use crate::runtime::{Fault, Host, Implementation, Runtime, Thrown};
 use crate::stubs::PrecodeKind;
 use crate::types::MethodId;
 
@@ -33,10 +33,11 @@ impl Native<'_> {
         }
         let code = match runtime.implementation(method) {
             Implementation::Throws(fault, message) => Err(runtime.fault_with(fault, &message))?,
-            Implementation::Host(function) => {
+            Implementation::Host(Host { function, leaf }) => {
                 let call = HostCall::new(runtime.types, method, function);
                 self.host_calls.borrow_mut().insert(method, call);
-                let target = Entry::Service(Service::HostCall);
+                let target =
+                    leaf.map_or(self.routines.service(Service::HostCall), <*const ()>::addr);
                 self.stub_precode(runtime, PrecodeKind::Stub, method_desc(method), target).0
             }
             Implementation::Il(body) => {

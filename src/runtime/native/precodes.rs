@@ -111,11 +111,10 @@ impl Native<'_> {
         runtime: &Runtime,
         kind: PrecodeKind,
         secret_param: u64,
-        target: Entry,
+        target: usize,
     ) -> Address {
         let precode = or_end(runtime, self.new_precode(Shape::Stub));
-        let target = self.routines.address(target) as u64;
-        self.data_of(precode).write(StubData::new(kind, secret_param, target));
+        self.data_of(precode).write(StubData::new(kind, secret_param, target as u64));
         precode
     }
 
@@ -126,7 +125,8 @@ impl Native<'_> {
             let data = or_end(runtime, self.space.data(data));
             let target = data.plus(offset_of!(ThisPtrRetBufData, target));
             self.track_slot(target, self.fixup_precode(runtime, method));
-            self.stub_precode(runtime, PrecodeKind::ThisPtrRetBuf, data.0 as u64, Entry::SwapWorker)
+            let worker = self.routines.address(Entry::SwapWorker);
+            self.stub_precode(runtime, PrecodeKind::ThisPtrRetBuf, data.0 as u64, worker)
         })
     }
 

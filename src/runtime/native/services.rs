@@ -2,26 +2,36 @@
 
 use std::io::{self, Write};
 
-use smallvec::SmallVec;
-
 use super::precodes::{method_desc, or_end};
-use super::routines::{Entry, Service};
+use super::routines::Service;
 use super::{Context, Native, layout_of};
 use crate::contract::Helper;
-use crate::contract::convention::{CallLayout, Returning};
+use crate::contract::convention::{Location, Passing, Piece, Reg, Returning};
 use crate::runtime::tables::method_of_handle;
-use crate::runtime::{Address, Fault, HostFunction, Runtime, Thrown};
+use crate::runtime::{Address, Fault, HostFunction, MAX_HOST_ARGUMENTS, Runtime, Thrown};
 use crate::stubs::PrecodeKind;
 use crate::types::{MethodId, Types};
 
 pub(super) struct HostCall {
     function: HostFunction,
-    layout: CallLayout,
+    /// Each argument's register.
+    arguments: Vec<Reg>,
+    result: Option<Piece>,
 }
 
 impl HostCall {
     pub fn new(types: &Types, method: MethodId, function: HostFunction) -> &'static HostCall {
-        Box::leak(Box::new(HostCall { function, layout: layout_of(types, method) }))
+        let layout = layout_of(types, method);
+        let register = |passing: &Passing| match &passing.location {
+            Location::Registers(pieces) => pieces[0].reg,
+            Location::Stack(_) => unreachable!("an internal call has too many arguments"),
+        };
+        let arguments = layout.arguments.iter().map(register).collect();
+        let result = match &layout.result {
+            Returning::Registers(pieces) => pieces.first().copied(),
+            Returning::Buffer(_) => None,
+        };
+        Box::leak(Box::new(HostCall { function, arguments, result }))
     }
 }
 
@@ -61,12 +71,12 @@ impl Native<'_> {
         context: &Context,
         method: MethodId,
     ) -> Result<(), Thrown> {
-        let HostCall { function, layout } = self.host_calls.borrow()[&method];
-        let places = layout.arguments.iter().map(|passing| context.place_of(&passing.location));
-        let result = function(runtime, &places.map(Address::read).collect::<SmallVec<[u64; 8]>>())?;
-        if let Returning::Registers(pieces) = &layout.result
-            && let Some(piece) = pieces.first()
-        {
+        let (call, mut slots) = (self.host_calls.borrow()[&method], [0; MAX_HOST_ARGUMENTS]);
+        for (slot, &register) in slots.iter_mut().zip(&call.arguments) {
+            *slot = context[register].get() as u64;
+        }
+        let result = (call.function)(runtime, &slots)?;
+        if let Some(piece) = call.result {
             context[piece.reg].set(if piece.size <= 4 {
                 result as u32 as usize
             } else {
@@ -88,7 +98,7 @@ impl Native<'_> {
     pub(super) fn native_cell(&self, runtime: &Runtime, method: MethodId) -> Address {
         *self.native_cells.borrow_mut().entry(method).or_insert_with(|| {
             let (kind, import) =
-                (PrecodeKind::PInvokeImport, Entry::Service(Service::ImportNative));
+                (PrecodeKind::PInvokeImport, self.routines.service(Service::ImportNative));
             let precode = self.stub_precode(runtime, kind, method_desc(method), import);
             or_end(runtime, self.space.data(precode))
         })
