@@ -257,6 +257,10 @@ fn unary(op: Unary, ty: Ty, dst: Reg, src: Reg) -> u32 {
     match op {
         Unary::Intrinsic(Intrinsic::Sqrt) => float!(ty; fsqrt dst, src),
         Unary::Intrinsic(Intrinsic::Abs) => float!(ty; fabs dst, src),
+        Unary::Intrinsic(Intrinsic::Floor) => float!(ty; frintm dst, src),
+        Unary::Intrinsic(Intrinsic::Ceiling) => float!(ty; frintp dst, src),
+        Unary::Intrinsic(Intrinsic::Truncate) => float!(ty; frintz dst, src),
+        Unary::Intrinsic(Intrinsic::Round) => float!(ty; frintn dst, src),
         Unary::Neg if ty.is_float() => float!(ty; fneg dst, src),
         Unary::Neg => integer!(ty; neg dst, src),
         Unary::Not => integer!(ty; mvn dst, src),

@@ -184,6 +184,7 @@ impl<'g> Emitter<'g, '_> {
                         self.start_group();
                     }
                 }
+                &Inst::Jump(target) if self.comes_next(target) => {}
                 inst @ (Inst::Epilog { .. }
                 | Inst::FuncletEpilog { .. }
                 | Inst::FuncletProlog(..)) => {
@@ -193,6 +194,17 @@ impl<'g> Emitter<'g, '_> {
                 inst => return Some(inst),
             }
         }
+    }
+
+    /// Whether no instruction stands before the label: a block between may have had only copies,
+    /// which allocation has made needless.
+    fn comes_next(&self, target: Label) -> bool {
+        let later = self.code.steps[self.position..].iter().map(|step| &step.inst);
+        let mut silent = later.take_while(|inst| match inst {
+            Inst::Move { dst, src, .. } => dst == src,
+            inst => matches!(inst, Inst::Label(_)),
+        });
+        silent.any(|inst| matches!(*inst, Inst::Label(label) if label == target))
     }
 
     pub fn step(&self) -> StepId {

@@ -31,11 +31,8 @@ impl<'a> Importer<'_, 'a> {
                 let string = self.pop();
                 Some(self.array_length(string, true))
             }
-            (("Math" | "MathF", "Sqrt"), 1) if ty.is_float() => {
-                Some(self.float_function(Intrinsic::Sqrt, ty))
-            }
-            (("Math" | "MathF", "Abs"), 1) if ty.is_float() => {
-                Some(self.float_function(Intrinsic::Abs, ty))
+            (("Math" | "MathF", name), 1) if ty.is_float() => {
+                Intrinsic::named(name).map(|function| self.float_function(function, ty))
             }
             (("Type", "op_Equality"), 2) => self.compare_types(Relation::Eq),
             (("Type", "op_Inequality"), 2) => self.compare_types(Relation::Ne),

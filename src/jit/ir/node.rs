@@ -196,6 +196,26 @@ pub(in crate::jit) struct Cast {
 pub(in crate::jit) enum Intrinsic {
     Sqrt,
     Abs,
+    Floor,
+    Ceiling,
+    Truncate,
+    /// To the nearest whole number, and from halfway to the even one.
+    Round,
+}
+
+impl Intrinsic {
+    /// From the name of a method of `Math` or `MathF` that takes one float.
+    pub fn named(name: &str) -> Option<Intrinsic> {
+        Some(match name {
+            "Sqrt" => Intrinsic::Sqrt,
+            "Abs" => Intrinsic::Abs,
+            "Floor" => Intrinsic::Floor,
+            "Ceiling" => Intrinsic::Ceiling,
+            "Truncate" => Intrinsic::Truncate,
+            "Round" => Intrinsic::Round,
+            _ => return None,
+        })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -5,6 +5,7 @@
 
 mod addresses;
 mod calls;
+mod casts;
 mod control;
 mod conversions;
 mod division;

@@ -85,7 +85,12 @@ impl Lowering<'_, '_> {
                     [1, 2].map(|index| self.value(self.graph.operand(node, index)));
                 Inst::Select { test, ty, dst, if_true, if_false }
             }
-            Op::Call(_) => return self.call(node, Destination::Register(dst)),
+            Op::Call(_) => match self.as_exact_cast(node) {
+                Some((class, throws)) => {
+                    Inst::Move { ty, dst, src: self.exact_cast(node, class, throws) }
+                }
+                None => return self.call(node, Destination::Register(dst)),
+            },
             Op::CatchArg => {
                 let src = self.convention.integer_arguments[0];
                 Inst::Move { ty, dst, src: src.into() }

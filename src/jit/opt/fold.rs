@@ -57,6 +57,19 @@ fn integer(op: Arith, ty: Ty, a: i64, b: i64) -> Option<i64> {
     })
 }
 
+/// Only what is exact for a float as well, and the same on every processor.
+fn intrinsic(function: Intrinsic, value: f64) -> Option<f64> {
+    match function {
+        Intrinsic::Abs => Some(value.abs()),
+        _ if value.is_nan() => None,
+        Intrinsic::Floor => Some(value.floor()),
+        Intrinsic::Ceiling => Some(value.ceil()),
+        Intrinsic::Truncate => Some(value.trunc()),
+        Intrinsic::Round => Some(value.round_ties_even()),
+        Intrinsic::Sqrt => None,
+    }
+}
+
 /// The value that `bits` stand for in an integer of this storage.
 fn exact(storage: Storage, bits: i64) -> i128 {
     let ty = Ty::of_storage(storage);
@@ -114,9 +127,10 @@ impl Graph<'_> {
             }
             (Op::Neg, &[value]) => self.as_int(value).map(|value| Op::Int(value.wrapping_neg())),
             (Op::Not, &[value]) => self.as_int(value).map(|value| Op::Int(!value)),
-            (Op::Intrinsic(Intrinsic::Abs), &[value]) => {
-                self.as_float(value).map(|value| Op::Float(value.abs().to_bits()))
-            }
+            (Op::Intrinsic(function), &[value]) => self
+                .as_float(value)
+                .and_then(|value| intrinsic(function, value))
+                .map(|result| Op::Float(result.to_bits())),
             (Op::Cast(cast), &[value]) => match self.cast_constant(cast, value) {
                 None => return self.simplify_cast(id, cast, value),
                 constant => constant,

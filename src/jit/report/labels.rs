@@ -2,7 +2,7 @@
 
 use crate::contract::{Helper, Symbol};
 use crate::il::Relation;
-use crate::jit::ir::{Arith, Callee, Flags, Graph, Intrinsic, JumpKind, LocalId, Op, Tail, Ty};
+use crate::jit::ir::{Arith, Callee, Flags, Graph, JumpKind, LocalId, Op, Tail, Ty};
 use crate::listing::NodeId;
 
 impl Arith {
@@ -157,8 +157,7 @@ impl Graph<'_> {
                 let from = spell(self[node.operands[0]].ty.widened(), cast.from_unsigned);
                 format!("{to} <- {from}{}", if cast.checked { " ovfl" } else { "" })
             }
-            Op::Intrinsic(Intrinsic::Sqrt) => "sqrt".into(),
-            Op::Intrinsic(Intrinsic::Abs) => "abs".into(),
+            Op::Intrinsic(function) => format!("{function:?}").to_lowercase(),
             Op::InitClass(class) => {
                 format!("help {} for {}", Helper::InitClass.name(), types.name(class))
             }

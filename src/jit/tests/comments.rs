@@ -204,3 +204,46 @@ fn a_volatile_access_has_a_barrier_only_where_memory_is_weakly_ordered() {
     assert_explained(&arm64, &expected);
     assert!(commented_lines(&optimised(il)).iter().all(|line| !line.contains("volatile")));
 }
+
+#[test]
+fn a_sealed_class_needs_one_comparison() {
+    explained(
+        "string F(object o) { ldarg o isinst string ret }",
+        &[
+            ("test", "null stays null"),
+            ("cmp qword ptr [", "type test for System.String"),
+            ("xor", "the result is null"),
+        ],
+    );
+    explained(
+        "string F(object o) { ldarg o castclass string ret }",
+        &[
+            ("cmp qword ptr [", "cast to System.String"),
+            ("call CORINFO_HELP_CHKCASTCLASS", "throw InvalidCastException"),
+        ],
+    );
+    explained(
+        "object F(object o) { ldarg o isinst Animal ret }",
+        &[("call CORINFO_HELP_ISINSTANCEOFCLASS", "type test for Animal")],
+    );
+}
+
+#[test]
+fn rounding_is_one_instruction() {
+    for (name, x64, label, arm64) in [
+        ("Floor", 9, "round down", "frintm"),
+        ("Ceiling", 10, "round up", "frintp"),
+        ("Truncate", 11, "round toward zero", "frintz"),
+        ("Round", 4, "round to nearest", "frintn"),
+    ] {
+        let method = format!(
+            "float64 F(float64 x) {{ ldarg x call float64 System.Math::{name}(float64) ret }}"
+        );
+        explained(&method, &[(&format!("vroundsd xmm0, xmm0, xmm0, {x64}"), label)]);
+        let options = options(Target::Arm64, Opt::Full);
+        assert!(has_instruction(
+            &listing_with(&format!(".method static {method}"), &options),
+            arm64
+        ));
+    }
+}

@@ -147,3 +147,16 @@ fn branches_are_short_exactly_as_far_as_a_byte_reaches() {
     // Each store is two bytes.
     assert_eq!([first_jump(63), first_jump(64)], [2, 6]);
 }
+
+#[test]
+fn no_jump_leads_to_the_next_instruction() {
+    let listing = optimised(
+        ".method static int32 F(int32 n) { .locals init (int32 sum, int32 x)
+            again: ldarg n ldc.i4 500 sub stloc x
+            ldloc x ldc.i4.0 bge keep  ldloc x neg br add
+            keep: ldloc x
+            add: ldloc sum add stloc sum
+            ldarg n ldc.i4.1 sub dup starg n brtrue again  ldloc sum ret }",
+    );
+    assert!(has_instruction(&listing, "neg") && !has_instruction(&listing, "jmp"));
+}

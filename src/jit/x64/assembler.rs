@@ -119,6 +119,7 @@ fn build(code: Code, operands: &[Arg]) -> Result<Instruction, IcedError> {
         [Reg(a), Reg(b), Reg(c)] => Instruction::with3(code, a, b, c),
         [Reg(a), Reg(b), Imm(c)] => Instruction::with3(code, a, b, c),
         [Reg(a), Reg(b), Mem(c)] => Instruction::with3(code, a, b, c),
+        [Reg(a), Reg(b), Reg(c), Imm(d)] => Instruction::with4(code, a, b, c, d),
         _ => unreachable!("{code:?} has no form with these operands"),
     }
 }

@@ -349,6 +349,7 @@ impl Assembler<'_, '_, '_> {
             Unary::Intrinsic(Intrinsic::Abs) => {
                 (VEX_Vandps_xmm_xmm_xmmm128, self.data(Data::Mask(!sign_bits)))
             }
+            Unary::Intrinsic(rounding) => return self.round(rounding, ty, dst, src),
             Unary::Neg if ty.is_float() => {
                 (VEX_Vxorps_xmm_xmm_xmmm128, self.data(Data::Mask(sign_bits)))
             }
@@ -360,6 +361,19 @@ impl Assembler<'_, '_, '_> {
             }
         };
         self.emit(code, &[reg(dst, ty), reg(src, ty), last]);
+    }
+
+    /// The modes are the ones that RyuJIT uses.
+    fn round(&mut self, rounding: Intrinsic, ty: Ty, dst: VReg, src: VReg) {
+        let (mode, step) = match rounding {
+            Intrinsic::Floor => (9, ConversionStep::RoundDown),
+            Intrinsic::Ceiling => (10, ConversionStep::RoundUp),
+            Intrinsic::Truncate => (11, ConversionStep::RoundTowardZero),
+            _ => (4, ConversionStep::RoundToNearest),
+        };
+        self.emitter.note(|_| ObjectNote::Conversion(step));
+        let codes = [VEX_Vroundss_xmm_xmm_xmmm32_imm8, VEX_Vroundsd_xmm_xmm_xmmm64_imm8];
+        self.emit(sized(ty, codes), &[reg(dst, ty), reg(src, ty), reg(src, ty), Arg::Imm(mode)]);
     }
 
     fn convert(&mut self, from: Storage, to: Storage, dst: VReg, src: VReg) {

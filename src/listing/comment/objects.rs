@@ -72,6 +72,10 @@ pub(crate) enum ObjectNote {
         ty: Name,
         throws: bool,
     },
+    ExactCast {
+        ty: Name,
+        step: ExactCastStep,
+    },
     Unbox {
         ty: Name,
     },
@@ -91,7 +95,7 @@ pub(crate) enum HandleKind {
     VarargCookie,
 }
 
-/// Parts of the numeric conversions that x64 has no one instruction for.
+/// Parts of numeric conversions whose x64 instructions do not speak for themselves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum ConversionStep {
     Truncate,
@@ -102,6 +106,19 @@ pub(crate) enum ConversionStep {
     Double,
     Index,
     Dividend,
+    RoundDown,
+    RoundUp,
+    RoundTowardZero,
+    RoundToNearest,
+}
+
+/// Parts of a cast or a type test that needs no helper, because nothing derives from the type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ExactCastStep {
+    Null,
+    Compare { throws: bool },
+    GiveNull,
+    Throw,
 }
 
 impl ObjectNote {
@@ -124,6 +141,7 @@ impl ObjectNote {
             ArrayStore
             | ElementAddress { .. }
             | Cast { .. }
+            | ExactCast { .. }
             | Unbox { .. }
             | TypedRefValue { .. }
             | Conversion(_) => CommentKind::Cast,
@@ -245,12 +263,30 @@ impl ObjectNote {
                 if *throws { "cast to" } else { "type test for" },
                 if *throws { "throws InvalidCastException" } else { "null" }
             ),
+            Self::ExactCast { ty, step } => step.text(ty),
             Self::Unbox { ty } => format!(
                 "unbox {ty}\nThe helper checks that the object is a boxed {ty}. If not, it throws \
                  InvalidCastException."
             ),
             Self::TypedRefValue { ty } => format!("check that the typedref points at type {ty}"),
             Self::Conversion(step) => step.text().into(),
+        }
+    }
+}
+
+impl ExactCastStep {
+    fn text(self, ty: &str) -> String {
+        match self {
+            Self::Null => "null stays null\nIt has no MethodTable to look at.".into(),
+            Self::Compare { throws } => format!(
+                "{} {ty}\nNothing can derive from {ty}, so one comparison of the object's \
+                 MethodTable decides.",
+                if throws { "cast to" } else { "type test for" }
+            ),
+            Self::GiveNull => format!("it is not of type {ty}: the result is null"),
+            Self::Throw => format!(
+                "throw InvalidCastException\nThe object is not of type {ty}, so the helper throws."
+            ),
         }
     }
 }
@@ -267,6 +303,13 @@ impl ConversionStep {
             }
             Self::SaturateHigh => "too large: saturate to MaxValue",
             Self::SaturateLow => "NaN, or negative for an unsigned type: the result is 0",
+            Self::RoundDown => "round down\nThe last operand is the rounding mode.",
+            Self::RoundUp => "round up\nThe last operand is the rounding mode.",
+            Self::RoundTowardZero => "round toward zero\nThe last operand is the rounding mode.",
+            Self::RoundToNearest => {
+                "round to nearest\nMode 4 is the processor's current one, which .NET leaves at the \
+                 nearest whole number, and from halfway the even one."
+            }
             Self::Halve => {
                 "uint64 to float\nx64 converts only signed integers. A value with its top bit set \
                  is halved, keeping the lowest bit so that it rounds the same, and doubled afterwards."
