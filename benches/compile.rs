@@ -13,6 +13,7 @@ use support::{best_of, build, dotnet, folder_from, jitview, output_of};
 
 const LIBRARY: &str = "System.Linq.Expressions";
 const RUNS: usize = 5;
+const ROUNDS: usize = 25;
 
 fn main() {
     let scratch = tempfile::tempdir().unwrap();
@@ -33,13 +34,15 @@ fn our_rate(file: &Path, comments: &[&str]) -> f64 {
     report["compiled"].as_f64().unwrap() / report["seconds"].as_f64().unwrap()
 }
 
-/// The best of each. They take turns, because a shared machine's speed drifts.
-fn best_rates<const COUNT: usize>(rates: [&dyn Fn() -> f64; COUNT]) -> [f64; COUNT] {
-    let mut best = [0.0; COUNT];
-    for _ in 0..2 * RUNS {
-        best.iter_mut().zip(rates).for_each(|(best, rate)| *best = rate().max(*best));
-    }
-    best
+/// A row for each round. They take turns, because a shared machine's speed drifts.
+fn rates_in_turn<const COUNT: usize>(rates: [&dyn Fn() -> f64; COUNT]) -> Vec<[f64; COUNT]> {
+    (0..ROUNDS).map(|_| rates.map(|rate| rate())).collect()
+}
+
+fn median<Round>(rounds: &[Round], figure: impl Fn(&Round) -> f64) -> f64 {
+    let mut figures: Vec<_> = rounds.iter().map(figure).collect();
+    figures.sort_by(f64::total_cmp);
+    figures[figures.len() / 2]
 }
 
 fn throughput(framework: &Path, scratch: &Path) {
@@ -55,16 +58,17 @@ fn throughput(framework: &Path, scratch: &Path) {
         methods.parse::<f64>().unwrap() / seconds.parse::<f64>().unwrap()
     };
     let library = framework.join(format!("{LIBRARY}.dll"));
-    let [theirs, plain, commented] = best_rates([&prepare, &|| our_rate(&library, &[]), &|| {
+    let rounds = rates_in_turn([&prepare, &|| our_rate(&library, &[]), &|| {
         our_rate(&library, &["--comments"])
     }]);
+    let [theirs, plain, commented] = [0, 1, 2].map(|which| median(&rounds, |rates| rates[which]));
     println!(
-        "{LIBRARY}: {plain:.0} methods a second, RyuJIT {theirs:.0}: {:.1} times as fast",
-        plain / theirs
+        "{LIBRARY}: {plain:.0} methods a second, RyuJIT {theirs:.0}: {:.2} times as fast",
+        median(&rounds, |[theirs, plain, _]| plain / theirs)
     );
     println!(
         "with comments: {commented:.0} methods a second: {:.0}% more time",
-        (plain / commented - 1.0) * 100.0
+        median(&rounds, |[_, plain, commented]| (plain / commented - 1.0) * 100.0)
     );
 }
 
@@ -94,7 +98,7 @@ fn scaling(scratch: &Path) {
     let seconds = |parts| {
         let file = scratch.join("long.il");
         fs::write(&file, long_method(parts)).unwrap();
-        2.0 / best_rates([&|| our_rate(&file, &[])])[0]
+        2.0 / median(&rates_in_turn([&|| our_rate(&file, &[])]), |&[rate]| rate)
     };
     let (short, long) = (seconds(200), seconds(2000));
     println!(
