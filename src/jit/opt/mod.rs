@@ -17,7 +17,7 @@ mod tail_calls;
 mod values;
 
 use super::flow::{Flow, order_blocks, weigh_and_order};
-use super::ir::{Flags, Graph, JumpKind, Op, Ty};
+use super::ir::{Flags, Graph, JumpKind, Node, Op, Ty};
 use super::locals::LiveAtEdges;
 use crate::listing::comment::{Name, OptNote};
 use crate::listing::{NodeId, Phase};
@@ -32,7 +32,6 @@ const MAX_LOCALS_TIMES_BLOCKS: usize = 50_000_000;
 pub(super) fn obstacle(graph: &Graph, flow: Option<Flow>) -> Option<&'static str> {
     let declines =
         graph.types.method(graph.method()).impl_flags & method_impl::NO_OPTIMIZATION != 0;
-    let variables = graph.body.args.len() + graph.body.locals.len();
     let mut loops = flow.iter().flat_map(|flow| &flow.loops);
     candidate::first_that_applies(&[
         (declines, "it is marked NoOptimization"),
@@ -42,10 +41,27 @@ pub(super) fn obstacle(graph: &Graph, flow: Option<Flow>) -> Option<&'static str
             "its control flow is too tangled to analyse",
         ),
         (
-            variables * graph.order.len() > MAX_LOCALS_TIMES_BLOCKS,
-            "its variables times its blocks come to more than 50 million",
+            has_too_much_live(graph),
+            "its variables times its branches and calls come to more than 50 million",
         ),
     ])
+}
+
+/// Counts each place where inlining or lowering may yet split a block.
+fn has_too_much_live(graph: &Graph) -> bool {
+    let Graph { body, nodes, locals, order, .. } = graph;
+    if locals.len() * nodes.len() <= MAX_LOCALS_TIMES_BLOCKS {
+        return false;
+    }
+    let may_branch = |node: &&Node| match node.op {
+        Op::Binary(op) => op.is_division(),
+        Op::Cast(cast) => cast.from_unsigned && node.ty.is_float(),
+        op => matches!(op, Op::Call(_) | Op::InitClass(_)),
+    };
+    let stacks = body.instructions.iter().filter_map(|instruction| instruction.stack);
+    let deepest = stacks.map(|stack| body.stacks.depth(stack)).max().unwrap_or(0);
+    let variables = body.args.len() + body.locals.len() + deepest as usize;
+    variables * (order.len() + nodes.iter().filter(may_branch).count()) > MAX_LOCALS_TIMES_BLOCKS
 }
 
 /// Calls `after` at the end of each phase.

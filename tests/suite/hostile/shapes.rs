@@ -23,6 +23,17 @@ fn main_with(body: &str) -> String {
     )
 }
 
+/// `count` locals that stay live while `step` runs twice as many times.
+fn live_across(count: usize, step: &str) -> String {
+    main_with(&format!(
+        ".locals init ({}) {} {} ldarg.0 {} ret",
+        list(count, |_| "int32".into()),
+        each(count, |i| format!("ldarg.0 call int32 Next(int32) stloc {i}\n")),
+        step.repeat(2 * count),
+        each(count, |i| format!("ldloc {i} add\n")),
+    ))
+}
+
 const fn shape(name: &'static str, size: usize, text: fn(usize) -> String) -> Shape {
     Shape { name, size, text }
 }
@@ -222,6 +233,11 @@ pub const ACCEPTED: &[Shape] = &[
             each(n, |i| format!("ldarg.0 call int32 Next(int32) stloc {i}\n")),
             each(n, |i| format!("ldloc {i} add\n"))
         ))
+    }),
+    shape("locals and casts", 20_000, |n| live_across(n, "ldarg.1 castclass string starg 1\n")),
+    shape("locals and inlined branches", 20_000, |n| {
+        live_across(n, "ldarg.0 call int32 Sign(int32) starg 0\n")
+            + ".method static int32 Sign(int32) { ldarg.0 brtrue.s set ldarg.0 ret set: ldc.i4.1 ret }"
     }),
     shape("locals and branches", 20_000, |n| {
         main_with(&format!(
