@@ -1,7 +1,7 @@
 //! Decides which locals may have registers, and which something may read before it writes.
 
 use super::flow::Ranked;
-use super::ir::{BlockId, Exit, Flags, Graph, Node, Op};
+use super::ir::{Arith, BlockId, Exit, Flags, Graph, Local, Node, Op, Ty};
 use super::liveness::{Edges, LiveSets, Liveness};
 use crate::listing::NodeId;
 use crate::listing::comment::InMemory;
@@ -11,6 +11,8 @@ pub(super) struct Usage {
     pub references: Vec<u32>,
     /// Whether its value on entry may be read.
     pub read_first: Vec<bool>,
+    /// Whether it is an int32 whose register would always have its upper half clear.
+    pub is_zero_extended: Vec<bool>,
 }
 
 /// By local.
@@ -76,6 +78,17 @@ impl Graph<'_> {
         liveness.solve(&predecessors)
     }
 
+    /// Whether the node's last instruction writes a 32-bit register, which on both targets clears
+    /// the upper half. An argument, a call's result or a narrowed long may have anything there.
+    pub(super) fn clears_upper_half(&self, node: NodeId) -> bool {
+        use Arith::*;
+        self[node].ty.widened() == Ty::Int
+            && matches!(
+                self[node].op,
+                Op::Int(_) | Op::Ind | Op::ArrLength | Op::Binary(Add | Sub | Mul | And | Or | Xor)
+            )
+    }
+
     /// Whether the node is a store that leaves nothing of a local's old value.
     pub(super) fn overwrites(&self, node: &Node) -> bool {
         match node.op {
@@ -102,7 +115,12 @@ impl Graph<'_> {
 pub(super) fn classify(graph: &mut Graph, live: Option<LiveAtEdges>) -> Usage {
     let count = graph.locals.len();
     let (mut references, mut in_parts) = (vec![0; count], vec![false; count]);
+    let is_own_int = |local: &Local| local.ty == Ty::Int && !local.is_argument();
+    let mut is_zero_extended: Vec<_> = graph.locals.iter().map(is_own_int).collect();
     for statement in graph.statements() {
+        if let Some(local) = graph[statement].op.stored_local() {
+            is_zero_extended[local.index()] &= graph.clears_upper_half(graph.operand(statement, 0));
+        }
         graph.walk(statement, &mut |_, node| {
             if let Some(local) = node.op.local() {
                 references[local.index()] += 1;
@@ -112,7 +130,7 @@ pub(super) fn classify(graph: &mut Graph, live: Option<LiveAtEdges>) -> Usage {
     }
     let Some(LiveAtEdges { on_entry: read_first, shared_with_handlers: shared }) = live else {
         graph.locals.iter_mut().for_each(|local| local.in_memory = Some(InMemory::Unoptimised));
-        return Usage { references, read_first: vec![true; count] };
+        return Usage { references, read_first: vec![true; count], is_zero_extended };
     };
     for (index, local) in graph.locals.iter_mut().enumerate() {
         let reasons = [
@@ -123,6 +141,7 @@ pub(super) fn classify(graph: &mut Graph, live: Option<LiveAtEdges>) -> Usage {
         ];
         let reason = reasons.into_iter().find_map(|(applies, reason)| applies.then_some(reason));
         local.in_memory = local.in_memory.or(reason);
+        is_zero_extended[index] &= local.starts_zero || !read_first[index];
     }
-    Usage { references, read_first }
+    Usage { references, read_first, is_zero_extended }
 }

@@ -18,7 +18,7 @@ const BLOCK_SIZE: usize = 32 << 10;
 const GRANULE: usize = 16;
 /// Up to here, there are cells of every multiple of the granule.
 pub(super) const QUICK_SIZE: usize = 256;
-const LARGEST_CELL: usize = BLOCK_SIZE / 4;
+const LARGEST_CELL: usize = BLOCK_SIZE / 4 - GRANULE;
 const SIZE_CLASSES: usize = LARGEST_CELL / GRANULE + 1;
 /// At least this much is allocated between two collections; more, if more than this is live.
 const MIN_BUDGET: usize = 8 << 20;
@@ -83,11 +83,16 @@ pub(super) enum Effort {
     UsingReserve,
 }
 
-/// Larger cells come in steps of an eighth, which bounds the number of partly filled blocks.
+/// Larger cells come in steps of an eighth, which bounds the number of partly filled blocks. Each
+/// is one granule short of its step, or the same element of many arrays would fall in the same few
+/// sets of the processor's cache.
 #[inline(always)]
 fn cell_size(size: usize) -> usize {
-    let step = if size <= QUICK_SIZE { GRANULE } else { size.next_power_of_two() / 16 };
-    (size + step - 1) & !(step - 1)
+    if size <= QUICK_SIZE {
+        return size.next_multiple_of(GRANULE);
+    }
+    let step = (size + GRANULE).next_power_of_two() / 16;
+    (size + GRANULE).next_multiple_of(step) - GRANULE
 }
 
 impl Heap {

@@ -270,7 +270,10 @@ impl Types {
     pub fn argument_types(&self, method: MethodId) -> Vec<TypeId> {
         let signature = self.signature(method);
         let this = signature.has_this.then(|| self.this_type(self.method(method).owner));
-        [this.as_slice(), &signature.params].concat()
+        let mut arguments = Vec::with_capacity(signature.params.len() + 1);
+        arguments.extend(this);
+        arguments.extend_from_slice(&signature.params);
+        arguments
     }
 
     /// The name of an argument, counted as `ldarg` does.

@@ -54,11 +54,12 @@ pub(super) fn link(mut emitter: Emitter, backend: &dyn Backend) -> Result<Linked
     let mut bytes = Vec::with_capacity(data_start as usize + data.len());
     linked.method.il_map.reserve(linked.descriptors.len());
     linked.method.relocations.reserve(2 * emitter.graph.calls.len());
+    let end = |descriptor: &Descriptor| descriptor.start as usize + usize::from(descriptor.length);
+    for run in linked.descriptors.chunk_by(|a, b| end(a) == b.start as usize) {
+        bytes.extend_from_slice(&emitter.bytes[run[0].start as usize..end(&run[run.len() - 1])]);
+    }
     for (index, descriptor) in linked.descriptors.iter().enumerate() {
         let offset = linked.offsets[index];
-        bytes.extend_from_slice(
-            &emitter.bytes[descriptor.start as usize..][..descriptor.length.into()],
-        );
         match descriptor.fixup {
             Fixup::Symbol { at, kind, symbol } => {
                 linked.method.relocations.push(Relocation {

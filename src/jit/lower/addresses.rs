@@ -132,6 +132,15 @@ impl Lowering<'_, '_> {
         self.indexed(base, index, scale)
     }
 
+    /// Whether an int32's register can serve as a 64-bit index as it is.
+    fn is_zero_extended(&self, node: NodeId) -> bool {
+        self.optimise
+            && match self.graph.as_local(node) {
+                Some(local) => self.usage.is_zero_extended.get(local.index()) == Some(&true),
+                None => self.graph.clears_upper_half(node),
+            }
+    }
+
     fn element(&mut self, array: NodeId, index: NodeId, size: u32) -> Address {
         let elements = Address::at(self.value(array), object::ARRAY_ELEMENTS);
         if let Some(constant) = self.immediate(index) {
@@ -139,7 +148,7 @@ impl Lowering<'_, '_> {
             return self.displaced(elements, i64::from(constant) * i64::from(size));
         }
         let mut wide = self.value(index);
-        if !self.graph[index].ty.is_wide() {
+        if !self.graph[index].ty.is_wide() && !self.is_zero_extended(index) {
             let (src, dst) = (wide, self.fresh(Ty::Long));
             let widen = Inst::Convert { from: Storage::U32, to: Storage::U64, dst, src };
             self.explained(widen, |_| ObjectNote::Conversion(ConversionStep::Index));

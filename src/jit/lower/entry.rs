@@ -6,7 +6,6 @@ use crate::contract::convention::{Location, Passing, Reg, Returning};
 use crate::contract::{Helper, Symbol};
 use crate::il::{Condition, Relation};
 use crate::jit::ir::{Callee, Exit, LocalId, Origin, Ty};
-use crate::jit::locals::Usage;
 use crate::jit::machine::{Address, Anchor, Base, Home, Inst, Operand, SlotKind, StepId, VReg};
 use crate::listing::NodeId;
 use crate::listing::comment::{
@@ -18,7 +17,8 @@ const FEW_CALLS: usize = 2;
 
 impl Lowering<'_, '_> {
     /// Gives the prolog's node.
-    pub(super) fn prolog(&mut self, usage: &Usage) -> Vec<NodeId> {
+    pub(super) fn prolog(&mut self) -> Vec<NodeId> {
+        let usage = self.usage;
         self.graph.origin = Origin::default();
         self.node = self.step_node(&"PROLOG");
         self.emit(Inst::Prolog);

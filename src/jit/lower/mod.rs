@@ -65,6 +65,7 @@ pub(super) fn lower(
         own_layout: traits.convention.lay_out(types, has_this, &arguments, body.result),
         block: graph.order[0],
         graph,
+        usage,
         backend,
         traits,
         convention: traits.convention,
@@ -87,12 +88,13 @@ pub(super) fn lower(
     if lowering.graph.notes.is_some() {
         lowering.code.notes.reserve(lowering.graph.nodes.len() / 3);
     }
-    lowering.method(usage);
+    lowering.method();
     (lowering.code, lowering.fates)
 }
 
 struct Lowering<'g, 'a> {
     graph: &'g mut Graph<'a>,
+    usage: &'g Usage,
     backend: &'static dyn Backend,
     traits: &'static Traits,
     convention: &'static Convention,
@@ -119,7 +121,7 @@ struct Lowering<'g, 'a> {
 }
 
 impl Lowering<'_, '_> {
-    fn method(&mut self, usage: &Usage) {
+    fn method(&mut self) {
         let table_base = self.label();
         debug_assert_eq!(table_base, Code::TABLE_BASE);
         for index in 0..self.graph.blocks.len() {
@@ -130,7 +132,7 @@ impl Lowering<'_, '_> {
                 self.handler_labels.insert(clause, label);
             }
         }
-        let mut preamble = self.prolog(usage);
+        let mut preamble = self.prolog();
         self.emit(Inst::Label(table_base));
         preamble.extend(self.pinvoke_prolog());
         let room = Vec::with_capacity(self.graph.order.len());

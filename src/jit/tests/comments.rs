@@ -247,3 +247,15 @@ fn rounding_is_one_instruction() {
         ));
     }
 }
+
+#[test]
+fn an_index_is_widened_only_if_its_upper_half_may_be_set() {
+    let is_widened = |index: &str| {
+        let listing = optimised(&format!(
+            ".method static int32 F(int32[] a, int32 i, int64 wide) {{ ldarg a {index} ldelem.i4 ret }}"
+        ));
+        commented_lines(&listing).iter().any(|line| line.contains("widen the index"))
+    };
+    assert!(is_widened("ldarg i") && is_widened("ldarg wide conv.i4"));
+    assert!(!is_widened("ldarg i ldc.i4.1 add"));
+}
