@@ -35,8 +35,8 @@ fn our_rate(file: &Path, comments: &[&str]) -> f64 {
 }
 
 /// A row for each round. They take turns, because a shared machine's speed drifts.
-fn rates_in_turn<const COUNT: usize>(rates: [&dyn Fn() -> f64; COUNT]) -> Vec<[f64; COUNT]> {
-    (0..ROUNDS).map(|_| rates.map(|rate| rate())).collect()
+fn in_turn<const COUNT: usize>(measures: [&dyn Fn() -> f64; COUNT]) -> Vec<[f64; COUNT]> {
+    (0..ROUNDS).map(|_| measures.map(|measure| measure())).collect()
 }
 
 fn median<Round>(rounds: &[Round], figure: impl Fn(&Round) -> f64) -> f64 {
@@ -58,9 +58,8 @@ fn throughput(framework: &Path, scratch: &Path) {
         methods.parse::<f64>().unwrap() / seconds.parse::<f64>().unwrap()
     };
     let library = framework.join(format!("{LIBRARY}.dll"));
-    let rounds = rates_in_turn([&prepare, &|| our_rate(&library, &[]), &|| {
-        our_rate(&library, &["--comments"])
-    }]);
+    let rounds =
+        in_turn([&prepare, &|| our_rate(&library, &[]), &|| our_rate(&library, &["--comments"])]);
     let [theirs, plain, commented] = [0, 1, 2].map(|which| median(&rounds, |rates| rates[which]));
     println!(
         "{LIBRARY}: {plain:.0} methods a second, RyuJIT {theirs:.0}: {:.2} times as fast",
@@ -95,17 +94,18 @@ fn long_method(parts: usize) -> String {
 }
 
 fn scaling(scratch: &Path) {
-    let seconds = |parts| {
-        let file = scratch.join("long.il");
+    let [short, long] = [200, 2000].map(|parts| {
+        let file = scratch.join(format!("{parts}.il"));
         fs::write(&file, long_method(parts)).unwrap();
-        2.0 / median(&rates_in_turn([&|| our_rate(&file, &[])]), |&[rate]| rate)
-    };
-    let (short, long) = (seconds(200), seconds(2000));
+        // The file has two methods.
+        move || 2.0 / our_rate(&file, &[])
+    });
+    let rounds = in_turn([&short, &long]);
     println!(
         "a method of 200 loops: {:.1} ms; of 2,000: {:.1} ms, {:.1} times as long",
-        short * 1e3,
-        long * 1e3,
-        long / short
+        median(&rounds, |[short, _]| short * 1e3),
+        median(&rounds, |[_, long]| long * 1e3),
+        median(&rounds, |[short, long]| long / short)
     );
 }
 

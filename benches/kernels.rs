@@ -12,7 +12,7 @@ use std::{env, fs};
 
 use support::{best_of, build, dotnet, folder_from, jitview, output_of};
 
-const RUNS: usize = 2;
+const RUNS: usize = 3;
 const COMPILED_ROUNDS: u32 = 30;
 const INTERPRETED_ROUNDS: u32 = 3;
 

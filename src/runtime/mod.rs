@@ -33,7 +33,7 @@ use crate::types::{MethodId, TypeId, Types};
 
 pub(crate) use ending::Ending;
 pub(crate) use exceptions::{Fault, StackFrame, Thrown};
-pub(crate) use host::{Host, HostFunction, MAX_HOST_ARGUMENTS, format_float, host_function};
+pub(crate) use host::{Host, HostFunction, format_float, host_function};
 pub(crate) use launch::{Start, split_words};
 pub(crate) use memory::{Address, Object, Region};
 pub(crate) use native_call::NativeCall;

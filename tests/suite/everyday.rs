@@ -2,9 +2,11 @@
 
 use std::fs;
 use std::path::Path;
+use std::process::Command;
 
 use crate::support::{
-    Folder, check_each, dotnet, dotnet_root, files_under, in_checkout, run, stdout_of,
+    Folder, check_each, dotnet, dotnet_root, files_under, in_checkout, jitview, jitview_under_qemu,
+    run, stdout_of,
 };
 
 const USINGS: &str = "global using System; global using System.Collections.Generic;
@@ -19,6 +21,16 @@ const ENGINES: [&str; 3] = ["--engine interp", "--engine jit --opt min", "--engi
 #[test]
 #[ignore = "needs .NET"]
 fn programs_print_what_dotnet_prints() {
+    compare_with_dotnet(jitview);
+}
+
+#[test]
+#[ignore = "needs .NET, qemu and JITVIEW_ARM64"]
+fn programs_print_what_dotnet_prints_under_qemu() {
+    compare_with_dotnet(jitview_under_qemu);
+}
+
+fn compare_with_dotnet(binary: fn() -> Command) {
     let mut compilers = files_under(&dotnet_root().join("sdk"), "dll").into_iter();
     let compiler = compilers.rfind(|file| file.ends_with("bincore/csc.dll")).unwrap();
     let pack = files_under(&dotnet_root().join("packs/Microsoft.NETCore.App.Ref"), "dll");
@@ -39,7 +51,8 @@ fn programs_print_what_dotnet_prints() {
         }
         let expected = on_dotnet(&folder.path("a.dll"));
         ENGINES.iter().try_for_each(|engine| {
-            let outcome = run(folder.jitview().args(["run", "a.dll"]).args(engine.split(' ')));
+            let outcome =
+                run(binary().arg("run").arg(folder.path("a.dll")).args(engine.split(' ')));
             if outcome.status == Some(0) && outcome.stdout == expected {
                 return Ok(());
             }

@@ -45,7 +45,7 @@ pub(crate) use number_format::format_float;
 pub(crate) type HostFunction = fn(&Runtime, &[u64]) -> Result<u64, Thrown>;
 
 /// So many fit in registers on every target.
-pub(crate) const MAX_HOST_ARGUMENTS: usize = 6;
+pub(super) const MAX_HOST_ARGUMENTS: usize = 6;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Host {

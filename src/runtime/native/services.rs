@@ -7,8 +7,9 @@ use super::routines::Service;
 use super::{Context, Native, layout_of};
 use crate::contract::Helper;
 use crate::contract::convention::{Location, Passing, Piece, Reg, Returning};
+use crate::runtime::host::MAX_HOST_ARGUMENTS;
 use crate::runtime::tables::method_of_handle;
-use crate::runtime::{Address, Fault, HostFunction, MAX_HOST_ARGUMENTS, Runtime, Thrown};
+use crate::runtime::{Address, Fault, HostFunction, Runtime, Thrown};
 use crate::stubs::PrecodeKind;
 use crate::types::{MethodId, Types};
 
