@@ -10,6 +10,7 @@ public sealed partial class String
 {
     [MethodImpl(InternalCall)] static extern int Collate(string a, string b, bool ignoreCase);
     [MethodImpl(InternalCall)] extern int Find(string value, int startIndex);
+    [MethodImpl(InternalCall)] static extern int FindUnit(ref char first, int length, char value);
 
     static bool IgnoresCase(StringComparison comparison) => ((int)comparison & 1) != 0;
     static string Fold(string text, StringComparison comparison) => IgnoresCase(comparison) ? text?.ToUpper() : text;
@@ -42,14 +43,23 @@ public sealed partial class String
     public bool EndsWith(char value) => Length > 0 && this[Length - 1] == value;
     public bool StartsWith(string value) => StartsWith(value, StringComparison.Ordinal);
     public bool EndsWith(string value) => EndsWith(value, StringComparison.Ordinal);
-    public bool StartsWith(string value, StringComparison comparisonType) => Required(value).Length <= Length && value.Equals(this[..value.Length], comparisonType);
-    public bool EndsWith(string value, StringComparison comparisonType) => Required(value).Length <= Length && value.Equals(this[^value.Length..], comparisonType);
+    public bool StartsWith(string value, StringComparison comparisonType) => Required(value).Length <= Length && HasAt(0, value, comparisonType);
+    public bool EndsWith(string value, StringComparison comparisonType) => Required(value).Length <= Length && HasAt(Length - value.Length, value, comparisonType);
+
+    bool HasAt(int start, string value, StringComparison comparison)
+    {
+        if (IgnoresCase(comparison)) return value.Equals(Substring(start, value.Length), comparison);
+        for (int i = 0; i < value.Length; i++)
+            if (this[start + i] != value[i]) return false;
+        return true;
+    }
 
     int Start(int startIndex) => (uint)startIndex <= (uint)Length ? startIndex
         : throw new ArgumentOutOfRangeException(nameof(startIndex), "Index was out of range. Must be non-negative and less than or equal to the size of the collection.");
 
     public int IndexOf(char value) => IndexOf(value, 0);
-    public int IndexOf(char value, int startIndex, int count) => this[..(startIndex + count)].IndexOf(value, startIndex);
+    public int IndexOf(char value, int startIndex) => Search.From(Start(startIndex), FindUnit(ref Unsafe.Add(ref _firstChar, startIndex), Length - startIndex, value));
+    public int IndexOf(char value, int startIndex, int count) => Search.From(startIndex, this.AsSpan(startIndex, count).IndexOf(value));
     public int IndexOf(char value, StringComparison comparisonType) => IndexOf(value.ToString(), comparisonType);
     public int IndexOf(string value) => IndexOf(value, 0);
     public int IndexOf(string value, int startIndex) => Find(Required(value), Start(startIndex));
@@ -58,13 +68,6 @@ public sealed partial class String
     public int IndexOf(string value, int startIndex, StringComparison comparisonType) => Fold(this, comparisonType).IndexOf(Fold(value, comparisonType), startIndex);
     public int IndexOfAny(char[] anyOf) => IndexOfAny(anyOf, 0);
     public int IndexOfAny(char[] anyOf, int startIndex) => Search.From(startIndex, this.AsSpan(Start(startIndex)).IndexOfAny(anyOf));
-
-    public int IndexOf(char value, int startIndex)
-    {
-        for (int i = Start(startIndex); i < Length; i++)
-            if (this[i] == value) return i;
-        return -1;
-    }
 
     public int LastIndexOf(char value) => Search.Last(Units, value);
     public int LastIndexOf(char value, int startIndex) => Length == 0 ? -1 : Search.Last(Units[..(startIndex + 1)], value);

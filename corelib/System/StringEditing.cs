@@ -72,7 +72,15 @@ public sealed partial class String
     public string ToUpper(Globalization.CultureInfo culture) => ToUpper();
     public string ToLower(Globalization.CultureInfo culture) => ToLower();
 
-    public string Replace(char oldChar, char newChar) => Replace(oldChar.ToString(), newChar.ToString());
+    public string Replace(char oldChar, char newChar)
+    {
+        if (!Contains(oldChar)) return this;
+        string result = Create(ref _firstChar, Length);
+        foreach (ref char unit in result.Units)
+            if (unit == oldChar) unit = newChar;
+        return result;
+    }
+
     public string Replace(string oldValue, string newValue) => Replace(oldValue, newValue, StringComparison.Ordinal);
     public string ReplaceLineEndings() => ReplaceLineEndings("\n");
     public string ReplaceLineEndings(string replacementText) => Join(replacementText, Split(["\r\n", "\r", "\n", "\f", "\x85", "\u2028", "\u2029"], 0));
@@ -87,11 +95,11 @@ public sealed partial class String
         return result.Append(Units[start..]).ToString();
     }
 
-    public string[] Split(char separator, StringSplitOptions options = 0) => Split(separator, int.MaxValue, options);
+    public string[] Split(char separator, StringSplitOptions options = 0) => options == 0 ? SplitAtEach(separator) : Split(separator, int.MaxValue, options);
     public string[] Split(char separator, int count, StringSplitOptions options = 0) => Split(separator.ToString(), count, options);
     public string[] Split(string separator, StringSplitOptions options = 0) => Split(separator, int.MaxValue, options);
     public string[] Split(string separator, int count, StringSplitOptions options = 0) => Split(new[] { separator }, count, options);
-    public string[] Split(params char[] separator) => Split(separator, int.MaxValue, 0);
+    public string[] Split(params char[] separator) => separator is [char only] ? SplitAtEach(only) : Split(separator, int.MaxValue, 0);
     public string[] Split(params ReadOnlySpan<char> separator) => Split(separator.ToArray());
     public string[] Split(char[] separator, int count) => Split(separator, count, 0);
     public string[] Split(char[] separator, StringSplitOptions options) => Split(separator, int.MaxValue, options);
@@ -119,12 +127,22 @@ public sealed partial class String
         return parts.ToArray();
     }
 
+    string[] SplitAtEach(char separator)
+    {
+        int count = 1, start = 0;
+        foreach (char unit in Units) count += unit == separator ? 1 : 0;
+        var parts = new string[count];
+        for (int part = 0; part < count - 1; part++) start += (parts[part] = this[start..IndexOf(separator, start)]).Length + 1;
+        parts[^1] = this[start..];
+        return parts;
+    }
+
     /// The length of the separator there, or zero. No separators means white space.
     int SeparatorAt(int at, string[] separators)
     {
         if (separators is null or []) return char.IsWhiteSpace(this[at]) ? 1 : 0;
         foreach (string separator in separators)
-            if (!IsNullOrEmpty(separator) && separator[0] == this[at] && (separator.Length == 1 || Find(separator, at) == at)) return separator.Length;
+            if (!IsNullOrEmpty(separator) && separator[0] == this[at] && separator.Length <= Length - at && HasAt(at, separator, StringComparison.Ordinal)) return separator.Length;
         return 0;
     }
 

@@ -35,12 +35,12 @@ pub(super) fn find(class: &str, name: &str, first: Option<Primitive>) -> Option<
             host!(|rt, a: Option<Object>, b: Option<Object>| concatenate(rt, &[a, b])?)
         }
         ("String", "Concat") => host!(|rt, parts: Object| concatenate(rt, parts.elements())?),
-        ("String", "Find") => host!(|_, text: Object, wanted: Object, start: i32| {
-            let (text, wanted) = (units(text), units(wanted));
-            let begins_at = |rest: &[u16]| {
-                wanted.is_empty() || rest.first() == wanted.first() && rest.starts_with(wanted)
-            };
-            (start..=text.len() as i32).find(|&at| begins_at(&text[at as usize..])).unwrap_or(-1)
+        ("String", "Find") => leaf!(|text: Object, wanted: Object, start: i32| -> i32 {
+            find_text(&units(text)[start as usize..], units(wanted))
+                .map_or(-1, |at| start + at as i32)
+        }),
+        ("String", "FindUnit") => leaf!(|first: Address, length: i32, unit: u16| -> i32 {
+            find_unit(first.slice(length as usize), unit).map_or(-1, |at| at as i32)
         }),
         ("String", "ToUpper") => host!(|rt, text: Object| map_units(rt, text, to_upper)?),
         ("String", "ToLower") => host!(|rt, text: Object| map_units(rt, text, to_lower)?),
@@ -124,4 +124,49 @@ fn as_ascii(unit: u16) -> Option<u8> {
 fn recase<I: ExactSizeIterator<Item = char>>(unit: u16, map: fn(char) -> I) -> u16 {
     let mapped = char::from_u32(unit.into()).map(map).filter(|mapped| mapped.len() == 1);
     mapped.and_then(|mut mapped| u16::try_from(mapped.next()?).ok()).unwrap_or(unit)
+}
+
+/// So many units are tested without a branch, which the Rust compiler turns into vector code.
+const LANES: usize = 16;
+
+fn find_unit(text: &[u16], unit: u16) -> Option<usize> {
+    let lacks = |chunk: &&[u16; LANES]| chunk.iter().fold(true, |lacks, &it| lacks & (it != unit));
+    let skipped = LANES * text.as_chunks().0.iter().take_while(lacks).count();
+    Some(skipped + text[skipped..].iter().position(|&it| it == unit)?)
+}
+
+/// Looks for the first and the last unit together, which rules out most places.
+fn find_text(text: &[u16], wanted: &[u16]) -> Option<usize> {
+    let (Some(&first), Some(&last)) = (wanted.first(), wanted.last()) else { return Some(0) };
+    let ends = text.get(wanted.len() - 1..)?;
+    let may_match = |starts: &[u16; LANES], ends: &[u16; LANES]| {
+        starts.iter().zip(ends).fold(false, |may, (&a, &z)| may | (a == first) & (z == last))
+    };
+    let search = |mut places: std::ops::Range<usize>| {
+        places.find(|&at| text[at] == first && ends[at] == last && text[at..].starts_with(wanted))
+    };
+    let chunks = text.as_chunks().0.iter().zip(ends.as_chunks().0).enumerate();
+    chunks
+        .filter(|(_, (starts, ends))| may_match(starts, ends))
+        .find_map(|(index, _)| search(LANES * index..LANES * (index + 1)))
+        .or_else(|| search(ends.len() / LANES * LANES..ends.len()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_search_finds_the_first_match_on_either_side_of_a_chunks_edge() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..2000 {
+            let [text, wanted] = [random.usize(..4 * LANES), random.usize(1..5)].map(|length| {
+                (0..length).map(|_| random.u16(..20) / 8 * 0x100).collect::<Vec<_>>()
+            });
+            let expected = text.windows(wanted.len()).position(|part| part == wanted);
+            assert_eq!(find_text(&text, &wanted), expected);
+            let rare: Vec<_> = text.iter().map(|_| random.u16(..40)).collect();
+            assert_eq!(find_unit(&rare, 7), rare.iter().position(|&unit| unit == 7));
+        }
+    }
 }
