@@ -42,6 +42,8 @@ pub(super) struct Traits {
     pub description: &'static str,
     /// The registers that the allocator may use, the best first.
     pub allocation_order: &'static [Reg],
+    /// Whether only a vector register can have its ones counted.
+    pub counts_bits_in_vectors: bool,
     /// Whether arithmetic and comparisons can read memory.
     pub memory_operands: bool,
     /// Whether other processors may see loads and stores out of order, so that `volatile.` costs.

@@ -122,7 +122,9 @@ impl<'a> Compilation<'a> {
         };
         graph.find_taken_addresses();
         after(&graph, Phase::Import)?;
-        let live = (opt == Opt::Full).then(|| opt::optimise(&mut graph, after)).transpose()?;
+        let live = (opt == Opt::Full)
+            .then(|| opt::optimise(&mut graph, backend.traits().convention, after))
+            .transpose()?;
         let usage = locals::classify(&mut graph, live);
         let (mut code, fates) = lower::lower(&mut graph, backend, &usage, opt);
         let allowed = RegSet::ALL.without(request.withheld);

@@ -85,3 +85,73 @@ fn the_first_field_of_a_new_struct_is_stored_without_the_rest() {
             ldloc p ldfld int64 Pair::A ldloc p ldfld int64 Pair::B add conv.i4 ret }",
     );
 }
+
+/// How to get a sequence's length, and an element whose index comes between the two halves.
+const SEQUENCES: [(&str, &str, [&str; 2]); 3] = [
+    ("int32[]", "ldarg s ldlen conv.i4", ["ldarg s", "ldelem.i4"]),
+    (
+        "string",
+        "ldarg s call instance int32 string::get_Length()",
+        ["ldarg s", "call instance char string::get_Chars(int32)"],
+    ),
+    (
+        "valuetype System.Span`1<int32>",
+        "ldarga s call instance int32 valuetype System.Span`1<int32>::get_Length()",
+        ["ldarga s", "call instance !0& valuetype System.Span`1<int32>::get_Item(int32) ldind.i4"],
+    ),
+];
+
+/// Loops that stay in range, and ones that just fail to. Each gives how many turns it completed,
+/// which must be the same as without optimisation.
+fn neighbours_program((ty, length, [before, after]): (&str, &str, [&str; 2])) -> String {
+    let less_one = format!("{length} ldc.i4.1 sub");
+    let upward = ["ldc.i4.0", "ldc.i4.1", "ldarg n"].into_iter().flat_map(|start| {
+        let tests = [(length, "blt"), (length, "ble"), (&less_one, "blt"), (&less_one, "ble")];
+        tests.map(|(limit, branch)| (start, limit, branch, 1))
+    });
+    let downward = [length, &less_one]
+        .into_iter()
+        .flat_map(|start| ["bge", "bgt"].map(|branch| (start, "ldc.i4.0", branch, -1)));
+    let (mut methods, mut checks) = (String::new(), String::new());
+    for (number, (start, limit, branch, step)) in upward.chain(downward).enumerate() {
+        for offset in -2..=2 {
+            let name = |how| format!("int32 '{how} {number} {offset}'({ty} s, int32 n)");
+            for how in ["nooptimization", "noinlining"] {
+                writeln!(
+                    methods,
+                    ".method static {} {how} {{ .locals init (int32 i, int32 turns)
+                        .try {{ {start} stloc i br Test
+                        Body: {before} ldloc i ldc.i4 {offset} add {after} pop
+                            ldloc turns ldc.i4.1 add stloc turns ldloc i ldc.i4 {step} add stloc i
+                        Test: ldloc i {limit} {branch} Body leave Done }}
+                        catch System.IndexOutOfRangeException {{ pop ldloc turns not stloc turns leave Done }}
+                        Done: ldloc turns ret }}",
+                    name(how)
+                )
+                .unwrap();
+            }
+            let [plain, optimised] = ["nooptimization", "noinlining"].map(name);
+            let both = format!("ldarg s ldarg n call {plain} ldarg s ldarg n call {optimised}");
+            writeln!(checks, "{both} bne.un Wrong").unwrap();
+        }
+    }
+    let make = match ty {
+        "int32[]" => "newarr int32".into(),
+        "string" => "newarr char newobj instance void string::.ctor(char[])".into(),
+        _ => format!("newarr int32 newobj instance void {ty}::.ctor(!0[])"),
+    };
+    let calls = [0, 1, 2, 5].into_iter().flat_map(|size| {
+        [i32::MIN, -1, 0, 2, i32::MAX]
+            .map(|n| format!("ldc.i4 {size} {make} ldc.i4 {n} call void Check({ty}, int32)\n"))
+    });
+    format!(
+        "{methods} .method static void Check({ty} s, int32 n) nooptimization {{ {checks} ret Wrong: ldnull throw }}
+        .method static int32 Main() nooptimization {{ .entrypoint {} ldc.i4 100 ret }}",
+        calls.collect::<String>()
+    )
+}
+
+#[test]
+fn an_index_beside_a_loops_counter_throws_exactly_when_it_is_out_of_range() {
+    SEQUENCES.into_iter().for_each(|sequence| assert_exits_with_100(&neighbours_program(sequence)));
+}

@@ -8,7 +8,7 @@ use crate::contract::{RelocationKind, Symbol};
 use crate::jit::emit::{Data, Fixup, Marks, Referent};
 use crate::jit::ir::{Arith, Intrinsic, Ty};
 use crate::jit::machine::{Address, Base, CallSite, CallTarget, Inst, Operand, Overflow, Unary};
-use crate::listing::comment::{CallNote, ZeroingNote};
+use crate::listing::comment::{CallNote, ConversionStep, ObjectNote, ZeroingNote};
 use crate::types::Storage;
 
 impl Assembler<'_, '_, '_> {
@@ -37,7 +37,7 @@ impl Assembler<'_, '_, '_> {
             Inst::Binary { op, ty, dst, left, right, overflow: Some(overflow) } => {
                 self.checked(op, ty, dst.reg(), left.reg(), right, overflow);
             }
-            Inst::Unary { op, ty, dst, src } => self.emit(unary(op, ty, dst.reg(), src.reg())),
+            Inst::Unary { op, ty, dst, src } => self.unary(op, ty, dst.reg(), src.reg()),
             Inst::Convert { from, to, dst, src } => {
                 self.emit(convert(from, to, dst.reg(), src.reg()));
             }
@@ -134,6 +134,7 @@ impl Assembler<'_, '_, '_> {
             Arith::Lsh => integer!(ty; lsl dst, left, right),
             Arith::Rsh => integer!(ty; asr dst, left, right),
             Arith::Rsz => integer!(ty; lsr dst, left, right),
+            Arith::Rol => unreachable!("a rotation's count is a constant"),
             Arith::MulHi | Arith::UMulHi => {
                 let product = widening_product(ty, op == Arith::UMulHi, dst, left, right);
                 if ty.is_wide() {
@@ -142,6 +143,33 @@ impl Assembler<'_, '_, '_> {
                 self.emit(product);
                 word!(lsr X(dst), X(dst), 32)
             }
+        };
+        self.emit(word);
+    }
+
+    fn unary(&mut self, op: Unary, ty: Ty, dst: Reg, src: Reg) {
+        let word = match op {
+            Unary::Intrinsic(Intrinsic::Sqrt) => float!(ty; fsqrt dst, src),
+            Unary::Intrinsic(Intrinsic::Abs) => float!(ty; fabs dst, src),
+            Unary::Intrinsic(Intrinsic::Floor) => float!(ty; frintm dst, src),
+            Unary::Intrinsic(Intrinsic::Ceiling) => float!(ty; frintp dst, src),
+            Unary::Intrinsic(Intrinsic::Truncate) => float!(ty; frintz dst, src),
+            Unary::Intrinsic(Intrinsic::Round) => float!(ty; frintn dst, src),
+            Unary::Intrinsic(Intrinsic::LeadingZeroCount) => integer!(ty; clz dst, src),
+            Unary::Intrinsic(Intrinsic::TrailingZeroCount) => {
+                self.emitter.note(|_| ObjectNote::Conversion(ConversionStep::ReverseBits));
+                self.emit(integer!(ty; rbit dst, src));
+                integer!(ty; clz dst, dst)
+            }
+            Unary::Intrinsic(Intrinsic::PopCount) => {
+                self.emitter.note(|_| ObjectNote::Conversion(ConversionStep::CountInBytes));
+                self.emit(word!(cnt V(dst).B8, V(src).B8));
+                self.emitter.note(|_| ObjectNote::Conversion(ConversionStep::AddCounts));
+                word!(addv B(dst), V(dst).B8)
+            }
+            Unary::Neg if ty.is_float() => float!(ty; fneg dst, src),
+            Unary::Neg => integer!(ty; neg dst, src),
+            Unary::Not => integer!(ty; mvn dst, src),
         };
         self.emit(word);
     }
@@ -234,6 +262,7 @@ fn with_immediate(op: Arith, ty: Ty, dst: Reg, left: Reg, value: i64) -> Option<
         Arith::Lsh => Some(integer!(ty; lsl dst, left; count)),
         Arith::Rsh => Some(integer!(ty; asr dst, left; count)),
         Arith::Rsz => Some(integer!(ty; lsr dst, left; count)),
+        Arith::Rol => Some(integer!(ty; ror dst, left; 8 * ty.scalar_size() - count)),
         Arith::Mul => match (exponent(value), exponent(value - 1)) {
             (Some(shift), _) => Some(integer!(ty; lsl dst, left; shift)),
             (_, Some(shift)) => Some(integer!(ty; add dst, left, left; LSL shift)),
@@ -250,20 +279,6 @@ fn widening_product(ty: Ty, unsigned: bool, dst: Reg, left: Reg, right: Reg) -> 
         (true, false) => word!(smulh X(dst), X(left), X(right)),
         (false, true) => word!(umull X(dst), W(left), W(right)),
         (false, false) => word!(smull X(dst), W(left), W(right)),
-    }
-}
-
-fn unary(op: Unary, ty: Ty, dst: Reg, src: Reg) -> u32 {
-    match op {
-        Unary::Intrinsic(Intrinsic::Sqrt) => float!(ty; fsqrt dst, src),
-        Unary::Intrinsic(Intrinsic::Abs) => float!(ty; fabs dst, src),
-        Unary::Intrinsic(Intrinsic::Floor) => float!(ty; frintm dst, src),
-        Unary::Intrinsic(Intrinsic::Ceiling) => float!(ty; frintp dst, src),
-        Unary::Intrinsic(Intrinsic::Truncate) => float!(ty; frintz dst, src),
-        Unary::Intrinsic(Intrinsic::Round) => float!(ty; frintn dst, src),
-        Unary::Neg if ty.is_float() => float!(ty; fneg dst, src),
-        Unary::Neg => integer!(ty; neg dst, src),
-        Unary::Not => integer!(ty; mvn dst, src),
     }
 }
 

@@ -46,6 +46,7 @@ static TRAITS: Traits = Traits {
     convention: &AAPCS64,
     description: "generic ARM64 on Unix",
     allocation_order: &ALLOCATION_ORDER,
+    counts_bits_in_vectors: true,
     memory_operands: false,
     weak_memory: true,
     division_faults: false,

@@ -3,17 +3,19 @@
 use super::Importer;
 use crate::contract::Symbol;
 use crate::il::{self, Condition, Relation};
-use crate::jit::ir::{Intrinsic, Op, Ty};
+use crate::jit::ir::{Arith, Graph, Intrinsic, Op, Ty};
 use crate::listing::NodeId;
 use crate::listing::comment::{HandleKind, ObjectNote};
 use crate::types::{MethodId, TypeId};
 
 impl<'a> Importer<'_, 'a> {
-    /// The class and name of a method in the core library's `System`.
+    /// The class and name of a method in the core library's `System` or `System.Numerics`.
     fn system_member(&self, id: MethodId) -> Option<(&'a str, &'a str)> {
         let method = self.types.method(id);
         match self.types.core_name(method.owner) {
-            Some(("System", class)) if self.optimise => Some((class, &method.name)),
+            Some(("System" | "System.Numerics", class)) if self.optimise => {
+                Some((class, &method.name))
+            }
             _ => None,
         }
     }
@@ -34,6 +36,9 @@ impl<'a> Importer<'_, 'a> {
             (("Math" | "MathF", name), 1) if ty.is_float() => {
                 Intrinsic::named(name).map(|function| self.float_function(function, ty))
             }
+            (("BitOperations", name), 1) if ty == Ty::Int && !signature.has_this => {
+                self.count_bits(name, Ty::of(self.types, signature.params[0]))
+            }
             (("Type", "op_Equality"), 2) => self.compare_types(Relation::Eq),
             (("Type", "op_Inequality"), 2) => self.compare_types(Relation::Ne),
             (("Type", "get_IsValueType"), 1) => self.known_type(0).map(|ty| {
@@ -48,6 +53,30 @@ impl<'a> Importer<'_, 'a> {
     fn float_function(&mut self, function: Intrinsic, ty: Ty) -> NodeId {
         let operand = self.pop_as(ty);
         self.graph.add(Op::Intrinsic(function), ty, &[operand])
+    }
+
+    fn count_bits(&mut self, name: &str, ty: Ty) -> Option<NodeId> {
+        let function = match name {
+            "PopCount" => Intrinsic::PopCount,
+            "LeadingZeroCount" | "Log2" => Intrinsic::LeadingZeroCount,
+            "TrailingZeroCount" => Intrinsic::TrailingZeroCount,
+            _ => return None,
+        };
+        let operand = self.pop_as(ty);
+        let graph = &mut *self.graph;
+        let with = |graph: &mut Graph, op, value, constant| {
+            let constant = graph.int(ty, constant);
+            graph.add(Op::Binary(op), ty, &[value, constant])
+        };
+        let count = if name == "Log2" {
+            // The place of the highest one, and 0 for 0.
+            let never_zero = with(graph, Arith::Or, operand, 1);
+            let zeros = graph.add(Op::Intrinsic(function), ty, &[never_zero]);
+            with(graph, Arith::Xor, zeros, (8 * ty.scalar_size() - 1).into())
+        } else {
+            graph.add(Op::Intrinsic(function), ty, &[operand])
+        };
+        Some(graph.coerce(count, Ty::Int))
     }
 
     /// `typeof`: an `ldtoken` and the call after it, as one constant. Gives whether it is that.

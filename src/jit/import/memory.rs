@@ -191,6 +191,11 @@ impl Importer<'_, '_> {
             self.pop_unused();
             return self.load_static(field);
         }
+        if self.is_string_length(field) {
+            let string = self.pop_address();
+            let length = self.array_length(string, true);
+            return self.push(length);
+        }
         let receiver = self.stack[self.stack.len() - 1];
         let base = if self.graph[receiver].ty.is_aggregate() {
             self.pop_struct_address()
@@ -202,6 +207,14 @@ impl Importer<'_, '_> {
         let load = self.load(address, Ty::of(self.types, self.types.field(field).ty));
         self.note_field(load, field);
         self.push(load);
+    }
+
+    /// The indexer reads the field, and its check must see the same value that `Length` gives.
+    fn is_string_length(&self, id: FieldId) -> bool {
+        let field = self.types.field(id);
+        self.optimise
+            && &*field.name == "_stringLength"
+            && self.types.core_name(field.owner) == Some(("System", "String"))
     }
 
     /// For reading a part of it at once, which does not count as taking a local's address.
@@ -285,18 +298,19 @@ impl Importer<'_, '_> {
         self.push_with(|graph| graph.cast(length, Ty::Long, true));
     }
 
-    fn bounds_check(&mut self, index: NodeId, length: NodeId, array: Option<NodeId>) {
-        let check = self.graph.add(Op::BoundsCheck, Ty::Void, &[index, length]);
+    fn bounds_check(&mut self, index: NodeId, length: NodeId) {
+        let (check, block) =
+            (self.graph.add(Op::BoundsCheck, Ty::Void, &[index, length]), self.block);
         self.graph.note(check, |graph| CheckNote::Bounds {
-            index: graph.describe(index),
-            array: array.and_then(|array| graph.describe(array)),
+            index: graph.describe_index(index, block),
+            array: graph.describe_measured(length),
         });
         self.append(check);
     }
 
     pub(super) fn check_bounds(&mut self) {
         let (length, index) = (self.pop(), self.pop());
-        self.bounds_check(index, length, None);
+        self.bounds_check(index, length);
     }
 
     /// Checks the index of an access whose array and index lie under `above` other values.
@@ -305,7 +319,7 @@ impl Importer<'_, '_> {
         let index = self.stabilise(above, "holds the index of a checked access");
         let (index, array) = (self.reuse(index), self.reuse(array));
         let length = self.graph.add(Op::ArrLength, Ty::Int, &[array]);
-        self.bounds_check(index, length, Some(array));
+        self.bounds_check(index, length);
     }
 
     fn pop_element_address(&mut self, element: TypeId) -> NodeId {

@@ -112,6 +112,12 @@ impl Graph<'_> {
         Some((handler.clause, handler.kind))
     }
 
+    /// Whether any funclet is left.
+    pub fn has_handlers(&self) -> bool {
+        !self.body.regions.clauses.is_empty()
+            && self.order.iter().any(|&block| self[block].handles.is_some())
+    }
+
     /// Whether an exception in the block may be handled in this method.
     pub fn is_protected(&self, block: BlockId) -> bool {
         let mut around = self.body.regions.outward(self[block].region);

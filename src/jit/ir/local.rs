@@ -1,8 +1,9 @@
 //! Arguments, IL locals and the compiler's temporaries.
 
-use super::{Graph, Op, Ty};
-use crate::contract::Symbol;
-use crate::listing::NodeId;
+use smallvec::SmallVec;
+
+use super::{Graph, Ty};
+use crate::contract::convention::{CallLayout, Convention, Reg};
 use crate::listing::comment::{InMemory, Name};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -36,6 +37,8 @@ pub(in crate::jit) struct Local {
     pub starts_zero: bool,
     /// Whether it is set once, before all its uses.
     pub is_single_def: bool,
+    /// For a field of a promoted argument: the register that brings it and nothing else.
+    pub arrives_in: Option<Reg>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,6 +70,7 @@ impl Graph<'_> {
             in_memory,
             starts_zero: false,
             is_single_def: false,
+            arrives_in: None,
         });
         LocalId(self.locals.len() as u32 - 1)
     }
@@ -83,6 +87,15 @@ impl Graph<'_> {
 
     pub fn local_ids(&self) -> impl Iterator<Item = LocalId> + use<> {
         (0..self.locals.len() as u32).map(LocalId)
+    }
+
+    /// Where the method finds its arguments and leaves its result.
+    pub fn own_layout(&self, convention: &Convention) -> CallLayout {
+        let arguments = self.locals.iter().filter(|local| local.is_argument());
+        let arguments: SmallVec<[_; 8]> =
+            arguments.map(|local| local.ty.for_convention(self.types)).collect();
+        let has_this = self.types.signature(self.body.method).has_this;
+        convention.lay_out(self.types, has_this, &arguments, self.body.result)
     }
 
     /// `this`, `arg1`, `loc0` or `tmp2`, as RyuJIT numbers them.
@@ -118,30 +131,5 @@ impl Graph<'_> {
     /// `sum`, or `V01` if the source gives it no name.
     pub fn short_name(&self, id: LocalId) -> Name {
         self[id].name.clone().unwrap_or_else(|| id.number().into())
-    }
-
-    /// What to call a node's value in a comment, if there is a short way.
-    pub fn describe(&self, id: NodeId) -> Option<Name> {
-        const LONGEST: usize = 32;
-        let part = |node, index| self.describe(self.operand(node, index));
-        let name: Name = match self[id].op {
-            Op::LclVar(local) => self.short_name(local),
-            Op::Int(value) => value.to_string().into(),
-            Op::Ind => {
-                let address = self.operand(id, 0);
-                match self[address].op {
-                    Op::IndexAddr(_) => {
-                        format!("{}[{}]", part(address, 0)?, part(address, 1)?).into()
-                    }
-                    Op::FieldAddr(field, _) => {
-                        format!("{}.{}", part(address, 0)?, self.types.field(field).name).into()
-                    }
-                    Op::Handle(Symbol::Static(field)) => self.types.field(field).name.clone(),
-                    _ => return None,
-                }
-            }
-            _ => return None,
-        };
-        (name.len() <= LONGEST).then_some(name)
     }
 }

@@ -6,6 +6,7 @@
 
 mod block;
 mod by_node;
+mod describe;
 mod local;
 mod node;
 

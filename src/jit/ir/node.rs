@@ -164,6 +164,8 @@ pub(in crate::jit) enum Arith {
     Lsh,
     Rsh,
     Rsz,
+    /// Always by a constant, from one to the width less one.
+    Rol,
     /// The upper half of a 64-bit product.
     MulHi,
     UMulHi,
@@ -176,7 +178,7 @@ impl Arith {
     }
 
     pub fn is_shift(self) -> bool {
-        matches!(self, Arith::Lsh | Arith::Rsh | Arith::Rsz)
+        matches!(self, Arith::Lsh | Arith::Rsh | Arith::Rsz | Arith::Rol)
     }
 
     pub fn is_division(self) -> bool {
@@ -201,6 +203,10 @@ pub(in crate::jit) enum Intrinsic {
     Truncate,
     /// To the nearest whole number, and from halfway to the even one.
     Round,
+    /// These three count the bits of an integer, and give one as wide.
+    PopCount,
+    LeadingZeroCount,
+    TrailingZeroCount,
 }
 
 impl Intrinsic {

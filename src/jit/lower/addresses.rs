@@ -2,7 +2,7 @@
 
 use super::{Contained, Lowering};
 use crate::contract::object;
-use crate::jit::ir::{Arith, Flags, Op, Ty};
+use crate::jit::ir::{Arith, Cast, Flags, Op, Ty};
 use crate::jit::machine::{Address, Base, Home, Inst, Operand, VReg};
 use crate::listing::NodeId;
 use crate::listing::comment::{CheckNote, ConversionStep, ObjectNote};
@@ -57,6 +57,9 @@ impl Lowering<'_, '_> {
 
     /// Where the node's value points.
     pub(super) fn address(&mut self, node: NodeId) -> Address {
+        if let Some(ty) = self.as_unbox(node) {
+            return self.on(node, |this| this.unbox(node, ty));
+        }
         let folds = match self.graph[node].op {
             Op::LclAddr(..) | Op::FieldAddr(..) | Op::IndexAddr(_) => true,
             op => op == Op::Binary(Arith::Add),
@@ -123,13 +126,24 @@ impl Lowering<'_, '_> {
             return self.displaced(base, distance.into());
         }
         let Some(scale) = self.scale_of(right) else {
-            let index = self.value(right);
+            let index = self.wide_index(right);
             return self.indexed(base, index, 1);
         };
         self.contain(right, Contained::AddressMode);
         self.contain(self.graph.operand(right, 1), Contained::AddressMode);
-        let index = self.value(self.graph.operand(right, 0));
+        let index = self.wide_index(self.graph.operand(right, 0));
         self.indexed(base, index, scale)
+    }
+
+    fn wide_index(&mut self, node: NodeId) -> VReg {
+        if let Op::Cast(Cast { from_unsigned: true, checked: false, .. }) = self.graph[node].op
+            && self.graph[node].ty.is_wide()
+            && self.is_zero_extended(self.graph.operand(node, 0))
+        {
+            self.contain(node, Contained::AddressMode);
+            return self.value(self.graph.operand(node, 0));
+        }
+        self.value(node)
     }
 
     /// Whether an int32's register can serve as a 64-bit index as it is.

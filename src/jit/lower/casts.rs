@@ -1,13 +1,13 @@
-//! Casts and type tests for a sealed class, which need one comparison and no helper.
+//! Unboxing, and casts and type tests for a sealed class, which need one comparison and no helper.
 //!
 //! As in RyuJIT, they stay helper calls in the trees and are expanded late.
 
 use super::Lowering;
-use crate::contract::{Helper, Symbol};
+use crate::contract::{Helper, Symbol, object};
 use crate::il::{Condition, Relation};
 use crate::jit::ir::{Callee, Graph, Op, Ty};
 use crate::jit::machine::{Address, Anchor, Inst, Operand, VReg};
-use crate::listing::comment::{CallNote, ExactCastStep, ObjectNote};
+use crate::listing::comment::{CallNote, ExactCastStep, ObjectNote, UnboxStep};
 use crate::listing::{Comment, NodeId};
 use crate::types::TypeId;
 
@@ -30,10 +30,7 @@ impl Lowering<'_, '_> {
         let note = |step| {
             move |graph: &Graph| ObjectNote::ExactCast { ty: graph.types.name(class).clone(), step }
         };
-        if let Some(comments) = self.graph.notes.as_mut().and_then(|it| it.comments.get_mut(&call))
-        {
-            comments.retain(|it| !matches!(it, Comment::Object(ObjectNote::Cast { .. })));
-        }
+        self.forget_helper_comment(call);
         let (object, done) = (self.value(self.graph.operand(call, 1)), self.label());
         let (equal, result) = (Condition::signed(Relation::Eq), self.fresh(Ty::Ref));
         self.emit(Inst::Move { ty: Ty::Ref, dst: result, src: object });
@@ -58,5 +55,43 @@ impl Lowering<'_, '_> {
         }
         self.emit(Inst::Label(done));
         result
+    }
+
+    pub(super) fn as_unbox(&self, call: NodeId) -> Option<TypeId> {
+        let is_unbox = self.graph.as_call(call)?.callee == Callee::Helper(Helper::Unbox);
+        match self.graph[*self.graph[call].operands.first()?].op {
+            Op::Handle(Symbol::Type(ty)) if is_unbox && self.optimise => Some(ty),
+            _ => None,
+        }
+    }
+
+    /// Gives the address of the value in the box.
+    pub(super) fn unbox(&mut self, call: NodeId, ty: TypeId) -> Address {
+        let note = |step| {
+            move |graph: &Graph| ObjectNote::UnboxInLine { ty: graph.types.name(ty).clone(), step }
+        };
+        self.forget_helper_comment(call);
+        let [wanted, boxed] = [0, 1].map(|index| self.value(self.graph.operand(call, index)));
+        let done = self.label();
+        let target = self.out_of_line(false, |this| {
+            let step = this.call_helper(Helper::Unbox, &[wanted, boxed]);
+            this.note(step, Anchor::Last, note(UnboxStep::OtherType));
+            this.emit(Inst::Jump(done));
+        });
+        let (actual, _) = self.flag_operand(Ty::Long, Address::at(boxed, 0).faulting());
+        let test =
+            self.compare(Condition::signed(Relation::Ne), Ty::Long, actual, Operand::Reg(wanted));
+        self.explained(Inst::Branch { test, target }, note(UnboxStep::Compare));
+        self.emit(Inst::Label(done));
+        Address::at(boxed, object::BOX_VALUE)
+    }
+
+    fn forget_helper_comment(&mut self, call: NodeId) {
+        if let Some(comments) = self.graph.notes.as_mut().and_then(|it| it.comments.get_mut(&call))
+        {
+            comments.retain(|it| {
+                !matches!(it, Comment::Object(ObjectNote::Cast { .. } | ObjectNote::Unbox { .. }))
+            });
+        }
     }
 }

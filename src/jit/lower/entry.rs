@@ -1,8 +1,10 @@
 //! The method's entry: a home for each local, zeroing, and moving the arguments home.
 
+use smallvec::smallvec;
+
 use super::Lowering;
 use super::calls::piece_type;
-use crate::contract::convention::{Location, Passing, Reg, Returning};
+use crate::contract::convention::{Location, Passing, Piece, Reg, Returning};
 use crate::contract::{Helper, Symbol};
 use crate::il::{Condition, Relation};
 use crate::jit::ir::{Callee, Exit, LocalId, Origin, Ty};
@@ -25,8 +27,9 @@ impl Lowering<'_, '_> {
         let locals = self.graph.local_ids();
         let arguments = self.graph.local_ids().filter(|&id| self.graph[id].is_argument());
         let passings = self.own_layout.arguments.iter().cloned();
-        let arguments: Vec<_> =
+        let mut arguments: Vec<_> =
             passings.zip(arguments).map(|(passing, id)| (id, passing)).collect();
+        arguments.extend(self.graph.local_ids().filter_map(|id| self.arriving_field(id)));
         self.code.homes = vec![Home::Unused; self.graph.locals.len()];
         let mut zeroed_registers = Vec::new();
         for id in locals {
@@ -74,6 +77,13 @@ impl Lowering<'_, '_> {
         zeroed_registers.into_iter().for_each(|id| self.zero_register(id));
         self.store_gs_cookie();
         vec![self.node]
+    }
+
+    /// A field that has a register to itself on entry is as good as an argument.
+    fn arriving_field(&self, id: LocalId) -> Option<(LocalId, Passing)> {
+        let (reg, size) = (self.graph[id].arrives_in?, self.graph[id].ty.scalar_size());
+        let location = Location::Registers(smallvec![Piece { reg, offset: 0, size }]);
+        Some((id, Passing { location, by_reference: false }))
     }
 
     /// A reference in the frame is zeroed even if it is written first: RyuJIT reports such a slot
@@ -232,7 +242,7 @@ impl Lowering<'_, '_> {
             |inst: &Inst| matches!(inst, Inst::Call { site, .. } if site.method.is_some());
         let calls = self.code.steps.iter().filter(|step| is_user_call(&step.inst)).count();
         let reasons = [
-            (!graph.body.regions.clauses.is_empty(), FramePointerReason::Handlers),
+            (self.has_handlers, FramePointerReason::Handlers),
             (self.code.has_local_alloc, FramePointerReason::LocalAlloc),
             (self.code.has_pinvoke, FramePointerReason::PInvoke),
             (self.code.frame_pointer.is_some(), FramePointerReason::TailCall),

@@ -17,7 +17,6 @@ mod tail_calls;
 mod values;
 
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
 use super::backend::{Backend, Traits};
 use super::ir::{BlockId, ByNode, Graph, LocalId, Op, StepName, Ty};
@@ -55,15 +54,11 @@ pub(super) fn lower(
     usage: &Usage,
     opt: Opt,
 ) -> (Code, Fates) {
-    let (types, body, traits) = (graph.types, graph.body, backend.traits());
-    let arguments = graph.locals.iter().filter(|local| local.is_argument());
-    let arguments: SmallVec<[_; 8]> =
-        arguments.map(|local| local.ty.for_convention(types)).collect();
-    let has_this = types.signature(body.method).has_this;
-    let blocks = graph.blocks.len();
+    let (traits, blocks) = (backend.traits(), graph.blocks.len());
     let mut lowering = Lowering {
-        own_layout: traits.convention.lay_out(types, has_this, &arguments, body.result),
+        own_layout: graph.own_layout(traits.convention),
         block: graph.order[0],
+        has_handlers: graph.has_handlers(),
         graph,
         usage,
         backend,
@@ -95,6 +90,7 @@ pub(super) fn lower(
 struct Lowering<'g, 'a> {
     graph: &'g mut Graph<'a>,
     usage: &'g Usage,
+    has_handlers: bool,
     backend: &'static dyn Backend,
     traits: &'static Traits,
     convention: &'static Convention,
@@ -316,10 +312,9 @@ impl Lowering<'_, '_> {
 
     /// For a temporary that is set in the prolog and needed anywhere.
     fn memory_unless_optimised(&self) -> Option<InMemory> {
-        match self.graph.body.regions.clauses.is_empty() {
-            _ if !self.optimise => Some(InMemory::Unoptimised),
-            true => None,
-            false => Some(InMemory::Handler),
+        match self.optimise {
+            true => self.has_handlers.then_some(InMemory::Handler),
+            false => Some(InMemory::Unoptimised),
         }
     }
 

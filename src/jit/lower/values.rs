@@ -3,7 +3,7 @@
 use super::calls::Destination;
 use super::{Contained, Lowering};
 use crate::il::{Condition, Relation};
-use crate::jit::ir::{Arith, Flags, Op, Ty};
+use crate::jit::ir::{Arith, Flags, Intrinsic, Op, Ty};
 use crate::jit::machine::{
     Address, Anchor, Base, Home, Inst, Operand, Overflow, StepId, Test, TestKind, Unary, VReg,
 };
@@ -73,6 +73,9 @@ impl Lowering<'_, '_> {
             Op::Checked { op, unsigned } => return self.arithmetic(node, op, Some(unsigned), dst),
             Op::Neg => Inst::Unary { op: Unary::Neg, ty, dst, src: self.value(first) },
             Op::Not => Inst::Unary { op: Unary::Not, ty, dst, src: self.value(first) },
+            Op::Intrinsic(Intrinsic::PopCount) if self.traits.counts_bits_in_vectors => {
+                Inst::Move { ty, dst, src: self.count_in_vector(first, ty) }
+            }
             Op::Intrinsic(which) => {
                 Inst::Unary { op: Unary::Intrinsic(which), ty, dst, src: self.value(first) }
             }
@@ -85,11 +88,12 @@ impl Lowering<'_, '_> {
                     [1, 2].map(|index| self.value(self.graph.operand(node, index)));
                 Inst::Select { test, ty, dst, if_true, if_false }
             }
-            Op::Call(_) => match self.as_exact_cast(node) {
-                Some((class, throws)) => {
+            Op::Call(_) => match (self.as_exact_cast(node), self.as_unbox(node)) {
+                (Some((class, throws)), _) => {
                     Inst::Move { ty, dst, src: self.exact_cast(node, class, throws) }
                 }
-                None => return self.call(node, Destination::Register(dst)),
+                (_, Some(boxed)) => Inst::Lea { ty, dst, address: self.unbox(node, boxed) },
+                _ => return self.call(node, Destination::Register(dst)),
             },
             Op::CatchArg => {
                 let src = self.convention.integer_arguments[0];
@@ -104,6 +108,19 @@ impl Lowering<'_, '_> {
         };
         self.emit(inst);
         self.fence(node);
+    }
+
+    fn count_in_vector(&mut self, operand: NodeId, integer: Ty) -> VReg {
+        let ty = if integer.is_wide() { Ty::Double } else { Ty::Float };
+        let (src, bits, count) = (self.value(operand), self.fresh(ty), self.fresh(ty));
+        self.emit(Inst::Move { ty, dst: bits, src });
+        self.emit(Inst::Unary {
+            op: Unary::Intrinsic(Intrinsic::PopCount),
+            ty,
+            dst: count,
+            src: bits,
+        });
+        count
     }
 
     pub(super) fn load_address(&mut self, ty: Ty, dst: VReg, address: Address) {

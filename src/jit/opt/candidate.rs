@@ -5,8 +5,8 @@ use crate::metadata::CallingConvention;
 use crate::metadata::flags::method_impl;
 use crate::types::{MethodId, Types};
 
-/// In bytes of IL, as in RyuJIT.
-const MAX_INLINE_SIZE: usize = 100;
+/// In bytes of IL: RyuJIT's `JitExtDefaultPolicyMaxIL`.
+const MAX_INLINE_SIZE: usize = 128;
 
 pub(super) struct Candidate {
     /// Or why the method is never inlined.
@@ -79,7 +79,7 @@ fn inlinable_body(types: &Types, id: MethodId, size: Option<usize>) -> Result<Bo
         (has(method_impl::SYNCHRONIZED), "it is synchronized"),
         (
             size > Some(MAX_INLINE_SIZE) && !is_aggressive(types, id),
-            "it has more than 100 bytes of IL",
+            "it has more than 128 bytes of IL",
         ),
         (
             types.signature(id).convention == CallingConvention::Vararg,

@@ -1,10 +1,11 @@
-//! Copies a small finally handler into the normal path, which then need not call the funclet.
+//! Copies a small finally handler into the normal path, which then need not call the funclet, and
+//! removes an empty one.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::il::{ClauseId, RegionKind};
+use crate::il::{ClauseId, HandlerKind, RegionKind};
 use crate::jit::ir::{BlockId, Exit, Graph};
-use crate::listing::comment::HandlerNote;
+use crate::listing::comment::{HandlerNote, OptNote};
 
 const MAX_NODES: usize = 60;
 /// A try block with more exits keeps calling its funclet at the rest.
@@ -58,4 +59,31 @@ fn copy_handler(graph: &mut Graph, caller: BlockId, handler: &[BlockId], next: B
         }
     }
     graph.redirect(caller, copies[&handler[0]], "the finally was copied into the normal path");
+}
+
+/// A `foreach` leaves one where the enumerator's `Dispose` does nothing. Gives whether any went.
+pub(super) fn remove_empty(graph: &mut Graph) -> bool {
+    let mut removed = FxHashSet::default();
+    for index in 0..graph.order.len() {
+        let block = graph.order[index];
+        if let Some((clause, RegionKind::Handler)) = graph[block].handles
+            && let HandlerKind::Finally | HandlerKind::Fault = graph.body.regions[clause].kind
+            && let ([end], Exit::FuncletReturn) = (&graph[block].statements[..], &graph[block].exit)
+        {
+            graph.verdict(*end, |_| OptNote::EmptyHandlerRemoved);
+            graph[block].handles = None;
+            removed.insert(clause);
+        }
+    }
+    if removed.is_empty() {
+        return false;
+    }
+    for block in graph.order.clone() {
+        if let Exit::CallFinally { clause, next } = graph[block].exit
+            && removed.contains(&clause)
+        {
+            graph.redirect(block, next, "the finally handler does nothing");
+        }
+    }
+    true
 }

@@ -53,6 +53,8 @@ fn integer(op: Arith, ty: Ty, a: i64, b: i64) -> Option<i64> {
         Arith::Lsh => a << shift,
         Arith::Rsh => a >> shift,
         Arith::Rsz => (bits(a) >> shift) as i64,
+        Arith::Rol if ty.is_wide() => a.rotate_left(shift),
+        Arith::Rol => (a as i32).rotate_left(shift).into(),
         Arith::MulHi | Arith::UMulHi => return None,
     })
 }
@@ -66,8 +68,18 @@ fn intrinsic(function: Intrinsic, value: f64) -> Option<f64> {
         Intrinsic::Ceiling => Some(value.ceil()),
         Intrinsic::Truncate => Some(value.trunc()),
         Intrinsic::Round => Some(value.round_ties_even()),
-        Intrinsic::Sqrt => None,
+        _ => None,
     }
+}
+
+fn count_bits(function: Intrinsic, ty: Ty, value: i64) -> Option<i64> {
+    let (bits, width) = (unsigned(ty, value), 8 * ty.scalar_size());
+    Some(i64::from(match function {
+        Intrinsic::PopCount => bits.count_ones(),
+        Intrinsic::LeadingZeroCount => bits.leading_zeros() - (u64::BITS - width),
+        Intrinsic::TrailingZeroCount => bits.trailing_zeros().min(width),
+        _ => return None,
+    }))
 }
 
 /// The value that `bits` stand for in an integer of this storage.
@@ -127,6 +139,9 @@ impl Graph<'_> {
             }
             (Op::Neg, &[value]) => self.as_int(value).map(|value| Op::Int(value.wrapping_neg())),
             (Op::Not, &[value]) => self.as_int(value).map(|value| Op::Int(!value)),
+            (Op::Intrinsic(function), &[value]) if !ty.is_float() => {
+                self.as_int(value).and_then(|value| count_bits(function, ty, value)).map(Op::Int)
+            }
             (Op::Intrinsic(function), &[value]) => self
                 .as_float(value)
                 .and_then(|value| intrinsic(function, value))
@@ -226,7 +241,14 @@ impl Graph<'_> {
             self[id].operands.swap(0, 1);
         }
         let (ty, left, right) = (self[id].ty, self.operand(id, 0), self.operand(id, 1));
-        let Some(constant) = self.as_int(right) else { return id };
+        let Some(constant) = self.as_int(right) else {
+            match op {
+                Arith::Or | Arith::Xor => self.recognise_rotation(id),
+                _ if op.is_shift() => self.unmask_count(id),
+                _ => {}
+            }
+            return id;
+        };
         let bits = unsigned(ty, constant);
         let (new_op, new_constant) = match (op, constant, self[left].op) {
             (
@@ -291,6 +313,39 @@ impl Graph<'_> {
         }
         self.summarise(id);
         id
+    }
+
+    /// C# masks each count, as both processors do by themselves.
+    fn unmask_count(&mut self, shift: NodeId) {
+        let (count, used) =
+            (self.operand(shift, 1), i64::from(8 * self[shift].ty.scalar_size() - 1));
+        if self[count].op == Op::Binary(Arith::And)
+            && self.as_int(self.operand(count, 1)).is_some_and(|mask| mask & used == used)
+        {
+            const REASON: &str = "the shift instruction uses only those bits of its count anyway";
+            self[shift].operands[1] = self.keep_operand(count, self.operand(count, 0), REASON);
+            self.summarise(shift);
+        }
+    }
+
+    /// `x << n | x >>> (width - n)`, in either order, for a constant `n`.
+    fn recognise_rotation(&mut self, id: NodeId) {
+        const REASON: &str = "the two shifts together are one rotation";
+        let width = i64::from(8 * self[id].ty.scalar_size());
+        let shifted_by = |op| {
+            let shift = *self[id].operands.iter().find(|&&it| self[it].op == Op::Binary(op))?;
+            let count = self.as_int(self.operand(shift, 1)).filter(|n| (1..width).contains(n))?;
+            Some((shift, self.as_local(self.operand(shift, 0))?, count))
+        };
+        if let Some((up, local, left)) = shifted_by(Arith::Lsh)
+            && let Some((down, same, right)) = shifted_by(Arith::Rsz)
+            && (local, left + right) == (same, width)
+        {
+            self[id].op = Op::Binary(Arith::Rol);
+            self[id].operands = std::mem::take(&mut self[up].operands);
+            [up, down].into_iter().for_each(|shift| self.discard(shift, REASON, Some(id)));
+            self.summarise(id);
+        }
     }
 
     fn simplify_cast(&mut self, id: NodeId, cast: Cast, value: NodeId) -> NodeId {

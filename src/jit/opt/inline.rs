@@ -252,7 +252,7 @@ impl<'a> Inliner<'_, 'a> {
             (size == 0, "it is an intrinsic"),
             (is_aggressive, "it is marked AggressiveInlining"),
             (size <= always, "its IL is no larger than a call"),
-            (weight > 1.0, "it is called in a loop, and has at most 100 bytes of IL"),
+            (weight > 1.0, "it is called in a loop, and has at most 128 bytes of IL"),
             (!is_cold && on_structs, "it works on structs, which can then be kept in registers"),
             (
                 !is_cold && size <= SMALL_SIZE && inlinee.calls <= 1,

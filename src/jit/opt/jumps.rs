@@ -1,8 +1,10 @@
 //! Simplifies the control flow, and turns loops round so that they test at the bottom.
 
 use super::analyse;
+use super::fold::holds;
 use crate::jit::flow::{Flow, order_blocks};
-use crate::jit::ir::{BlockId, Exit, Graph};
+use crate::jit::ir::{BlockId, Exit, Graph, Op, Role};
+use crate::listing::NodeId;
 use crate::listing::comment::OptNote;
 
 /// A larger loop test is not worth having twice.
@@ -122,6 +124,61 @@ fn absorb(graph: &mut Graph, block: BlockId, next: BlockId) {
     };
 }
 
+/// An inlined predicate leaves its answer in a temporary on each of its paths, and then the caller
+/// tests that. Each path gets the test for itself, where the answer is at hand. Gives whether any did.
+pub(super) fn thread_tests(graph: &mut Graph) -> bool {
+    let mut has_changed = false;
+    for index in 0..graph.order.len() {
+        let block = graph.order[index];
+        let (&Exit::Goto(join), &[.., store, _]) =
+            (&graph[block].exit, &graph[block].statements[..])
+        else {
+            continue;
+        };
+        let (&Exit::Branch { taken, otherwise }, &[branch]) =
+            (&graph[join].exit, &graph[join].statements[..])
+        else {
+            continue;
+        };
+        let (test, Op::StoreLclVar(answer)) = (graph.operand(branch, 0), graph[store].op) else {
+            continue;
+        };
+        let Op::Compare(condition) = graph[test].op else { continue };
+        let Some(expected) = graph.as_int(graph.operand(test, 1)) else { continue };
+        if graph.as_local(graph.operand(test, 0)) != Some(answer)
+            || !matches!(graph[answer].role, Role::Temp(_))
+            || graph[join].region != graph[block].region
+        {
+            continue;
+        }
+        match graph[graph.operand(store, 0)].op {
+            Op::Int(actual) => {
+                let is_taken = holds(condition, graph[answer].ty.widened(), actual, expected);
+                graph[block].exit = Exit::Goto(if is_taken { taken } else { otherwise });
+            }
+            Op::Compare(_) => {
+                copy_test(graph, block, join, "the jump to a test became a copy of that test");
+            }
+            _ => continue,
+        }
+        has_changed = true;
+    }
+    has_changed
+}
+
+/// Puts a copy of the block `test` in the place of the jump to it, and gives the copy's branch.
+fn copy_test(graph: &mut Graph, block: BlockId, test: BlockId, reason: &'static str) -> NodeId {
+    let copies: Vec<_> =
+        graph[test].statements.clone().into_iter().map(|root| graph.copy_tree(root)).collect();
+    let branch = copies[copies.len() - 1];
+    if let Some(jump) = graph[block].statements.pop() {
+        graph.replace(jump, branch, reason);
+    }
+    graph[block].statements.extend(copies);
+    graph[block].exit = graph[test].exit.clone();
+    branch
+}
+
 /// A jump to a loop's test becomes a copy of that test.
 pub(super) fn invert_loops(graph: &mut Graph) {
     let flow = analyse(graph);
@@ -145,15 +202,9 @@ pub(super) fn invert_loops(graph: &mut Graph) {
         {
             continue;
         }
-        let copies: Vec<_> =
-            graph[test].statements.clone().into_iter().map(|root| graph.copy_tree(root)).collect();
-        let guard = copies[copies.len() - 1];
-        if let Some(jump) = graph[block].statements.pop() {
-            graph.replace(jump, guard, "the jump to the loop's test became a copy of that test");
-        }
+        let reason = "the jump to the loop's test became a copy of that test";
+        let guard = copy_test(graph, block, test, reason);
         graph.verdict(guard, |_| OptNote::LoopInverted);
-        graph[block].statements.extend(copies);
-        graph[block].exit = Exit::Branch { taken, otherwise };
     }
     order_blocks(graph, Flow::of_loops);
 }

@@ -19,6 +19,7 @@ mod values;
 use super::flow::{Flow, order_blocks, weigh_and_order};
 use super::ir::{Flags, Graph, JumpKind, Node, Op, Ty};
 use super::locals::LiveAtEdges;
+use crate::contract::convention::Convention;
 use crate::listing::comment::{Name, OptNote};
 use crate::listing::{NodeId, Phase};
 use crate::metadata::flags::method_impl;
@@ -67,6 +68,7 @@ fn has_too_much_live(graph: &Graph) -> bool {
 /// Calls `after` at the end of each phase.
 pub(super) fn optimise(
     graph: &mut Graph,
+    convention: &Convention,
     mut after: impl FnMut(&Graph, Phase) -> Result<(), String>,
 ) -> Result<LiveAtEdges, String> {
     let has_inlined = inline::run(graph);
@@ -74,7 +76,10 @@ pub(super) fn optimise(
     jumps::simplify(graph);
     after(graph, Phase::Inline)?;
 
-    promote::run(graph);
+    promote::run(graph, convention);
+    if has_inlined && jumps::thread_tests(graph) {
+        jumps::simplify(graph);
+    }
     let has_test_in_local = |root: NodeId| {
         matches!(graph[root].op, Op::StoreLclVar(_))
             && matches!(graph[graph.operand(root, 0)].op, Op::Compare(_))
@@ -82,6 +87,9 @@ pub(super) fn optimise(
     if has_inlined && graph.statements().any(has_test_in_local) {
         // A test that was in an inlined method has to meet its branch before it can prove anything.
         dead_code::run(graph);
+        jumps::simplify(graph);
+    }
+    if graph.has_handlers() && finally::remove_empty(graph) {
         jumps::simplify(graph);
     }
     after(graph, Phase::Promote)?;

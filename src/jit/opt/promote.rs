@@ -1,7 +1,9 @@
 //! Struct promotion: a small struct whose address does not escape becomes one local per field.
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use crate::contract::convention::{Convention, Location, Passing, Piece, Pieces};
 use crate::jit::ir::{Arith, Flags, Graph, LocalId, Node, Op, Role, Ty};
 use crate::listing::NodeId;
 use crate::listing::comment::OptNote;
@@ -20,7 +22,7 @@ struct Field {
 type Scalars = SmallVec<[(u32, Ty); 8]>;
 type Fields = SmallVec<[Field; 4]>;
 
-pub(super) fn run(graph: &mut Graph) {
+pub(super) fn run(graph: &mut Graph, convention: &Convention) {
     if graph.locals.iter().any(|local| local.address_taken) {
         propagate_addresses(graph);
         graph.find_taken_addresses();
@@ -28,15 +30,17 @@ pub(super) fn run(graph: &mut Graph) {
     if !graph.locals.iter().any(|local| matches!(local.ty, Ty::Struct(_))) {
         return;
     }
-    let mut promoter = Promoter { fields: choose(graph), graph, output: Vec::new() };
+    let arrivals = arrivals(graph, convention);
+    let mut promoter = Promoter { fields: choose(graph, &arrivals), graph, output: Vec::new() };
     if promoter.fields.iter().all(Fields::is_empty) {
         return;
     }
     for (index, block) in promoter.graph.order.clone().into_iter().enumerate() {
         if index == 0 {
             promoter.graph.origin = Default::default();
-            let arguments: Vec<_> =
-                promoter.graph.local_ids().filter(|&id| promoter.graph[id].is_argument()).collect();
+            let is_homed =
+                |id: &LocalId| promoter.graph[*id].is_argument() && !arrivals.contains_key(id);
+            let arguments: Vec<_> = promoter.graph.local_ids().filter(is_homed).collect();
             arguments.into_iter().for_each(|argument| promoter.read_back(argument));
         }
         promoter.output.reserve(promoter.graph[block].statements.len());
@@ -166,7 +170,7 @@ impl Graph<'_> {
 }
 
 /// By local: its fields, or none if it is not promoted.
-fn choose(graph: &mut Graph) -> Vec<Fields> {
+fn choose(graph: &mut Graph, arrivals: &FxHashMap<LocalId, Pieces>) -> Vec<Fields> {
     let types = graph.types;
     let mut verdicts: Vec<Result<_, _>> = (graph.locals.iter())
         .map(|local| match local.ty {
@@ -185,6 +189,7 @@ fn choose(graph: &mut Graph) -> Vec<Fields> {
         .collect();
     let (mut first_use, mut gains) =
         (vec![None; graph.locals.len()], vec![false; graph.locals.len()]);
+    arrivals.keys().for_each(|argument| gains[argument.index()] = true);
     for root in graph.statements() {
         graph.walk(root, &mut |id, node| {
             let Some(local) = node.op.local() else { return };
@@ -241,9 +246,11 @@ fn choose(graph: &mut Graph) -> Vec<Fields> {
             });
         }
         let starts_zero = std::mem::take(&mut graph[id].starts_zero);
+        let mut pieces = arrivals.get(&id).into_iter().flatten();
         let field = |(offset, ty)| {
             let local = graph.temp(ty, "is a field of a promoted struct");
             graph[local].starts_zero = starts_zero;
+            graph[local].arrives_in = pieces.next().map(|piece| piece.reg);
             graph[local].name = graph.notes.is_some().then(|| field_name(graph, id, offset).into());
             Field { offset, ty, local }
         };
@@ -269,6 +276,27 @@ fn field_name(graph: &Graph, local: LocalId, mut offset: u32) -> String {
         ty = Ty::of(types, types.field(field).ty);
     }
     name
+}
+
+/// The struct arguments that come with each field in a register of its own.
+/// A small field does not count, because the rest of its register may hold anything.
+fn arrivals(graph: &Graph, convention: &Convention) -> FxHashMap<LocalId, Pieces> {
+    let arguments = || graph.local_ids().filter(|&id| graph[id].is_argument());
+    if !arguments().any(|id| graph[id].ty.is_aggregate()) {
+        return FxHashMap::default();
+    }
+    let fills = |(&(offset, ty), piece): (&(u32, Ty), &Piece)| {
+        offset == piece.offset && ty.is_float() == piece.reg.is_vector() && !ty.is_small()
+    };
+    let arrival = |(id, passing): (LocalId, Passing)| match (graph[id].ty, passing.location) {
+        (ty @ Ty::Struct(_), Location::Registers(pieces)) if !passing.by_reference => {
+            let fields = graph.scalars(ty);
+            (fields.len() == pieces.len() && fields.iter().zip(&pieces).all(fills))
+                .then_some((id, pieces))
+        }
+        _ => None,
+    };
+    arguments().zip(graph.own_layout(convention).arguments).filter_map(arrival).collect()
 }
 
 struct Promoter<'g, 'a> {

@@ -187,7 +187,9 @@ fn place_verdicts(
         // about that instruction.
         let host = match note {
             OptNote::BranchFolded { .. } if guards.contains(&subject) => continue,
-            OptNote::BranchFolded { .. } | OptNote::InMemory { .. } => None,
+            OptNote::BranchFolded { .. }
+            | OptNote::InMemory { .. }
+            | OptNote::EmptyHandlerRemoved => None,
             OptNote::Hoisted { .. } => heir.filter(|&heir| heir == subject),
             _ => heir.or_else(same_place),
         };

@@ -21,6 +21,7 @@ impl Arith {
             Arith::Lsh => "LSH",
             Arith::Rsh => "RSH",
             Arith::Rsz => "RSZ",
+            Arith::Rol => "ROL",
             Arith::MulHi | Arith::UMulHi => "MULHI",
         }
     }

@@ -259,3 +259,31 @@ fn an_index_is_widened_only_if_its_upper_half_may_be_set() {
     assert!(is_widened("ldarg i") && is_widened("ldarg wide conv.i4"));
     assert!(!is_widened("ldarg i ldc.i4.1 add"));
 }
+
+#[test]
+fn unboxing_calls_the_helper_only_for_another_type() {
+    explained(
+        "int32 F(object o) { ldarg o unbox.any int32 ret }",
+        &[("cmp qword ptr", "unbox int"), ("ret", ""), ("call CORINFO_HELP_UNBOX", "not exactly")],
+    );
+}
+
+#[test]
+fn rotations_and_bit_counts_are_single_instructions_where_the_target_has_them() {
+    let count = |name| format!("call int32 System.Numerics.BitOperations::{name}(uint32)");
+    for (body, x64, arm64) in [
+        ("ldc.i4.5 shl ldarg x ldc.i4 27 shr.un or".into(), "rol", "ror"),
+        ("ldarg x ldc.i4 31 and shl".into(), "shlx", "lsl"),
+        (count("LeadingZeroCount"), "lzcnt", "clz"),
+        (count("TrailingZeroCount"), "tzcnt", "rbit clz"),
+        (count("PopCount"), "popcnt", "cnt addv"),
+    ] {
+        for (target, expected) in [(Target::X64, x64), (Target::Arm64, arm64)] {
+            let il = format!(".method static int32 F(uint32 x) {{ ldarg x {body} ret }}");
+            let listing = listing_with(&il, &options(target, Opt::Full));
+            let mut work: Vec<_> = listing.instructions.iter().map(|it| &*it.mnemonic).collect();
+            work.retain(|name| !["mov", "fmov", "stp", "ldp", "ret"].contains(name));
+            assert_eq!(work.join(" "), expected);
+        }
+    }
+}

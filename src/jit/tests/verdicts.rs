@@ -253,3 +253,86 @@ fn nothing_is_inlined_behind_a_branch_that_constants_rule_out() {
     let listing = decides(il, &["inlined <Module>:IsOn"]);
     assert!(listing.verdicts.iter().all(|verdict| !verdict.comment.text().contains("Rare")));
 }
+
+#[test]
+fn a_string_or_a_span_loses_its_checks_as_an_array_does() {
+    let span = "valuetype System.Span`1<char>";
+    for (ty, this, element) in [
+        ("string", "ldarg s", "call instance char string::get_Chars(int32)".into()),
+        (span, "ldarga s", format!("call instance !0& {span}::get_Item(int32) ldind.u2")),
+    ] {
+        let length = format!("{this} call instance int32 {ty}::get_Length()");
+        let il = format!(
+            ".method static int32 F({ty} s) {{ .locals init (int32 i, int32 sum) br Test
+                Body: {this} ldloc i {element} {this} ldloc i ldc.i4.1 add {element} mul stloc sum
+                    ldloc i ldc.i4.1 add stloc i
+                Test: ldloc i {length} ldc.i4.1 sub blt Body
+                {length} brfalse Done {this} {length} ldc.i4.1 sub {element} stloc sum
+                Done: ldloc sum ret }}"
+        );
+        let listing = decides(&il, &["removed: s[i]", "removed: s[i + 1]"]);
+        assert!(!has_instruction(&listing, "call"), "{:#?}", commented_lines(&listing));
+    }
+}
+
+#[test]
+fn the_element_before_the_counter_needs_a_loop_that_starts_at_one() {
+    for (start, verdict) in
+        [("ldc.i4.1", "removed: a[i - 1]"), ("ldc.i4.0", "kept: a[i - 1] ... not negative")]
+    {
+        let il = counted_loop(start, &format!("{LENGTH} blt"), "ldc.i4.1 add");
+        decides(&il.replace("ldloc i ldelem", "ldloc i ldc.i4.1 sub ldelem"), &[verdict]);
+    }
+}
+
+#[test]
+fn a_literal_has_a_known_length() {
+    for (mask, verdict) in [(3, "bounds check removed"), (4, "bounds check kept")] {
+        let element =
+            format!("ldarg n ldc.i4 {mask} and call instance char string::get_Chars(int32)");
+        decides(
+            &format!(".method static char F(int32 n) {{ ldstr \"ACGT\" {element} ret }}"),
+            &[verdict],
+        );
+    }
+}
+
+#[test]
+fn a_struct_argument_stays_in_its_registers() {
+    let il = ".class value Pair { .field object Key .field int32 Value }
+        .method static int32 F(valuetype Pair p) { ldarg p ldfld int32 Pair::Value ret }";
+    let listing = decides(il, &["V00 p promoted"]);
+    assert!(has_instruction(&listing, "mov eax, esi") && listing.instructions.len() == 2);
+}
+
+#[test]
+fn a_finally_that_inlining_empties_is_removed() {
+    let il = |dispose: &str| {
+        format!(
+            ".method static void Dispose() {dispose} {{ ret }}
+            .method static void F() {{ .try {{ leave Done }} finally {{ call void Dispose() endfinally }} Done: ret }}"
+        )
+    };
+    assert_eq!(decides(&il(""), &["empty handler removed"]).instructions.len(), 1);
+    assert!(has_instruction(&optimised(&il("noinlining")), "call"));
+}
+
+#[test]
+fn an_inlined_predicate_branches_without_keeping_its_answer() {
+    let listing = optimised(
+        ".method static void Mark() noinlining { ret }
+        .method static bool IsSmall(int32 x) { ldarg x ldc.i4.0 blt No ldarg x ldc.i4 9 clt ret No: ldc.i4.0 ret }
+        .method static void F(int32 x) { ldarg x call bool IsSmall(int32) brfalse Done call void Mark() Done: ret }",
+    );
+    assert!(!["set", "cmov", "xor"].iter().any(|start| has_instruction(&listing, start)));
+}
+
+#[test]
+fn an_array_that_is_not_empty_has_a_first_element() {
+    for test in ["brfalse", "ldc.i4.0 cgt.un brfalse"] {
+        let il = format!(
+            ".method static int32 F(int32[] a) {{ ldarg a ldlen {test} Empty ldarg a ldc.i4.0 ldelem.i4 ret Empty: ldc.i4.0 ret }}"
+        );
+        decides(&il, &["bounds check removed: a[0]"]);
+    }
+}

@@ -311,24 +311,13 @@ impl Assembler<'_, '_, '_> {
     }
 
     fn shift(&mut self, op: Arith, ty: Ty, dst: VReg, value: VReg, count: Operand) {
-        let [by_one, by_constant, by_register] = match op {
-            Arith::Lsh => [
-                [Shl_rm32_1, Shl_rm64_1],
-                [Shl_rm32_imm8, Shl_rm64_imm8],
-                [VEX_Shlx_r32_rm32_r32, VEX_Shlx_r64_rm64_r64],
-            ],
-            Arith::Rsh => [
-                [Sar_rm32_1, Sar_rm64_1],
-                [Sar_rm32_imm8, Sar_rm64_imm8],
-                [VEX_Sarx_r32_rm32_r32, VEX_Sarx_r64_rm64_r64],
-            ],
-            _ => [
-                [Shr_rm32_1, Shr_rm64_1],
-                [Shr_rm32_imm8, Shr_rm64_imm8],
-                [VEX_Shrx_r32_rm32_r32, VEX_Shrx_r64_rm64_r64],
-            ],
-        };
         if let Operand::Imm(count) = count {
+            let (by_one, by_constant) = match op {
+                Arith::Lsh => ([Shl_rm32_1, Shl_rm64_1], [Shl_rm32_imm8, Shl_rm64_imm8]),
+                Arith::Rsh => ([Sar_rm32_1, Sar_rm64_1], [Sar_rm32_imm8, Sar_rm64_imm8]),
+                Arith::Rol => ([Rol_rm32_1, Rol_rm64_1], [Rol_rm32_imm8, Rol_rm64_imm8]),
+                _ => ([Shr_rm32_1, Shr_rm64_1], [Shr_rm32_imm8, Shr_rm64_imm8]),
+            };
             let count = count & (8 * ty.scalar_size() as i32 - 1);
             self.set_up(ty, dst.reg(), value.reg());
             return self.emit(
@@ -336,6 +325,12 @@ impl Assembler<'_, '_, '_> {
                 &[reg(dst, ty), Arg::Imm(count)],
             );
         }
+        let by_register = match op {
+            Arith::Lsh => [VEX_Shlx_r32_rm32_r32, VEX_Shlx_r64_rm64_r64],
+            Arith::Rsh => [VEX_Sarx_r32_rm32_r32, VEX_Sarx_r64_rm64_r64],
+            Arith::Rsz => [VEX_Shrx_r32_rm32_r32, VEX_Shrx_r64_rm64_r64],
+            _ => unreachable!("a rotation's count is a constant"),
+        };
         let count = self.operand(count, ty);
         self.emit(sized(ty, by_register), &[reg(dst, ty), reg(value, ty), count]);
     }
@@ -348,6 +343,14 @@ impl Assembler<'_, '_, '_> {
             }
             Unary::Intrinsic(Intrinsic::Abs) => {
                 (VEX_Vandps_xmm_xmm_xmmm128, self.data(Data::Mask(!sign_bits)))
+            }
+            Unary::Intrinsic(counted) if !ty.is_float() => {
+                let codes = match counted {
+                    Intrinsic::PopCount => [Popcnt_r32_rm32, Popcnt_r64_rm64],
+                    Intrinsic::LeadingZeroCount => [Lzcnt_r32_rm32, Lzcnt_r64_rm64],
+                    _ => [Tzcnt_r32_rm32, Tzcnt_r64_rm64],
+                };
+                return self.emit(sized(ty, codes), &[reg(dst, ty), reg(src, ty)]);
             }
             Unary::Intrinsic(rounding) => return self.round(rounding, ty, dst, src),
             Unary::Neg if ty.is_float() => {

@@ -44,6 +44,7 @@ static TRAITS: Traits = Traits {
     convention: &SYSTEM_V,
     description: "generic X64 + VEX on Unix",
     allocation_order: &ALLOCATION_ORDER,
+    counts_bits_in_vectors: false,
     memory_operands: true,
     weak_memory: false,
     division_faults: true,

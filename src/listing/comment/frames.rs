@@ -140,8 +140,8 @@ impl PrologStep {
                 those halves are in use."
                 .into(),
             Self::HomeArgument { argument, from, to_frame: false } => format!(
-                "move {argument} out of {from}\nIt arrives there, but cannot stay for the whole \
-                 method: a call or another value needs that register."
+                "move {argument} out of {from}\nIt arrives there, but has its home in another register: a \
+                 call or another value needs the first, or a later instruction wants it in the second."
             ),
             Self::HomeArgument { argument, from, to_frame: true } => {
                 format!("store {argument} in the frame\nIt arrives in {from}, and its home is in memory.")

@@ -26,7 +26,9 @@ pub(crate) use frames::{
     EpilogStep, FramePointerReason, PrologStep, ZeroingMethod, ZeroingNote, ZeroingReason,
 };
 pub(crate) use handlers::{Funclet, HandlerNote};
-pub(crate) use objects::{ConversionStep, ExactCastStep, HandleKind, ObjectNote, quoted};
+pub(crate) use objects::{
+    ConversionStep, ExactCastStep, HandleKind, ObjectNote, UnboxStep, quoted,
+};
 pub(crate) use observed::{AccessVerdict, ObservedNote};
 pub(crate) use operands::{OperandNote, OperandStep};
 pub(crate) use pinvoke::{PInvokeStep, StubReason};

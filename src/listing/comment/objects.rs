@@ -79,6 +79,10 @@ pub(crate) enum ObjectNote {
     Unbox {
         ty: Name,
     },
+    UnboxInLine {
+        ty: Name,
+        step: UnboxStep,
+    },
     TypedRefValue {
         ty: Name,
     },
@@ -95,7 +99,7 @@ pub(crate) enum HandleKind {
     VarargCookie,
 }
 
-/// Parts of numeric conversions whose x64 instructions do not speak for themselves.
+/// Parts of conversions and other work on numbers whose instructions do not speak for themselves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum ConversionStep {
     Truncate,
@@ -110,6 +114,9 @@ pub(crate) enum ConversionStep {
     RoundUp,
     RoundTowardZero,
     RoundToNearest,
+    ReverseBits,
+    CountInBytes,
+    AddCounts,
 }
 
 /// Parts of a cast or a type test that needs no helper, because nothing derives from the type.
@@ -119,6 +126,12 @@ pub(crate) enum ExactCastStep {
     Compare { throws: bool },
     GiveNull,
     Throw,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum UnboxStep {
+    Compare,
+    OtherType,
 }
 
 impl ObjectNote {
@@ -143,6 +156,7 @@ impl ObjectNote {
             | Cast { .. }
             | ExactCast { .. }
             | Unbox { .. }
+            | UnboxInLine { .. }
             | TypedRefValue { .. }
             | Conversion(_) => CommentKind::Cast,
         }
@@ -268,6 +282,14 @@ impl ObjectNote {
                 "unbox {ty}\nThe helper checks that the object is a boxed {ty}. If not, it throws \
                  InvalidCastException."
             ),
+            Self::UnboxInLine { ty, step: UnboxStep::Compare } => format!(
+                "unbox {ty}\nIf the object has this MethodTable, it needs no helper. If it is null, \
+                 reading its MethodTable faults, which becomes a NullReferenceException."
+            ),
+            Self::UnboxInLine { ty, step: UnboxStep::OtherType } => format!(
+                "it is not exactly a boxed {ty}\nThe helper returns if the types differ only as an \
+                 enum does from its underlying type. If not, it throws InvalidCastException."
+            ),
             Self::TypedRefValue { ty } => format!("check that the typedref points at type {ty}"),
             Self::Conversion(step) => step.text().into(),
         }
@@ -310,6 +332,11 @@ impl ConversionStep {
                 "round to nearest\nMode 4 is the processor's current one, which .NET leaves at the \
                  nearest whole number, and from halfway the even one."
             }
+            Self::ReverseBits => "reverse the bits\nclz counts zeros only from the top.",
+            Self::CountInBytes => {
+                "count the ones in each byte\nBasic ARM64 counts bits only in a vector register."
+            }
+            Self::AddCounts => "add up the counts of the bytes",
             Self::Halve => {
                 "uint64 to float\nx64 converts only signed integers. A value with its top bit set \
                  is halved, keeping the lowest bit so that it rounds the same, and doubled afterwards."

@@ -47,6 +47,7 @@ pub(crate) enum OptNote {
         what: Name,
     },
     LoopInverted,
+    EmptyHandlerRemoved,
     Promoted {
         local: Name,
         fields: u32,
@@ -113,6 +114,9 @@ impl OptNote {
             Self::LoopInverted => "loop inverted\n\
                 The loop's test is duplicated, so that each turn takes one conditional jump at the \
                 bottom instead of two jumps."
+                .into(),
+            Self::EmptyHandlerRemoved => "empty handler removed\n\
+                It would do nothing, so its try block needs no funclet."
                 .into(),
             Self::Promoted { local, fields } => format!(
                 "struct {local} promoted\nIts address is never taken, so each of its {fields} \

@@ -2,7 +2,7 @@
 
 use super::table::{Meaning, Table, Value};
 use crate::il::{Condition, Relation};
-use crate::jit::ir::{Arith, Ty};
+use crate::jit::ir::{Arith, Op, Ty};
 use crate::jit::opt::fold::holds;
 
 /// Only the latest facts about a value are searched, which keeps the pass linear.
@@ -70,6 +70,23 @@ impl Table {
         })
     }
 
+    /// C# tests `a.Length` for zero as a native int, but it is the int32 that checks ask about.
+    pub fn narrow_zero_test(
+        &mut self,
+        condition: Condition,
+        left: Value,
+        right: Value,
+    ) -> (Value, Value) {
+        let ignores_sign =
+            condition.unsigned || matches!(condition.relation, Relation::Eq | Relation::Ne);
+        match self[left].meaning {
+            Meaning::Widened(narrow) if ignores_sign && self.as_int(right) == Some(0) => {
+                (narrow, self.constant(Op::Int(0), Ty::Int))
+            }
+            _ => (left, right),
+        }
+    }
+
     fn object_of(&self, mut pointer: Value) -> Value {
         while let Meaning::Inside(outer) = self[pointer].meaning {
             pointer = outer;
@@ -118,7 +135,16 @@ impl Table {
 
     /// The least and the most that an int32 can be here.
     pub fn range(&self, value: Value) -> (i64, i64) {
-        let (mut least, mut most) = self.own_range(value);
+        self.narrow(value, self.own_range(value))
+    }
+
+    /// The least that a length can be here, if it is not negative.
+    pub fn least_length(&self, length: Value) -> i64 {
+        let (least, most) = self.own_range(length);
+        self.narrow(length, (least.max(0), most)).0
+    }
+
+    fn narrow(&self, value: Value, (mut least, mut most): (i64, i64)) -> (i64, i64) {
         for (Condition { relation, unsigned }, other) in self.relations(value) {
             let (other_least, other_most) = self.own_range(other);
             match relation {
@@ -148,7 +174,11 @@ impl Table {
                     (if op == Arith::Add { constant } else { -constant }, self.range(left));
                 let wraps =
                     i32::try_from(least + step).is_err() || i32::try_from(most + step).is_err();
-                if wraps { Meaning::Opaque } else { Meaning::Offset(left, step) }
+                if wraps {
+                    Meaning::WrappingOffset(left, step)
+                } else {
+                    Meaning::Offset(left, step)
+                }
             }
             (Arith::And, Some(mask @ 0..)) => Meaning::UpTo(mask),
             (Arith::Rsz, Some(shift @ 1..32)) => Meaning::UpTo((u32::MAX >> shift).into()),

@@ -103,7 +103,7 @@ impl Numbering<'_, '_> {
             pending.extend(children.iter(block.index()).copied().map(Visit::Enter));
             (self.block, unvisited) = (block, unvisited - 1);
             if block == self.graph.order[0] {
-                self.zero_locals();
+                self.enter_method();
             }
             for (variable, phi) in phis_at(block) {
                 self.assign(variable, phi);
@@ -126,14 +126,17 @@ impl Numbering<'_, '_> {
         }
     }
 
-    /// What `.locals init` promises.
-    fn zero_locals(&mut self) {
+    /// What `.locals init` promises, and what callers do: they widen small arguments.
+    fn enter_method(&mut self) {
         for local in self.graph.local_ids() {
             let ty = self.graph[local].ty.widened();
             if self.graph[local].starts_zero && !ty.is_aggregate() {
                 let zero =
                     self.table.constant(if ty.is_float() { Op::Float(0) } else { Op::Int(0) }, ty);
                 self.table.assign(local.index(), zero);
+            } else if self.graph[local].is_argument() && self.graph[local].ty.is_small() {
+                let small = self.table.fresh(Meaning::of_type(self.graph[local].ty));
+                self.table.assign(local.index(), small);
             }
         }
     }
@@ -363,6 +366,9 @@ impl Numbering<'_, '_> {
             }
             Op::ArrLength => {
                 self.dereference(node, operands[0]);
+                if let Some(length) = self.literal_length(self.graph.operand(node, 0)) {
+                    return self.table.constant(Op::Int(length as i64), ty);
+                }
                 (Key::new(op, ty, operands), Meaning::Length)
             }
             Op::FieldAddr(..) => (Key::new(op, ty, operands), Meaning::Inside(operands[0])),
@@ -370,12 +376,13 @@ impl Numbering<'_, '_> {
                 (Key::new(op, ty, operands), Meaning::NonNull("it points into an array"))
             }
             Op::Compare(condition) if !self.graph[self.graph.operand(node, 0)].ty.is_float() => {
-                match self.table.decide(condition, operands[0], operands[1]) {
+                let (left, right) =
+                    self.table.narrow_zero_test(condition, operands[0], operands[1]);
+                match self.table.decide(condition, left, right) {
                     Some(outcome) => return self.table.constant(Op::Int(outcome.into()), ty),
-                    None => (
-                        Key::new(op, ty, operands),
-                        Meaning::Comparison(condition, operands[0], operands[1]),
-                    ),
+                    None => {
+                        (Key::new(op, ty, operands), Meaning::Comparison(condition, left, right))
+                    }
                 }
             }
             Op::Binary(arith) => (
@@ -404,6 +411,11 @@ impl Numbering<'_, '_> {
             }
         };
         self.table.number(key, meaning)
+    }
+
+    fn literal_length(&self, string: NodeId) -> Option<usize> {
+        let Op::Handle(Symbol::String(literal)) = self.graph[string].op else { return None };
+        Some(self.graph.types.image(literal.module).user_string(literal.token)?.len())
     }
 
     /// The access cannot fault if the pointer is known not to be null, and afterwards it is.

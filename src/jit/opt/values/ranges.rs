@@ -2,6 +2,9 @@
 //!
 //! What the dominating branches prove is noted at the check. What a loop's counter does is known
 //! only when the whole loop has been numbered, so the decision waits for the end of the walk.
+//!
+//! Nothing is known of a span's length, yet a proof that an index is below it may take it to be zero
+//! or more: the check is unsigned, so it takes a negative length for a huge one, and passes.
 
 use super::table::{Meaning, Table, Value};
 use crate::il::{Condition, Relation};
@@ -21,15 +24,48 @@ pub(super) struct Check {
     whole: Option<&'static str>,
     is_below: bool,
     is_non_negative: bool,
+    neighbour: Option<Neighbour>,
+}
+
+/// An index that is `base + step`, where that sum, taken without wrapping round, is known to be
+/// below the length. If it is not negative either, then it does not wrap.
+struct Neighbour {
+    base: Value,
+    step: i64,
+    is_non_negative: bool,
+}
+
+impl Neighbour {
+    fn here(table: &Table, index: Value, length: Value) -> Option<Neighbour> {
+        let (Meaning::Offset(base, step) | Meaning::WrappingOffset(base, step)) =
+            table[index].meaning
+        else {
+            return None;
+        };
+        let limits = table.relations(base).filter_map(|(condition, limit)| match condition {
+            Condition { relation: Relation::Lt, unsigned: false } => Some((limit, -1)),
+            Condition { relation: Relation::Le, unsigned: false } => Some((limit, 0)),
+            _ => None,
+        });
+        let is_below = limits.chain([(base, 0)]).any(|(limit, slack)| {
+            distance_from(table, limit, length).is_some_and(|distance| distance + slack + step < 0)
+        });
+        let least = || if base == length { table.least_length(base) } else { table.range(base).0 };
+        is_below.then(|| Neighbour { base, step, is_non_negative: least() + step >= 0 })
+    }
+
+    fn is_in_range(&self, table: &Table) -> bool {
+        self.is_non_negative || is_at_least(table, self.base, -self.step)
+    }
 }
 
 impl Check {
     pub fn here(table: &Table, block: BlockId, node: NodeId, index: Value, length: Value) -> Check {
         let (less, at_most) = (Condition::signed(Relation::Lt), Condition::signed(Relation::Le));
-        let (least, most) = table.range(index);
+        let ((least, most), shortest) = (table.range(index), table.least_length(length));
         let whole = if table.knows(Condition::unsigned(Relation::Lt), index, length) {
             Some("the same index has already been compared with the same length")
-        } else if least >= 0 && most < table.range(length).0 {
+        } else if least >= 0 && most < shortest {
             Some("the index is never negative, and the length is known to be larger")
         } else {
             (table[index].meaning == Meaning::RemainderOf(length))
@@ -50,14 +86,27 @@ impl Check {
             index,
             length,
             whole,
-            is_below: is_below || most < table.range(length).0,
+            is_below: is_below || most < shortest,
             is_non_negative: least >= 0,
+            neighbour: Neighbour::here(table, index, length),
         }
     }
 }
 
+/// The constant that the value is more than the length by.
+fn distance_from(table: &Table, value: Value, length: Value) -> Option<i64> {
+    match table[value].meaning {
+        Meaning::Offset(base, distance) | Meaning::WrappingOffset(base, distance @ ..0)
+            if base == length =>
+        {
+            Some(distance)
+        }
+        _ => (value == length).then_some(0),
+    }
+}
+
 fn descends_from(table: &Table, value: Value, length: Value) -> bool {
-    matches!(table[value].meaning, Meaning::Offset(base, ..0) if base == length)
+    matches!(distance_from(table, value, length), Some(..0))
 }
 
 /// Whether a property holds for a value: `step` says so, or names what else must have it. A value
@@ -78,9 +127,10 @@ fn by_induction(start: Value, step: impl Fn(Value) -> Option<Vec<Value>>) -> boo
     true
 }
 
-fn never_negative(table: &Table, index: Value) -> bool {
+fn is_at_least(table: &Table, index: Value, least: i64) -> bool {
     by_induction(index, |value| match &table[value].meaning {
-        Meaning::Length | Meaning::UpTo(_) | Meaning::Constant(Op::Int(0..)) => Some(Vec::new()),
+        Meaning::Length | Meaning::UpTo(_) if least <= 0 => Some(Vec::new()),
+        Meaning::Constant(Op::Int(constant)) if least <= *constant => Some(Vec::new()),
         Meaning::Offset(base, 0..) => Some(vec![*base]),
         Meaning::Phi(number) => Some(table.phi_inputs(*number)),
         _ => None,
@@ -112,11 +162,13 @@ fn access(graph: &Graph, check: NodeId) -> Name {
 
 pub(super) fn remove_checks(graph: &mut Graph, table: &Table, checks: Vec<Check>) {
     let mut blocks = Vec::new();
-    for Check { block, node, index, length, whole, is_below, is_non_negative } in checks {
+    for Check { block, node, index, length, whole, is_below, is_non_negative, neighbour } in checks
+    {
         let [index_node, length_node] = [0, 1].map(|operand| graph.operand(node, operand));
         let is_int = graph[index_node].ty.widened() == Ty::Int;
-        let lower = is_int && (is_non_negative || never_negative(table, index));
+        let lower = is_int && (is_non_negative || is_at_least(table, index, 0));
         let upper = is_int && (is_below || always_below(table, index, length));
+        let neighbour = neighbour.filter(|_| is_int);
         let proof = match (whole.filter(|_| is_int), lower, upper) {
             (Some(proof), ..) => Ok(proof),
             (None, true, true) if !is_non_negative => Ok(
@@ -128,6 +180,10 @@ pub(super) fn remove_checks(graph: &mut Graph, table: &Table, checks: Vec<Check>
             (None, true, true) => {
                 Ok("tests on the way here keep the index between zero and the length")
             }
+            _ if neighbour.as_ref().is_some_and(|it| it.is_in_range(table)) => Ok(
+                "the index is a value plus or minus a constant, and what is known of that value leaves room for the constant",
+            ),
+            _ if neighbour.is_some() => Err("nothing shows that the index is not negative"),
             (None, true, false) => {
                 Err("nothing on the way here shows that the index is below this length")
             }

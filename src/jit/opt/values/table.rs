@@ -58,6 +58,8 @@ pub(super) enum Meaning {
     RemainderOf(Value),
     /// An int32 plus a constant, which is known not to wrap round.
     Offset(Value, i64),
+    /// The same, except that it may wrap round.
+    WrappingOffset(Value, i64),
     /// An int32 made 64 bits wide.
     Widened(Value),
     Comparison(Condition, Value, Value),
