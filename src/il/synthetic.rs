@@ -136,6 +136,11 @@ fn intrinsic(types: &Types, id: MethodId) -> Option<Vec<Op>> {
         ) => {
             vec![Op::Int32((!types.gc_slots(first?).is_empty()).into())]
         }
+        ("System.Runtime.InteropServices", "MemoryMarshal", "GetArrayDataReference") => {
+            let null_check = first.map(|_| [arg(0), Op::Length, Op::Pop])?;
+            let address = [arg(0), byte_ref(), Op::Int32(object::ARRAY_ELEMENTS), ADD, result];
+            null_check.into_iter().chain(address).collect()
+        }
         ("System", "String", "get_Chars") => {
             let length =
                 types.fields(method.owner).find(|&field| !types.field(field).is_static())?;

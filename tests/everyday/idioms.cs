@@ -33,6 +33,42 @@ foreach (string text in new[] { "", ",", "a", ",a,,bc,", "the quick brown fox ju
     try { text.IndexOf(',', text.Length + 1); } catch (ArgumentOutOfRangeException error) { Console.WriteLine(error.ParamName); }
 }
 
+Console.WriteLine($"{Asked(5)} {Asked(5u)} {Asked(DayOfWeek.Friday)} {Asked<int?>(5)} {Asked<int?>(null)} {Asked("five")} {Asked(new KeyValue())}");
+foreach (int bits in new[] { 0, 1, 3, -128, -1 }) Console.WriteLine(Flags((Narrow)bits, (Wide)((long)bits << 39), Narrow.High | Narrow.Low));
+foreach (Square square in new[] { new Square { Inner = new() }, new Square(), null })
+    try { Console.WriteLine(Sides(square, new Shape())); }
+    catch (NullReferenceException) { Console.WriteLine("no shape"); }
+try { Console.WriteLine(First(numbers) + First(null)); } catch (NullReferenceException) { Console.WriteLine(BitConverter.IsLittleEndian); }
+
+[MethodImpl(NoInlining)]
+static string Asked<T>(T value)
+{
+    string answers = value is int number ? $"int{number}" : "other";
+    if (value is IComparable) answers += "C";
+    if (value is ValueType) answers += "V";
+    if (value is Enum) answers += "E";
+    if (value is int?) answers += "N";
+    if (value is string) answers += "S";
+    return answers + (value == null) + (value != null);
+}
+
+[MethodImpl(NoInlining)]
+static string Flags(Narrow narrow, Wide wide, Narrow wanted) =>
+    $"{narrow.HasFlag(Narrow.High)} {narrow.HasFlag(wanted)} {narrow.HasFlag((Narrow)0)} {wide.HasFlag(Wide.Low)} {wide.HasFlag(Wide.High)}";
+
+[MethodImpl(NoInlining)]
+static int Sides(Square square, Shape other)
+{
+    Shape either = square;
+    if (other != null) either = other;
+    return 100 * SidesOf(either) + 10 * SidesOf(square) + SidesOf(square.Inner);
+}
+
+static int SidesOf(Shape shape) => shape.Sides();
+
+[MethodImpl(NoInlining)]
+static int First(int[] array) => System.Runtime.InteropServices.MemoryMarshal.GetArrayDataReference(array);
+
 [MethodImpl(NoInlining)]
 static string Counts(ulong x) => $"{BitOperations.PopCount(x)} {BitOperations.LeadingZeroCount(x)} {BitOperations.TrailingZeroCount(x)} {BitOperations.Log2(x)}";
 
@@ -99,3 +135,9 @@ record struct KeyValue(string Key, int Value)
 {
     public static implicit operator KeyValue((string, int) pair) => new(pair.Item1, pair.Item2);
 }
+
+enum Narrow : sbyte { Low = 1, High = -128 }
+enum Wide : long { Low = 1, High = 1L << 40 }
+
+class Shape { public virtual int Sides() => 1; }
+sealed class Square : Shape { public Square Inner; public override int Sides() => 4; }

@@ -6,11 +6,11 @@ use crate::il::{self, Condition, Relation};
 use crate::jit::ir::{Arith, Graph, Intrinsic, Op, Ty};
 use crate::listing::NodeId;
 use crate::listing::comment::{HandleKind, ObjectNote};
-use crate::types::{MethodId, TypeId};
+use crate::types::{FieldId, MethodId, TypeId};
 
 impl<'a> Importer<'_, 'a> {
     /// The class and name of a method in the core library's `System` or `System.Numerics`.
-    fn system_member(&self, id: MethodId) -> Option<(&'a str, &'a str)> {
+    pub(super) fn system_member(&self, id: MethodId) -> Option<(&'a str, &'a str)> {
         let method = self.types.method(id);
         match self.types.core_name(method.owner) {
             Some(("System" | "System.Numerics", class)) if self.optimise => {
@@ -18,6 +18,14 @@ impl<'a> Importer<'_, 'a> {
             }
             _ => None,
         }
+    }
+
+    /// False in unoptimised code, which treats no field specially.
+    pub(super) fn is_system_field(&self, id: FieldId, class: &str, name: &str) -> bool {
+        let field = self.types.field(id);
+        self.optimise
+            && &*field.name == name
+            && self.types.core_name(field.owner) == Some(("System", class))
     }
 
     /// Gives whether it took the place of the call.
@@ -86,7 +94,7 @@ impl<'a> Importer<'_, 'a> {
         if is_tail_call || self.system_member(call.method) != Some(("Type", "GetTypeFromHandle")) {
             return false;
         }
-        self.skip_next = true;
+        self.skipped = 1;
         self.push_with(|graph| {
             let node = graph.add(Op::Handle(Symbol::TypeObject(ty)), Ty::Ref, &[]);
             graph.note(node, |graph| ObjectNote::Handle {

@@ -191,7 +191,8 @@ impl Importer<'_, '_> {
             self.pop_unused();
             return self.load_static(field);
         }
-        if self.is_string_length(field) {
+        // The indexer reads the field, and its check must see the same value that `Length` gives.
+        if self.is_system_field(field, "String", "_stringLength") {
             let string = self.pop_address();
             let length = self.array_length(string, true);
             return self.push(length);
@@ -207,14 +208,6 @@ impl Importer<'_, '_> {
         let load = self.load(address, Ty::of(self.types, self.types.field(field).ty));
         self.note_field(load, field);
         self.push(load);
-    }
-
-    /// The indexer reads the field, and its check must see the same value that `Length` gives.
-    fn is_string_length(&self, id: FieldId) -> bool {
-        let field = self.types.field(id);
-        self.optimise
-            && &*field.name == "_stringLength"
-            && self.types.core_name(field.owner) == Some(("System", "String"))
     }
 
     /// For reading a part of it at once, which does not count as taking a local's address.
@@ -276,6 +269,9 @@ impl Importer<'_, '_> {
     }
 
     pub(super) fn load_static(&mut self, field: FieldId) {
+        if self.is_system_field(field, "BitConverter", "IsLittleEndian") {
+            return self.push_with(|graph| graph.int(Ty::Int, 1));
+        }
         let address = self.static_address(field);
         let load = self.load(address, Ty::of(self.types, self.types.field(field).ty));
         self.push(load);

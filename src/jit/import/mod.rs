@@ -4,6 +4,7 @@
 //! before it. Whenever that could be seen, the waiting trees are first stored to temporaries.
 
 mod arithmetic;
+mod boxes;
 mod calls;
 mod control;
 mod intrinsics;
@@ -89,8 +90,10 @@ struct Importer<'g, 'a> {
     inline: Option<InlineSite>,
 
     at: InstrId,
-    /// Set when an instruction has done the next one's work too.
-    skip_next: bool,
+    /// How many of the next instructions the current one has done the work of.
+    skipped: u8,
+    /// Whether the receiver of a coming `HasFlag` was left unboxed.
+    has_unboxed_flags: bool,
     block: BlockId,
     /// Whether the current block has its terminator.
     closed: bool,
@@ -122,7 +125,8 @@ impl<'g, 'a> Importer<'g, 'a> {
             variables,
             inline,
             at: InstrId(0),
-            skip_next: false,
+            skipped: 0,
+            has_unboxed_flags: false,
             block: entry,
             closed: false,
             stack: Vec::with_capacity(8),
@@ -150,7 +154,9 @@ impl<'g, 'a> Importer<'g, 'a> {
             if instruction.starts_block {
                 self.start_block(is_target[id.index()]);
             }
-            if !std::mem::take(&mut self.skip_next) && !self.closed {
+            if self.skipped > 0 {
+                self.skipped -= 1;
+            } else if !self.closed {
                 self.stamp(instruction.offset);
                 self.instruction(instruction);
             }
@@ -175,10 +181,14 @@ impl<'g, 'a> Importer<'g, 'a> {
         &self.body[self.at]
     }
 
-    /// The next instruction, if nothing else leads to it.
+    /// The next instructions, as far as nothing else leads to them.
+    fn upcoming(&self) -> impl Iterator<Item = &'g il::Op> + use<'g> {
+        let rest = self.body.instructions[self.at.next().index()..].iter();
+        rest.take_while(|next| !next.starts_block).map(|next| &next.op)
+    }
+
     fn peek(&self) -> Option<&'g il::Op> {
-        let next = self.body.instructions.get(self.at.next().index())?;
-        (!next.starts_block).then_some(&next.op)
+        self.upcoming().next()
     }
 
     /// The type that the analysis found for the value `depth` places below the top.

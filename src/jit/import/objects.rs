@@ -2,7 +2,7 @@
 
 use super::Importer;
 use crate::contract::{Helper, Symbol, object};
-use crate::il::{self, Handle};
+use crate::il::Handle;
 use crate::jit::ir::{Arith, Call, Callee, Flags, Graph, LocalId, Op, Role, Ty};
 use crate::listing::NodeId;
 use crate::listing::comment::{HandleKind, ObjectNote};
@@ -168,25 +168,15 @@ impl Importer<'_, '_> {
             return;
         }
         let note = |graph: &Graph| ObjectNote::Box { ty: graph.types.name(ty).clone() };
-        // Generic code boxes only to unbox again, or to compare with null.
-        match self.peek() {
-            Some(&il::Op::UnboxAny(same)) if same == ty => {
-                let value = self.pop_as(Ty::of(types, ty));
-                self.skip_next = true;
-                return self.push(value);
-            }
-            _ if types.nullable_value(ty).is_some() => {
-                let value = self.pop_to_local("holds a Nullable that is boxed");
-                let arguments = [self.type_handle(ty), self.local_address(value)];
-                let call = self.helper(Helper::BoxNullable, Ty::Ref, &arguments);
-                self.graph.note(call, note);
-                return self.push(call);
-            }
-            Some(il::Op::BranchIf(..)) => {
-                self.pop_unused();
-                return self.push_with(|graph| graph.int(Ty::Int, 1));
-            }
-            _ => {}
+        if self.avoid_box(ty) {
+            return;
+        }
+        if types.nullable_value(ty).is_some() {
+            let value = self.pop_to_local("holds a Nullable that is boxed");
+            let arguments = [self.type_handle(ty), self.local_address(value)];
+            let call = self.helper(Helper::BoxNullable, Ty::Ref, &arguments);
+            self.graph.note(call, note);
+            return self.push(call);
         }
         let boxed = self.allocate(ty, note);
         let value = self.pop();

@@ -6,12 +6,12 @@ use smallvec::{SmallVec, smallvec};
 use super::candidate::{Candidate, Inlinee, first_that_applies, is_aggressive};
 use super::fold::holds;
 use super::jumps;
-use crate::contract::{Helper, Symbol};
+use super::receivers::{Exact, Receivers};
 use crate::jit::import::{InlineSite, Variable, Variables, import_inlinee};
 use crate::jit::ir::{BlockId, CallId, Callee, Exit, Flags, Graph, LocalId, Op, Origin, Ty};
 use crate::listing::NodeId;
 use crate::listing::comment::OptNote;
-use crate::types::{MethodId, TypeId};
+use crate::types::MethodId;
 
 /// In bytes of IL. The first is RyuJIT's.
 const ALWAYS_INLINE_SIZE: usize = 16;
@@ -30,9 +30,7 @@ pub(super) fn run(graph: &mut Graph) -> bool {
         budget: BASE_BUDGET + (GROWTH + 1) * graph.nodes.len(),
         ancestors: smallvec![graph.method()],
         order: Vec::with_capacity(2 * graph.order.len() + 4),
-        exact: FxHashMap::default(),
-        stores: Vec::new(),
-        counted: 0,
+        receivers: Receivers::default(),
         scratch: None,
         has_inlined: false,
         entries: Vec::with_capacity(graph.blocks.capacity()),
@@ -51,11 +49,7 @@ struct Inliner<'g, 'a> {
     /// The method being compiled, then the inlinees around the current statement.
     ancestors: SmallVec<[MethodId; 16]>,
     order: Vec<BlockId>,
-    /// The locals that only ever hold null or an object of exactly this class.
-    exact: FxHashMap<LocalId, TypeId>,
-    /// By local, over the first `counted` nodes.
-    stores: Vec<u32>,
-    counted: usize,
+    receivers: Receivers,
     /// Takes the statements of an inlinee without branches, on their way into the caller's block.
     scratch: Option<BlockId>,
     has_inlined: bool,
@@ -131,7 +125,6 @@ impl<'a> Inliner<'_, 'a> {
     /// never returns.
     fn append(&mut self, mut block: BlockId, statements: &[NodeId]) -> Option<BlockId> {
         for (index, &statement) in statements.iter().enumerate() {
-            self.learn_exact_class(statement);
             let Some((node, call, method)) = self.direct_call(statement) else {
                 self.graph[block].statements.push(statement);
                 continue;
@@ -173,33 +166,6 @@ impl<'a> Inliner<'_, 'a> {
         Some(block)
     }
 
-    fn learn_exact_class(&mut self, statement: NodeId) {
-        let graph = &*self.graph;
-        let Op::StoreLclVar(local) = graph[statement].op else { return };
-        let value = graph.operand(statement, 0);
-        let class = match graph[value].op {
-            Op::LclVar(source) => self.exact.get(&source).copied(),
-            Op::Call(call) if graph[call].callee == Callee::Helper(Helper::NewObject) => {
-                match graph[graph.operand(value, 0)].op {
-                    Op::Handle(Symbol::Type(class)) => Some(class),
-                    _ => None,
-                }
-            }
-            _ => None,
-        };
-        let Some(class) = class else { return };
-        self.stores.resize(graph.locals.len(), 0);
-        for node in &graph.nodes[std::mem::replace(&mut self.counted, graph.nodes.len())..] {
-            node.op.stored_local().into_iter().for_each(|local| self.stores[local.index()] += 1);
-        }
-        if self.stores[local.index()] == 1
-            && !graph[local].address_taken
-            && !graph[local].is_argument()
-        {
-            self.exact.insert(local, class);
-        }
-    }
-
     /// The call that a statement consists of, if it has one known target.
     fn direct_call(&mut self, statement: NodeId) -> Option<(NodeId, CallId, MethodId)> {
         let graph = &mut *self.graph;
@@ -210,7 +176,8 @@ impl<'a> Inliner<'_, 'a> {
         };
         let Op::Call(call) = graph[node].op else { return None };
         if let Callee::Virtual { method, .. } | Callee::Interface(method) = graph[call].callee {
-            let class = *self.exact.get(&graph.as_local(graph.operand(node, 0))?)?;
+            let Exact { class, is_declared } =
+                self.receivers.class_of(graph, graph.operand(node, 0))?;
             let is_instance = graph.types.is_assignable(class, graph.types.method(method).owner);
             let target = graph
                 .types
@@ -220,6 +187,7 @@ impl<'a> Inliner<'_, 'a> {
             graph.verdict(node, |graph| OptNote::Devirtualised {
                 method: graph.types.method_name(target).clone(),
                 class: graph.types.name(class).clone(),
+                is_declared,
             });
         }
         match graph[call].callee {

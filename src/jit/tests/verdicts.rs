@@ -336,3 +336,44 @@ fn an_array_that_is_not_empty_has_a_first_element() {
         decides(&il, &["bounds check removed: a[0]"]);
     }
 }
+
+#[test]
+fn a_call_is_direct_if_its_receiver_was_declared_with_a_sealed_class() {
+    let il = |sealed: &str, setup: &str| {
+        format!(
+            ".class Base {{ .method public newslot virtual instance int32 M() {{ ldc.i4.1 ret }} }}
+            .class {sealed} Derived extends Base {{ .field class Derived Next
+                .method public virtual instance int32 M() {{ ldc.i4.2 ret }} }}
+            .method static int32 Ask(class Base b) {{ ldarg b callvirt instance int32 Base::M() ret }}
+            .method static int32 F(class Derived d, class Base other) {{ .locals init (class Base b)
+                {setup} ldloc b call int32 Ask(class Base) ret }}"
+        )
+    };
+    for setup in ["ldarg d stloc b", "ldarg d ldfld class Derived Derived::Next stloc b"] {
+        decides(&il("sealed", setup), &["devirtualised to Derived:M ... sealed"]);
+        assert!(has_instruction(&optimised(&il("", setup)), "tail.jmp [rax"));
+    }
+    for change in ["ldarg other stloc b", "ldloca b ldarg other stind.ref"] {
+        let listing = optimised(&il("sealed", &format!("ldarg d stloc b {change}")));
+        assert!(listing.verdicts.iter().all(|it| !it.comment.text().contains("devirtualised")));
+    }
+}
+
+#[test]
+fn a_box_that_is_only_asked_about_is_not_allocated() {
+    for (question, reason) in [
+        ("ldnull ceq", "null"),
+        ("isinst E unbox.any E", "unboxed again"),
+        ("isinst string brtrue Yes ldc.i4.0 ret Yes: ldc.i4.1", "type is tested"),
+        ("ldc.i4.2 box E call instance bool System.Enum::HasFlag(class System.Enum)", "HasFlag"),
+    ] {
+        let il = format!(
+            ".class sealed E extends System.Enum {{ .field specialname rtspecialname int32 value__ }}
+            .method static int32 F(valuetype E e) {{ ldarg e box E {question} ret }}"
+        );
+        assert!(!has_instruction(
+            &decides(&il, &[&format!("box of E removed ... {reason}")]),
+            "call"
+        ));
+    }
+}

@@ -19,6 +19,12 @@ pub(crate) enum OptNote {
     Devirtualised {
         method: Name,
         class: Name,
+        /// If not, the method allocated the receiver.
+        is_declared: bool,
+    },
+    BoxRemoved {
+        ty: Name,
+        reason: &'static str,
     },
     /// `access` is like `values[i]`.
     BoundsCheckRemoved {
@@ -81,7 +87,13 @@ impl OptNote {
                 format!("not inlined: {method}\nIt stays a call because {reason}.")
             }
             Self::InlinedCode { method } => format!("from {method}"),
-            Self::Devirtualised { method, class } => format!(
+            Self::BoxRemoved { ty, reason } => {
+                format!("box of {ty} removed\nNothing is allocated, because {reason}.")
+            }
+            Self::Devirtualised { method, class, is_declared: true } => format!(
+                "devirtualised to {method}\nThe receiver comes from something declared as {class}, which is sealed."
+            ),
+            Self::Devirtualised { method, class, .. } => format!(
                 "devirtualised to {method}\nThe receiver can only be the {class} that this method allocated."
             ),
             Self::BoundsCheckRemoved { access, proof } => {
