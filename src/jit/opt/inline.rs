@@ -16,6 +16,7 @@ use crate::types::MethodId;
 /// In bytes of IL. The first is RyuJIT's.
 const ALWAYS_INLINE_SIZE: usize = 16;
 const SMALL_SIZE: usize = 32;
+const MEDIUM_SIZE: usize = 100;
 const MAX_DEPTH: usize = 12;
 /// Inlining may add this many nodes, and as many again as the method had several times over.
 const BASE_BUDGET: usize = 2000;
@@ -213,15 +214,22 @@ impl<'a> Inliner<'_, 'a> {
         let is_struct = |&node: &NodeId| {
             graph[node].ty.is_aggregate() || matches!(graph[node].op, Op::LclAddr(..))
         };
-        let (on_structs, is_cold) = (arguments.iter().chain([&call]).any(is_struct), weight == 0.0);
+        let on_structs = arguments.iter().chain([&call]).any(is_struct);
+        let (is_cold, in_loop) = (weight == 0.0, weight > 1.0);
         let always =
             if is_cold && !on_structs { ALWAYS_INLINE_SIZE / 2 } else { ALWAYS_INLINE_SIZE };
         let for_it = [
             (size == 0, "it is an intrinsic"),
             (is_aggressive, "it is marked AggressiveInlining"),
             (size <= always, "its IL is no larger than a call"),
-            (weight > 1.0, "it is called in a loop, and has at most 128 bytes of IL"),
-            (!is_cold && on_structs, "it works on structs, which can then be kept in registers"),
+            (
+                in_loop && size <= MEDIUM_SIZE,
+                "it is called in a loop, and has at most 100 bytes of IL",
+            ),
+            (
+                on_structs && (in_loop || !is_cold && size <= MEDIUM_SIZE),
+                "it works on structs, which can then be kept in registers",
+            ),
             (
                 !is_cold && size <= SMALL_SIZE && inlinee.calls <= 1,
                 "it has at most 32 bytes of IL, and at most one call",
@@ -236,7 +244,10 @@ impl<'a> Inliner<'_, 'a> {
                 ..=SMALL_SIZE => {
                     "it would put several calls in the place of one, and not in a loop"
                 }
-                _ => "it has over 32 bytes of IL and is not called in a loop",
+                _ if size <= MEDIUM_SIZE => {
+                    "it has over 32 bytes of IL and is not called in a loop"
+                }
+                _ => "it has over 100 bytes of IL, which pays only for work on structs in a loop",
             }),
         }
     }
@@ -298,7 +309,7 @@ impl<'a> Inliner<'_, 'a> {
         }
         self.ancestors.push(body.method);
         let end = if let Some(continuation) = continuation {
-            blocks.iter().chain([&continuation]).for_each(|&it| self.graph[it].weight = weight);
+            self.weigh(&blocks, continuation, weight);
             self.blocks(&blocks);
             let end = (self.entries[continuation.index()] > 0).then_some(continuation);
             self.order.extend(end);
@@ -310,6 +321,17 @@ impl<'a> Inliner<'_, 'a> {
         };
         self.ancestors.pop();
         end
+    }
+
+    /// An inlinee's blocks run as often as its call did, but for those that can only end in a throw.
+    fn weigh(&mut self, blocks: &[BlockId], continuation: BlockId, weight: f32) {
+        let graph = &mut *self.graph;
+        blocks.iter().chain([&continuation]).for_each(|&it| graph[it].weight = weight);
+        for &block in blocks.iter().rev() {
+            if graph[block].exit.successors().all(|next| graph[next].weight == 0.0) {
+                graph[block].weight = 0.0;
+            }
+        }
     }
 
     fn note_constant_result(&mut self, result: Option<LocalId>, store: Option<NodeId>) {

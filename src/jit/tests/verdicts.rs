@@ -377,3 +377,26 @@ fn a_box_that_is_only_asked_about_is_not_allocated() {
         ));
     }
 }
+
+#[test]
+fn a_throwing_path_of_an_inlined_method_is_cold_even_in_a_loop() {
+    let il = ".method static object Failure(int32 x) { ldarg x ldc.i4 1000 mul box int32 ret }
+        .method static void Require(int32 x) { ldarg x brtrue Fine ldarg x call object Failure(int32) throw Fine: ret }
+        .method static void F(int32 n) { Again: ldarg n call void Require(int32) ldarg n brtrue Again ret }";
+    decides(il, &["inlined <Module>:Require", "not inlined: <Module>:Failure ... ends in a throw"]);
+}
+
+#[test]
+fn a_long_method_is_inlined_only_for_a_struct_in_a_loop() {
+    let padding = "nop ".repeat(110);
+    let il = format!(
+        "{POINT} .method static void Plain() {{ {padding} ret }}
+        .method static void Step(valuetype Point& p) {{ {padding} ret }}
+        .method static void F(int32 n) {{ .locals init (valuetype Point p)
+            Again: call void Plain() ldloca p call void Step(valuetype Point&) ldarg n brtrue Again ret }}"
+    );
+    decides(
+        &il,
+        &["inlined <Module>:Step ... works on structs", "not inlined: <Module>:Plain ... over 100"],
+    );
+}
