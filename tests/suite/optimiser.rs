@@ -155,3 +155,38 @@ fn neighbours_program((ty, length, [before, after]): (&str, &str, [&str; 2])) ->
 fn an_index_beside_a_loops_counter_throws_exactly_when_it_is_out_of_range() {
     SEQUENCES.into_iter().for_each(|sequence| assert_exits_with_100(&neighbours_program(sequence)));
 }
+
+/// Every pair of tests of one value, the second of which the first may seem to decide.
+#[test]
+fn a_test_is_decided_by_an_earlier_one_only_where_it_follows() {
+    let branches = ["beq", "bne.un", "blt", "bge", "ble.un", "bgt.un"];
+    let tests: Vec<_> = (branches.iter())
+        .flat_map(|branch| {
+            [i32::MIN, -1, 0, 7].map(|constant| format!("ldarg x ldc.i4 {constant} {branch}"))
+        })
+        .collect();
+    let (mut methods, mut checks) = (String::new(), String::new());
+    for (number, first) in tests.iter().enumerate() {
+        let seconds = tests.iter().enumerate().map(|(bit, second)| {
+            format!("{second} Skip{bit} ldloc.0 ldc.i4 {} add stloc.0 Skip{bit}: ", 1 << bit)
+        });
+        let body = format!(
+            ".locals init (int32) {first} Taken ldc.i4.m1 ret
+            Taken: {} ldloc.0 ldarg x ldc.i4.3 div ldarg x ldc.i4.4 rem add xor ret",
+            seconds.collect::<String>()
+        );
+        for how in ["nooptimization", "noinlining"] {
+            let name = format!("int32 {how}{number}(int32 x)");
+            writeln!(methods, ".method static {name} {how} {{ {body} }}").unwrap();
+            write!(checks, "ldarg.0 call {name} ").unwrap();
+        }
+        checks += "bne.un Wrong\n";
+    }
+    let calls = [i32::MIN, i32::MIN + 1, -2, -1, 0, 1, 6, 7, 8, i32::MAX]
+        .map(|x| format!("ldc.i4 {x} call void Check(int32)\n"));
+    assert_exits_with_100(&format!(
+        "{methods} .method static void Check(int32) nooptimization {{ {checks} ret Wrong: ldnull throw }}
+        .method static int32 Main() nooptimization {{ .entrypoint {} ldc.i4 100 ret }}",
+        calls.concat()
+    ));
+}

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::jit::Compilation;
 use crate::jit::emit::{Descriptor, Marks};
-use crate::jit::ir::Role;
+use crate::jit::ir::{Graph, Role};
 use crate::jit::machine::{Anchor, Home, SlotKind};
 use crate::listing::comment::{CallNote, OptNote, StorageNote};
 use crate::listing::{Comment, CommentKind, Listing, Node, NodeId, Opt, Verdict};
@@ -178,6 +178,9 @@ fn place_verdicts(
         .filter_map(|gone| Some((gone.id, gone.successor?)))
         .chain(kept)
         .collect();
+    let was_removed = |graph: &Graph, node| {
+        graph.notes.as_ref().is_some_and(|notes| notes.removals.get(node).is_some())
+    };
     let inverted = verdicts.iter().filter(|verdict| verdict.1 == OptNote::LoopInverted);
     let guards: FxHashSet<_> = inverted.map(|verdict| verdict.0).collect();
     for (subject, note) in verdicts {
@@ -190,7 +193,9 @@ fn place_verdicts(
             OptNote::BranchFolded { .. }
             | OptNote::InMemory { .. }
             | OptNote::EmptyHandlerRemoved => None,
+            OptNote::NotInlined { .. } if heir.is_none() && was_removed(graph, subject) => continue,
             OptNote::Hoisted { .. } => heir.filter(|&heir| heir == subject),
+            OptNote::NotInlined { .. } | OptNote::Shared { .. } => heir,
             _ => heir.or_else(same_place),
         };
         if let Some(host) = host {

@@ -400,3 +400,30 @@ fn a_long_method_is_inlined_only_for_a_struct_in_a_loop() {
         &["inlined <Module>:Step ... works on structs", "not inlined: <Module>:Plain ... over 100"],
     );
 }
+
+#[test]
+fn a_test_that_an_earlier_one_implies_goes_with_what_it_guarded() {
+    let il = |second: &str| {
+        format!(
+            ".method static void Rare() noinlining {{ ret }}
+            .method static void F(int32 x) noinlining {{ ldarg x ldc.i4 10 ble Done
+                ldarg x {second} Done call void Rare() Done: ret }}"
+        )
+    };
+    for second in ["ldc.i4 10 bgt", "ldc.i4 11 bge.un", "ldc.i4 3 bne.un", "ldc.i4.m1 blt.un"] {
+        let listing = decides(&il(second), &["branch removed"]);
+        assert!(listing.verdicts.iter().all(|it| !it.comment.text().contains("not inlined")));
+    }
+    for second in ["ldc.i4 11 bgt", "ldc.i4 11 bne.un", "ldc.i4 50 bne.un"] {
+        decides(&il(second), &["not inlined: <Module>:Rare"]);
+    }
+}
+
+#[test]
+fn a_length_is_divided_without_regard_to_sign() {
+    let il = |value: &str| {
+        format!(".method static int32 F(int32[] a, int32 n) {{ {value} ldc.i4.4 rem ret }}")
+    };
+    assert!(!has_instruction(&optimised(&il(LENGTH)), "sar"));
+    assert!(has_instruction(&optimised(&il("ldarg n")), "sar"));
+}

@@ -70,6 +70,17 @@ impl Table {
         })
     }
 
+    /// The outcome of comparing an int32 with a constant, if all that it can be agree.
+    pub fn decide_by_range(&self, condition: Condition, left: Value, right: Value) -> Option<bool> {
+        let (constant, (least, most)) = (self.as_int(right)?, self.range(left));
+        let [low, high] = [least, most].map(|end| holds(condition, Ty::Int, end, constant));
+        let is_steady = match condition.relation {
+            Relation::Eq | Relation::Ne => least == most || !(least..=most).contains(&constant),
+            _ => least >= 0 || !condition.unsigned,
+        };
+        (least <= most && is_steady && low == high).then_some(low)
+    }
+
     /// C# tests `a.Length` for zero as a native int, but it is the int32 that checks ask about.
     pub fn narrow_zero_test(
         &mut self,

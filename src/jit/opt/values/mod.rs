@@ -279,6 +279,7 @@ impl Numbering<'_, '_> {
     fn operation(&mut self, node: NodeId) -> (NodeId, Value) {
         let before = self.earlier;
         let operands = self.operands(node);
+        self.drop_sign(node, &operands);
         let value = self.number(node, &operands);
         self.earlier |= self.graph.own_effects(node);
         let folded = self.fold(node, value);
@@ -289,6 +290,18 @@ impl Numbering<'_, '_> {
             return (folded, value);
         }
         (self.share(node, value, before), value)
+    }
+
+    /// Unsigned division by a constant is cheaper, and the same where nothing is negative.
+    fn drop_sign(&mut self, node: NodeId, operands: &[Value]) {
+        let unsigned = match (self.graph[node].op, self.graph[node].ty) {
+            (Op::Binary(Arith::Div), Ty::Int) => Arith::UDiv,
+            (Op::Binary(Arith::Mod), Ty::Int) => Arith::UMod,
+            _ => return,
+        };
+        if self.table.as_int(operands[1]) > Some(0) && self.table.range(operands[0]).0 >= 0 {
+            self.graph[node].op = Op::Binary(unsigned);
+        }
     }
 
     fn fold(&mut self, node: NodeId, value: Value) -> NodeId {
@@ -378,7 +391,10 @@ impl Numbering<'_, '_> {
             Op::Compare(condition) if !self.graph[self.graph.operand(node, 0)].ty.is_float() => {
                 let (left, right) =
                     self.table.narrow_zero_test(condition, operands[0], operands[1]);
-                match self.table.decide(condition, left, right) {
+                let is_int = self.graph[self.graph.operand(node, 0)].ty.widened() == Ty::Int;
+                let by_range =
+                    || is_int.then(|| self.table.decide_by_range(condition, left, right))?;
+                match self.table.decide(condition, left, right).or_else(by_range) {
                     Some(outcome) => return self.table.constant(Op::Int(outcome.into()), ty),
                     None => {
                         (Key::new(op, ty, operands), Meaning::Comparison(condition, left, right))
