@@ -20,12 +20,14 @@ impl<'a> Importer<'_, 'a> {
         }
     }
 
-    /// False in unoptimised code, which treats no field specially.
+    /// Whether it is this field of the core library, which must be an int32 on the stack. False in
+    /// unoptimised code, which treats no field specially.
     pub(super) fn is_system_field(&self, id: FieldId, class: &str, name: &str) -> bool {
         let field = self.types.field(id);
         self.optimise
             && &*field.name == name
             && self.types.core_name(field.owner) == Some(("System", class))
+            && Ty::of(self.types, field.ty).widened() == Ty::Int
     }
 
     /// Gives whether it took the place of the call.
@@ -65,6 +67,7 @@ impl<'a> Importer<'_, 'a> {
 
     fn count_bits(&mut self, name: &str, ty: Ty) -> Option<NodeId> {
         let function = match name {
+            _ if !matches!(ty, Ty::Int | Ty::Long) => return None,
             "PopCount" => Intrinsic::PopCount,
             "LeadingZeroCount" | "Log2" => Intrinsic::LeadingZeroCount,
             "TrailingZeroCount" => Intrinsic::TrailingZeroCount,

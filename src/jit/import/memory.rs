@@ -191,13 +191,15 @@ impl Importer<'_, '_> {
             self.pop_unused();
             return self.load_static(field);
         }
+        let receiver = self.stack[self.stack.len() - 1];
         // The indexer reads the field, and its check must see the same value that `Length` gives.
-        if self.is_system_field(field, "String", "_stringLength") {
+        if self.graph[receiver].ty == Ty::Ref
+            && self.is_system_field(field, "String", "_stringLength")
+        {
             let string = self.pop_address();
             let length = self.array_length(string, true);
             return self.push(length);
         }
-        let receiver = self.stack[self.stack.len() - 1];
         let base = if self.graph[receiver].ty.is_aggregate() {
             self.pop_struct_address()
         } else {

@@ -160,3 +160,21 @@ fn no_jump_leads_to_the_next_instruction() {
     );
     assert!(has_instruction(&listing, "neg") && !has_instruction(&listing, "jmp"));
 }
+
+#[test]
+fn a_core_member_of_an_unexpected_type_is_not_treated_specially() {
+    let triple =
+        ".class value S extends System.ValueType { .field int64 a .field int64 b .field int64 c }";
+    let own_core = format!(
+        ".assembly mscorlib {{}} .class System.Object {{}} .class System.ValueType {{}} {triple}
+        .class System.BitConverter {{ .field static valuetype S IsLittleEndian }}
+        .class System.Numerics.BitOperations {{ .method static int32 PopCount(float64) noinlining {{ ldc.i4.0 ret }} }}
+        .method static valuetype S F(float64 x) {{
+            ldarg x call int32 System.Numerics.BitOperations::PopCount(float64) pop
+            ldsfld valuetype S System.BitConverter::IsLittleEndian ret }}"
+    );
+    assert!(has_instruction(&optimised(&own_core), "call [System.Numerics.BitOperations:PopCount"));
+    let punned =
+        ".method static int32 F(valuetype S s) { ldarg s ldfld int32 string::_stringLength ret }";
+    assert!(has_instruction(&optimised(&format!("{triple} {punned}")), "mov eax"));
+}
