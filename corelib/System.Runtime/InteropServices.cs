@@ -6,6 +6,7 @@ public static partial class MemoryMarshal
     public static ref T GetReference<T>(ReadOnlySpan<T> span) => ref span._reference;
     public static Span<T> CreateSpan<T>(scoped ref T reference, int length) => new Span<T>(ref Unsafe.AsRef(in reference), length);
     public static ReadOnlySpan<T> CreateReadOnlySpan<T>(scoped ref readonly T reference, int length) => new ReadOnlySpan<T>(ref Unsafe.AsRef(in reference), length);
+    // Both engines use the body in src/il/synthetic.rs, which serves an installed core library too.
     public static ref T GetArrayDataReference<T>(T[] array) => ref Unsafe.As<byte, T>(ref Unsafe.As<RawVector>(array).Data);
     public static Span<byte> AsBytes<T>(Span<T> span) => Cast<T, byte>(span);
     public static ReadOnlySpan<byte> AsBytes<T>(ReadOnlySpan<T> span) => Cast<T, byte>(span);

@@ -190,3 +190,38 @@ fn a_test_is_decided_by_an_earlier_one_only_where_it_follows() {
         calls.concat()
     ));
 }
+
+/// Each way of making -1, taken as a uint32 and added to a pointer that lies that far too low.
+#[test]
+fn an_unsigned_offset_with_its_top_bit_set_is_not_sign_extended() {
+    let values = [
+        "ldarg wide conv.i4",
+        "ldarg wide conv.i4 ldarg zero add",
+        "ldarg zero ldc.i4.1 sub",
+        "ldarg ones ldind.i1",
+        "ldarg ones ldind.i2",
+        "ldarg ones ldind.i4",
+        "ldc.i4.m1 stloc i ldarg zero brfalse Set ldc.i4.0 stloc i Set: ldloc i",
+    ];
+    let (mut methods, mut checks) = (String::new(), String::new());
+    for (number, value) in values.iter().enumerate() {
+        let name = format!("int32 F{number}(uint8* low, int32* ones, int64 wide, int32 zero)");
+        let load = "stloc i ldarg low ldloc i conv.u add ldind.u1 ldloc i add ret";
+        writeln!(
+            methods,
+            ".method static {name} noinlining {{ .locals init (int32 i) {value} {load} }}"
+        )
+        .unwrap();
+        let low = "ldloca target conv.u ldc.i8 0xFFFFFFFF conv.u sub";
+        writeln!(
+            checks,
+            "{low} ldloca ones conv.u ldc.i8 -1 ldc.i4.0 call {name} ldc.i4 41 bne.un Wrong"
+        )
+        .unwrap();
+    }
+    assert_exits_with_100(&format!(
+        "{methods} .method static int32 Main() nooptimization {{ .entrypoint
+            .locals init (int32 target, int32 ones) ldc.i4 42 stloc target ldc.i4.m1 stloc ones
+            {checks} ldc.i4 100 ret Wrong: ldnull throw }}"
+    ));
+}

@@ -8,7 +8,7 @@ use crate::contract::{RelocationKind, Symbol};
 use crate::jit::emit::{Data, Fixup, Marks, Referent};
 use crate::jit::ir::{Arith, Intrinsic, Ty};
 use crate::jit::machine::{Address, Base, CallSite, CallTarget, Inst, Operand, Overflow, Unary};
-use crate::listing::comment::{CallNote, ConversionStep, ObjectNote, ZeroingNote};
+use crate::listing::comment::{BitCountStep, CallNote, OptNote, ZeroingNote};
 use crate::types::Storage;
 
 impl Assembler<'_, '_, '_> {
@@ -157,14 +157,14 @@ impl Assembler<'_, '_, '_> {
             Unary::Intrinsic(Intrinsic::Round) => float!(ty; frintn dst, src),
             Unary::Intrinsic(Intrinsic::LeadingZeroCount) => integer!(ty; clz dst, src),
             Unary::Intrinsic(Intrinsic::TrailingZeroCount) => {
-                self.emitter.note(|_| ObjectNote::Conversion(ConversionStep::ReverseBits));
+                self.emitter.note(|_| OptNote::BitCount(BitCountStep::Reverse));
                 self.emit(integer!(ty; rbit dst, src));
                 integer!(ty; clz dst, dst)
             }
             Unary::Intrinsic(Intrinsic::PopCount) => {
-                self.emitter.note(|_| ObjectNote::Conversion(ConversionStep::CountInBytes));
+                self.emitter.note(|_| OptNote::BitCount(BitCountStep::EachByte));
                 self.emit(word!(cnt V(dst).B8, V(src).B8));
-                self.emitter.note(|_| ObjectNote::Conversion(ConversionStep::AddCounts));
+                self.emitter.note(|_| OptNote::BitCount(BitCountStep::AddBytes));
                 word!(addv B(dst), V(dst).B8)
             }
             Unary::Neg if ty.is_float() => float!(ty; fneg dst, src),

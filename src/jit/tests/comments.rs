@@ -284,6 +284,8 @@ fn rotations_and_bit_counts_are_single_instructions_where_the_target_has_them() 
             let mut work: Vec<_> = listing.instructions.iter().map(|it| &*it.mnemonic).collect();
             work.retain(|name| !["mov", "fmov", "stp", "ldp", "ret"].contains(name));
             assert_eq!(work.join(" "), expected);
+            let mut comments = listing.instructions.iter().flat_map(|it| &it.comments);
+            assert!(comments.all(|it| it.kind() != crate::listing::CommentKind::Cast));
         }
     }
 }

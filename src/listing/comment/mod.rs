@@ -34,7 +34,7 @@ pub(crate) use operands::{OperandNote, OperandStep};
 pub(crate) use pinvoke::{PInvokeStep, StubReason};
 pub(crate) use storage::{InMemory, StorageNote};
 pub(crate) use stubs::StubNote;
-pub(crate) use verdicts::OptNote;
+pub(crate) use verdicts::{BitCountStep, OptNote};
 
 /// A name as it appears in a comment.
 pub(crate) type Name = Arc<str>;

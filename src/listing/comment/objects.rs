@@ -99,7 +99,7 @@ pub(crate) enum HandleKind {
     VarargCookie,
 }
 
-/// Parts of conversions and other work on numbers whose instructions do not speak for themselves.
+/// Parts of numeric conversions whose x64 instructions do not speak for themselves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum ConversionStep {
     Truncate,
@@ -114,9 +114,6 @@ pub(crate) enum ConversionStep {
     RoundUp,
     RoundTowardZero,
     RoundToNearest,
-    ReverseBits,
-    CountInBytes,
-    AddCounts,
 }
 
 /// Parts of a cast or a type test that needs no helper, because nothing derives from the type.
@@ -332,11 +329,6 @@ impl ConversionStep {
                 "round to nearest\nMode 4 is the processor's current one, which .NET leaves at the \
                  nearest whole number, and from halfway the even one."
             }
-            Self::ReverseBits => "reverse the bits\nclz counts zeros only from the top.",
-            Self::CountInBytes => {
-                "count the ones in each byte\nBasic ARM64 counts bits only in a vector register."
-            }
-            Self::AddCounts => "add up the counts of the bytes",
             Self::Halve => {
                 "uint64 to float\nx64 converts only signed integers. A value with its top bit set \
                  is halved, keeping the lowest bit so that it rounds the same, and doubled afterwards."

@@ -71,6 +71,15 @@ pub(crate) enum OptNote {
         by_shifts: bool,
     },
     Select,
+    BitCount(BitCountStep),
+}
+
+/// Parts of the bit counts that take ARM64 more than one instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum BitCountStep {
+    Reverse,
+    EachByte,
+    AddBytes,
 }
 
 impl OptNote {
@@ -127,6 +136,14 @@ impl OptNote {
                 The loop's test is duplicated, so that each turn takes one conditional jump at the \
                 bottom instead of two jumps."
                 .into(),
+            Self::BitCount(BitCountStep::Reverse) => {
+                "reverse the bits\nclz counts zeros only from the top.".into()
+            }
+            Self::BitCount(BitCountStep::EachByte) => {
+                "count the ones in each byte\nBasic ARM64 counts bits only in a vector register."
+                    .into()
+            }
+            Self::BitCount(BitCountStep::AddBytes) => "add up the counts of the bytes".into(),
             Self::EmptyHandlerRemoved => "empty handler removed\n\
                 It would do nothing, so its try block needs no funclet."
                 .into(),
