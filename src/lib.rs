@@ -28,7 +28,6 @@
 
 mod checks;
 mod cli;
-mod contract;
 mod diagnostic;
 mod dotnet;
 #[cfg(any(test, fuzzing))]
@@ -45,6 +44,7 @@ mod project;
 mod runtime;
 mod ryujit;
 mod stubs;
+mod target;
 mod tui;
 mod types;
 

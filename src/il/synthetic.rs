@@ -6,8 +6,8 @@ use super::{
     BinaryOp, Body, Condition, Conversion, Handle, InstrId, Instruction, Invalid, Local, Op,
     Prefixes, Regions, Relation, Stacks, Var, flow,
 };
-use crate::contract::object;
 use crate::metadata::Primitive;
+use crate::target::object;
 use crate::types::{ArrayAccessor, MethodId, MethodSource, Storage, TypeId, TypeKind, Types};
 
 pub(crate) struct BodyBuilder<'a> {

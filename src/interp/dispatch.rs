@@ -9,8 +9,8 @@ use super::Interpreter;
 use super::code::{Frame, Function, Pc};
 use super::execute::HANDLERS;
 use super::ir::Ir;
-use crate::contract::object::{ARRAY_ELEMENTS, ARRAY_LENGTH, array_elements};
 use crate::runtime::{Address, Fault, Object, Runtime, Thrown};
+use crate::target::object::{ARRAY_ELEMENTS, ARRAY_LENGTH, array_elements};
 
 const FUEL: u32 = 1024;
 

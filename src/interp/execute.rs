@@ -5,10 +5,10 @@
 use super::code::{Frame, Function, Pc};
 use super::dispatch::{Flow, Handler, Machine, Outcome, Trap};
 use super::ir::Ir::{self, *};
-use crate::contract::object::{
+use crate::runtime::{Address, Fault, HostFunction, Object, Table, Thrown};
+use crate::target::object::{
     ARRAY_ELEMENTS, ARRAY_LENGTH, DELEGATE_METHOD_PTR, DELEGATE_TARGET, STRING_CHARS,
 };
-use crate::runtime::{Address, Fault, HostFunction, Object, Table, Thrown};
 
 /// Copies a struct. The usual sizes avoid a call, and go a field at a time where they can, since
 /// a load that spans two recent stores waits for both to reach the cache.

@@ -19,10 +19,10 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::contract::Symbol;
 use crate::runtime::{
     Address, Engine, Implementation, Object, Region, Runtime, StackFrame, Thrown,
 };
+use crate::target::Symbol;
 use crate::types::{MethodId, TypeId};
 use code::{Code, Frame, FrameLayout, FrameRef, Function, Pc};
 use ir::Ir;

@@ -5,9 +5,9 @@ use std::cell::RefCell;
 use super::code::{Code, Pc};
 use super::ir::{CHECKED_TARGETS, Ir, Operand};
 use super::lower::{self, Linker};
-use crate::contract::Symbol;
 use crate::il::Body;
 use crate::listing::IrLine;
+use crate::target::Symbol;
 use crate::types::{TypeId, Types};
 
 /// Gives each symbol its number for an address.

@@ -4,8 +4,8 @@ use super::code::Pc;
 use super::dispatch::Slotted;
 use super::ir::{CHECKED_TARGETS, Ir};
 use super::{Event, Interpreter};
-use crate::contract::object::TYPED_REFERENCE_TYPE;
 use crate::runtime::{Address, Fault, Object, Runtime, Table, Thrown};
+use crate::target::object::TYPED_REFERENCE_TYPE;
 use crate::types::Storage;
 
 impl Interpreter<'_> {

@@ -6,8 +6,8 @@ use super::emit::{Descriptor, Emitter};
 use super::frame::Frame;
 use super::ir::Ty;
 use super::machine::Inst;
-use crate::contract::convention::{Convention, Reg, RegSet};
 use crate::listing::Target;
+use crate::target::convention::{Convention, Reg, RegSet};
 
 pub(super) trait Backend: Sync {
     fn traits(&self) -> &'static Traits;

@@ -6,8 +6,8 @@ use std::ops::Range;
 
 use super::backend::Traits;
 use super::machine::{Code, SlotId, SlotKind};
-use crate::contract::convention::RegSet;
 use crate::listing::comment::{FramePointerReason, ZeroingMethod};
+use crate::target::convention::RegSet;
 
 /// A frame of this size or more is probed, so that it cannot step over the guard page.
 pub(super) const PAGE: u32 = 0x1000;

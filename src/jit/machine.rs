@@ -5,11 +5,11 @@
 //! code can go anywhere.
 
 use super::ir::{Arith, Intrinsic, LocalId, Ty};
-use crate::contract::convention::{Reg, RegSet};
-use crate::contract::{Helper, Symbol};
 use crate::il::{ClauseId, Condition, RegionId, RegionKind};
 use crate::listing::comment::{FramePointerReason, InMemory};
 use crate::listing::{Comment, NodeId};
+use crate::target::convention::{Reg, RegSet};
+use crate::target::{Helper, Symbol};
 use crate::types::{MethodId, Storage};
 
 /// Numbers below 64 are the machine's own registers.

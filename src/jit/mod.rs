@@ -28,10 +28,10 @@ mod tests;
 mod verify;
 mod x64;
 
-use crate::contract::CompiledMethod;
-use crate::contract::convention::RegSet;
 use crate::il::Body;
 use crate::listing::{Listing, Opt, Phase, Target};
+use crate::target::CompiledMethod;
+use crate::target::convention::RegSet;
 use crate::types::Types;
 
 pub(crate) use report::disassemble;

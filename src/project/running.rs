@@ -3,12 +3,12 @@
 use std::rc::Rc;
 
 use super::{Core, Input, LoadFailure, LoadOptions, Project, guarded};
-use crate::contract::CompiledMethod;
 use crate::diagnostic::{Diagnostic, Location};
 use crate::il::Body;
 use crate::ilasm::MethodSource;
 use crate::listing::{Listing, MethodKey, Opt};
 use crate::runtime::{Compiler, Engine, Runtime, Sources, Start};
+use crate::target::CompiledMethod;
 use crate::types::{MethodId, Types};
 use crate::{interp, jit};
 

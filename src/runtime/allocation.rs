@@ -2,7 +2,7 @@
 
 use super::heap::Effort;
 use super::{Address, Fault, Object, Runtime, Table, Thrown};
-use crate::contract::object;
+use crate::target::object;
 use crate::types::TypeKind;
 
 /// .NET's limit on the elements of an array.

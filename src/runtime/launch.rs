@@ -159,7 +159,7 @@ impl Runtime<'_> {
                 let cell = self.make_array(types.vector_of(pointee), &[word], |word| {
                     self.parse_value(pointee, word)
                 })?;
-                Ok(cell + crate::contract::object::ARRAY_ELEMENTS as u64)
+                Ok(cell + crate::target::object::ARRAY_ELEMENTS as u64)
             }
             _ => Err(Refused(format!(
                 "a {} cannot be typed in; numbers, strings and arrays can",

@@ -11,7 +11,7 @@ use std::ops::Range;
 use std::{ptr, slice};
 
 use super::Table;
-use crate::contract::object;
+use crate::target::object;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[repr(transparent)]

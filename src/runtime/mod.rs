@@ -1,6 +1,6 @@
 //! What both engines run on: the heap, MethodTables, statics, exceptions, stubs and host functions.
 //!
-//! Objects and MethodTables are real memory, in the layouts of [`crate::contract::object`]. The
+//! Objects and MethodTables are real memory, in the layouts of [`crate::target::object`]. The
 //! runtime reaches managed code only through an [`Engine`], and knows nothing of how that runs it.
 //! A process has one runtime and one managed thread; what the runtime makes lasts until it ends.
 
@@ -26,9 +26,9 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::contract::{CompiledMethod, Symbol};
 use crate::diagnostic::{Diagnostic, Location};
 use crate::il::Body;
+use crate::target::{CompiledMethod, Symbol};
 use crate::types::{MethodId, TypeId, Types};
 
 pub(crate) use ending::Ending;

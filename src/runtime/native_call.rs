@@ -3,8 +3,8 @@
 use std::io::Write;
 
 use super::{Address, Fault, Runtime, Thrown};
-use crate::contract::convention::{CallLayout, Convention, Location, Reg, Returning};
 use crate::listing::Target;
+use crate::target::convention::{CallLayout, Convention, Location, Reg, Returning};
 use crate::types::{Signature, Types};
 
 /// The low registers by number, among which are all that a C call uses.

@@ -6,10 +6,10 @@ use std::cell::RefCell;
 use rustc_hash::FxHashMap;
 
 use super::{Fault, Host, Object, Runtime, Thrown, host_function};
-use crate::contract::object;
 use crate::diagnostic::Diagnostic;
 use crate::il::{self, BinaryOp, Body, BodyBuilder, Condition, Op, Prefixes, Relation, Var};
 use crate::metadata::{CallingConvention, Primitive};
+use crate::target::object;
 use crate::types::{MethodId, Signature, TypeId, Types};
 
 pub(crate) enum Implementation {

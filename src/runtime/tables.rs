@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::statics::Initializer;
 use super::{Address, Fault, Object, Runtime, Thrown};
-use crate::contract::object;
 use crate::metadata::Primitive;
+use crate::target::object;
 use crate::types::{FieldId, MethodId, TypeId, TypeKind};
 
 pub(crate) type Table = &'static MethodTable;

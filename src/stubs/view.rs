@@ -8,11 +8,11 @@ use rustc_hash::FxHashMap;
 use super::image::Image;
 use super::reader::Descriptor;
 use super::{CODE_PAGE_SIZE, PrecodeKind, StubData, dispatch_stub, swap_worker};
-use crate::contract::convention::{Convention, Returning};
 use crate::listing::comment::{Name, StubNote};
 use crate::listing::{
     Callee, Group, GroupId, IlLine, Instruction, Listing, MethodKey, Route, Target,
 };
+use crate::target::convention::{Convention, Returning};
 use crate::types::{MethodId, Types};
 use crate::{il, jit};
 

@@ -2,12 +2,12 @@
 
 use super::snapshot::Snapshot;
 use super::{Call, Value, View};
-use crate::contract::object::{ARRAY_LENGTH, BOX_VALUE};
 use crate::il::{StackType, Var};
 use crate::interp::code::{Frame, stack_size};
 use crate::metadata::Primitive;
 use crate::project::Project;
 use crate::runtime::{Address, MethodTable, Runtime, Table, format_float};
+use crate::target::object::{ARRAY_LENGTH, BOX_VALUE};
 use crate::types::{MethodId, Storage, TypeId, TypeKind, Types};
 
 /// The most fields or elements that one value lists, and that its one line names.

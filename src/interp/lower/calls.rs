@@ -2,12 +2,12 @@
 
 use super::stack::{Family, Place, Value, widening};
 use super::{Lowerer, halves};
-use crate::contract::{Symbol, object};
 use crate::il::{Call, StackType, Var};
 use crate::interp::code::stack_size;
 use crate::interp::ir::Ir::*;
 use crate::metadata::CallingConvention;
 use crate::runtime::{NativeCall, host_function, is_delegate_invoke, string_factory};
+use crate::target::{Symbol, object};
 use crate::types::{Constrained, MethodId, MethodSource, Signature, TypeId};
 
 #[derive(Clone, Copy)]

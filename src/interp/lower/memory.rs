@@ -2,10 +2,10 @@
 
 use super::stack::{Place, Value, widening};
 use super::{Lowerer, halves};
-use crate::contract::Symbol;
 use crate::il::{Body, Op, StackType, Var};
 use crate::interp::code::{FrameLayout, is_in_filter};
 use crate::interp::ir::Ir::{self, *};
+use crate::target::Symbol;
 use crate::types::{FieldId, Storage, TypeId};
 
 /// The slots of the variables whose address is taken, or that a filter uses. Such a variable is

@@ -18,9 +18,9 @@ use std::cell::Cell;
 
 use super::code::{Code, FrameLayout};
 use super::ir::{Ir, Operand};
-use crate::contract::Symbol;
 use crate::il::{Body, InstrId, Instruction, Op};
 use crate::runtime::{Fault, HostFunction, NativeCall};
+use crate::target::Symbol;
 use crate::types::{MethodId, TypeId, Types};
 use stack::{Place, Value};
 

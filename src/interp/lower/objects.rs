@@ -3,10 +3,10 @@
 use super::Lowerer;
 use super::memory::{Memory, accessors};
 use super::stack::Place;
-use crate::contract::Symbol;
-use crate::contract::object::TYPED_REFERENCE_TYPE;
 use crate::il::Handle;
 use crate::interp::ir::Ir::{self, *};
+use crate::target::Symbol;
+use crate::target::object::TYPED_REFERENCE_TYPE;
 use crate::types::{Storage, TypeId};
 
 impl Lowerer<'_> {

@@ -4,10 +4,10 @@
 use super::Lowerer;
 use super::memory::Memory;
 use super::stack::Value;
-use crate::contract::Symbol;
 use crate::il::{self, Op, StackType, Var};
 use crate::interp::code::stack_size;
 use crate::interp::ir::Ir;
+use crate::target::Symbol;
 use crate::types::{FieldId, MethodId, Storage, TypeId, Types};
 
 /// A longer body is not even analysed.

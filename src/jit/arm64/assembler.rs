@@ -5,14 +5,14 @@ use rustc_hash::FxHashMap;
 use super::encode::{self, Mode, ZR, float, integer, word};
 use super::geometry::Geometry;
 use super::relative;
-use crate::contract::convention::Reg;
-use crate::contract::convention::arm64::SP;
-use crate::contract::{RelocationKind, Symbol};
 use crate::jit::emit::{Data, Emitter, Fixup, Marks, Referent};
 use crate::jit::frame::Place;
 use crate::jit::ir::Ty;
 use crate::jit::machine::{Address, Base, Inst, Operand, StepId};
 use crate::listing::comment::{CommentKind, OperandNote, OperandStep};
+use crate::target::convention::Reg;
+use crate::target::convention::arm64::SP;
+use crate::target::{RelocationKind, Symbol};
 
 /// Holds an operand that does not fit its instruction.
 pub(super) const VALUE_SCRATCH: Reg = Reg(16);

@@ -5,8 +5,8 @@ use dynasmrt::aarch64::{
     encode_floating_point_immediate, encode_logical_immediate_32bit, encode_logical_immediate_64bit,
 };
 
-use crate::contract::convention::Reg;
 use crate::jit::ir::{Arith, Ty};
+use crate::target::convention::Reg;
 
 /// Reads as zero. It shares its number with `sp`; the instruction decides which is meant.
 pub(super) const ZR: Reg = Reg(31);

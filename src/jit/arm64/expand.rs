@@ -2,13 +2,13 @@
 
 use super::assembler::{ADDRESS_SCRATCH, Assembler, VALUE_SCRATCH};
 use super::encode::{self, Cond, Mode, ZR, float, integer, word};
-use crate::contract::convention::Reg;
-use crate::contract::convention::arm64::SP;
-use crate::contract::{RelocationKind, Symbol};
 use crate::jit::emit::{Data, Fixup, Marks, Referent};
 use crate::jit::ir::{Arith, Intrinsic, Ty};
 use crate::jit::machine::{Address, Base, CallSite, CallTarget, Inst, Operand, Overflow, Unary};
 use crate::listing::comment::{BitCountStep, CallNote, OptNote, ZeroingNote};
+use crate::target::convention::Reg;
+use crate::target::convention::arm64::SP;
+use crate::target::{RelocationKind, Symbol};
 use crate::types::Storage;
 
 impl Assembler<'_, '_, '_> {

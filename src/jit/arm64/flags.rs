@@ -2,9 +2,9 @@
 
 use super::assembler::Assembler;
 use super::encode::{self, Cond, ZR, float, integer, word};
-use crate::contract::convention::Reg;
 use crate::il::{Condition, Relation};
 use crate::jit::machine::{Label, Operand, Test, TestKind};
+use crate::target::convention::Reg;
 
 impl Assembler<'_, '_, '_> {
     pub(super) fn branch(&mut self, test: Test, target: Label) {

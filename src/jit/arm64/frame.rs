@@ -4,8 +4,6 @@ use super::assembler::Assembler;
 use super::encode::{self, Cond, Mode, ZR, word};
 use super::geometry::{Action, Area, Geometry};
 use super::print::register_name;
-use crate::contract::convention::arm64::{FP, SP};
-use crate::contract::convention::{Reg, RegSet};
 use crate::il::{ClauseId, RegionKind};
 use crate::jit::frame::{PAGE, Place};
 use crate::jit::ir::Ty;
@@ -13,6 +11,8 @@ use crate::jit::machine::CallSite;
 use crate::listing::comment::{
     CommentKind, EpilogStep, HandlerNote, PrologStep, ZeroingMethod, ZeroingNote,
 };
+use crate::target::convention::arm64::{FP, SP};
+use crate::target::convention::{Reg, RegSet};
 
 /// A frame of more pages is probed by a loop.
 const FEW_PAGES: u32 = 2;

@@ -7,10 +7,10 @@
 //! A pair of registers can be stored only within 512 bytes of `sp`, which is why a large frame is
 //! taken in several steps.
 
-use crate::contract::FrameInfo;
-use crate::contract::convention::arm64::{FP, LR, SP};
-use crate::contract::convention::{Reg, RegSet};
 use crate::jit::frame::{Frame, Place};
+use crate::target::FrameInfo;
+use crate::target::convention::arm64::{FP, LR, SP};
+use crate::target::convention::{Reg, RegSet};
 
 /// The bytes of the saved `fp` and `lr`.
 const RECORD: u32 = 16;

@@ -21,8 +21,8 @@ use super::emit::Emitter;
 use super::frame::{Frame, Place};
 use super::ir::Ty;
 use super::machine::Inst;
-use crate::contract::convention::{AAPCS64, Reg};
 use crate::listing::Target;
+use crate::target::convention::{AAPCS64, Reg};
 
 pub(super) struct Arm64;
 

@@ -7,9 +7,9 @@ use std::sync::LazyLock;
 use yaxpeax_arch::{Decoder, U8Reader};
 use yaxpeax_arm::armv8::a64::{InstDecoder, Instruction, Opcode, Operand};
 
-use crate::contract::convention::Reg;
 use crate::jit::backend::Printed;
 use crate::jit::ir::Ty;
+use crate::target::convention::Reg;
 
 /// The decoder's name for a register, and RyuJIT's.
 const RENAMED: [(&str, &str); 7] = [

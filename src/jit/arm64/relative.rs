@@ -6,7 +6,7 @@
 use smallvec::SmallVec;
 
 use super::encode::word;
-use crate::contract::convention::Reg;
+use crate::target::convention::Reg;
 
 enum Form {
     /// `b` and `bl`: 128 MB either way.

@@ -1,8 +1,8 @@
 use super::encode::{self, Cond, Mode, word};
 use super::{print, relative};
-use crate::contract::convention::Reg;
-use crate::contract::convention::arm64::{FP, SP};
 use crate::jit::ir::{Arith, Ty};
+use crate::target::convention::Reg;
+use crate::target::convention::arm64::{FP, SP};
 
 fn spelled(bytes: &[u8]) -> String {
     let line = |word| {

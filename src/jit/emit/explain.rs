@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use super::Emitter;
-use crate::contract::convention::{Reg, RegSet};
 use crate::il::{ClauseId, HandlerKind, RegionKind};
 use crate::jit::backend::Backend;
 use crate::jit::ir::Ty;
@@ -11,6 +10,7 @@ use crate::jit::machine::{Holder, VReg};
 use crate::listing::comment::{
     EpilogStep, Funclet, HandlerNote, Name, ZeroingMethod, ZeroingNote, ZeroingReason,
 };
+use crate::target::convention::{Reg, RegSet};
 
 impl Emitter<'_, '_> {
     /// The values that the allocator put in these registers.

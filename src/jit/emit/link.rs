@@ -7,13 +7,13 @@
 use std::ops::Range;
 
 use super::{Data, Descriptor, Emitter, Fixup, Marks, Referent};
-use crate::contract::convention::Reg;
-use crate::contract::{CompiledMethod, NativeClause, NativeHandler, Relocation};
 use crate::il::{ClauseId, HandlerKind, RegionKind};
 use crate::jit::backend::Backend;
 use crate::jit::frame::Place;
 use crate::jit::machine::{Code, Holder, Label, Slot, SlotId};
 use crate::listing::Comment;
+use crate::target::convention::Reg;
+use crate::target::{CompiledMethod, NativeClause, NativeHandler, Relocation};
 
 pub(in crate::jit) struct Linked {
     pub method: CompiledMethod,
@@ -104,7 +104,7 @@ pub(super) fn link(mut emitter: Emitter, backend: &dyn Backend) -> Result<Linked
     let ends = emitter.frames.iter().skip(1).map(|next| next.0).chain([linked.descriptors.len()]);
     for ((start, _, info), end) in emitter.frames.iter().zip(ends) {
         let code = linked.offsets[*start]..linked.offsets[end];
-        linked.method.frames.push(crate::contract::FrameInfo { code, ..info.clone() });
+        linked.method.frames.push(crate::target::FrameInfo { code, ..info.clone() });
     }
     Ok(linked)
 }

@@ -11,9 +11,9 @@ use super::frame::Frame;
 use super::ir::{Graph, StepName, Ty};
 use super::machine::{Address, Base, Code, Inst, Label, SlotId, StepId, TableId};
 use super::regalloc::Allocation;
-use crate::contract::{FrameInfo, RelocationKind, Symbol};
 use crate::il::{ClauseId, RegionId, RegionKind};
 use crate::listing::{Comment, NodeId};
+use crate::target::{FrameInfo, RelocationKind, Symbol};
 use crate::types::MethodId;
 
 pub(super) use link::Linked;

@@ -1,10 +1,10 @@
 //! Arithmetic, comparisons and conversions, with .NET's rules for operands of mixed types.
 
 use super::Importer;
-use crate::contract::Helper;
 use crate::il::{self, BinaryOp, Condition, Conversion};
 use crate::jit::ir::{Arith, Cast, Graph, Op, Ty};
 use crate::listing::NodeId;
+use crate::target::Helper;
 use crate::types::Storage;
 
 impl Graph<'_> {

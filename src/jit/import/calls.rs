@@ -3,12 +3,12 @@
 use smallvec::SmallVec;
 
 use super::Importer;
-use crate::contract::{Helper, Symbol};
 use crate::il::{self, RegionKind, StackType, Var};
 use crate::jit::ir::{Call, Callee, Exit, Flags, Op, Tail, Ty};
 use crate::listing::NodeId;
 use crate::listing::comment::{CallNote, HandleKind, NoTailCall, PInvokeStep, StubReason};
 use crate::metadata::{CallingConvention, flags};
+use crate::target::{Helper, Symbol};
 use crate::types::{Constrained, MethodId, Signature, TypeId};
 
 const SET_LAST_ERROR: u16 = 0x40;

@@ -2,11 +2,11 @@
 
 use super::Importer;
 use super::stack::STACK_SLOT;
-use crate::contract::Helper;
 use crate::il::{ClauseId, Condition, HandlerKind, InstrId, RegionId, RegionKind, Relation};
 use crate::jit::ir::{BlockId, Exit, JumpKind, LocalId, Op, Ty};
 use crate::listing::NodeId;
 use crate::listing::comment::HandlerNote;
+use crate::target::Helper;
 
 impl Importer<'_, '_> {
     fn region_of(&self, id: InstrId) -> Option<RegionId> {

@@ -1,11 +1,11 @@
 //! Members of the core library that become one node, or a constant, in optimised code.
 
 use super::Importer;
-use crate::contract::Symbol;
 use crate::il::{self, Condition, Relation};
 use crate::jit::ir::{Arith, Graph, Intrinsic, Op, Ty};
 use crate::listing::NodeId;
 use crate::listing::comment::{HandleKind, ObjectNote};
+use crate::target::Symbol;
 use crate::types::{FieldId, MethodId, TypeId};
 
 impl<'a> Importer<'_, 'a> {

@@ -1,11 +1,11 @@
 //! Loads and stores: through pointers, of fields and statics, and of array elements.
 
 use super::Importer;
-use crate::contract::{Helper, Symbol, object};
 use crate::il::{self, StackType};
 use crate::jit::ir::{Flags, Graph, Op, Ty};
 use crate::listing::NodeId;
 use crate::listing::comment::{CheckNote, ObjectNote, ZeroingNote};
+use crate::target::{Helper, Symbol, object};
 use crate::types::{FieldId, Storage, TypeId};
 
 /// A `cpblk` or `initblk` of a constant size up to this is a struct copy, not a call.

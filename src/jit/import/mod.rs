@@ -16,11 +16,11 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::ir::{BlockId, Exit, Graph, JumpKind, LocalId, Op, Role, Ty};
-use crate::contract::{Helper, Symbol};
 use crate::il::{self, Body, InstrId, Instruction, RegionId, Var};
 use crate::listing::comment::{InMemory, ObjectNote};
 use crate::listing::{NodeId, Opt};
 use crate::metadata::CallingConvention;
+use crate::target::{Helper, Symbol};
 use crate::types::Types;
 
 /// Imports the graph's own method. `local_names` are the source's names for its IL locals.

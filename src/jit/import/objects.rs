@@ -1,12 +1,12 @@
 //! Allocation, boxing, casts, handles and static constructors.
 
 use super::Importer;
-use crate::contract::{Helper, Symbol, object};
 use crate::il::Handle;
 use crate::jit::ir::{Arith, Call, Callee, Flags, Graph, LocalId, Op, Role, Ty};
 use crate::listing::NodeId;
 use crate::listing::comment::{HandleKind, ObjectNote};
 use crate::metadata::Primitive;
+use crate::target::{Helper, Symbol, object};
 use crate::types::{MethodId, MethodSource, Storage, TypeId};
 
 /// The header before an object, and the least that an allocation takes.

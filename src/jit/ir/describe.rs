@@ -1,9 +1,9 @@
 //! Spells small trees as the source might, for comments.
 
 use super::{Arith, BlockId, Graph, Op, Role};
-use crate::contract::Symbol;
 use crate::listing::NodeId;
 use crate::listing::comment::Name;
+use crate::target::Symbol;
 
 impl Graph<'_> {
     /// What to call a node's value in a comment, if there is a short way.

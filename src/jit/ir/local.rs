@@ -3,8 +3,8 @@
 use smallvec::SmallVec;
 
 use super::{Graph, Ty};
-use crate::contract::convention::{CallLayout, Convention, Reg};
 use crate::listing::comment::{InMemory, Name};
+use crate::target::convention::{CallLayout, Convention, Reg};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(in crate::jit) struct LocalId(pub u32);

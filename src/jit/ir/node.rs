@@ -3,10 +3,10 @@
 use smallvec::SmallVec;
 
 use super::LocalId;
-use crate::contract::{Helper, Symbol};
 use crate::il::{Condition, Relation, StackType};
 use crate::listing::NodeId;
 use crate::metadata::Primitive;
+use crate::target::{Helper, Symbol};
 use crate::types::{FieldId, MethodId, Storage, TypeId, Types};
 
 #[derive(Clone, Debug)]

@@ -1,11 +1,11 @@
 //! Folds address arithmetic into address modes.
 
 use super::{Contained, Lowering};
-use crate::contract::object;
 use crate::jit::ir::{Arith, Cast, Flags, Op, Ty};
 use crate::jit::machine::{Address, Base, Home, Inst, Operand, VReg};
 use crate::listing::NodeId;
 use crate::listing::comment::{CheckNote, ConversionStep, ObjectNote};
+use crate::target::object;
 use crate::types::Storage;
 
 /// Offsets stay below this, so that adding a frame's or a struct's size cannot overflow.

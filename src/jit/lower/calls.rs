@@ -3,14 +3,14 @@
 use smallvec::SmallVec;
 
 use super::Lowering;
-use crate::contract::convention::{CallLayout, Location, Passing, Piece, Reg, RegSet, Returning};
-use crate::contract::{Helper, Symbol, object};
 use crate::jit::ir::{Call, Callee, Graph, Op, Ty};
 use crate::jit::machine::{
     Address, Anchor, Base, CallSite, CallTarget, Inst, Operand, StepId, VReg,
 };
 use crate::listing::NodeId;
 use crate::listing::comment::{CallNote, CheckNote, InMemory, Name};
+use crate::target::convention::{CallLayout, Location, Passing, Piece, Reg, RegSet, Returning};
+use crate::target::{Helper, Symbol, object};
 use crate::types::{MethodId, Types};
 
 #[derive(Clone, Copy)]

@@ -3,12 +3,12 @@
 //! As in RyuJIT, they stay helper calls in the trees and are expanded late.
 
 use super::Lowering;
-use crate::contract::{Helper, Symbol, object};
 use crate::il::{Condition, Relation};
 use crate::jit::ir::{Callee, Graph, Op, Ty};
 use crate::jit::machine::{Address, Anchor, Inst, Operand, VReg};
 use crate::listing::comment::{CallNote, ExactCastStep, ObjectNote, UnboxStep};
 use crate::listing::{Comment, NodeId};
+use crate::target::{Helper, Symbol, object};
 use crate::types::TypeId;
 
 impl Lowering<'_, '_> {

@@ -2,8 +2,6 @@
 
 use super::Lowering;
 use super::calls::Destination;
-use crate::contract::Helper;
-use crate::contract::convention::{RegSet, Returning};
 use crate::il::{ClauseId, Condition, Relation};
 use crate::jit::ir::{Arith, BlockId, Exit, Op, Origin, Ty};
 use crate::jit::machine::{
@@ -12,6 +10,8 @@ use crate::jit::machine::{
 };
 use crate::listing::NodeId;
 use crate::listing::comment::{CallNote, CheckNote, EpilogStep, HandlerNote, Thrown};
+use crate::target::Helper;
+use crate::target::convention::{RegSet, Returning};
 use crate::types::Storage;
 
 impl Lowering<'_, '_> {

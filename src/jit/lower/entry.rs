@@ -4,8 +4,6 @@ use smallvec::smallvec;
 
 use super::Lowering;
 use super::calls::piece_type;
-use crate::contract::convention::{Location, Passing, Piece, Reg, Returning};
-use crate::contract::{Helper, Symbol};
 use crate::il::{Condition, Relation};
 use crate::jit::ir::{Callee, Exit, LocalId, Origin, Ty};
 use crate::jit::machine::{Address, Anchor, Base, Home, Inst, Operand, SlotKind, StepId, VReg};
@@ -13,6 +11,8 @@ use crate::listing::NodeId;
 use crate::listing::comment::{
     CallNote, EpilogStep, FramePointerReason, InMemory, PrologStep, ZeroingNote, ZeroingReason,
 };
+use crate::target::convention::{Location, Passing, Piece, Reg, Returning};
+use crate::target::{Helper, Symbol};
 
 /// With more calls than this, RyuJIT gives a method a frame pointer.
 const FEW_CALLS: usize = 2;

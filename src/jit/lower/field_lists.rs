@@ -1,10 +1,10 @@
 //! Passes or returns a promoted struct straight from the locals that hold its fields.
 
 use super::Lowering;
-use crate::contract::convention::Piece;
 use crate::jit::ir::{Arith, Ty};
 use crate::jit::machine::{Address, Inst, Operand};
 use crate::listing::NodeId;
+use crate::target::convention::Piece;
 use crate::types::Storage;
 
 impl Lowering<'_, '_> {

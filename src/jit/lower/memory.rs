@@ -2,8 +2,6 @@
 
 use super::calls::Destination;
 use super::{Contained, Lowering};
-use crate::contract::convention::RegSet;
-use crate::contract::{Helper, Symbol};
 use crate::il::{Condition, Relation};
 use crate::jit::ir::{Arith, Flags, LocalId, Op, Ty};
 use crate::jit::machine::{
@@ -11,6 +9,8 @@ use crate::jit::machine::{
 };
 use crate::listing::NodeId;
 use crate::listing::comment::{CheckNote, HandleKind, ObjectNote, Thrown};
+use crate::target::convention::RegSet;
+use crate::target::{Helper, Symbol};
 use crate::types::{Storage, TypeId};
 
 /// A larger struct is copied or zeroed by a helper.

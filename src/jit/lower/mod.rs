@@ -25,10 +25,10 @@ use super::machine::{
     Address, Anchor, Base, Code, Holder, Home, Inst, Label, LabelInfo, Slot, SlotKind, Step,
     StepId, VReg, Value,
 };
-use crate::contract::convention::{CallLayout, Convention};
 use crate::il::{ClauseId, RegionId, RegionKind};
 use crate::listing::comment::{InMemory, Thrown};
 use crate::listing::{Comment, NodeId, Opt};
+use crate::target::convention::{CallLayout, Convention};
 
 /// How a node is served without an instruction of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

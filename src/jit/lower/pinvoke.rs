@@ -1,9 +1,6 @@
 //! The inlined transition to native code and back.
 
 use super::Lowering;
-use crate::contract::convention::RegSet;
-use crate::contract::object::{inlined_call_frame as frame, thread};
-use crate::contract::{Helper, Symbol};
 use crate::il::{Condition, Relation};
 use crate::jit::ir::{LocalId, Op, Origin, Ty};
 use crate::jit::machine::{
@@ -11,6 +8,9 @@ use crate::jit::machine::{
 };
 use crate::listing::NodeId;
 use crate::listing::comment::{InMemory, PInvokeStep};
+use crate::target::convention::RegSet;
+use crate::target::object::{inlined_call_frame as frame, thread};
+use crate::target::{Helper, Symbol};
 
 #[derive(Clone, Copy)]
 pub(super) struct Transition {

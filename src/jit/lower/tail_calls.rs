@@ -7,13 +7,13 @@
 
 use super::Lowering;
 use super::calls::{Prepared, Source};
-use crate::contract::convention::{Location, RegSet};
-use crate::contract::{Helper, Symbol, TAIL_CALL_AREA};
 use crate::il::{Condition, Relation};
 use crate::jit::ir::{Tail, Ty};
 use crate::jit::machine::{Address, Anchor, Base, CallSite, CallTarget, Inst, Operand, SlotKind};
 use crate::listing::NodeId;
 use crate::listing::comment::{CallNote, FramePointerReason, NoTailCall};
+use crate::target::convention::{Location, RegSet};
+use crate::target::{Helper, Symbol, TAIL_CALL_AREA};
 
 impl Lowering<'_, '_> {
     pub(super) fn tail_call(&mut self, node: NodeId) {

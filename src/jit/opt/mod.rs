@@ -21,10 +21,10 @@ mod values;
 use super::flow::{Flow, order_blocks, weigh_and_order};
 use super::ir::{Flags, Graph, JumpKind, Node, Op, Ty};
 use super::locals::LiveAtEdges;
-use crate::contract::convention::Convention;
 use crate::listing::comment::{Name, OptNote};
 use crate::listing::{NodeId, Phase};
 use crate::metadata::flags::method_impl;
+use crate::target::convention::Convention;
 
 /// Past these, the passes would take time that grows as the square of the method. RyuJIT gives up
 /// much earlier, at 2,000 blocks or locals.
@@ -184,7 +184,7 @@ impl Graph<'_> {
                 .describe(operand(0))
                 .map_or("the length".into(), |array| format!("{array}.Length").into()),
             Op::Ind => match self[operand(0)].op {
-                Op::FieldAddr(field, _) | Op::Handle(crate::contract::Symbol::Static(field)) => {
+                Op::FieldAddr(field, _) | Op::Handle(crate::target::Symbol::Static(field)) => {
                     format!("the load of {}", self.types.field_name(field)).into()
                 }
                 Op::IndexAddr(_) => "the load of the element".into(),

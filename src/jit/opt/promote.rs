@@ -4,10 +4,10 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::local_addresses;
-use crate::contract::convention::{Convention, Location, Passing, Piece, Pieces};
 use crate::jit::ir::{Arith, Flags, Graph, LocalId, Op, Role, Ty};
 use crate::listing::NodeId;
 use crate::listing::comment::OptNote;
+use crate::target::convention::{Convention, Location, Passing, Piece, Pieces};
 
 const MAX_FIELDS: usize = 8;
 const MAX_BYTES: u32 = 64;

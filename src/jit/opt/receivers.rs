@@ -1,9 +1,9 @@
 //! Finds the exact class of a virtual call's receiver, by following it back to where it was made or
 //! declared.
 
-use crate::contract::{Helper, Symbol};
 use crate::jit::ir::{Callee, Graph, LocalId, Op, Role};
 use crate::listing::NodeId;
+use crate::target::{Helper, Symbol};
 use crate::types::TypeId;
 
 /// It also ends a cycle of copies.

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::intervals::{CallPoint, Interval, Intervals, POINTS};
-use crate::contract::convention::{Reg, RegSet};
 use crate::jit::backend::Traits;
 use crate::jit::machine::{Code, VReg};
 use crate::listing::comment::InMemory;
+use crate::target::convention::{Reg, RegSet};
 
 /// What the prolog and the epilog pay to let the method use a callee-saved register.
 const CALLEE_SAVE_COST: f32 = 2.0;

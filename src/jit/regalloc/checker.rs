@@ -6,9 +6,9 @@
 use std::collections::BTreeSet;
 
 use super::intervals::find_blocks;
-use crate::contract::convention::{Reg, RegSet};
 use crate::jit::backend::Backend;
 use crate::jit::machine::{Access, Code, Inst, VReg};
+use crate::target::convention::{Reg, RegSet};
 
 /// The values that were defined and whose registers have been overwritten since, on some path.
 #[derive(Clone, Default, PartialEq)]

@@ -4,11 +4,11 @@ use std::ops::{Index, IndexMut, Range};
 
 use smallvec::SmallVec;
 
-use crate::contract::convention::RegSet;
 use crate::jit::backend::{Backend, Constraints};
 use crate::jit::defaults;
 use crate::jit::liveness::{Edges, Liveness};
 use crate::jit::machine::{Access, Code, Inst, VReg};
+use crate::target::convention::RegSet;
 
 /// Each step has three points: it reads, then destroys what it clobbers, then writes.
 pub(super) const POINTS: u32 = 3;

@@ -14,7 +14,7 @@ mod spill;
 use super::backend::Backend;
 use super::ir::Graph;
 use super::machine::{Code, VReg};
-use crate::contract::convention::{Reg, RegSet};
+use crate::target::convention::{Reg, RegSet};
 
 pub(super) struct Allocation {
     /// By virtual register. `None` for one that was spilled or never used.

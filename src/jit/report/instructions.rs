@@ -4,7 +4,6 @@ use std::hash::{BuildHasher, BuildHasherDefault};
 
 use rustc_hash::{FxHashMap, FxHasher};
 
-use crate::contract::Symbol;
 use crate::jit::Compilation;
 use crate::jit::backend::{PrintContext, Printed, for_target};
 use crate::jit::emit::{Data, Descriptor, Fixup, Marks, Referent};
@@ -13,6 +12,7 @@ use crate::jit::machine::{Code, Label, StepId};
 use crate::listing::{
     Callee, Group, GroupId, Instruction, Listing, MethodKey, NodeId, Route, Target,
 };
+use crate::target::Symbol;
 
 /// Where a listing pretends that its method is loaded.
 const CODE_ADDRESS: u64 = 0x7F00_1000_0000;

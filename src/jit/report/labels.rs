@@ -1,9 +1,9 @@
 //! How a node reads in a tree dump: its operator, flags and details, in RyuJIT's words.
 
-use crate::contract::{Helper, Symbol};
 use crate::il::Relation;
 use crate::jit::ir::{Arith, Callee, Flags, Graph, JumpKind, LocalId, Op, Tail, Ty};
 use crate::listing::NodeId;
+use crate::target::{Helper, Symbol};
 
 impl Arith {
     fn name(self) -> &'static str {

@@ -4,13 +4,13 @@ use iced_x86::{Code, Encoder, IcedError, Instruction, MemoryOperand, Register};
 
 use super::common;
 use super::frame::Geometry;
-use crate::contract::convention::Reg;
-use crate::contract::convention::x64::RAX;
-use crate::contract::{Helper, RelocationKind, Symbol};
 use crate::jit::emit::{Data, Emitter, Fixup, Marks, Referent};
 use crate::jit::frame::Place;
 use crate::jit::ir::Ty;
 use crate::jit::machine::{Address, Base, Label, Operand};
+use crate::target::convention::Reg;
+use crate::target::convention::x64::RAX;
+use crate::target::{Helper, RelocationKind, Symbol};
 
 pub(super) struct Assembler<'e, 'g, 'a> {
     pub emitter: &'e mut Emitter<'g, 'a>,

@@ -1,7 +1,7 @@
 //! The commonest instructions, which have one form each. They are half of all code, and iced's
 //! general encoder takes ten times as long over them.
 
-use crate::contract::convention::Reg;
+use crate::target::convention::Reg;
 
 const REX: u8 = 0x40;
 const WIDE: u8 = 0x08;

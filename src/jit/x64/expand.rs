@@ -6,8 +6,6 @@ use super::assembler::{
     ADD, AND, Alu, Arg, Assembler, CMP, OR, Relative, SUB, TEST, XOR, memory, register, sized,
 };
 use super::{ALWAYS, fixed_result};
-use crate::contract::convention::Reg;
-use crate::contract::convention::x64::{RAX, RDX, RSP};
 use crate::il::{Condition, Relation};
 use crate::jit::emit::{Data, Fixup, Marks, Referent};
 use crate::jit::ir::{Arith, Intrinsic, Ty};
@@ -15,6 +13,8 @@ use crate::jit::machine::{
     Address, Base, CallSite, CallTarget, Inst, Operand, Overflow, Test, TestKind, Unary, VReg,
 };
 use crate::listing::comment::{ConversionStep, ObjectNote, ZeroingNote};
+use crate::target::convention::Reg;
+use crate::target::convention::x64::{RAX, RDX, RSP};
 use crate::types::Storage;
 
 /// A condition code, by its encoding. The lowest bit negates it.

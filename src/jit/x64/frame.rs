@@ -9,15 +9,15 @@ use iced_x86::Register;
 use super::assembler::{ADD, Arg, Assembler, SUB, memory, register};
 use super::expand::Cc;
 use super::print::register_name;
-use crate::contract::convention::x64::{R11, RAX, RBP, RSP};
-use crate::contract::convention::{Reg, RegSet};
-use crate::contract::{FrameInfo, Helper};
 use crate::il::{ClauseId, RegionKind};
 use crate::jit::emit::Marks;
 use crate::jit::frame::{Frame, PAGE, Place};
 use crate::jit::ir::Ty;
 use crate::jit::machine::CallSite;
 use crate::listing::comment::{EpilogStep, HandlerNote, PrologStep, ZeroingMethod, ZeroingNote};
+use crate::target::convention::x64::{R11, RAX, RBP, RSP};
+use crate::target::convention::{Reg, RegSet};
+use crate::target::{FrameInfo, Helper};
 
 const BYTES_PER_TURN: u32 = 48;
 /// Not used for arguments, so free in the prolog.

@@ -13,9 +13,9 @@ use super::emit::Emitter;
 use super::frame::{Frame, Place};
 use super::ir::{Arith, Ty};
 use super::machine::{Inst, Overflow};
-use crate::contract::convention::x64::{RAX, RDX};
-use crate::contract::convention::{Reg, RegSet, SYSTEM_V};
 use crate::listing::Target;
+use crate::target::convention::x64::{RAX, RDX};
+use crate::target::convention::{Reg, RegSet, SYSTEM_V};
 
 pub(super) struct X64;
 

@@ -4,10 +4,10 @@ use std::fmt::Write;
 
 use iced_x86::{Decoder, DecoderOptions, Instruction, Mnemonic, OpKind, Register};
 
-use crate::contract::Symbol;
 use crate::jit::backend::{PrintContext, Printed};
 use crate::jit::emit::{Fixup, Marks, Referent};
 use crate::jit::ir::Ty;
+use crate::target::Symbol;
 
 pub(super) fn register_name(register: Register) -> &'static str {
     #[rustfmt::skip]

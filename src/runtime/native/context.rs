@@ -5,10 +5,10 @@ use std::mem::offset_of;
 use std::ops::{Index, Range};
 
 use super::{HOST, convention};
-use crate::contract::convention::{Location, Reg, RegSet, arm64};
-use crate::contract::object;
 use crate::listing::Target;
 use crate::runtime::Address;
+use crate::target::convention::{Location, Reg, RegSet, arm64};
+use crate::target::object;
 
 /// Where a method is waiting. Unwinding needs no other register: a method with handlers keeps
 /// nothing in them that a handler reads, and its prolog has saved its caller's.

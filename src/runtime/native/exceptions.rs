@@ -8,8 +8,8 @@
 use super::frames::Activation;
 use super::routines::Service;
 use super::{Context, Frame, Native};
-use crate::contract::{NativeClause, NativeHandler};
 use crate::runtime::{Address, Fault, Object, Runtime, Thrown};
+use crate::target::{NativeClause, NativeHandler};
 
 /// A clause of the method or funclet that has this stack pointer.
 #[derive(Clone, Copy, PartialEq)]

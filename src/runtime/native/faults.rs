@@ -135,9 +135,9 @@ mod host {
     use iced_x86::{Decoder, DecoderOptions, OpKind, Register};
     use libc::*;
 
-    use crate::contract::Helper;
     use crate::runtime::Address;
     use crate::runtime::native::{Frame, Stack};
+    use crate::target::Helper;
 
     const LONGEST_INSTRUCTION: usize = 15;
     /// Where the kernel keeps each register, by its encoding.

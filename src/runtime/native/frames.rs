@@ -11,9 +11,9 @@ use super::exceptions::RunningHandler;
 use super::linking::Code;
 use super::routines::{Entry, Service};
 use super::{Context, Frame, Native, convention};
-use crate::contract::FrameInfo;
-use crate::contract::convention::RegSet;
 use crate::runtime::{Address, StackFrame};
+use crate::target::FrameInfo;
+use crate::target::convention::RegSet;
 
 /// A method or one of its funclets, on the stack.
 pub(super) struct Activation {

@@ -2,8 +2,8 @@
 
 use super::services::method_of;
 use super::{Context, Native, convention};
-use crate::contract::Helper;
 use crate::runtime::{Address, Fault, MethodTable, Object, Runtime, Thrown};
+use crate::target::Helper;
 use crate::types::Storage;
 
 fn word(object: impl Into<Option<Object>>) -> usize {

@@ -8,9 +8,9 @@ use super::Native;
 use super::precodes::{method_desc, or_end};
 use super::routines::{Entry, Service};
 use super::services::HostCall;
-use crate::contract::{CompiledMethod, Helper, Symbol};
 use crate::runtime::{Fault, Host, Implementation, Runtime, Thrown};
 use crate::stubs::PrecodeKind;
+use crate::target::{CompiledMethod, Helper, Symbol};
 use crate::types::MethodId;
 
 /// It fits the 48 bits that ARM64 code loads.

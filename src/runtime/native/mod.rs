@@ -26,8 +26,8 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::{Address, Compiler, Engine, Runtime, StackFrame, Thrown};
-use crate::contract::convention::{CallLayout, Convention, Returning};
 use crate::listing::Target;
+use crate::target::convention::{CallLayout, Convention, Returning};
 use crate::types::{MethodId, Types};
 use context::{Context, Frame, Thread};
 use routines::{Entry, Routines, Service};

@@ -5,12 +5,12 @@ use std::io::{self, Write};
 use super::precodes::{method_desc, or_end};
 use super::routines::Service;
 use super::{Context, Native, layout_of};
-use crate::contract::Helper;
-use crate::contract::convention::{Location, Passing, Piece, Reg, Returning};
 use crate::runtime::host::MAX_HOST_ARGUMENTS;
 use crate::runtime::tables::method_of_handle;
 use crate::runtime::{Address, Fault, HostFunction, Runtime, Thrown};
 use crate::stubs::PrecodeKind;
+use crate::target::Helper;
+use crate::target::convention::{Location, Passing, Piece, Reg, Returning};
 use crate::types::{MethodId, Types};
 
 pub(super) struct HostCall {

@@ -3,11 +3,11 @@
 use std::fs;
 
 use super::*;
-use crate::contract::convention::{Reg, RegSet};
 use crate::jit::Request;
 use crate::listing::Opt;
 use crate::project::{Input, LoadOptions, Project};
 use crate::runtime::Ending;
+use crate::target::convention::{Reg, RegSet};
 
 const PROGRAM: &str = include_str!("tests.il");
 

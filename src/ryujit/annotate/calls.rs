@@ -1,10 +1,10 @@
 //! Calls: helpers and what they are given, and each load of a dispatch.
 
 use super::{Origin, Reading};
-use crate::contract::convention::{Reg, x64};
 use crate::listing::Comment;
 use crate::listing::comment::{CallNote, HandlerNote, Name, ObjectNote, ObservedNote, PInvokeStep};
 use crate::ryujit::parse::{Isa, Memory};
+use crate::target::convention::{Reg, x64};
 
 /// Where a release runtime's MethodTable keeps its first vtable chunk, with 64-bit pointers.
 const FIRST_CHUNK: i64 = 0x40;

@@ -1,8 +1,8 @@
 //! What an instruction writes, and the registers that each platform gives a role.
 
 use super::flow::Slot;
-use crate::contract::convention::{AAPCS64, Reg, RegSet, SYSTEM_V, arm64, x64};
 use crate::ryujit::parse::{Instruction, Isa, Memory, Method, Operand, Register};
+use crate::target::convention::{AAPCS64, Reg, RegSet, SYSTEM_V, arm64, x64};
 
 #[derive(Clone, Copy)]
 pub(in crate::ryujit) struct Abi {

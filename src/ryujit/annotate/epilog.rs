@@ -1,10 +1,10 @@
 //! Epilogs, read backwards from each return and tail call.
 
 use super::Reading;
-use crate::contract::convention::{Reg, x64};
 use crate::listing::Comment;
 use crate::listing::comment::{CallNote, EpilogStep, Funclet, HandlerNote, ObservedNote};
 use crate::ryujit::parse::Isa;
+use crate::target::convention::{Reg, x64};
 
 impl Reading<'_> {
     pub(super) fn explain_epilogs(&mut self) {

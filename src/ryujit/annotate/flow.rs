@@ -9,8 +9,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Abi;
-use crate::contract::convention::{Reg, RegSet, x64};
 use crate::ryujit::parse::{Instruction, Isa, Memory, Method, Operand};
+use crate::target::convention::{Reg, RegSet, x64};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(in crate::ryujit) enum Origin {

@@ -17,8 +17,8 @@ use flow::Flow;
 pub(super) use flow::Origin;
 
 use super::parse::{Instruction, Method};
-use crate::contract::convention::Reg;
 use crate::listing::Comment;
+use crate::target::convention::Reg;
 
 /// The comments of each instruction.
 pub(super) type Notes = Vec<Vec<Comment>>;

@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use super::flow::Slot;
 use super::{Origin, Reading};
-use crate::contract::convention::{Reg, arm64, x64};
 use crate::listing::Comment;
 use crate::listing::comment::{
     EpilogStep, FramePointerReason, Funclet, HandlerNote, ObservedNote, PrologStep, ZeroingMethod,
     ZeroingNote,
 };
 use crate::ryujit::parse::{Instruction, Isa, Operand};
+use crate::target::convention::{Reg, arm64, x64};
 
 impl Reading<'_> {
     pub(super) fn explain_prologs(&mut self) {

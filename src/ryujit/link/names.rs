@@ -6,7 +6,6 @@
 use rustc_hash::FxHashMap;
 
 use super::{Linker, only};
-use crate::contract::convention::{Convention, Location, Reg};
 use crate::il::Op;
 use crate::listing::comment::{
     CheckNote, HandleKind, InMemory, Name, ObjectNote, ObservedNote, PInvokeStep, PrologStep,
@@ -16,6 +15,7 @@ use crate::listing::{Comment, Target};
 use crate::ryujit::annotate::Origin;
 use crate::ryujit::bridge::Constant;
 use crate::ryujit::parse::{Instruction, Isa};
+use crate::target::convention::{Convention, Location, Reg};
 use crate::types::{FieldId, TypeId, TypeKind};
 
 const OBJECT_HEADER: i64 = 8;
@@ -61,7 +61,7 @@ impl Linker<'_> {
         let layout =
             Convention::of(Target::default()).lay_out(types, has_this, &body.args, body.result);
         let value =
-            |(index, (passing, &ty)): (usize, (&crate::contract::convention::Passing, &TypeId))| {
+            |(index, (passing, &ty)): (usize, (&crate::target::convention::Passing, &TypeId))| {
                 let Location::Registers(pieces) = &passing.location else { return None };
                 let name = types
                     .argument_name(body.method, index)

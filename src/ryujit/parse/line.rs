@@ -1,7 +1,7 @@
 //! One line of a listing as an instruction, if it is one.
 
 use super::operand::{self, Isa, Memory, Operand, Register};
-use crate::contract::convention::arm64;
+use crate::target::convention::arm64;
 
 const WITHOUT_OPERANDS: &[&str] = &[
     "ret",

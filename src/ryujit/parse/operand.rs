@@ -1,6 +1,6 @@
 //! Operands as RyuJIT has printed them since .NET 6, for x64, x86 and ARM64.
 
-use crate::contract::convention::{Reg, arm64};
+use crate::target::convention::{Reg, arm64};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::ryujit) enum Isa {

@@ -18,13 +18,13 @@ use smallvec::SmallVec;
 use self::facts::Fact;
 use self::table::{Key, Meaning, Scope, Table, Value};
 use super::analyse;
-use crate::contract::{Helper, Symbol};
 use crate::il::{Condition, Relation};
 use crate::jit::flow::Flow;
 use crate::jit::ir::{Arith, BlockId, Callee, Exit, Flags, Graph, LocalId, Op, Ty};
 use crate::jit::lists::Lists;
 use crate::listing::NodeId;
 use crate::listing::comment::OptNote;
+use crate::target::{Helper, Symbol};
 
 pub(super) use ranges::report_kept_checks;
 

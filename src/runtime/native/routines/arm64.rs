@@ -1,8 +1,8 @@
 //! The routines for ARM64.
 
 use super::*;
-use crate::contract::convention::arm64::{LR, SP};
 use crate::runtime::allocation::END_PADDING;
+use crate::target::convention::arm64::{LR, SP};
 
 pub(super) type Relocation = dynasmrt::aarch64::Aarch64Relocation;
 

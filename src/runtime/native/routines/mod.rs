@@ -33,12 +33,12 @@ use rustc_hash::FxHashMap;
 use super::dispatch::Cache;
 use super::space::{CodeSpace, LARGEST_PAGE};
 use super::{Context, HOST, Thread};
-use crate::contract::convention::Reg;
-use crate::contract::object::{self, inlined_call_frame};
-use crate::contract::{Helper, TAIL_CALL_AREA};
 use crate::runtime::MethodTable;
 use crate::runtime::heap::QUICK_SIZE;
 use crate::stubs;
+use crate::target::convention::Reg;
+use crate::target::object::{self, inlined_call_frame};
+use crate::target::{Helper, TAIL_CALL_AREA};
 
 /// What managed code asks of Rust.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

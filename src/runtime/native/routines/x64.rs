@@ -1,7 +1,7 @@
 //! The routines for x64.
 
 use super::*;
-use crate::contract::convention::x64::{RAX, RSP};
+use crate::target::convention::x64::{RAX, RSP};
 
 pub(super) type Relocation = dynasmrt::x64::X64Relocation;
 
