@@ -28,6 +28,7 @@
 
 mod checks;
 mod cli;
+mod debug;
 mod diagnostic;
 mod dotnet;
 #[cfg(any(test, fuzzing))]

@@ -95,7 +95,7 @@ pub(super) enum Command {
     #[command(after_help = "Example:\n  jitview man | man -l -")]
     Man,
     /// Run a program for the inspector to step through
-    #[command(name = crate::interp::debug::SUBCOMMAND, hide = true)]
+    #[command(name = crate::debug::SUBCOMMAND, hide = true)]
     DebugChild,
 }
 

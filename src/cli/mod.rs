@@ -64,7 +64,7 @@ pub fn main() -> ExitCode {
         Some(Command::List(list)) => dump::list(&list, &mut reporter),
         Some(Command::Dump(dump)) => dump::run(&dump, &mut reporter),
         Some(Command::Run(run)) => run::run(&run, &mut reporter),
-        Some(Command::DebugChild) => crate::interp::debug::serve().map_err(Failure::from),
+        Some(Command::DebugChild) => crate::debug::serve().map_err(Failure::from),
         Some(Command::Check(check)) => check::run(&check, &mut reporter),
         Some(Command::Assemble(assemble)) => assemble::run(&assemble, &mut reporter),
         Some(Command::Annotate(annotate)) => annotate::run(&annotate, &mut reporter),

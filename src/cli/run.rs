@@ -7,6 +7,7 @@ use clap::{Args, ValueEnum};
 
 use super::arguments::{self, LoadArguments, MethodChoice};
 use super::{Failure, Reporter};
+use crate::debug::tracing_interpreter;
 use crate::interp::Interpreter;
 use crate::listing::Opt;
 use crate::project::{Core, Project};
@@ -61,7 +62,7 @@ pub(super) fn run(arguments: &RunArguments, reporter: &mut Reporter) -> Result<(
     let start = project.method_to_start(arguments.choice.pattern().as_deref());
     let (method, start) = start.map_err(|fault| Failure::Faults(vec![fault]))?;
     let engine: Rc<dyn Engine> = match arguments.engine {
-        EngineChoice::Interp if arguments.trace => Rc::new(Interpreter::tracing(&project)),
+        EngineChoice::Interp if arguments.trace => Rc::new(tracing_interpreter(&project)),
         EngineChoice::Interp => Rc::new(Interpreter::new()),
         EngineChoice::Jit if arguments.trace => {
             return Err(Failure::new("only the interpreter can trace; leave out --engine jit"));

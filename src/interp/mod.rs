@@ -1,14 +1,14 @@
-//! The interpreter: lowering IL to a typed register IR, running that, and stepping through it.
+//! The interpreter: lowering IL to a typed register IR, running that, and letting it be observed.
 //!
 //! A method is lowered at its first call. Lowering resolves every token, slot and offset, so
 //! running it never consults the type system. Knows nothing of the compiler in `jit`.
 
 mod code;
-pub(crate) mod debug;
 mod dispatch;
 mod execute;
 mod ir;
 mod lower;
+mod observe;
 mod print;
 mod rare;
 mod unwind;
@@ -19,14 +19,13 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::runtime::{
-    Address, Engine, Implementation, Object, Region, Runtime, StackFrame, Thrown,
-};
+use crate::runtime::{Address, Engine, Implementation, Region, Runtime, StackFrame, Thrown};
 use crate::target::Symbol;
 use crate::types::{MethodId, TypeId};
 use code::{Code, Frame, FrameLayout, FrameRef, Function, Pc};
 use ir::Ir;
 
+pub(crate) use observe::{Activation, Event, Observer};
 pub(crate) use print::ir_lines;
 
 /// Four times what .NET gives its main thread, since these frames hold what registers would.
@@ -36,20 +35,6 @@ const LOCALLOC_SIZE: usize = 16 << 20;
 const NATIVE_STACK_SIZE: usize = if cfg!(windows) { 512 << 10 } else { 4 << 20 };
 
 static EXIT: Ir = Ir::exit;
-
-#[derive(Clone, Copy)]
-enum Event {
-    /// The innermost frame is about to run an IL instruction.
-    Step,
-    Thrown(Object),
-    /// No handler wants it. The frames are still as they were at the throw.
-    Unhandled(Object),
-}
-
-/// Follows a run, one IL instruction at a time. The core library and stubs make no steps.
-trait Observer {
-    fn notify(&self, runtime: &Runtime, interpreter: &Interpreter, event: Event);
-}
 
 pub(crate) struct Interpreter<'a> {
     top: Cell<FrameRef>,
@@ -63,7 +48,7 @@ pub(crate) struct Interpreter<'a> {
     observer: Option<Rc<dyn Observer + 'a>>,
 }
 
-impl Interpreter<'_> {
+impl<'a> Interpreter<'a> {
     pub fn new() -> Self {
         // A call from Rust takes two entries.
         let most_frames = 2 * (STACK_SIZE / FrameLayout::MIN_SIZE as usize + 2);
@@ -82,6 +67,11 @@ impl Interpreter<'_> {
             methods: RefCell::default(),
             observer: None,
         }
+    }
+
+    /// An interpreter that lowers the user's methods so that each IL instruction is a step.
+    pub fn observed_by(observer: Rc<dyn Observer + 'a>) -> Self {
+        Interpreter { observer: Some(observer), ..Interpreter::new() }
     }
 
     fn notify(&self, runtime: &Runtime, event: Event) {

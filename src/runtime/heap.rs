@@ -119,8 +119,8 @@ impl Heap {
         blocks.live_bytes + blocks.allocated_bytes
     }
 
-    pub fn contains(&self, address: Address, size: usize) -> bool {
-        self.region.contains(address, size)
+    pub fn region(&self) -> &Region {
+        &self.region
     }
 
     /// For machine code that allocates as [`Self::allocate_quickly`] does: a cell size's next

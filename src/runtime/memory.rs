@@ -173,6 +173,20 @@ impl Region {
     pub fn contains(&self, address: Address, size: usize) -> bool {
         self.start <= address && address.0.saturating_add(size) <= self.end().0
     }
+
+    /// The pointer that is stored at this address, if that lies in the region.
+    pub fn word(&self, address: Address) -> Option<Address> {
+        self.contains(address, size_of::<Address>()).then(|| address.read())
+    }
+
+    /// Appends these bytes to `copy`, if they lie in the region.
+    pub fn copy_out(&self, start: Address, size: usize, copy: &mut Vec<u8>) -> bool {
+        let is_inside = self.contains(start, size);
+        if is_inside {
+            copy.extend_from_slice(start.slice(size));
+        }
+        is_inside
+    }
 }
 
 impl Drop for Region {
@@ -205,5 +219,10 @@ impl Arena {
 
     pub fn contains(&self, address: Address, size: usize) -> bool {
         self.chunks.borrow().iter().any(|chunk| chunk.contains(address, size))
+    }
+
+    /// As [`Region::copy_out`].
+    pub fn copy_out(&self, start: Address, size: usize, copy: &mut Vec<u8>) -> bool {
+        self.chunks.borrow().iter().any(|chunk| chunk.copy_out(start, size, copy))
     }
 }

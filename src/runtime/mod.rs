@@ -190,9 +190,9 @@ impl<'a> Runtime<'a> {
         self.output_bytes.get()
     }
 
-    /// Whether the heap, a static field or a literal is at this address, so that it can be read.
-    pub fn owns(&self, address: Address, size: usize) -> bool {
-        self.heap.contains(address, size) || self.permanent.contains(address, size)
+    /// Appends these bytes to `copy`, if they lie in the heap or among the statics and literals.
+    pub fn copy_memory(&self, start: Address, size: usize, copy: &mut Vec<u8>) -> bool {
+        self.heap.region().copy_out(start, size, copy) || self.permanent.copy_out(start, size, copy)
     }
 
     /// The object that begins at this address, if one does.

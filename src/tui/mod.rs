@@ -36,7 +36,7 @@ use self::style::{ColorDepth, Theme, ThemeSource};
 use self::terminal::Screen;
 use self::watch::{FileWatch, Role};
 use self::worker::Worker;
-use crate::interp::debug::{self, Session};
+use crate::debug::{self, Session};
 use crate::project::{Input, LoadOptions, ViewOptions};
 
 /// How long a save gets to finish, from its first sign, before the files are read.

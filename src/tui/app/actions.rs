@@ -1,7 +1,7 @@
 //! What each action of the key table does.
 
 use super::{App, Effect, Message, Overlay, Zoom};
-use crate::interp::debug::Command;
+use crate::debug::Command;
 use crate::listing::{CommentLevel, Section};
 use crate::tui::document::{MethodRef, Pane, Rival};
 use crate::tui::keys::Action;

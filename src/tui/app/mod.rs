@@ -16,8 +16,8 @@ use super::stepping::{Breakpoints, Output, Run, Start};
 use super::style::{Theme, ThemeSource};
 use super::view::View;
 use super::{Event, Launch, text};
+use crate::debug::{self, Command};
 use crate::diagnostic::Diagnostic;
-use crate::interp::debug::{self, Command};
 use crate::listing::CommentLevel;
 use crate::project::ViewOptions;
 

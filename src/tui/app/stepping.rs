@@ -1,7 +1,7 @@
 //! The actions of stepping, and the events of the program that is stepped through.
 
 use super::{App, Effect, Message, Overlay, Zoom};
-use crate::interp::debug::{self, Command};
+use crate::debug::{self, Command};
 use crate::tui::document::Pane;
 use crate::tui::stepping::{Phase, Run, Start};
 

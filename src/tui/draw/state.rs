@@ -6,7 +6,7 @@ use ratatui::text::{Line, Span};
 
 use super::layout::{take_bottom, take_left, take_top};
 use super::{Canvas, Hit};
-use crate::interp::debug::{Ending, Reason, Value};
+use crate::debug::{Ending, Reason, Value};
 use crate::tui::keys::Action;
 use crate::tui::stepping::{Phase, Run};
 use crate::tui::style::Theme;

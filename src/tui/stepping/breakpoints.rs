@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::interp::debug::Breakpoint;
+use crate::debug::Breakpoint;
 use crate::tui::document::{Changes, Document, MethodRef, Pane};
 
 /// For each method that has any: the version that they were set in, and their IL offsets.

@@ -1,5 +1,5 @@
 //! The screen's side of stepping: breakpoints, and what is known of the program being run.
-//! The program itself is in a child process, which `interp::debug` talks to.
+//! The program itself is in a child process, which `debug` talks to.
 
 mod breakpoints;
 mod output;

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::Output;
-use crate::interp::debug::{Call, Command, Ending, Reason, View as Step};
+use crate::debug::{Call, Command, Ending, Reason, View as Step};
 
 /// More steps than this, typed while one is under way, are dropped.
 const MOST_QUEUED: usize = 256;

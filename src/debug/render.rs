@@ -3,10 +3,10 @@
 use super::snapshot::Snapshot;
 use super::{Call, Value, View};
 use crate::il::{StackType, Var};
-use crate::interp::code::{Frame, stack_size};
+use crate::interp::Activation;
 use crate::metadata::Primitive;
 use crate::project::Project;
-use crate::runtime::{Address, MethodTable, Runtime, Table, format_float};
+use crate::runtime::{Address, Runtime, Table, format_float};
 use crate::target::object::{ARRAY_LENGTH, BOX_VALUE};
 use crate::types::{MethodId, Storage, TypeId, TypeKind, Types};
 
@@ -30,57 +30,46 @@ pub(super) struct Renderer<'a, 'r> {
 impl Renderer<'_, '_> {
     pub fn view(&self, first_step: u64) -> View {
         let Snapshot { step, output_bytes, ref frames, omitted, .. } = *self.snapshot;
-        let call = |(index, &(frame, variables))| {
-            self.call(frame, variables, index == 0 && self.snapshot.is_running)
-        };
-        let calls: Vec<_> = frames.iter().enumerate().filter_map(call).collect();
+        let calls: Vec<_> = (0..frames.len()).map(|index| self.call(index)).collect();
         View { step, first_step, depth: calls.len() + omitted, calls, output_bytes }
     }
 
-    fn call(&self, frame: Frame, variables: Option<Address>, is_running: bool) -> Option<Call> {
-        let (types, method, code) = (self.runtime.types, frame.function?.method, frame.code()?);
+    /// `index` counts from the innermost.
+    fn call(&self, index: usize) -> Call {
+        let types = self.runtime.types;
+        let frame = &self.snapshot.frames[index];
+        let method = frame.method();
+        let is_running = index == 0 && self.snapshot.is_running;
         let mut call = Call {
             method: types.method_name(method).to_string(),
             definition: definition_name(types, method).to_owned(),
-            il_offset: frame.describe()?.il_offset().unwrap_or(0),
+            il_offset: frame.instruction.map_or(0, |at| frame.body[at].offset),
             stack: if is_running { self.stack(frame) } else { Vec::new() },
             ..Call::default()
         };
-        let Some((variables, body)) = variables.zip(code.body.as_deref()) else {
-            return Some(call);
-        };
+        if index >= self.snapshot.frames_with_variables {
+            return call;
+        }
         let variable = |var, ty, name: Option<&str>, fallback: String| {
             let name = name.filter(|name| !name.is_empty()).map_or(fallback, str::to_owned);
-            self.value(
-                name,
-                ty,
-                variables.plus(code.layout.variable(var) as usize),
-                self.snapshot.depth,
-            )
+            self.value(name, ty, frame.address_of(var), self.snapshot.depth)
         };
-        for (index, &ty) in body.args.iter().enumerate() {
+        for (index, &ty) in frame.body.args.iter().enumerate() {
             let name = types.argument_name(method, index);
             call.arguments.push(variable(Var::Arg(index as u16), ty, name, format!("A_{index}")));
         }
         let names = self.project.annotations(method).local_names;
-        for (index, local) in body.locals.iter().enumerate() {
+        for (index, local) in frame.body.locals.iter().enumerate() {
             let name = names.get(index).and_then(Option::as_deref);
-            call.locals.push(variable(
-                Var::Local(index as u16),
-                local.ty,
-                name,
-                format!("V_{index}"),
-            ));
+            let var = Var::Local(index as u16);
+            call.locals.push(variable(var, local.ty, name, format!("V_{index}")));
         }
-        Some(call)
+        call
     }
 
-    pub fn stack(&self, frame: Frame) -> Vec<Value> {
-        let Some(((body, at), code)) = frame.position().zip(frame.code()) else {
-            return Vec::new();
-        };
-        let (types, mut home) = (self.runtime.types, frame.fp.plus(code.layout.stack as usize));
-        let entry = |entry: StackType| {
+    pub fn stack(&self, frame: &Activation) -> Vec<Value> {
+        let types = self.runtime.types;
+        let entry = |(entry, home): (StackType, Address)| {
             let ty = match entry {
                 StackType::Int32 => types.primitive(Primitive::Int32),
                 StackType::Int64 => types.primitive(Primitive::Int64),
@@ -92,10 +81,9 @@ impl Renderer<'_, '_> {
                 StackType::Struct(ty) => ty,
             };
             let value = self.value(String::new(), ty, home, self.snapshot.depth);
-            home = home.plus(stack_size(types, entry) as usize);
             Value { ty: entry.name(types).to_string(), ..value }
         };
-        body.stack_before(at).into_iter().map(entry).collect()
+        frame.stack(types).into_iter().map(entry).collect()
     }
 
     /// Up to eight bytes, zero-extended.
@@ -158,8 +146,8 @@ impl Renderer<'_, '_> {
     }
 
     fn object(&self, address: Address, depth: usize) -> Option<(String, Vec<Value>)> {
-        let table = self.bits(address, 8).filter(|_| self.snapshot.has_object(address))?;
-        let (types, table) = (self.runtime.types, MethodTable::at(table as usize));
+        let types = self.runtime.types;
+        let table = self.snapshot.type_of(address)?;
         let length = self.bits(address.plus(ARRAY_LENGTH as usize), 4).unwrap_or(0) as usize;
         match (table.element, depth.checked_sub(1)) {
             (None, _) if table.component_size != 0 => {

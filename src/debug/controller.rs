@@ -11,8 +11,7 @@ use super::render::{Renderer, definition_name};
 use super::session::{Channel, send_line};
 use super::snapshot::{Detail, Snapshot};
 use super::{Breakpoint, Command, Ending, Event, HISTORY, Reason, Request, View};
-use crate::interp::code::FrameRef;
-use crate::interp::{self, Interpreter, Observer};
+use crate::interp::{self, Activation, Interpreter, Observer};
 use crate::project::{Input, LoadOptions, Project};
 use crate::runtime::{DEFAULT_HEAP_LIMIT, Runtime, split_words};
 use crate::types::MethodId;
@@ -22,8 +21,8 @@ use crate::types::MethodId;
 enum Goal {
     AnyStep,
     Pause,
-    /// The next step in this frame or one of its callers.
-    Within(FrameRef),
+    /// The next step in a call that is no deeper than this.
+    Within(usize),
     Nowhere,
 }
 
@@ -88,7 +87,7 @@ fn run(
         steps: Cell::new(0),
         history: RefCell::default(),
     });
-    let interpreter = Interpreter { observer: Some(controller.clone()), ..Interpreter::new() };
+    let interpreter = Interpreter::observed_by(controller.clone());
     let report = |runtime: &Runtime, ending: &Ending| controller.linger(runtime, ending);
     let runtime = project.runtime(Rc::new(interpreter), DEFAULT_HEAP_LIMIT)?;
     runtime.report_ending_to(&report);
@@ -121,10 +120,10 @@ impl Controller<'_> {
                 self.goal.set(Goal::Pause);
             }
         }
-        let top = interpreter.top.get();
+        let top = interpreter.running()?;
         match self.goal.get() {
             Goal::AnyStep => Some(Reason::Step),
-            Goal::Within(frame) if top <= frame => Some(Reason::Step),
+            Goal::Within(depth) if top.depth <= depth => Some(Reason::Step),
             _ if self.is_at_breakpoint(runtime, top) => Some(Reason::Breakpoint),
             Goal::Pause => Some(Reason::Paused),
             _ => None,
@@ -142,8 +141,9 @@ impl Controller<'_> {
         snapshot.take(runtime, interpreter, &Detail::RECORDED);
     }
 
-    fn is_at_breakpoint(&self, runtime: &Runtime, top: FrameRef) -> bool {
-        let Some((body, at)) = top.get().position() else { return false };
+    fn is_at_breakpoint(&self, runtime: &Runtime, top: Activation) -> bool {
+        let Some(at) = top.instruction else { return false };
+        let body = top.body;
         let mut offsets = self.offsets.borrow_mut();
         let offsets = offsets.entry(body.method).or_insert_with(|| {
             let names = [
@@ -186,18 +186,15 @@ impl Controller<'_> {
     }
 
     fn stop(&self, runtime: &Runtime, interpreter: &Interpreter, reason: Reason) {
-        let mut users = interpreter
-            .frames()
-            .filter(|frame| frame.get().code().is_some_and(|code| code.has_steps));
-        let Some(frame) = users.next() else { return };
+        let Some(call) = interpreter.activations().next() else { return };
         let mut snapshot = Snapshot::default();
         snapshot.step = self.steps.get().saturating_sub(1);
         snapshot.take(runtime, interpreter, &Detail::STOPPED);
         self.send(&Event::Stopped(reason, self.view(runtime, &snapshot)));
         let goal = self.commands.iter().find_map(|command| match self.obey(runtime, command)? {
             Command::StepInto => Some(Goal::AnyStep),
-            Command::StepOver => Some(Goal::Within(frame)),
-            Command::StepOut => Some(Goal::Within(frame.caller())),
+            Command::StepOver => Some(Goal::Within(call.depth)),
+            Command::StepOut => Some(Goal::Within(call.depth - 1)),
             Command::Continue => Some(Goal::Nowhere),
             _ => None,
         });

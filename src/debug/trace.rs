@@ -9,7 +9,6 @@ use rustc_hash::FxHashMap;
 use super::render::Renderer;
 use super::snapshot::{Detail, Snapshot};
 use crate::il;
-use crate::interp::code::FrameRef;
 use crate::interp::{Event, Interpreter, Observer};
 use crate::printable::printable;
 use crate::project::Project;
@@ -20,14 +19,13 @@ struct Tracer<'a> {
     project: &'a Project,
     /// Each method's instructions, by IL offset.
     texts: RefCell<FxHashMap<MethodId, FxHashMap<u32, String>>>,
-    last_call: Cell<Option<(FrameRef, MethodId)>>,
+    /// The depth and the method of the last step.
+    last_call: Cell<Option<(usize, MethodId)>>,
 }
 
-impl<'a> Interpreter<'a> {
-    pub fn tracing(project: &'a Project) -> Self {
-        let tracer = Tracer { project, texts: RefCell::default(), last_call: Cell::new(None) };
-        Interpreter { observer: Some(Rc::new(tracer)), ..Interpreter::new() }
-    }
+pub(crate) fn tracing_interpreter(project: &Project) -> Interpreter<'_> {
+    let tracer = Tracer { project, texts: RefCell::default(), last_call: Cell::new(None) };
+    Interpreter::observed_by(Rc::new(tracer))
 }
 
 impl Observer for Tracer<'_> {
@@ -49,12 +47,15 @@ impl Observer for Tracer<'_> {
 
 impl Tracer<'_> {
     fn step(&self, runtime: &Runtime, interpreter: &Interpreter) -> Option<String> {
-        let top = interpreter.top.get();
-        let (body, at) = top.get().position()?;
-        let (method, instruction) = (body.method, &body[at]);
-        let heading = match self.last_call.replace(Some((top, method))) == Some((top, method)) {
-            true => String::new(),
-            false => format!("{}\n", printable(runtime.types.method_name(method))),
+        let top = interpreter.running()?;
+        let body = top.body;
+        let method = top.method();
+        let instruction = &body[top.instruction?];
+        let call = Some((top.depth, method));
+        let heading = if self.last_call.replace(call) == call {
+            String::new()
+        } else {
+            format!("{}\n", printable(runtime.types.method_name(method)))
         };
         let mut texts = self.texts.borrow_mut();
         let texts = texts.entry(method).or_insert_with(|| {
@@ -71,8 +72,7 @@ impl Tracer<'_> {
 
         let mut snapshot = Snapshot::default();
         snapshot.take(runtime, interpreter, &Detail::TRACED);
-        let stack =
-            Renderer { project: self.project, runtime, snapshot: &snapshot }.stack(top.get());
+        let stack = Renderer { project: self.project, runtime, snapshot: &snapshot }.stack(&top);
         let stack: Vec<_> =
             stack.iter().map(|value| format!("{} {}", value.ty, value.text)).collect();
         let line = format!("  IL_{:04x}:  {text:36}  [{}]", instruction.offset, stack.join(" | "));
