@@ -34,6 +34,7 @@ use crate::target::CompiledMethod;
 use crate::target::convention::RegSet;
 use crate::types::Types;
 
+pub(crate) use opt::Candidates;
 pub(crate) use report::disassemble;
 
 #[derive(Clone, Copy, Default)]
@@ -55,15 +56,21 @@ pub(crate) struct Request<'a> {
 /// The code and tables that a runtime needs. They are the ones that [`listing`] shows.
 pub(crate) fn compile(
     types: &Types,
+    candidates: &Candidates,
     body: &Body,
     request: &Request,
 ) -> Result<CompiledMethod, String> {
-    Ok(Compilation::run(types, body, request)?.linked.method)
+    Ok(Compilation::run(types, candidates, body, request)?.linked.method)
 }
 
 /// Everything in a listing but its IL lines.
-pub(crate) fn listing(types: &Types, body: &Body, request: &Request) -> Result<Listing, String> {
-    Ok(report::listing(Compilation::run(types, body, request)?, request))
+pub(crate) fn listing(
+    types: &Types,
+    candidates: &Candidates,
+    body: &Body,
+    request: &Request,
+) -> Result<Listing, String> {
+    Ok(report::listing(Compilation::run(types, candidates, body, request)?, request))
 }
 
 /// A listing with only the trees, as the importer makes them, to show beside another compiler's code.
@@ -100,7 +107,12 @@ struct Compilation<'a> {
 }
 
 impl<'a> Compilation<'a> {
-    fn run(types: &'a Types, body: &'a Body, request: &Request) -> Result<Self, String> {
+    fn run(
+        types: &'a Types,
+        candidates: &'a Candidates,
+        body: &'a Body,
+        request: &Request,
+    ) -> Result<Self, String> {
         let backend = backend::for_target(request.target);
         let import = |opt| {
             let mut graph = ir::Graph::new(types, body, request.comments);
@@ -123,7 +135,7 @@ impl<'a> Compilation<'a> {
         graph.find_taken_addresses();
         after(&graph, Phase::Import)?;
         let live = (opt == Opt::Full)
-            .then(|| opt::optimise(&mut graph, backend.traits().convention, after))
+            .then(|| opt::optimise(&mut graph, candidates, backend.traits().convention, after))
             .transpose()?;
         let usage = locals::classify(&mut graph, live);
         let (mut code, fates) = lower::lower(&mut graph, backend, &usage, opt);

@@ -62,7 +62,12 @@ impl Project {
                         Some(reason) => Verdict::Failed(reason),
                     }
                 }
-                (_, Ok(body)) => match jit::compile(analysed.types, body, &request(options)) {
+                (_, Ok(body)) => match jit::compile(
+                    analysed.types,
+                    self.candidates(&analysed),
+                    body,
+                    &request(options),
+                ) {
                     _ if is_unresolved => Verdict::Unresolved,
                     Ok(_) => Verdict::Compiled,
                     Err(reason) => Verdict::Failed(reason),
@@ -123,7 +128,12 @@ impl Project {
             notes: source.map_or(&[], |source| &source.notes),
             ..request(options)
         };
-        jit::listing(analysed.types, body, &request)
+        jit::listing(analysed.types, self.candidates(analysed), body, &request)
+    }
+
+    fn candidates(&self, analysed: &Analysed) -> &jit::Candidates {
+        let [first, second] = &self.candidates;
+        if std::ptr::eq(analysed.types, &self.types) { first } else { second }
     }
 
     /// IL text is analysed against the built-in core library, unless the method is invalid there

@@ -29,9 +29,12 @@ pub(crate) use compile::Verdict;
 pub(crate) use guard::{guarded, quieten_guarded_panics};
 pub(crate) use open::Opened;
 pub use options::{Core, Input, LoadFailure, LoadOptions, MethodSummary, ViewOptions};
+#[cfg(test)]
+pub(crate) use running::BuiltinCompiler;
 
 use self::open::Origin;
 use crate::diagnostic::Location;
+use crate::jit;
 use crate::listing::MethodKey;
 use crate::metadata::Image;
 use crate::types::{MethodId, Types};
@@ -45,6 +48,8 @@ pub struct Project {
     types: Types,
     /// The same input over the installed framework, for IL text that needs it.
     second_core: OnceCell<Option<Types>>,
+    /// What the inliner knows of the methods of `types`, and of those of the second core.
+    candidates: [jit::Candidates; 2],
     real_jit: real::RealJit,
     /// How many warnings have asked for the name that was meant.
     spelling_hints: Cell<usize>,
@@ -65,8 +70,14 @@ impl Project {
         let types = installed
             .flatten()
             .unwrap_or_else(|| opened.assemblies.types_with_builtin_core(main()));
-        let (second_core, real_jit, spelling_hints) = Default::default();
-        Project { opened, types, second_core, real_jit, spelling_hints }
+        Project {
+            opened,
+            types,
+            second_core: OnceCell::new(),
+            candidates: Default::default(),
+            real_jit: real::RealJit::default(),
+            spelling_hints: Cell::new(0),
+        }
     }
 
     /// Every file read so far that a build or an editor might change.

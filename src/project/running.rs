@@ -53,7 +53,10 @@ impl Project {
 
     /// The engine that runs the built-in compiler's code, if this host has one.
     pub(crate) fn native_engine(opt: Opt) -> Result<Rc<dyn Engine>, String> {
-        crate::runtime::native_engine(jit::Request { opt, ..jit::Request::default() })
+        crate::runtime::native_engine(BuiltinCompiler::new(jit::Request {
+            opt,
+            ..jit::Request::default()
+        }))
     }
 
     /// `heap_limit` is in megabytes.
@@ -79,9 +82,20 @@ impl Project {
 }
 
 /// The built-in compiler, asked in the same way for every method.
-impl Compiler for jit::Request<'_> {
+pub(crate) struct BuiltinCompiler {
+    request: jit::Request<'static>,
+    candidates: jit::Candidates,
+}
+
+impl BuiltinCompiler {
+    pub fn new(request: jit::Request<'static>) -> BuiltinCompiler {
+        BuiltinCompiler { request, candidates: jit::Candidates::default() }
+    }
+}
+
+impl Compiler for BuiltinCompiler {
     fn compile(&self, types: &Types, body: &Body) -> Result<CompiledMethod, String> {
-        guarded(|| jit::compile(types, body, self))?
+        guarded(|| jit::compile(types, &self.candidates, body, &self.request))?
     }
 }
 

@@ -54,8 +54,6 @@ pub(crate) struct Method {
     pub impl_flags: u16,
     signature: OnceCell<Signature>,
     pub(super) full_name: OnceCell<Arc<str>>,
-    /// For the inliner to keep what it has found out, which every caller needs again.
-    pub inliner_memo: OnceCell<Box<dyn std::any::Any>>,
 }
 
 impl Method {
@@ -198,7 +196,6 @@ impl Types {
 
     fn add_method(&self, key: MethodKey, name: &str, flags: u16, impl_flags: u16) -> MethodId {
         let (owner, source, arguments) = key;
-        let (signature, full_name, inliner_memo) = Default::default();
         let name = name.into();
         let method = Method {
             owner,
@@ -207,9 +204,8 @@ impl Types {
             name,
             flags,
             impl_flags,
-            signature,
-            full_name,
-            inliner_memo,
+            signature: OnceCell::new(),
+            full_name: OnceCell::new(),
         };
         self.members.methods.push(Box::new(method));
         MethodId(self.members.methods.len() as u32 - 1)

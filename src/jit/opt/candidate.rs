@@ -1,5 +1,8 @@
 //! What can be said about inlining a method before any call of it is looked at.
 
+use elsa::FrozenMap;
+use rustc_hash::FxBuildHasher;
+
 use crate::il::{self, Body, Var};
 use crate::metadata::CallingConvention;
 use crate::metadata::flags::method_impl;
@@ -53,18 +56,23 @@ pub(super) fn is_aggressive(types: &Types, method: MethodId) -> bool {
     types.method(method).impl_flags & method_impl::AGGRESSIVE_INLINING != 0
 }
 
-impl Candidate {
-    /// Worked out once for each method, however many others call it.
-    pub fn of(types: &Types, method: MethodId) -> &Candidate {
-        let memo = types.method(method).inliner_memo.get_or_init(|| {
-            let size = match il::is_synthetic(types, method) {
-                true => Some(0),
-                false => il::raw_body(types, method).ok().map(|body| body.code.len()),
-            };
-            let inlinee = inlinable_body(types, method, size).map(Inlinee::new);
-            Box::new(Candidate { inlinee, size: size.unwrap_or(0) })
-        });
-        memo.downcast_ref().expect("only the inliner fills this memo")
+/// The methods that the inliner has looked at. Each is read once, however many others call it.
+/// It goes by their ids, so it serves one [`Types`].
+#[derive(Default)]
+pub(crate) struct Candidates(FrozenMap<MethodId, Box<Candidate>, FxBuildHasher>);
+
+impl Candidates {
+    pub(super) fn of(&self, types: &Types, method: MethodId) -> &Candidate {
+        if let Some(known) = self.0.get(&method) {
+            return known;
+        }
+        let size = if il::is_synthetic(types, method) {
+            Some(0)
+        } else {
+            il::raw_body(types, method).ok().map(|body| body.code.len())
+        };
+        let inlinee = inlinable_body(types, method, size).map(Inlinee::new);
+        self.0.insert(method, Box::new(Candidate { inlinee, size: size.unwrap_or(0) }))
     }
 }
 

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::candidate::{Candidate, Inlinee, first_that_applies, is_aggressive};
+use super::candidate::{Candidates, Inlinee, first_that_applies, is_aggressive};
 use super::fold::holds;
 use super::jumps;
 use super::receivers::{Exact, Receivers};
@@ -23,7 +23,7 @@ const BASE_BUDGET: usize = 2000;
 const GROWTH: usize = 4;
 
 /// Gives whether anything was inlined.
-pub(super) fn run(graph: &mut Graph) -> bool {
+pub(super) fn run<'a>(graph: &mut Graph<'a>, candidates: &'a Candidates) -> bool {
     if graph.calls.is_empty() {
         return false;
     }
@@ -37,6 +37,7 @@ pub(super) fn run(graph: &mut Graph) -> bool {
         entries: Vec::with_capacity(graph.blocks.capacity()),
         constants: FxHashMap::default(),
         graph,
+        candidates,
     };
     let blocks = std::mem::take(&mut inliner.graph.order);
     inliner.blocks(&blocks);
@@ -46,6 +47,7 @@ pub(super) fn run(graph: &mut Graph) -> bool {
 
 struct Inliner<'g, 'a> {
     graph: &'g mut Graph<'a>,
+    candidates: &'a Candidates,
     budget: usize,
     /// The method being compiled, then the inlinees around the current statement.
     ancestors: SmallVec<[MethodId; 16]>,
@@ -199,7 +201,7 @@ impl<'a> Inliner<'_, 'a> {
 
     fn decide(&self, call: NodeId, id: MethodId, weight: f32) -> Decision<'a> {
         let (graph, types) = (&*self.graph, self.graph.types);
-        let candidate = Candidate::of(types, id);
+        let candidate = self.candidates.of(types, id);
         let (size, inlinee) = match &candidate.inlinee {
             Ok(inlinee) => (candidate.size, inlinee),
             Err(reason) => return Decision::Call(reason),

@@ -26,6 +26,8 @@ use crate::listing::{NodeId, Phase};
 use crate::metadata::flags::method_impl;
 use crate::target::convention::Convention;
 
+pub(crate) use candidate::Candidates;
+
 /// Past these, the passes would take time that grows as the square of the method. RyuJIT gives up
 /// much earlier, at 2,000 blocks or locals.
 const MAX_LOOP_DEPTH: usize = 64;
@@ -68,12 +70,13 @@ fn has_too_much_live(graph: &Graph) -> bool {
 }
 
 /// Calls `after` at the end of each phase.
-pub(super) fn optimise(
-    graph: &mut Graph,
+pub(super) fn optimise<'a>(
+    graph: &mut Graph<'a>,
+    candidates: &'a Candidates,
     convention: &Convention,
     mut after: impl FnMut(&Graph, Phase) -> Result<(), String>,
 ) -> Result<LiveAtEdges, String> {
-    let has_inlined = inline::run(graph);
+    let has_inlined = inline::run(graph, candidates);
     finally::clone_finallys(graph);
     jumps::simplify(graph);
     after(graph, Phase::Inline)?;

@@ -5,7 +5,7 @@ use std::fs;
 use super::*;
 use crate::jit::Request;
 use crate::listing::Opt;
-use crate::project::{Input, LoadOptions, Project};
+use crate::project::{BuiltinCompiler, Input, LoadOptions, Project};
 use crate::runtime::Ending;
 use crate::target::convention::{Reg, RegSet};
 
@@ -45,7 +45,7 @@ fn in_each_session(test: impl Fn(&Session)) {
     let input = Input::Text { name: "tests.il".into(), text: PROGRAM.into() };
     let project = &Project::load_to_run(&input, &LoadOptions::default()).unwrap();
     for request in requests() {
-        let native = Rc::new(Native::new(Box::new(request)).unwrap());
+        let native = Rc::new(Native::new(Box::new(BuiltinCompiler::new(request))).unwrap());
         test(&Session { project, runtime: project.runtime(native.clone(), 16).unwrap(), native });
     }
 }
