@@ -1,6 +1,7 @@
 //! Tests of the `jitview` binary. Those marked `#[ignore]` need something besides Rust.
 
 mod arm64;
+mod bridge;
 mod cli;
 mod corpus;
 mod debug_channel;
