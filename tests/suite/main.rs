@@ -7,6 +7,7 @@ mod corpus;
 mod debug_channel;
 mod dotnet;
 mod everyday;
+mod golden;
 mod hostile;
 #[cfg(unix)]
 mod inspector;
