@@ -26,6 +26,8 @@
 #![warn(missing_docs)]
 #![cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only Linux runs compiled code"))]
 
+#[allow(dead_code, unused_imports)]
+mod asm;
 mod checks;
 mod cli;
 mod debug;
@@ -45,6 +47,7 @@ mod project;
 mod runtime;
 mod ryujit;
 mod stubs;
+#[allow(dead_code, unused_imports)]
 mod target;
 mod tui;
 mod types;

@@ -15,6 +15,8 @@ pub(crate) use json::JSON_SCHEMA;
 pub(crate) use model::*;
 pub use model::{Listing, MethodKey, NodeId};
 pub(crate) use options::Compiler;
-pub use options::{CommentLevel, Opt, Phase, Target};
+pub use options::{CommentLevel, Opt, Phase};
+
+pub use crate::target::Target;
 pub(crate) use text::Page;
 pub use text::Section;

@@ -2,41 +2,6 @@
 
 use serde::Serialize;
 
-/// The instruction set to compile for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Target {
-    /// x64 with the System V calling convention.
-    X64,
-    /// ARM64 with the AAPCS64 calling convention.
-    Arm64,
-}
-
-impl Default for Target {
-    /// The host's instruction set.
-    fn default() -> Self {
-        if cfg!(target_arch = "aarch64") { Target::Arm64 } else { Target::X64 }
-    }
-}
-
-impl Target {
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Target::X64 => "x64",
-            Target::Arm64 => "arm64",
-        }
-    }
-
-    /// What begins a comment beside an instruction.
-    pub(crate) fn comment_marker(self) -> &'static str {
-        match self {
-            Target::X64 => ";",
-            Target::Arm64 => "//",
-        }
-    }
-}
-
 /// How hard the compiler works.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]

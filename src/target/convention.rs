@@ -4,20 +4,31 @@
 
 use smallvec::SmallVec;
 
-use crate::listing::Target;
+use super::Target;
 use crate::types::{Storage, TypeId, Types};
 
 /// A machine register: 0 to 31 are integer registers, by their encoding, and 32 to 63 vector.
+/// From 64 come the masks of AVX-512 and the predicates of SVE, which only listings have.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Reg(pub u8);
 
 impl Reg {
+    pub const COUNT: usize = 80;
+
     pub const fn vector(number: u8) -> Reg {
         Reg(32 + number)
     }
 
+    pub const fn mask(number: u8) -> Reg {
+        Reg(64 + number)
+    }
+
+    pub const fn is_integer(self) -> bool {
+        self.0 < 32
+    }
+
     pub const fn is_vector(self) -> bool {
-        self.0 >= 32
+        self.0 / 32 == 1
     }
 
     /// Its encoding within its own register file.
@@ -58,7 +69,7 @@ impl RegSet {
     }
 
     pub const fn contains(self, reg: Reg) -> bool {
-        self.0 >> reg.0 & 1 != 0
+        reg.0 < 64 && self.0 >> reg.0 & 1 != 0
     }
 
     pub const fn is_empty(self) -> bool {

@@ -1,12 +1,15 @@
-//! What compiled code and the runtime agree on: object layout, helpers, calling conventions, and
-//! the tables that come with each compiled method.
+//! The machine and the runtime that code is made for: instruction sets and systems, calling
+//! conventions, object layout, helpers, and the tables that come with each compiled method.
 //!
-//! The compiler and the runtime both depend on this module, and so need not know each other.
+//! The compiler, the runtime and the explainer all read it, and so need not know each other.
 
 mod compiled;
 pub(crate) mod convention;
 mod helper;
 pub(crate) mod object;
+mod platform;
 
 pub(crate) use compiled::*;
 pub(crate) use helper::{Helper, TAIL_CALL_AREA};
+pub use platform::Target;
+pub(crate) use platform::{Isa, Platform, System};

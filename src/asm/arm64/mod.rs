@@ -1,0 +1,5 @@
+use super::{Effects, Instruction};
+
+pub(super) fn effects(_instruction: &Instruction) -> Effects {
+    Effects::new()
+}
