@@ -21,6 +21,8 @@ pub(crate) struct Installation {
     root: PathBuf,
     /// The folder of the newest shared framework.
     pub framework: PathBuf,
+    /// That framework's: `10.0.12`, `11.0.0-preview.1`.
+    pub version: String,
 }
 
 impl Installation {
@@ -37,12 +39,23 @@ impl Installation {
                     env::var_os("ProgramFiles").map(|programs| Path::new(&programs).join("dotnet")),
                 )
                 .chain(USUAL_PLACES.iter().map(PathBuf::from));
-            roots.into_iter().find_map(|root| {
-                let core = newest(&root.join(FRAMEWORK), CORE_LIBRARY_FILE)?;
-                Some(Installation { framework: core.parent()?.to_owned(), root })
-            })
+            roots.into_iter().find_map(Installation::at)
         });
         FOUND.as_ref()
+    }
+
+    /// Like the host, it takes a preview only if there is no release, or if the user asks for one.
+    pub fn at(root: PathBuf) -> Option<Installation> {
+        let takes_previews =
+            env::var("DOTNET_ROLL_FORWARD_TO_PRERELEASE").is_ok_and(|it| it == "1");
+        let versions = versions_with(&root.join(FRAMEWORK), CORE_LIBRARY_FILE);
+        let preferred = versions.iter().rfind(|it| takes_previews || !it.contains('-'));
+        let version = preferred.or(versions.last())?.clone();
+        Some(Installation { framework: root.join(FRAMEWORK).join(&version), version, root })
+    }
+
+    pub fn major_version(&self) -> u32 {
+        version_order(&self.version).0.first().copied().unwrap_or(0)
     }
 
     /// The bytes of one of the framework's own files; `None` for any other path. They are mapped,
@@ -84,11 +97,16 @@ fn host_in(folder: &Path) -> PathBuf {
 
 /// `content` inside the highest-numbered folder under `parent` that has it.
 fn newest(parent: &Path, content: &str) -> Option<PathBuf> {
-    let folders =
-        fs::read_dir(parent).ok()?.flatten().filter(|folder| folder.path().join(content).exists());
-    let newest =
-        folders.max_by_key(|folder| version_order(&folder.file_name().to_string_lossy()))?;
-    Some(newest.path().join(content))
+    Some(parent.join(versions_with(parent, content).pop()?).join(content))
+}
+
+/// The names of the folders under `parent` that have `content`, oldest first.
+fn versions_with(parent: &Path, content: &str) -> Vec<String> {
+    let folders = fs::read_dir(parent).into_iter().flatten().flatten();
+    let having = folders.filter(|folder| folder.path().join(content).exists());
+    let mut versions: Vec<_> = having.filter_map(|it| it.file_name().into_string().ok()).collect();
+    versions.sort_by_cached_key(|version| version_order(version));
+    versions
 }
 
 /// A release comes after its previews.

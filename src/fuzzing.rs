@@ -44,11 +44,9 @@ pub fn pdb(bytes: &[u8]) {
     }
 }
 
-/// The reader of the runtime's event traces.
+/// The readers of the runtime's event traces and debug info.
 pub fn trace(bytes: &[u8]) {
-    for compilation in crate::ryujit::traced_compilations(bytes) {
-        assert!(compilation.map.is_sorted());
-    }
+    crate::ryujit::read_runtime_records(bytes);
 }
 
 /// The parser and annotator of RyuJIT's listings.

@@ -46,6 +46,8 @@ mod printable;
 mod project;
 mod runtime;
 mod ryujit;
+mod scratch;
+mod signals;
 mod stubs;
 #[allow(dead_code, unused_imports)]
 mod target;

@@ -64,7 +64,7 @@ fn check_file(
     }
     let has_checks = |key: &MethodKey| comments.contains_key(&Some(project.declared(*key)));
     let checked: Vec<_> = keys.iter().copied().filter(has_checks).collect();
-    project.expect(&checked, &arguments.view.options(true)).map_err(Failure::new)?;
+    project.expect(&checked, &arguments.view.options(true))?;
     for &key in &keys {
         diagnostics.extend(project.method_diagnostics(key));
         let own = comments.remove(&Some(project.declared(key))).unwrap_or_default();

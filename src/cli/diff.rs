@@ -45,7 +45,7 @@ pub(super) fn run(arguments: &DiffArguments, reporter: &mut Reporter) -> Result<
     }
     for (side, project) in projects.iter().enumerate() {
         let keys: Vec<_> = pairs.iter().filter_map(|pair| pair[side]).collect();
-        project.expect(&keys, &options).map_err(Failure::new)?;
+        project.expect(&keys, &options)?;
     }
 
     let mut out = BufWriter::new(io::stdout().lock());

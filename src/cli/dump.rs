@@ -41,7 +41,7 @@ pub(super) fn print(
         phase: style.phase,
         ..view.options(style.comments != CommentLevel::Off)
     };
-    project.expect(&keys, &options).map_err(Failure::new)?;
+    project.expect(&keys, &options)?;
     let (opening, between, closing) = match style.format {
         Format::Text => (String::new(), "\n", ""),
         Format::Json => (format!("{{\"schema\": {JSON_SCHEMA}, \"methods\": [\n"), ",\n", "\n]}\n"),

@@ -22,6 +22,7 @@ use self::report::Reporter;
 use crate::diagnostic::Diagnostic;
 use crate::listing::MethodKey;
 use crate::project::{self, Input, LoadFailure, Project};
+use crate::ryujit::BridgeError;
 use crate::tui;
 
 /// Why a command stopped early.
@@ -42,6 +43,12 @@ impl From<LoadFailure> for Failure {
     }
 }
 
+impl From<BridgeError> for Failure {
+    fn from(error: BridgeError) -> Self {
+        Failure::new(error.to_string())
+    }
+}
+
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
         Failure::Output(error)
@@ -52,6 +59,7 @@ impl From<io::Error> for Failure {
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
     project::quieten_guarded_panics();
+    crate::signals::allow_handling();
     let mut reporter = Reporter::new(arguments.color);
     let outcome = match arguments.command {
         None => {

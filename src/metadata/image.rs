@@ -22,7 +22,8 @@ pub(crate) struct Image {
     bytes: Cow<'static, [u8]>,
     sections: Vec<Section>,
     entry_point: Token,
-    has_native_header: bool,
+    /// The address of the ReadyToRun header, or zero.
+    native_header: u32,
     /// The address and size of the debug directory.
     debug: (u32, u32),
     strings: Range<usize>,
@@ -31,6 +32,9 @@ pub(crate) struct Image {
     guids: Range<usize>,
     /// The `#Pdb` stream, which only a portable PDB has.
     pdb: Range<usize>,
+    table_stream: Range<usize>,
+    /// Whether a stream comes twice, or is one that changes how the runtime reads the tables.
+    has_odd_stream: bool,
     tables: Box<[TableLayout; 64]>,
 }
 
@@ -62,9 +66,8 @@ impl Image {
         let (metadata_rva, _size, _flags) = (cli.u32()?, cli.u32()?, cli.u32()?);
         let entry_point = Token(cli.u32()?);
         // Five other directories come first.
-        let native_header = cli.bytes(40).and_then(|_| cli.u32());
-        (image.entry_point, image.has_native_header) =
-            (entry_point, native_header.is_ok_and(|rva| rva != 0));
+        image.native_header = cli.bytes(40).and_then(|_| cli.u32()).unwrap_or(0);
+        image.entry_point = entry_point;
         let root = image.file_range(metadata_rva).ok_or(MetadataError::Truncated("metadata"))?;
         image.read_streams(root.start)?;
         Ok(image)
@@ -82,13 +85,15 @@ impl Image {
             bytes,
             sections: Vec::new(),
             entry_point: Token::NIL,
-            has_native_header: false,
+            native_header: 0,
             debug: (0, 0),
             strings: 0..0,
             user_strings: 0..0,
             blobs: 0..0,
             guids: 0..0,
             pdb: 0..0,
+            table_stream: 0..0,
+            has_odd_stream: false,
             tables: Box::new([TableLayout::default(); 64]),
         }
     }
@@ -98,35 +103,19 @@ impl Image {
         &self.bytes
     }
 
-    /// Whether it has ReadyToRun code.
-    pub fn has_native_code(&self) -> bool {
-        self.has_native_header
+    /// From the ReadyToRun header, if it has one, to the end of that section.
+    pub(super) fn native_header(&self) -> Option<Range<usize>> {
+        self.file_range(self.native_header).filter(|_| self.native_header != 0)
     }
 
-    /// The file with `<Module>::.cctor` made an ordinary method, which the runtime does not run on
-    /// loading. `None` if the tables are laid out so that it cannot be found for sure.
-    pub fn without_module_initializer(&self) -> Option<Vec<u8>> {
-        const SPECIAL_NAMES: u32 = 0x1800;
-        const FLAGS: usize = 2;
-        const NAME: usize = 3;
-        if self.row_count(Table::MethodPtr) > 0 {
-            return None;
-        }
-        let (mut bytes, layout) = (self.bytes.to_vec(), &self.tables[Table::MethodDef as usize]);
-        let globals = self.methods_of(Token::new(Table::TypeDef, 1));
-        for row in
-            globals.filter(|&it| self.has_row(it) && self.name_of(it) == ".cctor").map(Token::row)
-        {
-            let cell = |column| self.cell(Table::MethodDef, row, column);
-            // The name loses its dot.
-            for (column, value) in [(FLAGS, cell(FLAGS) & !SPECIAL_NAMES), (NAME, cell(NAME) + 1)] {
-                let start = layout.start + (row as usize - 1) * usize::from(layout.row_size);
-                let (from, to) =
-                    (usize::from(layout.offsets[column]), usize::from(layout.offsets[column + 1]));
-                bytes[start + from..start + to].copy_from_slice(&value.to_le_bytes()[..to - from]);
-            }
-        }
-        Some(bytes)
+    pub(super) fn table_stream_start(&self) -> usize {
+        self.table_stream.start
+    }
+
+    pub(super) fn has_plain_streams(&self) -> bool {
+        let Image { strings, table_stream, .. } = self;
+        let are_apart = strings.end <= table_stream.start || table_stream.end <= strings.start;
+        are_apart && !self.has_odd_stream
     }
 
     pub(super) fn debug_directory(&self) -> &[u8] {
@@ -155,6 +144,15 @@ impl Image {
             }
             let name = until_nul(header.rest());
             header.bytes((name.len() + 1).next_multiple_of(4))?;
+            self.has_odd_stream |= match name {
+                b"#~" | b"#-" => tables.is_some(),
+                b"#Strings" => !self.strings.is_empty(),
+                b"#US" | b"#Blob" | b"#GUID" => false,
+                // The runtime compares names without regard to case.
+                _ => [&b"#JTD"[..], b"#Schema", b"#Strings"]
+                    .iter()
+                    .any(|it| name.eq_ignore_ascii_case(it)),
+            };
             match name {
                 b"#~" | b"#-" => tables = Some(range),
                 b"#Strings" => self.strings = range,
@@ -203,6 +201,7 @@ impl Image {
         if start > stream.end {
             return Err(MetadataError::Truncated("table stream"));
         }
+        self.table_stream = stream;
         Ok(())
     }
 
@@ -222,6 +221,11 @@ impl Image {
         })
     }
 
+    pub(super) fn rva_of(&self, file_offset: usize) -> Option<u32> {
+        let section = self.sections.iter().find(|it| it.file.contains(&file_offset))?;
+        section.rva.checked_add((file_offset - section.file.start).try_into().ok()?)
+    }
+
     pub fn row_count(&self, table: Table) -> u32 {
         self.tables[table as usize].rows
     }
@@ -232,17 +236,22 @@ impl Image {
 
     #[inline]
     pub(super) fn cell(&self, table: Table, row: u32, column: usize) -> u32 {
-        let layout = &self.tables[table as usize];
-        if row == 0 || row > layout.rows {
+        if row == 0 || row > self.row_count(table) {
             return 0;
         }
-        let start = layout.start + (row as usize - 1) * usize::from(layout.row_size);
-        let (from, to) = (layout.offsets[column], layout.offsets[column + 1]);
-        match self.bytes[start + usize::from(from)..start + usize::from(to)] {
+        match self.bytes[self.cell_place(table, row, column)] {
             [a, b] => u32::from_le_bytes([a, b, 0, 0]),
             [a, b, c, d] => u32::from_le_bytes([a, b, c, d]),
             _ => 0,
         }
+    }
+
+    /// Where in the file a cell is. The table must have the row.
+    #[inline]
+    pub(super) fn cell_place(&self, table: Table, row: u32, column: usize) -> Range<usize> {
+        let layout = &self.tables[table as usize];
+        let start = layout.start + (row as usize - 1) * usize::from(layout.row_size);
+        start + usize::from(layout.offsets[column])..start + usize::from(layout.offsets[column + 1])
     }
 
     pub(super) fn token_cell(&self, table: Table, row: u32, column: usize) -> Token {

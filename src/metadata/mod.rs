@@ -4,6 +4,7 @@
 
 mod blob;
 mod body;
+mod edit;
 mod encode;
 pub(crate) mod flags;
 mod image;

@@ -121,7 +121,8 @@ impl Project {
         }
         let body = analysed.outcome.as_ref().map_err(Invalid::to_string)?;
         if options.compiler == Compiler::RyuJit {
-            return self.real_listing(key, analysed, body, annotations, options);
+            let listing = self.real_listing(key, analysed, body, annotations, options);
+            return listing.map_err(|error| error.to_string());
         }
         let request = jit::Request {
             local_names: &annotations.local_names,

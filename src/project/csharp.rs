@@ -67,7 +67,7 @@ fn run_compiler(
     text: &str,
     references: &[PathBuf],
 ) -> io::Result<(Option<Vec<u8>>, String)> {
-    let scratch = tempfile::tempdir()?;
+    let scratch = crate::scratch::Scratch::new()?;
     let image = scratch.path().join(source.file_name().unwrap_or_default()).with_extension("dll");
     let (usings, responses) =
         (scratch.path().join("usings.cs"), scratch.path().join("references.rsp"));

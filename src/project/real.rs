@@ -9,22 +9,26 @@ use super::{Project, ViewOptions, guarded};
 use crate::il::{Annotations, Body};
 use crate::jit;
 use crate::listing::{Compiler, Listing, MethodKey, Opt};
-use crate::ryujit::{self, Bridge, Compiled, Job, Source};
+use crate::ryujit::{self, Bridge, BridgeError, Job, Outcome, Source};
 use crate::types::MethodId;
 
 #[derive(Default)]
 pub(super) struct RealJit {
-    bridge: OnceCell<Result<Bridge, String>>,
+    bridge: OnceCell<Result<Bridge, BridgeError>>,
     /// The methods that will be asked for, in order.
     expected: RefCell<Vec<MethodKey>>,
     /// Those that were compiled along with an earlier one.
-    ready: RefCell<FxHashMap<(MethodKey, Opt), Result<Compiled, String>>>,
+    ready: RefCell<FxHashMap<(MethodKey, Opt), Outcome>>,
 }
 
 impl Project {
     /// Says which listings will be asked for, so that RyuJIT can make many in one process. It fails
     /// if that compiler is chosen and can make none.
-    pub(crate) fn expect(&self, keys: &[MethodKey], options: &ViewOptions) -> Result<(), String> {
+    pub(crate) fn expect(
+        &self,
+        keys: &[MethodKey],
+        options: &ViewOptions,
+    ) -> Result<(), BridgeError> {
         if options.compiler == Compiler::RyuJit && !self.is_listing() {
             self.bridge(options)?;
             self.real_jit.expected.replace(keys.to_vec());
@@ -45,26 +49,32 @@ impl Project {
         body: &Body,
         annotations: &Annotations,
         options: &ViewOptions,
-    ) -> Result<Listing, String> {
-        let (bridge, types) = (self.bridge(options)?, analysed.types);
-        let mut ready = self.real_jit.ready.borrow_mut();
-        if !ready.contains_key(&(key, options.opt)) {
-            let expected = self.real_jit.expected.borrow();
-            let later =
-                expected.iter().skip_while(|&&it| it != key).skip(1).take(bridge.batch_size() - 1);
-            let others = later.filter_map(|&key| Some((key, guarded(|| self.job(key)).ok()??)));
-            let (keys, jobs): (Vec<_>, Vec<_>) =
-                [(key, Job::new(types, body)?)].into_iter().chain(others).unzip();
-            *ready = keys
-                .into_iter()
-                .map(|key| (key, options.opt))
-                .zip(bridge.compile(&jobs, options.opt))
-                .collect();
-        }
-        let compiled = ready.remove(&(key, options.opt)).ok_or("RyuJIT gave no answer")??;
+    ) -> Result<Listing, BridgeError> {
+        let types = analysed.types;
+        let ready = self.real_jit.ready.borrow_mut().remove(&(key, options.opt));
+        let compiled = match ready {
+            Some(outcome) => outcome?,
+            None => self.compile_with_later_ones(key, Job::new(types, body)?, options)?,
+        };
         let notes = self.source_of(MethodId(key.0)).map_or(&[][..], |source| &source.notes);
         let trees = jit::imported_trees(types, body, &annotations.local_names);
         Ok(ryujit::listing(&compiled, Source { types, body, notes }, trees, options.comments))
+    }
+
+    fn compile_with_later_ones(&self, key: MethodKey, job: Job, options: &ViewOptions) -> Outcome {
+        let bridge = self.bridge(options)?;
+        let mut jobs = vec![job];
+        let mut later = Vec::new();
+        let expected = self.real_jit.expected.borrow();
+        for &other in expected.iter().skip_while(|&&it| it != key).skip(1).take(Bridge::BATCH - 1) {
+            if let Ok(Some(job)) = guarded(|| self.job(other)) {
+                jobs.push(job);
+                later.push((other, options.opt));
+            }
+        }
+        let mut outcomes = bridge.compile(&jobs, options.opt);
+        self.real_jit.ready.replace(later.into_iter().zip(outcomes.drain(1..)).collect());
+        outcomes.remove(0)
     }
 
     fn job(&self, key: MethodKey) -> Option<Job> {
@@ -75,10 +85,11 @@ impl Project {
         Job::new(analysed.types, analysed.outcome.as_ref().ok()?).ok()
     }
 
-    fn bridge(&self, options: &ViewOptions) -> Result<&Bridge, String> {
+    fn bridge(&self, options: &ViewOptions) -> Result<&Bridge, BridgeError> {
         let dotnet = Bridge::installation(options.target)?;
         let image = &self.opened.image;
-        let connect = || Bridge::new(dotnet, image, &self.opened.assemblies.needed_by(image));
-        self.real_jit.bridge.get_or_init(connect).as_ref().map_err(String::clone)
+        let connect =
+            || Bridge::new(dotnet, image.clone(), &self.opened.assemblies.needed_by(image));
+        self.real_jit.bridge.get_or_init(connect).as_ref().map_err(BridgeError::clone)
     }
 }

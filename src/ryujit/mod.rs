@@ -16,7 +16,7 @@ mod tests;
 mod transcript;
 
 #[cfg(any(test, fuzzing))]
-pub(crate) use bridge::compilations as traced_compilations;
-pub(crate) use bridge::{Bridge, Compiled, Job, KeepWarm};
+pub(crate) use bridge::read_every_way as read_runtime_records;
+pub(crate) use bridge::{Bridge, BridgeError, Job, KeepWarm, Outcome};
 pub(crate) use link::{Source, listing};
 pub(crate) use transcript::Transcript;

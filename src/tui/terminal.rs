@@ -36,8 +36,11 @@ impl Screen {
                 report(panic);
             }
         }));
-        #[cfg(unix)]
-        give_back_on_signals()?;
+        crate::signals::before_dying(|| {
+            // The lock is kept, so that no frame follows.
+            std::mem::forget(io::stdout().lock());
+            give_back();
+        });
 
         let output = BufWriter::with_capacity(FRAME_BYTES, io::stdout());
         let screen = Screen { terminal: Terminal::new(CrosstermBackend::new(output))? };
@@ -88,21 +91,6 @@ fn give_back() {
         execute!(io::stdout(), DisableMouseCapture, LeaveAlternateScreen, cursor::Show).ok();
         terminal::disable_raw_mode().ok();
     }
-}
-
-#[cfg(unix)]
-fn give_back_on_signals() -> io::Result<()> {
-    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
-
-    let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
-    let wait = move || {
-        for signal in &mut signals {
-            let _output = io::stdout().lock();
-            give_back();
-            signal_hook::low_level::emulate_default_handler(signal).ok();
-        }
-    };
-    std::thread::Builder::new().name("signals".into()).spawn(wait).map(drop)
 }
 
 fn forward_input(events: &Sender<Event>) {

@@ -1,18 +1,25 @@
 // Has the installed JIT compile methods without running them. jitview assembles this itself.
 //
-// It reads commands from standard input, each a byte and its operands, and answers each with a
-// 64-bit value and a message, which is empty if all went well. `protocol.rs` is the other side.
+// It reads commands from standard input, each a byte and its operands. It answers each with whether
+// it failed, a value, the time, and data, which for a failure is the message. `protocol.rs` is the
+// other side.
 
 .assembly extern System.Runtime {}
 .assembly extern System.Runtime.Loader {}
 .assembly extern System.Runtime.InteropServices {}
 .assembly extern System.Console {}
-.assembly jitview.driver {}
+.assembly extern System.Private.CoreLib {}
+.assembly jitview.driver
+{
+  .custom instance void System.Runtime.CompilerServices.IgnoresAccessChecksToAttribute::.ctor(string)
+    = { string('System.Private.CoreLib') }
+}
 
 #define Type "[System.Runtime]System.Type"
 #define Reader "[System.Runtime]System.IO.BinaryReader"
 #define Writer "[System.Runtime]System.IO.BinaryWriter"
 #define Stream "[System.Runtime]System.IO.Stream"
+#define Memory "[System.Runtime]System.IO.MemoryStream"
 #define Assembly "[System.Runtime]System.Reflection.Assembly"
 #define Module "[System.Runtime]System.Reflection.Module"
 #define MethodBase "[System.Runtime]System.Reflection.MethodBase"
@@ -21,11 +28,17 @@
 #define TypeHandle "[System.Runtime]System.RuntimeTypeHandle"
 #define List "[System.Runtime]System.Collections.ArrayList"
 #define Context "[System.Runtime.Loader]System.Runtime.Loader.AssemblyLoadContext"
+#define EventPipe "[System.Private.CoreLib]System.Diagnostics.Tracing.EventPipeInternal"
+#define Provider "[System.Private.CoreLib]System.Diagnostics.Tracing.EventPipeProviderConfiguration"
+#define Format "[System.Private.CoreLib]System.Diagnostics.Tracing.EventPipeSerializationFormat"
+#define Event "[System.Private.CoreLib]System.Diagnostics.Tracing.EventPipeEventInstanceData"
 
 .class Driver extends Context
 {
   .field static class Reader input
-  .field static class List images
+  .field assembly static class Writer data
+  .field static uint8[] image
+  .field static class List references
   .field static class Module subject
 
   // What a waiting driver compiles, to warm up. It must be the first method.
@@ -51,13 +64,20 @@
   .method static int32 Main()
   {
     .entrypoint
-    .locals init (class Writer output, int32 command, int64 answer, string fault)
+    .locals init (class Writer output, class Memory data, int32 command, int64 answer, bool failed, string fault)
     call class Stream [System.Console]System.Console::OpenStandardInput()
     newobj instance void Reader::.ctor(class Stream)
     stsfld class Reader Driver::input
     call class Stream [System.Console]System.Console::OpenStandardOutput()
+    newobj instance void [System.Runtime]System.IO.BufferedStream::.ctor(class Stream)
     newobj instance void Writer::.ctor(class Stream)
     stloc output
+    newobj instance void Memory::.ctor()
+    dup  stloc data
+    newobj instance void Writer::.ctor(class Stream)
+    stsfld class Writer Driver::data
+    newobj instance void List::.ctor()
+    stsfld class List Driver::references
   next:
     ldsfld class Reader Driver::input
     callvirt instance class Stream Reader::get_BaseStream()
@@ -65,7 +85,8 @@
     stloc command
     ldloc command  brfalse finish
     ldloc command  ldc.i4.m1  beq abandoned
-    ldstr ""  stloc fault
+    ldc.i4.0  stloc failed
+    ldloc data  ldc.i8 0  callvirt instance void Stream::SetLength(int64)
     .try
     {
       ldloc command  call native int Driver::Obey(int32)
@@ -81,12 +102,20 @@
       callvirt instance string [System.Runtime]System.Exception::get_Message()
       ldstr " ("  ldloc fault  ldstr ")"
       call string [System.Runtime]System.String::Concat(string, string, string, string)
-      stloc fault
+      call void Driver::Say(string)
+      ldc.i4.1  stloc failed
       leave reply
     }
   reply:
+    ldloc output  ldloc failed  callvirt instance void Writer::Write(bool)
     ldloc output  ldloc answer  callvirt instance void Writer::Write(int64)
-    ldloc output  ldloc fault  callvirt instance void Writer::Write(string)
+    ldloc output  call int64 [System.Private.CoreLib]System.Diagnostics.Stopwatch::GetTimestamp()
+    callvirt instance void Writer::Write(int64)
+    ldloc output  ldloc data  callvirt instance int64 Stream::get_Length()  conv.i4
+    callvirt instance void Writer::Write(int32)
+    ldloc output  ldloc data  callvirt instance uint8[] Memory::ToArray()
+    callvirt instance void Writer::Write(uint8[])
+    ldloc output  callvirt instance void Writer::Flush()
     br next
   abandoned:
     // jitview was killed, so nobody else will remove the folder that it made for this process.
@@ -101,18 +130,23 @@
   .method static native int Obey(int32 command)
   {
     ldarg command  ldc.i4.1  sub
-    switch (forget, image, load, core, compile, literal, table)
-  forget:
-    newobj instance void List::.ctor()
-    stsfld class List Driver::images
+    switch (input, reference, load, core, compile, literal, table, describe, watch, debug_info)
+  input:
+    call uint8[] Driver::Bytes()
+    stsfld uint8[] Driver::image
     br done
-  image:
-    ldsfld class List Driver::images
-    ldsfld class Reader Driver::input
-    call int32 Driver::Number()
-    callvirt instance uint8[] Reader::ReadBytes(int32)
+  reference:
+    ldsfld class List Driver::references
+    call uint8[] Driver::Bytes()
     callvirt instance int32 List::Add(object)
     pop
+    br done
+  watch:
+    call void Code::Watch()
+    br done
+  debug_info:
+    call int32 Driver::Number()
+    call void Code::WriteDebugInfo(int32)
     br done
   load:
     call void Driver::LoadAfresh()
@@ -139,9 +173,17 @@
     callvirt instance string Reader::ReadString()
     call native int Driver::AddressOfType(string)
     ret
+  describe:
+    ldtoken [System.Runtime]System.Object
+    call class Type Type::GetTypeFromHandle(valuetype TypeHandle)
+    callvirt instance class Assembly Type::get_Assembly()
+    callvirt instance string Assembly::get_Location()
+    call void Driver::Say(string)
+    sizeof valuetype [System.Private.CoreLib]System.Numerics.Vector`1<uint8>
+    conv.i  ret
   }
 
-  // The last image is the subject. The context stays entered, so that types are looked up in it.
+  // The context stays entered, so that types are looked up in it.
   .method static void LoadAfresh()
   {
     .locals init (class Driver context, int32 index)
@@ -150,22 +192,27 @@
     call instance valuetype Context/ContextualReflectionScope Context::EnterContextualReflection()
     pop
     ldnull  stsfld class Module Driver::subject
+    br test
   next:
     ldloc context
-    ldsfld class List Driver::images
+    ldsfld class List Driver::references
     ldloc index
     callvirt instance object List::get_Item(int32)
     castclass uint8[]
-    newobj instance void [System.Runtime]System.IO.MemoryStream::.ctor(uint8[])
+    newobj instance void Memory::.ctor(uint8[])
+    callvirt instance class Assembly Context::LoadFromStream(class Stream)
+    pop
+    ldloc index  ldc.i4.1  add  stloc index
+  test:
+    ldloc index
+    ldsfld class List Driver::references
+    callvirt instance int32 List::get_Count()
+    blt next
+    ldloc context
+    ldsfld uint8[] Driver::image
+    newobj instance void Memory::.ctor(uint8[])
     callvirt instance class Assembly Context::LoadFromStream(class Stream)
     callvirt instance class Module Assembly::get_ManifestModule()
-    ldloc index  ldc.i4.1  add  dup  stloc index
-    ldsfld class List Driver::images
-    callvirt instance int32 List::get_Count()
-    beq last
-    pop
-    br next
-  last:
     stsfld class Module Driver::subject
     ret
   }
@@ -252,6 +299,22 @@
     ret
   }
 
+  .method static void Say(string text)
+  {
+    ldsfld class Writer Driver::data
+    ldarg text  callvirt instance char[] [System.Runtime]System.String::ToCharArray()
+    callvirt instance void Writer::Write(char[])
+    ret
+  }
+
+  .method static uint8[] Bytes()
+  {
+    ldsfld class Reader Driver::input
+    call int32 Driver::Number()
+    callvirt instance uint8[] Reader::ReadBytes(int32)
+    ret
+  }
+
   .method static int32 Number()
   {
     ldsfld class Reader Driver::input
@@ -274,6 +337,104 @@
   test:
     ldloc index  ldloc names  ldlen  conv.i4  blt next
     ldloc names
+    ret
+  }
+}
+
+// Copies the debug info of compiled code out of the runtime's memory. Only events give the address
+// of code, and the trace cannot be read until this process is gone, so it listens for itself.
+// All this is private to the runtime, and is used only on versions that are known.
+.class Code
+{
+  .field static uint64 session
+  .field static native int nibbles
+  .field static int32 position
+
+  .method assembly static void Watch()
+  {
+    .maxstack 10
+    ldnull  ldc.i4.1  ldc.i4 256  // no file, the format, megabytes
+    ldc.i4.1  newarr valuetype Provider
+    dup  ldc.i4.0
+    ldstr "Microsoft-Windows-DotNETRuntime"  ldc.i8 0x10  ldc.i4.5  ldnull  // the JIT, verbosely
+    newobj instance void Provider::.ctor(string, uint64, uint32, string)
+    stelem valuetype Provider
+    call uint64 EventPipe::Enable(string, valuetype Format, uint32, valuetype Provider[])
+    stsfld uint64 Code::session
+    ret
+  }
+
+  // For each method: the address of its code, a size, and the info.
+  .method assembly static void WriteDebugInfo(int32 countOffset)
+  {
+    .locals init (valuetype Event loaded, native int payload, native int code, native int header,
+                  native int info, uint8[] copy)
+  next:
+    ldsfld uint64 Code::session  ldloca loaded  conv.u
+    call bool EventPipe::GetNextEvent(uint64, valuetype Event*)
+    brfalse done
+    ldloca loaded  ldfld uint32 Event::EventID  ldc.i4 143  bne.un next
+    ldloca loaded  ldfld native int Event::Payload  stloc payload
+    // It must be compiled (8), and not dynamic (1): such code can be freed.
+    ldloc payload  ldc.i4 32  add  ldind.i4  ldc.i4 9  and  ldc.i4.8  bne.un next
+    ldloc payload  ldc.i4 16  add  ldind.i  stloc code
+    ldloc code  ldc.i4.8  sub  ldind.i  stloc header
+    // The header has the debug info first and the method fourth.
+    ldloc header  ldc.i4 24  add  ldind.i  ldloc payload  ldind.i  bne.un next
+    ldloc header  ldind.i  dup  stloc info  brfalse next
+    ldloc info  ldarg countOffset  call int32 Code::SizeOf(native int, int32)
+    newarr uint8  stloc copy
+    ldloc copy  ldc.i4.0  ldelema uint8  ldloc info  ldloc copy  ldlen  conv.i4  unaligned. 1 cpblk
+    ldsfld class Writer Driver::data
+    dup  ldloc code  conv.u8  callvirt instance void Writer::Write(int64)
+    dup  ldloc copy  ldlen  conv.i4  callvirt instance void Writer::Write(int32)
+    ldloc copy  callvirt instance void Writer::Write(uint8[])
+    br next
+  done:
+    ret
+  }
+
+  // `homes.rs` describes the layout.
+  .method static int32 SizeOf(native int info, int32 countOffset)
+  {
+    .locals init (int32 size)
+    ldc.i4.1  stloc size
+    ldarg info  ldind.u1  ldc.i4.1  and  brfalse after_patchpoints
+    ldarg info  ldc.i4.1  add  ldarg countOffset  add  unaligned. 1 ldind.i4
+    ldc.i4.6  add  ldc.i4.4  mul  ldarg countOffset  add
+    ldloc size  add  stloc size
+  after_patchpoints:
+    ldarg info  ldind.u1  ldc.i4.2  and  brfalse after_rich_info
+    ldarg info  ldloc size  add  unaligned. 1 ldind.i4  ldc.i4.4  add
+    ldloc size  add  stloc size
+  after_rich_info:
+    ldarg info  ldloc size  add  stsfld native int Code::nibbles
+    ldc.i4.0  stsfld int32 Code::position
+    call int32 Code::Number()  call int32 Code::Number()  add
+    ldsfld int32 Code::position  ldc.i4.1  add  ldc.i4.1  shr  add
+    ldloc size  add
+    ret
+  }
+
+  .method static int32 Number()
+  {
+    .locals init (int32 nibble, int32 number)
+  next:
+    ldsfld native int Code::nibbles  ldsfld int32 Code::position  ldc.i4.1  shr  add  ldind.u1
+    ldsfld int32 Code::position  ldc.i4.1  and  ldc.i4.4  mul  shr  stloc nibble
+    ldsfld int32 Code::position  ldc.i4.1  add  stsfld int32 Code::position
+    ldloc number  ldc.i4.3  shl  ldloc nibble  ldc.i4.7  and  or  stloc number
+    ldloc nibble  ldc.i4.8  and  brtrue next
+    ldloc number
+    ret
+  }
+}
+
+.class System.Runtime.CompilerServices.IgnoresAccessChecksToAttribute extends [System.Runtime]System.Attribute
+{
+  .method specialname rtspecialname instance void .ctor(string name)
+  {
+    ldarg.0  call instance void [System.Runtime]System.Attribute::.ctor()
     ret
   }
 }

@@ -1,44 +1,55 @@
 //! Has an installed .NET compile methods, and gathers what it says about them.
 //!
-//! None of the user's code runs. Methods are prepared and never called, static constructors are
-//! left unrun, module initializers are disarmed in the copies that the driver loads, and no native
-//! library is opened.
+//! None of the user's code runs: methods are prepared and never called, the driver loads only
+//! [disarmed](disarm) copies, and it opens no native library.
+//!
+//! A listing should not depend on what else was asked for, yet RyuJIT calls a method that has code
+//! already by another instruction. A load context for each method would settle that, but at a cost
+//! of methods times the size of the assembly. So the methods are dealt among as many contexts as a
+//! budget allows, and one that turns out to have met an earlier one's traces is compiled again.
 
+mod cursor;
+mod disarm;
+mod failure;
+mod homes;
+mod inlinees;
+mod job;
+mod nettrace;
 mod process;
 mod protocol;
+mod release;
+mod results;
+#[cfg(test)]
+mod tests;
 mod trace;
 
 use std::sync::Arc;
+use std::time::Duration;
 
+pub(crate) use failure::BridgeError;
+#[allow(unused_imports, reason = "listings do not show homes yet")]
+pub(super) use homes::{Base, Home, Place, Variable};
+#[allow(unused_imports, reason = "listings do not show inlinees yet")]
+pub(super) use inlinees::{Definition, InlineTree, Inlinee, InlineeId, Mapping};
+pub(crate) use job::Job;
 pub(crate) use process::KeepWarm;
-#[cfg(any(test, fuzzing))]
-pub(crate) use trace::compilations;
 pub(super) use trace::{Compilation, Inlining};
 
-use self::process::{Output, Precompiled, Settings};
+use self::disarm::disarmed;
+use self::process::{Settings, Stopped};
 use self::protocol::{Command, Script};
-use super::parse::{self, Method};
+use self::release::Release;
+use self::results::Results;
+use super::parse::Method;
 use crate::dotnet::{CORE_LIBRARY_FILE, Installation};
-use crate::il::{Body, Handle, Op};
 use crate::listing::{Opt, Target};
-use crate::metadata::{Image, Token};
-use crate::types::{Def, TypeId, TypeKind, Types};
+use crate::metadata::Image;
+use crate::types::{Def, TypeId};
 
-/// Each method gets its own copy of the assemblies. One driver holds this many bytes of them.
-const BATCH_BYTES: usize = 256 << 20;
-const MAX_BATCH: usize = 400;
-
-/// One method to compile, in terms that the driver understands.
-pub(crate) struct Job {
-    token: Token,
-    name: Arc<str>,
-    full_name: Arc<str>,
-    of_type: Vec<String>,
-    of_method: Vec<String>,
-    /// What its code may hold the address of, with the driver's name for each type.
-    literals: Vec<Def>,
-    types: Vec<(TypeId, String)>,
-}
+/// How many bytes of assemblies one driver may load beyond its first copy of them.
+const CONTEXT_BUDGET: usize = 16 << 20;
+/// How long one method may take.
+const PATIENCE: Duration = Duration::from_secs(60);
 
 /// What an address in the code stands for.
 #[derive(Clone, Copy)]
@@ -54,242 +65,195 @@ pub(crate) struct Compiled {
     pub(super) constants: Vec<(u64, Constant)>,
     /// The version of the runtime.
     pub(super) runtime: String,
+    /// The size of `Vector<T>` in the process that compiled it, in bytes.
+    #[allow(dead_code, reason = "listings do not use it yet")]
+    pub(super) vector_size: u32,
 }
 
-impl Job {
-    /// `body` must be valid: bad IL can crash the runtime.
-    pub fn new(types: &Types, body: &Body) -> Result<Job, String> {
-        let method = types.method(body.method);
-        let own = method
-            .def()
-            .filter(|def| def.module == Types::MAIN && types.image(def.module).has_il(def.token));
-        let def = own.ok_or("RyuJIT is asked only for methods that have IL in the input; open the assembly that defines this one")?;
-        let names = |arguments: &[TypeId]| {
-            let name = |&ty| {
-                qualified_name(types, ty)
-                    .ok_or_else(|| format!("the runtime cannot load {}", types.name(ty)))
-            };
-            arguments.iter().map(name).collect::<Result<Vec<_>, _>>()
-        };
-        let (mut literals, mut mentioned) = (Vec::new(), Vec::new());
-        for (_, instruction) in body.reachable() {
-            match instruction.op {
-                Op::String(literal) => literals.push(literal),
-                Op::NewObject(constructor) => mentioned.push(types.method(constructor).owner),
-                Op::NewArray(element) => mentioned.push(types.vector_of(element)),
-                Op::LoadStatic(field) | Op::StoreStatic(field) | Op::StaticAddress(field) => {
-                    mentioned.push(types.field(field).owner)
-                }
-                Op::Box(ty)
-                | Op::Unbox(ty)
-                | Op::UnboxAny(ty)
-                | Op::Cast(ty)
-                | Op::IsInstance(ty)
-                | Op::Token(Handle::Type(ty)) => mentioned.push(ty),
-                _ => {}
-            }
-        }
-        mentioned.sort_unstable();
-        mentioned.dedup();
-        Ok(Job {
-            token: def.token,
-            name: method.name.clone(),
-            full_name: types.method_name(body.method).clone(),
-            of_type: names(types.type_arguments(method.owner))?,
-            of_method: names(&method.arguments)?,
-            literals,
-            types: mentioned
-                .into_iter()
-                .filter_map(|ty| Some((ty, qualified_name(types, ty)?)))
-                .collect(),
-        })
-    }
-}
-
-/// As `Type.GetType` wants it.
-fn qualified_name(types: &Types, ty: TypeId) -> Option<String> {
-    let name = unqualified_name(types, ty)?;
-    let innermost = std::iter::successors(Some(ty), |&it| types.element(it)).last()?;
-    Some(format!("{name}, {}", types.image(types.def(innermost)?.module).assembly_name()))
-}
-
-fn unqualified_name(types: &Types, ty: TypeId) -> Option<String> {
-    Some(match types.kind(ty) {
-        TypeKind::Named { def, arguments } => {
-            let escape =
-                |it| if r",&*[]\".contains(it) { format!("\\{it}") } else { String::from(it) };
-            let name: String = types.definition_name(*def).chars().map(escape).collect();
-            let arguments: Vec<_> =
-                arguments.iter().map(|&it| qualified_name(types, it)).collect::<Option<_>>()?;
-            if arguments.is_empty() { name } else { format!("{name}[[{}]]", arguments.join("],[")) }
-        }
-        TypeKind::Vector(element) => unqualified_name(types, *element)? + "[]",
-        TypeKind::Array { element, rank: rank @ 2.. } => {
-            format!("{}[{}]", unqualified_name(types, *element)?, ",".repeat(*rank as usize - 1))
-        }
-        _ => return None,
-    })
-}
+pub(crate) type Outcome = Result<Compiled, BridgeError>;
 
 /// The installed runtime, with the assemblies that it is to compile from.
 pub(crate) struct Bridge {
     dotnet: &'static Installation,
-    precompiled: Precompiled,
-    /// Disarmed, with the input last. Empty if the input is the runtime's own core library.
-    images: Vec<Vec<u8>>,
+    input: Arc<Image>,
+    /// `None` if the input is the runtime's own core library, of which there is only ever one.
+    copies: Option<Copies>,
+    patience: Duration,
+}
+
+struct Copies {
+    input: Vec<u8>,
+    references: Vec<Vec<u8>>,
+}
+
+/// A job in a script.
+struct Asked<'a> {
+    /// Among the jobs that [`Bridge::compile`] was given.
+    index: usize,
+    job: &'a Job,
+    /// The answers to the loading of its context, and to its own first command.
+    load: usize,
+    answer: usize,
 }
 
 impl Bridge {
-    /// Why the real JIT cannot be asked for this target, if it cannot.
-    pub fn installation(target: Target) -> Result<&'static Installation, String> {
-        let dotnet = Installation::find().ok_or(
-            "no installed .NET was found for RyuJIT: put `dotnet` on PATH, set DOTNET_ROOT, or use --compiler builtin",
-        )?;
-        match target == Target::default() {
-            true => Ok(dotnet),
-            false => Err(format!(
-                "the installed RyuJIT makes only {} code: for {} use --compiler builtin, or give `jitview annotate` a listing from such a machine",
-                Target::default().name(),
-                target.name()
-            )),
+    /// How many jobs are worth giving [`Bridge::compile`] at once.
+    pub const BATCH: usize = 1000;
+
+    /// Fails if the real JIT cannot be asked for this target.
+    pub fn installation(target: Target) -> Result<&'static Installation, BridgeError> {
+        let dotnet = Installation::find().ok_or(BridgeError::NotInstalled)?;
+        if dotnet.major_version() < 8 {
+            return Err(BridgeError::TooOld(dotnet.version.clone()));
         }
+        if target != Target::default() {
+            return Err(BridgeError::OtherTarget(target));
+        }
+        Ok(dotnet)
     }
 
     /// `references` are those that the framework does not have.
     pub fn new(
         dotnet: &'static Installation,
-        input: &Image,
+        input: Arc<Image>,
         references: &[Arc<Image>],
-    ) -> Result<Bridge, String> {
-        if input.assembly_name() == "System.Private.CoreLib" {
+    ) -> Result<Bridge, BridgeError> {
+        let copies = if input.assembly_name() == "System.Private.CoreLib" {
             let installed = dotnet.framework.join(CORE_LIBRARY_FILE);
-            return match dotnet.framework_file(&installed) == Some(input.bytes()) {
-                true => Ok(Bridge { dotnet, precompiled: Precompiled::None, images: Vec::new() }),
-                false => Err(format!(
-                    "a runtime can compile only its own core library: open {}",
-                    installed.display()
-                )),
-            };
-        }
-        let disarm = |image: &Image| {
-            image.without_module_initializer().ok_or_else(|| {
-                format!(
-                    "cannot be sure that loading {} would run none of its code",
-                    image.assembly_name()
-                )
-            })
-        };
-        let images = references
-            .iter()
-            .map(|it| &**it)
-            .chain([input])
-            .map(disarm)
-            .collect::<Result<_, _>>()?;
-        let precompiled = if input.has_native_code() {
-            Precompiled::AllBut(input.assembly_name().into())
+            if dotnet.framework_file(&installed) != Some(input.bytes()) {
+                return Err(BridgeError::ForeignCore(installed));
+            }
+            None
         } else {
-            Precompiled::All
+            let references = references.iter().map(|it| disarmed(it, &[]));
+            let references = references.collect::<Result<_, _>>()?;
+            Some(Copies { input: disarmed(&input, &[])?, references })
         };
-        Ok(Bridge { dotnet, precompiled, images })
+        Ok(Bridge { dotnet, input, copies, patience: PATIENCE })
     }
 
-    /// How many jobs are worth giving [`Bridge::compile`] at once.
-    pub fn batch_size(&self) -> usize {
-        (BATCH_BYTES / self.images.iter().map(Vec::len).sum::<usize>().max(1)).clamp(1, MAX_BATCH)
+    /// One outcome for each job. A crash or a hang costs only the method that caused it.
+    pub fn compile(&self, jobs: &[Job], opt: Opt) -> Vec<Outcome> {
+        let mut outcomes = Vec::new();
+        let mut pending: Vec<Vec<_>> = vec![jobs.iter().enumerate().collect()];
+        while let Some(round) = pending.pop() {
+            if !round.is_empty() {
+                pending.extend(self.run_round(&round, opt, &mut outcomes));
+            }
+        }
+        outcomes.sort_by_key(|&(index, _)| index);
+        outcomes.into_iter().map(|(_, outcome)| outcome).collect()
     }
 
-    /// One outcome for each job. A crash costs only the method that caused it.
-    pub fn compile(&self, jobs: &[Job], opt: Opt) -> Vec<Result<Compiled, String>> {
-        let mut script = Script::default();
-        script.add(Command::ForgetImages);
-        self.images.iter().for_each(|image| _ = script.add(Command::AddImage(image)));
-        let starts: Vec<_> = jobs.iter().map(|job| self.add_job(job, &mut script)).collect();
-        let settings = Settings { opt, precompiled: self.precompiled.clone() };
-        match process::run(self.dotnet, &settings, script) {
-            Ok(output) => self.collect(jobs, &starts, &output),
-            Err(reason) if jobs.len() > 1 && reason.contains("crashed") => jobs
-                .chunks(jobs.len().div_ceil(2))
-                .flat_map(|half| self.compile(half, opt))
-                .collect(),
-            Err(reason) => jobs.iter().map(|_| Err(reason.clone())).collect(),
+    /// Settles at least one of the jobs, in one process, and returns rounds for the others.
+    fn run_round<'a>(
+        &self,
+        round: &[(usize, &'a Job)],
+        opt: Opt,
+        outcomes: &mut Vec<(usize, Outcome)>,
+    ) -> Vec<Vec<(usize, &'a Job)>> {
+        let mut fail_all = |error: BridgeError| {
+            outcomes.extend(round.iter().map(|&(index, _)| (index, Err(error.clone()))));
+            Vec::new()
+        };
+        let (script, asked) = match self.script(round) {
+            Ok(planned) => planned,
+            Err(error) => return fail_all(error),
+        };
+        let settings = Settings { opt, uses_precompiled: self.copies.is_some() };
+        let as_round = |asked: &[Asked<'a>]| asked.iter().map(|it| (it.index, it.job)).collect();
+        match process::run(self.dotnet, settings, script, self.patience) {
+            Ok(output) => {
+                let mut again = Vec::new();
+                let results = Results::new(self, output);
+                for (asked, outcome) in asked.iter().zip(results.outcomes(&asked)) {
+                    match outcome {
+                        Some(outcome) => outcomes.push((asked.index, outcome)),
+                        None => again.push((asked.index, asked.job)),
+                    }
+                }
+                // Callers then come before the callees that they met.
+                again.reverse();
+                vec![again]
+            }
+            Err(Stopped { error, during }) => {
+                let is_at_work = |it: &Asked| {
+                    let length = 1 + it.job.literals.len() + it.job.types.len();
+                    during.is_some_and(|command| (it.answer..it.answer + length).contains(&command))
+                };
+                let Some(culprit) = asked.iter().position(is_at_work) else {
+                    return fail_all(error);
+                };
+                outcomes.push((asked[culprit].index, Err(error)));
+                vec![as_round(&asked[..culprit]), as_round(&asked[culprit + 1..])]
+            }
         }
     }
 
-    /// A call to a method that has code already is compiled differently. So that a listing does
-    /// not depend on which were asked for before it, each method has a context to itself.
-    fn add_job(&self, job: &Job, script: &mut Script) -> usize {
-        let start =
-            script.add(if self.images.is_empty() { Command::UseCore } else { Command::LoadAfresh });
-        script.add(Command::Compile {
-            token: job.token,
-            of_type: &job.of_type,
-            of_method: &job.of_method,
-        });
-        job.literals
-            .iter()
-            .for_each(|literal| _ = script.add(Command::AddressOfLiteral(literal.token)));
-        job.types.iter().for_each(|(_, name)| _ = script.add(Command::AddressOfType(name)));
-        start
+    fn script<'a>(
+        &self,
+        round: &[(usize, &'a Job)],
+    ) -> Result<(Script, Vec<Asked<'a>>), BridgeError> {
+        let mut script = Script::default();
+        let mut asked = Vec::new();
+        let Some(copies) = &self.copies else {
+            let load = script.add(Command::UseCore);
+            asked.extend(round.iter().map(|&job| ask(&mut script, load, job)));
+            return Ok((script, asked));
+        };
+        let mut size = copies.input.len();
+        for reference in &copies.references {
+            script.add(Command::AddReference(reference));
+            size += reference.len();
+        }
+        let mut deal = |input: &[u8], jobs: &[(usize, &'a Job)]| {
+            script.add(Command::SetInput(input));
+            let contexts = (1 + CONTEXT_BUDGET / size).min(jobs.len());
+            for first in 0..contexts {
+                let load = script.add(Command::LoadAfresh);
+                let own = jobs[first..].iter().step_by(contexts);
+                asked.extend(own.map(|&job| ask(&mut script, load, job)));
+            }
+        };
+        let (initializers, others): (Vec<_>, Vec<_>) =
+            round.iter().partition(|(_, job)| job.is_initializer);
+        if !others.is_empty() {
+            deal(&copies.input, &others);
+        }
+        if !initializers.is_empty() {
+            let shown: Vec<_> = initializers.iter().map(|(_, job)| job.token).collect();
+            deal(&disarmed(&self.input, &shown)?, &initializers);
+        }
+        Ok((script, asked))
     }
 
-    fn collect(
-        &self,
-        jobs: &[Job],
-        starts: &[usize],
-        output: &Output,
-    ) -> Vec<Result<Compiled, String>> {
-        let mut compiled =
-            paired(parse::methods(&output.listings), trace::compilations(&output.trace));
-        let runtime = self.dotnet.framework.file_name().unwrap_or_default().to_string_lossy();
-        let outcome = |(job, &start): (&Job, &usize)| {
-            let answers = &output.answers[start..];
-            answers[0]
-                .as_ref()
-                .map_err(|fault| format!(".NET cannot load the assembly: {fault}"))?;
-            let handle = answers[1]
-                .as_ref()
-                .map_err(|fault| format!("RyuJIT cannot compile it: {fault}"))?;
-            // The handle may be a stub's: one that unboxes, or that leads to code that instances share.
-            let is_generic = !job.of_type.is_empty() || !job.of_method.is_empty();
-            let closeness = |(index, (method, events)): (usize, &(Method, Compilation))| {
-                let is_shared = !is_generic || method.name.contains("__Canon");
-                let tests =
-                    [events.method_id == *handle, *method.name == *job.full_name, is_shared];
-                let is_same_row = events.token == job.token.0 && *events.name == *job.name;
-                Some((tests.iter().position(|&holds| holds && is_same_row)?, index))
-            };
-            let found =
-                compiled.iter().enumerate().filter_map(closeness).min().map(|(_, index)| index);
-            let (method, events) = compiled.remove(found.ok_or(
-                "the runtime did not ask RyuJIT for this method: it provides the code itself",
-            )?);
-            let meanings = job
-                .literals
-                .iter()
-                .map(|&it| Constant::Literal(it))
-                .chain(job.types.iter().map(|it| Constant::Type(it.0)));
-            let constants = answers[2..].iter().zip(meanings).filter_map(|(answer, meaning)| {
-                Some((*answer.as_ref().ok().filter(|&&it| it != 0)?, meaning))
-            });
-            Ok(Compiled {
-                method,
-                events,
-                constants: constants.collect(),
-                runtime: runtime.to_string(),
-            })
-        };
-        jobs.iter().zip(starts).map(outcome).collect()
+    fn release(&self) -> Option<Release> {
+        Release::of(&self.dotnet.version)
     }
 }
 
-/// Listings and events come in the same order, and agree on each method's name and size.
-fn paired(methods: Vec<Method>, mut events: Vec<Compilation>) -> Vec<(Method, Compilation)> {
-    let pair = |method: Method| {
-        let is_same = |it: &Compilation| {
-            Some(it.size) == method.size() && method.name.contains(&format!(":{}", it.name))
-        };
-        let own = events.remove(events.iter().position(is_same)?);
-        (!method.is_interleaved).then_some((method, own))
-    };
-    methods.into_iter().filter_map(pair).collect()
+fn ask<'a>(script: &mut Script, load: usize, (index, job): (usize, &'a Job)) -> Asked<'a> {
+    let Job { token, of_type, of_method, .. } = job;
+    let answer = script.add(Command::Compile { token: *token, of_type, of_method });
+    for literal in &job.literals {
+        script.add(Command::AddressOfLiteral(literal.token));
+    }
+    for (_, name) in &job.types {
+        script.add(Command::AddressOfType(name));
+    }
+    Asked { index, job, load, answer }
+}
+
+/// Reads `bytes` as each kind of record that comes from a runtime.
+#[cfg(any(test, fuzzing))]
+pub(crate) fn read_every_way(bytes: &[u8]) {
+    for release in [Release::Net8, Release::Net10] {
+        for compilation in trace::read(bytes, Some(release)).compilations {
+            assert!(compilation.map.is_sorted());
+        }
+        let homes = homes::decode(bytes, release, Target::X64, 2);
+        assert!(homes.iter().all(|it| it.range.start <= it.range.end));
+        let tree = inlinees::decode(bytes, release).unwrap_or_default();
+        assert!(tree.mappings.iter().all(|it| (it.inlinee.0 as usize) < tree.nodes.len()));
+    }
 }

@@ -1,27 +1,34 @@
 //! The driver's process. Each is used once, since only its exit flushes the listing and the trace.
 
-use std::io::{self, Read, Write};
+use std::io::{self, BufReader, Write};
 use std::path::Path;
-use std::process::{Child, Command as Program, Stdio};
-use std::sync::{LazyLock, Mutex, PoisonError, RwLock, mpsc};
-use std::time::Duration;
-use std::{env, fs, thread};
+use std::process::{Command as Program, ExitStatus};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+use std::{env, fs, iter, thread};
 
-use tempfile::TempDir;
+use rustc_hash::FxHashMap;
 
-use super::protocol::{self, Command, Script};
-use super::trace;
+use super::failure::BridgeError;
+use super::protocol::{self, Answer, Command, Script};
+use super::release::Release;
+use super::{homes, trace};
 use crate::dotnet::Installation;
 use crate::ilasm::{self, ExternalType};
 use crate::listing::Opt;
 use crate::metadata::{Table, Token};
+use crate::scratch::{self, Scratch};
+use crate::signals;
 
-const TIME_LIMIT: Duration = Duration::from_secs(120);
 /// One for each optimisation level, so that a comparison of the two is quick too.
 const MAX_SPARES: usize = 2;
-const RUNTIME_CONFIG: &str = r#"{"runtimeOptions": {"rollForward": "LatestMajor",
+/// The command line gives the exact version. Only the runtime's native events are wanted, and
+/// starting the managed sources of events would take time.
+const RUNTIME_CONFIG: &str = r#"{"runtimeOptions": {
     "framework": {"name": "Microsoft.NETCore.App", "version": "8.0.0"},
-    "configProperties": {"System.Globalization.Invariant": true}}}"#;
+    "configProperties": {"System.Globalization.Invariant": true,
+        "System.Diagnostics.Tracing.EventSource.IsSupported": false}}}"#;
 /// The user's own values of these would upset the driver. Others, such as `EnableAVX2`, pass.
 const OVERRIDDEN: &[&str] = &[
     "jitdisasm",
@@ -32,37 +39,49 @@ const OVERRIDDEN: &[&str] = &[
     "eventpipe",
     "startup_hooks",
     "additional_deps",
+    "roll_forward",
     "perfmap",
     "dbgenableminidump",
 ];
 
 /// What has to be decided before a driver starts.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Settings {
     pub opt: Opt,
-    pub precompiled: Precompiled,
-}
-
-/// Which ReadyToRun code the runtime may use. It never compiles a method that has such code.
-#[derive(Clone, PartialEq)]
-pub(super) enum Precompiled {
-    All,
-    AllBut(String),
-    None,
+    /// Whether the framework's ReadyToRun code may be used. A method that has some is not compiled.
+    pub uses_precompiled: bool,
 }
 
 pub(super) struct Output {
-    pub answers: Vec<Result<u64, String>>,
+    /// One for each command of the script.
+    pub answers: Vec<Answer>,
     pub listings: String,
     pub trace: Vec<u8>,
+    /// By the address of the code.
+    pub debug_info: FxHashMap<u64, Vec<u8>>,
+    pub vector_size: u32,
+    /// Why the folder took no more by the end, if it did not.
+    pub folder_failure: Option<BridgeError>,
+}
+
+/// A script that was not obeyed to its end.
+pub(super) struct Stopped {
+    pub error: BridgeError,
+    /// The command that the driver was at.
+    pub during: Option<usize>,
+}
+
+impl From<BridgeError> for Stopped {
+    fn from(error: BridgeError) -> Self {
+        Stopped { error, during: None }
+    }
 }
 
 /// Drivers that wait for work. `None` unless a [`KeepWarm`] lives.
 static SPARES: Mutex<Option<Vec<Driver>>> = Mutex::new(None);
-/// Shared by those who are using a driver.
-static IN_USE: RwLock<()> = RwLock::new(());
 
-/// While it lives, each use of a driver starts the next, so that the next use need not wait.
+/// While it lives, each use of a driver starts the next, so that the next use need not wait. It is
+/// for the life of the program: its end stops every driver, even one that a thread is waiting for.
 pub(crate) struct KeepWarm(());
 
 impl KeepWarm {
@@ -74,28 +93,30 @@ impl KeepWarm {
 
 impl Drop for KeepWarm {
     fn drop(&mut self) {
-        let _none_in_use = IN_USE.write();
-        *spares() = None;
+        scratch::close();
     }
 }
 
-fn spares() -> std::sync::MutexGuard<'static, Option<Vec<Driver>>> {
+fn spares() -> MutexGuard<'static, Option<Vec<Driver>>> {
     SPARES.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// `patience` is how long any one answer may take.
 pub(super) fn run(
-    dotnet: &Installation,
-    settings: &Settings,
-    mut script: Script,
-) -> Result<Output, String> {
-    let _in_use = IN_USE.read();
-    let spare = spares()
-        .as_mut()
-        .and_then(|all| Some(all.remove(all.iter().position(|it| it.settings == *settings)?)));
-    let cannot_start = |error| format!("cannot start {}: {error}", dotnet.host().display());
-    let driver = spare.map_or_else(|| Driver::start(dotnet, settings), Ok).map_err(cannot_start)?;
-    script.add(Command::Finish);
-    let output = driver.finish(&script);
+    dotnet: &'static Installation,
+    settings: Settings,
+    script: Script,
+    patience: Duration,
+) -> Result<Output, Stopped> {
+    let spare = spares().as_mut().and_then(|all| {
+        let index = all.iter().position(|it| it.settings == settings)?;
+        Some(all.remove(index))
+    });
+    let output = match spare.map_or_else(|| Driver::start(dotnet, settings), Ok) {
+        Ok(driver) => driver.obey(script, patience),
+        Err(error) => Err(error.into()),
+    };
+    signals::yield_to_signal();
     if let Some(spares) = spares().as_mut() {
         spares.splice(..0, Driver::start(dotnet, settings).ok());
         spares.truncate(MAX_SPARES);
@@ -104,138 +125,222 @@ pub(super) fn run(
 }
 
 struct Driver {
-    process: Child,
+    dotnet: &'static Installation,
     settings: Settings,
+    /// Threads serve both pipes, so that a process that is stuck can block nobody.
+    input: Sender<Vec<u8>>,
+    answers: Receiver<Answer>,
     /// How many of its answers belong to the warm-up.
     practised: usize,
-    folder: TempDir,
+    folder: Scratch,
 }
 
 impl Driver {
-    fn start(dotnet: &Installation, settings: &Settings) -> io::Result<Driver> {
-        let folder = tempfile::Builder::new().prefix("jitview-").tempdir()?;
-        let path = |name| folder.path().join(name);
-        fs::write(path("driver.dll"), image())?;
-        fs::write(path("driver.runtimeconfig.json"), RUNTIME_CONFIG)?;
+    fn start(dotnet: &'static Installation, settings: Settings) -> Result<Driver, BridgeError> {
+        let folder = Scratch::new().map_err(folder_failure)?;
+        folder.write("driver.dll", image()).map_err(folder_failure)?;
+        folder
+            .write("driver.runtimeconfig.json", RUNTIME_CONFIG.as_ref())
+            .map_err(folder_failure)?;
+        folder.write("errors", b"").map_err(folder_failure)?;
+        let errors = fs::File::options().write(true).open(folder.path().join("errors"));
+        let mut program = program(dotnet, settings, folder.path());
+        program.stderr(errors.map_err(folder_failure)?);
 
-        let mut program = Program::new(dotnet.host());
-        for (name, _) in env::vars_os() {
-            let lower = name.to_string_lossy().to_lowercase();
-            let setting = lower.strip_prefix("dotnet_").or(lower.strip_prefix("complus_"));
-            if setting.is_some_and(|it| OVERRIDDEN.iter().any(|start| it.starts_with(start))) {
-                program.env_remove(name);
-            }
-        }
-        let (excluded, is_any_precompiled) = match &settings.precompiled {
-            Precompiled::AllBut(assembly) => (assembly.as_str(), true),
-            other => ("", *other == Precompiled::All),
+        let (input, to_write) = mpsc::channel();
+        let (answered, answers) = mpsc::channel();
+        let mut spawn = |to_write: Receiver<Vec<u8>>, answered: Sender<Answer>| {
+            let (mut stdin, stdout) = folder.spawn(&mut program)?;
+            let mut stdout = BufReader::new(stdout);
+            let write = move || to_write.iter().try_for_each(|it| stdin.write_all(&it));
+            let read = move || {
+                iter::from_fn(|| Answer::read(&mut stdout)).try_for_each(|it| answered.send(it))
+            };
+            thread::Builder::new().name("driver input".into()).spawn(write)?;
+            thread::Builder::new().name("driver output".into()).spawn(read)
         };
-        let flag = |is_on| if is_on { "1" } else { "0" };
-        let variables = [
-            ("JitDisasm", "*"),
-            ("JitDisasmWithCodeBytes", "1"),
-            ("TieredCompilation", flag(settings.opt == Opt::Min)),
-            ("TieredPGO", "0"),
-            // No second thread may compile, and mix its listings with ours.
-            ("TC_CallCounting", "0"),
-            ("ReadyToRun", flag(is_any_precompiled)),
-            ("ReadyToRunExcludeList", excluded),
-            ("EnableEventPipe", "1"),
-            ("EventPipeConfig", trace::CONFIGURATION),
-            ("EventPipeRundown", "0"),
-            ("EventPipeOutputStreaming", "0"),
-            ("EventPipeEnableStackwalk", "0"),
-            // These would make sockets and pipes outside the folder.
-            ("EnableDiagnostics_IPC", "0"),
-            ("EnableDiagnostics_Debugger", "0"),
-            ("EnableDiagnostics_Profiler", "0"),
-        ];
-        program.envs(variables.map(|(name, value)| (format!("DOTNET_{name}"), value)));
-        program
-            .env("DOTNET_JitStdOutFile", path("listings"))
-            .env("DOTNET_EventPipeOutputPath", path("trace"));
-        program.arg(path("driver.dll")).current_dir(folder.path());
-        program
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(fs::File::create(path("errors"))?);
-        // A signal for jitview's group must not end it: it cleans up when its input closes.
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut program, 0);
+        let cannot_spawn =
+            |cause| BridgeError::CannotSpawn { host: dotnet.host(), cause: Arc::new(cause) };
+        spawn(to_write, answered).map_err(cannot_spawn)?;
 
-        let practice = practice();
-        let mut driver = Driver {
-            process: program.spawn()?,
-            settings: settings.clone(),
-            practised: practice.count,
-            folder,
-        };
-        // If it has died already, `finish` says why.
-        driver.process.stdin.as_mut().map(|input| input.write_all(&practice.bytes));
+        let practice = practice(Release::of(&dotnet.version));
+        let driver = Driver { dotnet, settings, input, answers, practised: practice.count, folder };
+        driver.send(practice);
         Ok(driver)
     }
 
-    fn finish(mut self, script: &Script) -> Result<Output, String> {
-        let (input, output) = (self.process.stdin.take(), self.process.stdout.take());
-        let (sender, receiver) = mpsc::channel();
-        let replies = thread::scope(|scope| {
-            scope.spawn(|| input.map(|mut input| input.write_all(&script.bytes)));
-            scope.spawn(move || {
-                let mut replies = Vec::new();
-                output.map(|mut output| output.read_to_end(&mut replies));
-                sender.send(replies)
-            });
-            receiver.recv_timeout(TIME_LIMIT).inspect_err(|_| _ = self.process.kill())
-        });
-        let replies =
-            replies.map_err(|_| format!("RyuJIT did not finish in {} s", TIME_LIMIT.as_secs()))?;
-        let status = self.process.wait().map_err(|error| error.to_string())?;
-        let read = |name| fs::read(self.folder.path().join(name)).unwrap_or_default();
-        let mut answers = protocol::answers(&replies);
-        if answers.is_empty() {
-            let errors = read("errors");
-            let reason = String::from_utf8_lossy(&errors)
-                .lines()
-                .find(|it| !it.is_empty())
-                .map_or(status.to_string(), str::to_owned);
-            return Err(format!(
-                "the installed .NET could not start, and version 8 or later is needed: {reason}"
-            ));
+    /// If the process has died, the lack of an answer tells.
+    fn send(&self, script: Script) {
+        self.input.send(script.bytes).ok();
+    }
+
+    fn obey(self, mut script: Script, patience: Duration) -> Result<Output, Stopped> {
+        let asked = script.count;
+        if let Some(release) = Release::of(&self.dotnet.version) {
+            script.add(read_debug_info(release));
         }
-        if !status.success() || answers.len() != self.practised + script.count - 1 {
-            return Err(format!("the .NET runtime crashed while compiling it ({status})"));
+        let count = script.count;
+        self.send(script);
+
+        let description = self.answer(patience).map_err(|error| self.why_not_started(error))?;
+        self.check_runtime(&description)?;
+        for _ in 1..self.practised {
+            self.answer(patience).map_err(|error| self.why_not_started(error))?;
         }
-        answers.drain(..self.practised);
+        let mut answers = Vec::new();
+        for command in 0..count {
+            let stopped = |error| Stopped { error, during: Some(command) };
+            answers.push(self.answer(patience).map_err(stopped)?);
+        }
+        // Until now, a driver whose jitview was killed would have removed its own folder.
+        let mut finish = Script::default();
+        finish.add(Command::Finish);
+        self.send(finish);
+        self.answers.recv_timeout(patience).err();
+        let status = self.status(patience)?;
+        if !status.success() {
+            return Err(self.crash(status).into());
+        }
+
+        let debug_info = answers.drain(asked..).next().map(|it| protocol::debug_info(&it.data));
         Ok(Output {
             answers,
-            listings: String::from_utf8_lossy(&read("listings")).into_owned(),
-            trace: read("trace"),
+            listings: String::from_utf8_lossy(&self.file("listings")).into_owned(),
+            trace: self.file("trace"),
+            debug_info: debug_info.unwrap_or_default(),
+            vector_size: description.value.unwrap_or_default() as u32,
+            folder_failure: self.folder_failure(),
         })
     }
-}
 
-impl Drop for Driver {
-    fn drop(&mut self) {
-        self.process.kill().and_then(|()| self.process.wait()).ok();
+    fn answer(&self, patience: Duration) -> Result<Answer, BridgeError> {
+        match self.answers.recv_timeout(patience) {
+            Ok(answer) => Ok(answer),
+            Err(RecvTimeoutError::Timeout) => Err(BridgeError::Hung(patience)),
+            Err(RecvTimeoutError::Disconnected) => Err(self.crash(self.status(patience)?)),
+        }
+    }
+
+    /// For a process that has closed its output, and so has all but ended.
+    fn status(&self, patience: Duration) -> Result<ExitStatus, BridgeError> {
+        let start = Instant::now();
+        while start.elapsed() < patience {
+            if let Some(status) = self.folder.status().map_err(folder_failure)? {
+                return Ok(status);
+            }
+            thread::sleep(Duration::from_micros(100) + start.elapsed() / 10);
+        }
+        Err(BridgeError::Hung(patience))
+    }
+
+    fn crash(&self, status: ExitStatus) -> BridgeError {
+        self.folder_failure().unwrap_or(BridgeError::Crashed(status))
+    }
+
+    fn why_not_started(&self, error: BridgeError) -> BridgeError {
+        let BridgeError::Crashed(status) = error else { return error };
+        let errors = String::from_utf8_lossy(&self.file("errors")).into_owned();
+        let first_line = errors.lines().find(|it| !it.trim().is_empty());
+        let reason = first_line.map_or(status.to_string(), str::to_owned);
+        BridgeError::DidNotStart { version: self.dotnet.version.clone(), reason }
+    }
+
+    /// The IL was read against this framework, and the listing will bear its name.
+    fn check_runtime(&self, description: &Answer) -> Result<(), BridgeError> {
+        let core = String::from_utf8_lossy(&description.data);
+        let started = Path::new(&*core).parent().and_then(Path::file_name).unwrap_or_default();
+        if *started == *self.dotnet.version {
+            return Ok(());
+        }
+        Err(BridgeError::OtherRuntime {
+            host: self.dotnet.host(),
+            wanted: self.dotnet.version.clone(),
+            started: started.to_string_lossy().into_owned(),
+        })
+    }
+
+    /// More than a block, which a full disk has no room for.
+    fn folder_failure(&self) -> Option<BridgeError> {
+        self.folder.write("probe", &[1; 1 << 16]).err().map(folder_failure)
+    }
+
+    fn file(&self, name: &str) -> Vec<u8> {
+        fs::read(self.folder.path().join(name)).unwrap_or_default()
     }
 }
 
-/// Every kind of command once, on the driver's own image, so that all their code is ready.
-fn practice() -> Script {
-    let mut script = Script::default();
-    let commands = [
-        Command::ForgetImages,
-        Command::AddImage(image()),
-        Command::LoadAfresh,
-        Command::Compile { token: Token::new(Table::MethodDef, 1), of_type: &[], of_method: &[] },
-        Command::AddressOfLiteral(Token(0x7000_0001)),
-        Command::AddressOfType("Driver[], jitview.driver"),
+fn folder_failure(cause: io::Error) -> BridgeError {
+    BridgeError::TemporaryFolder { folder: env::temp_dir(), cause: Arc::new(cause) }
+}
+
+fn program(dotnet: &Installation, settings: Settings, folder: &Path) -> Program {
+    let mut program = Program::new(dotnet.host());
+    program.args(["exec", "--fx-version", &dotnet.version, "--roll-forward", "Disable"]);
+    program.arg(folder.join("driver.dll")).current_dir(folder);
+    for (name, _) in env::vars_os() {
+        let lower = name.to_string_lossy().to_lowercase();
+        let setting = lower.strip_prefix("dotnet_").or(lower.strip_prefix("complus_"));
+        if setting.is_some_and(|it| OVERRIDDEN.iter().any(|start| it.starts_with(start))) {
+            program.env_remove(name);
+        }
+    }
+    let flag = |is_on| if is_on { "1" } else { "0" };
+    let variables = [
+        ("JitDisasm", "*"),
+        ("JitDisasmWithCodeBytes", "1"),
+        ("RichDebugInfo", "1"),
+        ("TieredCompilation", flag(settings.opt == Opt::Min)),
+        ("TieredPGO", "0"),
+        // No second thread may compile, and mix its listings with ours.
+        ("TC_CallCounting", "0"),
+        ("ReadyToRun", flag(settings.uses_precompiled)),
+        ("EnableEventPipe", "1"),
+        ("EventPipeConfig", trace::CONFIGURATION),
+        ("EventPipeRundown", "0"),
+        ("EventPipeOutputStreaming", "0"),
+        ("EventPipeEnableStackwalk", "0"),
+        // These would make sockets and pipes outside the folder.
+        ("EnableDiagnostics_IPC", "0"),
+        ("EnableDiagnostics_Debugger", "0"),
+        ("EnableDiagnostics_Profiler", "0"),
     ];
-    commands.into_iter().for_each(|command| _ = script.add(command));
+    program.envs(variables.map(|(name, value)| (format!("DOTNET_{name}"), value)));
+    program.env("DOTNET_JitStdOutFile", folder.join("listings"));
+    program.env("DOTNET_EventPipeOutputPath", folder.join("trace"));
+    // A signal that kills jitview's whole group must leave the driver to remove its folder.
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut program, 0);
+    program
+}
+
+fn read_debug_info(release: Release) -> Command<'static> {
+    Command::ReadDebugInfo { patchpoint_count_offset: homes::patchpoint_count_offset(release) }
+}
+
+/// Asks what runtime it is. Then gives each kind of command once, on the driver's own image, so
+/// that all their code is ready.
+fn practice(release: Option<Release>) -> Script {
+    let mut script = Script::default();
+    script.add(Command::Describe);
+    if release.is_some() {
+        script.add(Command::WatchCode);
+    }
+    script.add(Command::SetInput(image()));
+    script.add(Command::LoadAfresh);
+    let token = Token::new(Table::MethodDef, 1);
+    script.add(Command::Compile { token, of_type: &[], of_method: &[] });
+    script.add(Command::AddressOfLiteral(Token(0x7000_0001)));
+    script.add(Command::AddressOfType("Driver[], jitview.driver"));
     script
 }
 
-pub(super) fn image() -> &'static [u8] {
+fn image() -> &'static [u8] {
+    static IMAGE: LazyLock<Vec<u8>> = LazyLock::new(|| assemble(include_str!("driver.il")));
+    &IMAGE
+}
+
+/// For valid text that needs nothing looked up.
+pub(super) fn assemble(text: &str) -> Vec<u8> {
     struct SelfContained;
     impl ilasm::Host for SelfContained {
         fn read_include(&self, _: &Path) -> io::Result<String> {
@@ -250,12 +355,8 @@ pub(super) fn image() -> &'static [u8] {
             false
         }
     }
-    static IMAGE: LazyLock<Vec<u8>> = LazyLock::new(|| {
-        let assembled =
-            ilasm::assemble(Path::new("driver.il"), include_str!("driver.il"), &SelfContained);
-        let (image, map) = assembled.outcome.expect("the driver's text is valid");
-        debug_assert_eq!(map.diagnostics(), []);
-        image
-    });
-    &IMAGE
+    let assembled = ilasm::assemble(Path::new("driver.il"), text, &SelfContained);
+    let (image, map) = assembled.outcome.expect("the text is valid");
+    debug_assert_eq!(map.diagnostics(), []);
+    image
 }

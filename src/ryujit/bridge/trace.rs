@@ -1,31 +1,68 @@
-//! What the runtime's event trace (`.nettrace`, versions 4 and 5) says of each compilation.
-//!
-//! The runtime's own events carry no schema, so they are known by number.
+//! What the runtime's events say of each compilation.
+
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-/// The JIT, its inlining, and its IL maps, at the verbose level.
-pub(super) const CONFIGURATION: &str = "Microsoft-Windows-DotNETRuntime:0x21010:5";
-const PROVIDER: &str = "Microsoft-Windows-DotNETRuntime";
+use super::cursor::Cursor;
+use super::homes::Home;
+use super::inlinees::{self, Definition, InlineTree, is_il_offset};
+use super::nettrace::{self, Event};
+use super::release::Release;
+use crate::metadata::Token;
 
+/// At the verbose level: the loader, the JIT, its inlining, IL maps, types and methods' details;
+/// and rich debug info.
+pub(super) const CONFIGURATION: &str = "Microsoft-Windows-DotNETRuntime:0x40000A1018:5,Microsoft-Windows-DotNETRuntimePrivate:0x40000:5";
+const RUNTIME: &str = "Microsoft-Windows-DotNETRuntime";
+const PRIVATE: &str = "Microsoft-Windows-DotNETRuntimePrivate";
+
+const TYPES: u32 = 15;
+const METHOD_DETAILS: u32 = 72;
 const METHOD_LOADED: u32 = 143;
 const JITTING_STARTED: u32 = 145;
+const MODULE_LOADED: u32 = 152;
+const ASSEMBLY_LOADED: u32 = 154;
 const INLINING_SUCCEEDED: u32 = 185;
+const RICH_DEBUG_INFO: u32 = 189;
 const IL_TO_NATIVE_MAP: u32 = 190;
 const INLINING_FAILED: u32 = 192;
+
 /// The runtime cuts a map off at this many entries.
 const MAX_MAP_ENTRIES: usize = 7000;
+/// Bounds the work for a type that a damaged trace makes an argument of itself.
+const MAX_TYPE_ARGUMENTS: usize = 256;
+/// What RyuJIT says of a callee that it has once found it can never inline.
+const REMEMBERED_REFUSAL: &str = "noinline per IL/cached result";
+
+pub(crate) struct Trace {
+    /// In the order that each thread finished them.
+    pub compilations: Vec<Compilation>,
+    /// If not, the compilations are those before the damage.
+    pub is_whole: bool,
+}
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Compilation {
     pub method_id: u64,
-    pub token: u32,
+    /// `None` for a stub or a dynamic method.
+    pub definition: Option<Definition>,
+    /// As reflection spells it.
+    pub class: String,
     pub name: String,
+    /// The class's and then the method's, as rows of types, each followed by its own arguments.
+    pub type_arguments: Vec<Token>,
+    pub address: u64,
     pub size: u32,
+    pub finished_at: u64,
     pub inlining: Vec<Inlining>,
     /// Native offsets, each with the IL offset of the statement that starts there, if one does.
     /// Empty if the runtime gave only part of the map.
     pub map: Vec<(u32, Option<u32>)>,
+    /// Empty on an unknown runtime.
+    pub inlinees: InlineTree,
+    /// No event has these: they are added from the process's memory. Empty on an unknown runtime.
+    pub homes: Vec<Home>,
 }
 
 /// The call may be in the method's own IL or in an inlinee's: the event does not say.
@@ -38,162 +75,237 @@ pub(crate) struct Inlining {
     pub refusal: Option<String>,
 }
 
-/// The finished compilations, in order. A damaged trace gives those before the damage.
-pub(crate) fn compilations(trace: &[u8]) -> Vec<Compilation> {
-    let mut reader = Reader::default();
-    reader.read_objects(&mut Cursor::new(trace));
-    reader.finished
+/// `release` is the runtime that wrote the trace, if it is a known one.
+pub(crate) fn read(trace: &[u8], release: Option<Release>) -> Trace {
+    let mut reader = Reader { release, ..Reader::default() };
+    let is_whole = nettrace::read(trace, |event| _ = reader.event(&event));
+    let mut compilations = std::mem::take(&mut reader.finished);
+    // The details of inlinees come after their tree.
+    for node in compilations.iter_mut().flat_map(|it| &mut it.inlinees.nodes) {
+        node.definition = reader.definition_of(node.method_id);
+    }
+    Trace { compilations, is_whole }
 }
 
 #[derive(Default)]
 struct Reader {
-    /// The event number for each of the runtime's metadata ids.
-    events: FxHashMap<u64, u32>,
-    /// For each thread, the compilations under way. One may cause another.
-    started: FxHashMap<u64, Vec<Compilation>>,
+    release: Option<Release>,
+    threads: FxHashMap<u64, Thread>,
     finished: Vec<Compilation>,
+    /// Each module's assembly, and each assembly's simple name.
+    modules: FxHashMap<u64, u64>,
+    assemblies: FxHashMap<u64, Arc<str>>,
+    types: FxHashMap<u64, TypeDetails>,
+    methods: FxHashMap<u64, MethodDetails>,
+    /// Why a callee can never be inlined, by its class, name and signature.
+    lasting_refusals: FxHashMap<[String; 3], String>,
+}
+
+#[derive(Default)]
+struct Thread {
+    /// The compilations under way. One may cause another.
+    started: Vec<Compilation>,
+    /// The index of the last that it finished, which the maps that follow are about.
+    finished: Option<usize>,
+    rich_chunks: Vec<u8>,
+}
+
+struct TypeDetails {
+    module: u64,
+    token: Token,
+    arguments: Vec<u64>,
+}
+
+struct MethodDetails {
+    owner: u64,
+    token: Token,
+    arguments: Vec<u64>,
 }
 
 impl Reader {
-    fn read_objects(&mut self, file: &mut Cursor) -> Option<()> {
-        const BEGIN_OBJECT: u8 = 5;
-        file.take("Nettrace".len() + 4 + "!FastSerialization.1".len())?;
-        while file.take(1)? == [BEGIN_OBJECT] {
-            // The object's type is itself an object: two tags, two versions, a name and a tag.
-            file.take(10)?;
-            let length = file.u32()? as usize;
-            let kind = file.take(length)?;
-            file.take(1)?;
-            let size = if kind == b"Trace" { 48 } else { file.u32()? as usize };
-            if kind != b"Trace" {
-                file.take(file.position.next_multiple_of(4) - file.position)?;
+    fn event(&mut self, event: &Event) -> Option<()> {
+        let payload = &mut Cursor::new(event.payload);
+        match (event.provider, event.number) {
+            (RUNTIME, MODULE_LOADED) => _ = self.modules.insert(payload.u64()?, payload.u64()?),
+            (RUNTIME, ASSEMBLY_LOADED) => self.assembly(payload)?,
+            (RUNTIME, TYPES) => self.types(payload)?,
+            (RUNTIME, METHOD_DETAILS) => self.method_details(payload)?,
+            (RUNTIME, JITTING_STARTED) => {
+                let started = Compilation { method_id: payload.u64()?, ..Compilation::default() };
+                self.threads.entry(event.thread).or_default().started.push(started);
             }
-            let mut block = Cursor::new(file.take(size)?);
-            if kind == b"MetadataBlock" || kind == b"EventBlock" {
-                self.read_block(&mut block, kind == b"MetadataBlock");
-            }
-            file.take(1)?;
-        }
-        Some(())
-    }
-
-    /// Each header gives only the fields that differ from the one before.
-    fn read_block(&mut self, block: &mut Cursor, is_metadata: bool) -> Option<()> {
-        let header_size = usize::from(block.u16()?);
-        block.take(header_size.checked_sub(2)?)?;
-        let (mut metadata_id, mut thread, mut size) = (0, 0, 0);
-        loop {
-            let flags = block.take(1)?[0];
-            let mut field =
-                |bit: u8, old: u64| if flags & bit == 0 { Some(old) } else { block.varint() };
-            metadata_id = field(1, metadata_id)?;
-            let _sequence_capturer_and_processor = (field(2, 0)?, field(2, 0)?, field(2, 0)?);
-            thread = field(4, thread)?;
-            let _stack_and_time = (field(8, 0)?, block.varint()?);
-            let _activities = block.take(16 * (flags & 0x30).count_ones() as usize)?;
-            size = if flags & 0x80 == 0 { size } else { block.varint()? };
-            let mut payload = Cursor::new(block.take(size as usize)?);
-            if is_metadata {
-                let (id, provider, event) = (payload.u32()?, payload.string()?, payload.u32()?);
-                self.events.extend((provider == PROVIDER).then_some((id.into(), event)));
-            } else if let Some(&event) = self.events.get(&metadata_id) {
-                self.read_event(event, thread, &mut payload);
-            }
-        }
-    }
-
-    fn read_event(&mut self, event: u32, thread: u64, payload: &mut Cursor) -> Option<()> {
-        let started = self.started.entry(thread).or_default();
-        match event {
-            JITTING_STARTED => {
-                started.push(Compilation { method_id: payload.u64()?, ..Compilation::default() })
-            }
-            INLINING_SUCCEEDED | INLINING_FAILED => {
-                let mut method = || Some([payload.string()?, payload.string()?, payload.string()?]);
-                let (_root, _inliner, [class, name, _]) = (method()?, method()?, method()?);
-                let refusal = if event == INLINING_FAILED {
-                    Some(payload.u32().and_then(|_| payload.string())?)
-                } else {
-                    None
-                };
-                started.last_mut()?.inlining.push(Inlining { class, name, refusal });
-            }
-            METHOD_LOADED => {
-                let (method_id, _module_and_address) = (payload.u64()?, payload.take(16)?);
-                let (size, token, _flags, _class) =
-                    (payload.u32()?, payload.u32()?, payload.u32()?, payload.string()?);
-                let own = started.iter().rposition(|it| it.method_id == method_id)?;
-                let compilation = started.drain(own..).next()?;
-                self.finished.push(Compilation {
-                    size,
-                    token,
-                    name: payload.string()?,
-                    ..compilation
-                });
-            }
-            IL_TO_NATIVE_MAP => {
-                let (method_id, _version_and_extent) = (payload.u64()?, payload.take(9)?);
-                let count = usize::from(payload.u16()?);
-                let mut column = || (0..count).map(|_| payload.u32()).collect::<Option<Vec<_>>>();
-                let (il, native) = (column()?, column()?);
-                let compilation = self.finished.iter_mut().rfind(|it| it.method_id == method_id)?;
-                // Negative offsets stand for the prolog, an epilog, and no IL at all.
-                let entries =
-                    native.into_iter().zip(il.into_iter().map(|it| (it as i32 >= 0).then_some(it)));
-                compilation.map = entries.filter(|_| count < MAX_MAP_ENTRIES).collect();
-                compilation.map.sort_unstable();
-            }
+            (RUNTIME, INLINING_SUCCEEDED | INLINING_FAILED) => self.inlining(event, payload)?,
+            (RUNTIME, METHOD_LOADED) => self.finish(event, payload)?,
+            (RUNTIME, IL_TO_NATIVE_MAP) => self.map(event, payload)?,
+            (PRIVATE, RICH_DEBUG_INFO) => self.rich_chunk(event, payload)?,
             _ => {}
         }
         Some(())
     }
-}
 
-/// Reads little-endian values. Each read gives `None` past the end.
-pub(super) struct Cursor<'a> {
-    bytes: &'a [u8],
-    position: usize,
-}
-
-impl<'a> Cursor<'a> {
-    pub fn new(bytes: &'a [u8]) -> Self {
-        Cursor { bytes, position: 0 }
+    fn assembly(&mut self, payload: &mut Cursor) -> Option<()> {
+        let id = payload.u64()?;
+        let _domain_binding_and_flags = payload.take(20)?;
+        let full_name = payload.string()?;
+        let (name, _) = full_name.rsplit_once(", Version=")?;
+        // A name that holds a comma or a quote is escaped, and may be quoted.
+        self.assemblies.insert(id, name.trim_matches('"').replace('\\', "").into());
+        Some(())
     }
 
-    pub fn take(&mut self, count: usize) -> Option<&'a [u8]> {
-        let taken = self.bytes[self.position..].get(..count)?;
-        self.position += count;
-        Some(taken)
-    }
-
-    fn u16(&mut self) -> Option<u16> {
-        Some(u16::from_le_bytes(*self.take(2)?.first_chunk()?))
-    }
-
-    fn u32(&mut self) -> Option<u32> {
-        Some(u32::from_le_bytes(*self.take(4)?.first_chunk()?))
-    }
-
-    pub fn u64(&mut self) -> Option<u64> {
-        Some(u64::from_le_bytes(*self.take(8)?.first_chunk()?))
-    }
-
-    /// Seven bits a byte, lowest first.
-    pub fn varint(&mut self) -> Option<u64> {
-        let mut value = 0;
-        for shift in (0..64).step_by(7) {
-            let byte = self.take(1)?[0];
-            value |= u64::from(byte & 0x7F) << shift;
-            if byte < 0x80 {
-                return Some(value);
-            }
+    fn types(&mut self, payload: &mut Cursor) -> Option<()> {
+        let count = payload.u32()?;
+        let _instance = payload.u16()?;
+        for _ in 0..count {
+            let id = payload.u64()?;
+            let module = payload.u64()?;
+            let token = Token(payload.u32()?);
+            let _flags_and_element_type = payload.take(5)?;
+            payload.skip_strings(1)?;
+            let arguments = (0..payload.u32()?).map(|_| payload.u64()).collect::<Option<_>>()?;
+            self.types.insert(id, TypeDetails { module, token, arguments });
         }
-        None
+        Some(())
     }
 
-    /// UTF-16, up to a zero.
-    fn string(&mut self) -> Option<String> {
-        let units: Vec<_> = std::iter::from_fn(|| self.u16().filter(|&unit| unit != 0)).collect();
-        Some(String::from_utf16_lossy(&units))
+    fn method_details(&mut self, payload: &mut Cursor) -> Option<()> {
+        let id = payload.u64()?;
+        let owner = payload.u64()?;
+        let token = Token(payload.u32()?);
+        let count = payload.u32()?;
+        // For a generic instance this is not the module that defines it.
+        let _loader_module = payload.u64()?;
+        let arguments = (0..count).map(|_| payload.u64()).collect::<Option<_>>()?;
+        self.methods.insert(id, MethodDetails { owner, token, arguments });
+        Some(())
+    }
+
+    fn inlining(&mut self, event: &Event, payload: &mut Cursor) -> Option<()> {
+        // The class, name and signature of the root, and of the inliner.
+        payload.skip_strings(6)?;
+        let callee = [payload.string()?, payload.string()?, payload.string()?];
+        let mut refusal = None;
+        if event.number == INLINING_FAILED {
+            let is_lasting = payload.u32()? != 0;
+            let mut reason = payload.string()?;
+            if reason == REMEMBERED_REFUSAL {
+                reason = self.lasting_refusals.get(&callee).cloned().unwrap_or(reason);
+            } else if is_lasting {
+                self.lasting_refusals.insert(callee.clone(), reason.clone());
+            }
+            refusal = Some(reason);
+        }
+        let [class, name, _] = callee;
+        let compilation = self.threads.get_mut(&event.thread)?.started.last_mut()?;
+        compilation.inlining.push(Inlining { class, name, refusal });
+        Some(())
+    }
+
+    fn finish(&mut self, event: &Event, payload: &mut Cursor) -> Option<()> {
+        const IS_DYNAMIC: u32 = 1;
+        let method_id = payload.u64()?;
+        let module = payload.u64()?;
+        let address = payload.u64()?;
+        let size = payload.u32()?;
+        let token = Token(payload.u32()?);
+        let is_dynamic = payload.u32()? & IS_DYNAMIC != 0;
+        let class = payload.string()?;
+        let name = payload.string()?;
+
+        let thread = self.threads.get_mut(&event.thread)?;
+        // Those that began after it have failed.
+        let own = thread.started.iter().rposition(|it| it.method_id == method_id)?;
+        let started = thread.started.drain(own..).next()?;
+        thread.finished = Some(self.finished.len());
+        self.finished.push(Compilation {
+            definition: self.definition(module, token).filter(|_| !is_dynamic),
+            class,
+            name,
+            type_arguments: self.type_arguments(method_id).unwrap_or_default(),
+            address,
+            size,
+            finished_at: event.time,
+            ..started
+        });
+        Some(())
+    }
+
+    fn definition(&self, module: u64, token: Token) -> Option<Definition> {
+        let assembly = self.assemblies.get(self.modules.get(&module)?)?.clone();
+        Some(Definition { assembly, token })
+    }
+
+    fn definition_of(&self, method_id: u64) -> Option<Definition> {
+        let method = self.methods.get(&method_id)?;
+        self.definition(self.types.get(&method.owner)?.module, method.token)
+    }
+
+    fn type_arguments(&self, method_id: u64) -> Option<Vec<Token>> {
+        let method = self.methods.get(&method_id)?;
+        let of_class = &self.types.get(&method.owner)?.arguments;
+        let mut pending: Vec<_> = of_class.iter().chain(&method.arguments).rev().collect();
+        let mut tokens = Vec::new();
+        while let Some(id) = pending.pop() {
+            let details = self.types.get(id).filter(|_| tokens.len() < MAX_TYPE_ARGUMENTS)?;
+            tokens.push(details.token);
+            pending.extend(details.arguments.iter().rev());
+        }
+        Some(tokens)
+    }
+
+    fn just_finished(&mut self, event: &Event, method_id: u64) -> Option<&mut Compilation> {
+        let index = self.threads.get(&event.thread)?.finished?;
+        Some(&mut self.finished[index]).filter(|it| it.method_id == method_id)
+    }
+
+    fn map(&mut self, event: &Event, payload: &mut Cursor) -> Option<()> {
+        let method_id = payload.u64()?;
+        let _version_and_extent = payload.take(9)?;
+        let count = payload.u16().map(usize::from).filter(|&it| it < MAX_MAP_ENTRIES)?;
+        let mut il_offsets = Cursor::new(payload.take(4 * count)?);
+        let mut map = Vec::new();
+        for _ in 0..count {
+            map.push((payload.u32()?, il_offsets.u32().filter(|&it| is_il_offset(it))));
+        }
+        map.sort_unstable();
+        self.just_finished(event, method_id)?.map = map;
+        Some(())
+    }
+
+    fn rich_chunk(&mut self, event: &Event, payload: &mut Cursor) -> Option<()> {
+        const IS_LAST: u32 = 1 << 31;
+        let release = self.release?;
+        let _instance = payload.u16()?;
+        let method_id = payload.u64()?;
+        let _versions = payload.take(16)?;
+        let index = payload.u32()?;
+        let chunks = &mut self.threads.get_mut(&event.thread)?.rich_chunks;
+        if index & !IS_LAST == 0 {
+            chunks.clear();
+        }
+        chunks.extend(payload.sized()?);
+        if index & IS_LAST == 0 {
+            return Some(());
+        }
+        let tree = inlinees::decode(&std::mem::take(chunks), release)?;
+        self.just_finished(event, method_id)?.adopt(tree);
+        Some(())
+    }
+}
+
+impl Compilation {
+    /// Names the nodes: there is one for each call that was inlined, in the same order.
+    fn adopt(&mut self, mut tree: InlineTree) {
+        let inlined = self.inlining.iter().filter(|it| it.refusal.is_none());
+        if 1 + inlined.clone().count() != tree.nodes.len() {
+            return;
+        }
+        let names = inlined.map(|it| (&it.class, &it.name));
+        let names = [(&self.class, &self.name)].into_iter().chain(names);
+        for (node, (class, name)) in tree.nodes.iter_mut().zip(names) {
+            node.class = class.clone();
+            node.name = name.clone();
+        }
+        self.inlinees = tree;
     }
 }
