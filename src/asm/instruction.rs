@@ -65,10 +65,7 @@ impl Instruction {
     }
 
     pub fn register(&self, position: usize) -> Option<Register> {
-        match self.operands.get(position)? {
-            Operand::Register(register) => Some(*register),
-            _ => None,
-        }
+        self.operands.get(position)?.register()
     }
 
     pub fn registers(&self) -> impl Iterator<Item = Register> {

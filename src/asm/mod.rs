@@ -5,14 +5,22 @@
 //! Knows nothing of .NET.
 
 mod arm64;
+mod build;
+mod evaluate;
+mod flags;
 mod instruction;
+mod intrinsic;
 mod model;
 mod operand;
 mod parse;
 mod register;
+mod sizes;
+mod table;
 mod x64;
 
+pub(crate) use flags::{Carry, Family, Flags, FlagsPurpose};
 pub(crate) use instruction::{Control, Instruction};
+pub(crate) use intrinsic::*;
 pub(crate) use model::*;
 pub(crate) use operand::*;
 pub(crate) use parse::{Syntax, number, operands};

@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Condition, Label, Register};
+use super::{Condition, Flags, Intrinsic, Label, Register};
 
 pub(crate) type Effects = SmallVec<[Effect; 2]>;
 
@@ -203,96 +203,4 @@ pub(crate) enum FloatOp {
     Neg,
     Abs,
     Sqrt,
-}
-
-/// An operation that is shown by its name or its symbol. See [`Intrinsic::notation`].
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Intrinsic {
-    pub name: &'static str,
-    pub lane: Lane,
-}
-
-/// How an intrinsic is written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Notation {
-    /// Between its two operands: `+`, `==`, `>>>`.
-    Infix(&'static str),
-    /// As a call: `Shuffle`, `Math.Floor`.
-    Function(&'static str),
-}
-
-impl Intrinsic {
-    pub fn notation(self) -> Notation {
-        Notation::Function(self.name)
-    }
-
-    /// What it takes each of an operand's lanes for, or all of a scalar operand.
-    pub fn operand_lane(self, _position: usize) -> Lane {
-        self.lane
-    }
-
-    /// The same for its result.
-    pub fn result_lane(self) -> Lane {
-        self.lane
-    }
-}
-
-/// A type of number, as one element of a vector.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Lane {
-    pub bytes: u8,
-    pub kind: LaneKind,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum LaneKind {
-    /// The operation does not care about the sign.
-    Integer,
-    Signed,
-    Unsigned,
-    Float,
-}
-
-/// What set the flags, which gives each condition its meaning.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Flags {
-    /// `cmp`: the two operands.
-    Compare,
-    /// `test` and `tst`: the two operands.
-    TestBits,
-    /// `ucomisd` and `fcmp`: the two operands.
-    CompareFloats,
-    /// No condition has a known meaning.
-    Unknown,
-}
-
-impl Flags {
-    /// The truth value that a condition stands for, over [`Expr::Input`]s that have `bytes`.
-    pub fn condition(self, _condition: Condition, _bytes: u8) -> Option<Expr> {
-        None
-    }
-
-    /// What an instruction that only sets the flags can be said to do.
-    pub fn purpose(self) -> Option<FlagsPurpose> {
-        None
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum FlagsPurpose {
-    /// Compares its first two inputs; or the first with the second negated, as `cmn` does. With
-    /// `is_guarded` it does so only if its third input is true.
-    Compare { is_float: bool, is_negated: bool, is_guarded: bool },
-    /// Looks at the bits that its first two inputs have in common.
-    CommonBits,
-    /// Looks at the bit of its first input that the second numbers.
-    OneBit,
-}
-
-impl Op {
-    /// For scalars. Each operand comes with its size. `None` if there is no such value, as for a
-    /// division by zero.
-    pub fn evaluate(self, _bytes: u8, _operands: &[(u64, u8)]) -> Option<u64> {
-        None
-    }
 }

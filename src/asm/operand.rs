@@ -7,6 +7,28 @@ use super::Register;
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Operand {
     Register(Register),
+    /// ARM64's `v0.4s` and `z0.s`. The register has the size of all the lanes.
+    Vector {
+        register: Register,
+        lane_bytes: u8,
+    },
+    /// ARM64's `v0.s[1]`.
+    Element {
+        register: Register,
+        lane_bytes: u8,
+        index: u8,
+    },
+    /// ARM64's `{v0.16b, v1.16b}`, or with an index `{v0.s, v1.s}[1]`.
+    List {
+        first: Register,
+        count: u8,
+        lane_bytes: u8,
+        index: Option<u8>,
+    },
+    /// AVX-512's `zmm0 {k1}{z}`.
+    Masked(Register, Mask),
+    /// SVE's `p0/z` and `p0/m`.
+    Predicate(Mask),
     /// x64's `edx:eax`, which RyuJIT prints for a wide multiplication or a division.
     Accumulator {
         bytes: u8,
@@ -32,6 +54,29 @@ pub(crate) enum Operand {
     Unknown,
 }
 
+impl Operand {
+    /// Of a list, the first.
+    pub fn register(&self) -> Option<Register> {
+        match *self {
+            Operand::Register(register)
+            | Operand::Vector { register, .. }
+            | Operand::Element { register, .. }
+            | Operand::List { first: register, .. }
+            | Operand::Masked(register, _)
+            | Operand::Predicate(Mask { register, .. }) => Some(register),
+            _ => None,
+        }
+    }
+}
+
+/// Chooses the lanes that an instruction works on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Mask {
+    pub register: Register,
+    /// Whether the other lanes become zero, rather than stay.
+    pub zeroes: bool,
+}
+
 /// A place in the code, by the number in its name. It need not be in the listing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Label(pub u32);
@@ -48,6 +93,12 @@ pub(crate) struct Memory {
     pub holds_reference: bool,
     /// ARM64's `!`.
     pub writes_back: bool,
+    /// AVX-512's `{1to8}`: one element is read, for this many lanes.
+    pub broadcast: Option<u8>,
+    /// Of an AVX-512 store.
+    pub mask: Option<Mask>,
+    /// SVE's `mul vl`: the displacement counts vectors.
+    pub counts_vectors: bool,
 }
 
 /// What an address counts from, besides its registers.

@@ -1,6 +1,6 @@
 //! Operands from text, as compilers and disassemblers print them for x64, x86 and ARM64.
 
-use super::{Anchor, Condition, Index, Label, Memory, Operand, Register, Shift};
+use super::{Anchor, Condition, Index, Label, Mask, Memory, Operand, Register, Shift};
 
 /// What differs from one printer to the next.
 #[derive(Clone, Copy)]
@@ -17,10 +17,19 @@ pub(crate) fn operands(mnemonic: &str, text: &str, syntax: Syntax) -> Vec<Operan
     let mut operands = Vec::new();
     if is_transfer && !text.trim().is_empty() {
         syntax.push_target(text.trim(), &mut operands);
+    } else if is_prefix(mnemonic) && !text.trim().is_empty() {
+        let (prefixed, rest) = text.trim().split_once(' ').unwrap_or((text.trim(), ""));
+        operands.push(Operand::Keyword(prefixed.into()));
+        parts(rest).for_each(|part| syntax.push_operand(part, &mut operands));
     } else {
         parts(text).for_each(|part| syntax.push_operand(part, &mut operands));
     }
     operands
+}
+
+/// The instruction that follows it on its line becomes a keyword and further operands.
+pub(super) fn is_prefix(mnemonic: &str) -> bool {
+    matches!(mnemonic, "lock" | "rep" | "repe" | "repz" | "repne" | "repnz")
 }
 
 /// Splits at the commas outside brackets.
@@ -90,7 +99,7 @@ impl Syntax {
         if let Some((shift, bits)) = shift(text) {
             return Operand::Shift(shift, bits);
         }
-        if let Some(count) = text.strip_suffix(" instr").and_then(|it| it.parse().ok()) {
+        if let Some(count) = skip(text) {
             return Operand::Skip(count);
         }
         if let Some(value) = text.strip_prefix('#').and_then(|it| it.parse().ok()) {
@@ -103,9 +112,7 @@ impl Syntax {
             "rdx:rax" => Operand::Accumulator { bytes: 8 },
             _ if text.bytes().all(|it| it.is_ascii_lowercase()) => Condition::of_arm64(text)
                 .map_or_else(|| Operand::Keyword(text.into()), Operand::Condition),
-            // What follows is an arrangement or a mask.
-            _ => Register::named(text.split([' ', '.', '{']).next().unwrap_or_default())
-                .map_or(Operand::Unknown, Operand::Register),
+            _ => decorated_register(text).unwrap_or(Operand::Unknown),
         }
     }
 
@@ -128,6 +135,8 @@ impl Syntax {
             bytes,
             holds_reference: size == Some("gword"),
             writes_back: after.starts_with('!'),
+            broadcast: between(after, "{1to", '}').and_then(|count| count.parse().ok()),
+            mask: mask(after),
             ..Memory::default()
         };
         if let Some((_, offset)) = inside.split_once("@RWD") {
@@ -174,6 +183,75 @@ impl Syntax {
             memory.displacement = number(term, self.radix)?;
         }
         Some(())
+    }
+}
+
+fn between<'a>(text: &'a str, open: &str, close: char) -> Option<&'a str> {
+    Some(text.split_once(open)?.1.split_once(close)?.0)
+}
+
+/// `{k1}{z}`.
+fn mask(text: &str) -> Option<Mask> {
+    let register = Register::named(between(text, "{", '}')?)?;
+    Some(Mask { register, zeroes: text.contains("{z}") })
+}
+
+/// A register with a mask, an arrangement or an index, or a list of such.
+fn decorated_register(text: &str) -> Option<Operand> {
+    if let Some(list) = text.strip_prefix('{') {
+        return register_list(list);
+    }
+    let (name, decoration) = text.split_at(text.find([' ', '.', '{', '/'])?);
+    let register = Register::named(name)?;
+    if let Some(kind) = decoration.strip_prefix('/') {
+        return Some(Operand::Predicate(Mask { register, zeroes: kind == "z" }));
+    }
+    let Some(arrangement) = decoration.strip_prefix('.') else {
+        return Some(Operand::Masked(register, mask(decoration)?));
+    };
+    let (count, rest) = arrangement.split_at(arrangement.find(|it: char| !it.is_ascii_digit())?);
+    let (letter, index) = rest.split_at_checked(1)?;
+    let lane_bytes = 1 << "bhsdq".find(letter)?;
+    let bytes = match count {
+        "" => register.bytes,
+        _ => count.parse::<u8>().ok()?.checked_mul(lane_bytes).filter(|&bytes| bytes <= 16)?,
+    };
+    if index.is_empty() {
+        return Some(Operand::Vector { register: Register { bytes, ..register }, lane_bytes });
+    }
+    // The dot products' `v0.4b[1]` is the second group of four bytes.
+    let lane_bytes = if count.is_empty() || bytes > 4 { lane_bytes } else { bytes };
+    Some(Operand::Element { register, lane_bytes, index: between(index, "[", ']')?.parse().ok()? })
+}
+
+/// What follows the `{` of `{v0.16b, v1.16b}`, `{ z0.s - z3.s }` or `{v0.s}[1]`.
+fn register_list(text: &str) -> Option<Operand> {
+    let (members, after) = text.split_once('}')?;
+    let member = |text: &str| match text.trim() {
+        text if text.starts_with('{') => None,
+        text => decorated_register(text),
+    };
+    let Operand::Vector { register: first, lane_bytes } =
+        member(members.split([',', '-']).next()?)?
+    else {
+        return None;
+    };
+    let last = member(members.rsplit([',', '-']).next()?)?.register()?;
+    // The numbers wrap around.
+    let count = last.id.number().wrapping_sub(first.id.number()) % 32 + 1;
+    let index = between(after, "[", ']').and_then(|index| index.parse().ok());
+    (count <= 4).then_some(Operand::List { first, count, lane_bytes, index })
+}
+
+/// `pc-16 (-4 instructions)`, or with the distance from the instruction itself `pc-0xC` and `$-0xc`.
+fn skip(text: &str) -> Option<i32> {
+    if let Some(count) = text.strip_suffix(" instr") {
+        return count.parse().ok();
+    }
+    let distance = text.strip_prefix("pc").or(text.strip_prefix('$'))?;
+    match between(distance, "(", ' ') {
+        Some(count) => count.parse().ok(),
+        None => (number(distance, 10)? / 4 - 1).try_into().ok(),
     }
 }
 
