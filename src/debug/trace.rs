@@ -63,7 +63,7 @@ impl Tracer<'_> {
                 il::print(runtime.types, method, Some(body), &self.project.annotations(method));
             lines
                 .into_iter()
-                .filter_map(|line| Some((line.instruction?.offset, line.text)))
+                .filter_map(|line| Some((line.instruction.as_ref()?.offset, line.to_string())))
                 .collect()
         });
         let with_prefixes =

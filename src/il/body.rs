@@ -1,6 +1,6 @@
 //! The result of analysing a method: what every later stage knows about its IL.
 
-use super::{InstrId, Op, Prefixes, RegionId, Regions, Stack, StackType, Stacks, Var};
+use super::{Flaw, InstrId, Op, Prefixes, RegionId, Regions, Stack, StackType, Stacks, Var};
 use crate::types::{MethodId, TypeId, Types};
 
 #[derive(Debug)]
@@ -9,6 +9,7 @@ pub(crate) struct Body {
     /// `this` first.
     pub args: Vec<TypeId>,
     pub locals: Vec<Local>,
+    /// What `ret` takes. See [`Types::runtime_async_result`] for where the signature differs.
     pub result: TypeId,
     pub init_locals: bool,
     pub max_stack: u32,
@@ -61,7 +62,7 @@ impl Instruction {
 pub(crate) struct Problem {
     /// `None` if it is about the method as a whole.
     pub offset: Option<u32>,
-    pub message: String,
+    pub flaw: Flaw,
     /// The stack before the instruction, bottom first.
     pub stack: Option<Vec<StackType>>,
     /// For a bad join: the offset that each path comes from, and the stack that it brings.
@@ -69,8 +70,8 @@ pub(crate) struct Problem {
 }
 
 impl Problem {
-    pub(super) fn new(offset: Option<u32>, message: impl ToString) -> Problem {
-        Problem { offset, message: message.to_string(), stack: None, paths: Vec::new() }
+    pub(super) fn new(offset: Option<u32>, flaw: impl Into<Flaw>) -> Problem {
+        Problem { offset, flaw: flaw.into(), stack: None, paths: Vec::new() }
     }
 }
 
@@ -95,7 +96,7 @@ impl std::fmt::Display for Invalid {
         if let Some(offset) = first.offset {
             write!(f, "IL_{offset:04x}: ")?;
         }
-        f.write_str(&first.message)
+        write!(f, "{}", first.flaw)
     }
 }
 

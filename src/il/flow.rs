@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BinaryHeap};
 
 use super::effects::Effect;
 use super::{
-    Body, HandlerKind, InstrId, Invalid, MAX_INSTRUCTIONS, Op, Problem, RegionKind, Stack,
+    Body, Flaw, HandlerKind, InstrId, Invalid, MAX_INSTRUCTIONS, Op, Problem, RegionKind, Stack,
     StackType,
 };
 use crate::types::Types;
@@ -30,7 +30,7 @@ pub(super) fn run(types: &Types, mut body: Body) -> Result<Body, Invalid> {
     };
     match check_variables(types, &flow.body) {
         Ok(()) => flow.enter(InstrId(0), None),
-        Err(message) => return Err(Problem::new(None, message).into()),
+        Err(flaw) => return Err(Problem::new(None, flaw).into()),
     }
     while let Some(Reverse(start)) = flow.pending.pop() {
         if flow.pending.peek() == Some(&Reverse(start)) {
@@ -38,30 +38,24 @@ pub(super) fn run(types: &Types, mut body: Body) -> Result<Body, Invalid> {
         }
         flow.walk_block(start);
         if flow.size > MAX_INSTRUCTIONS {
-            let message = format!(
-                "the method is too large: with the stack values that it carries from block to block \
-                and the regions that it leaves, it passes the limit of {MAX_INSTRUCTIONS} instructions"
-            );
-            return Err(Problem::new(None, message).into());
+            return Err(Problem::new(None, Flaw::TooLarge).into());
         }
     }
     let Flow { mut body, errors, warnings, .. } = flow;
     body.warnings = warnings.into_values().collect();
-    match errors.is_empty() {
-        true => Ok(body),
-        false => {
-            Err(Invalid { errors: errors.into_values().collect(), partial: Some(body.into()) })
-        }
+    if errors.is_empty() {
+        return Ok(body);
     }
+    Err(Invalid { errors: errors.into_values().collect(), partial: Some(body.into()) })
 }
 
-fn check_variables(types: &Types, body: &Body) -> Result<(), String> {
+fn check_variables(types: &Types, body: &Body) -> Result<(), Flaw> {
     if body.instructions.is_empty() {
-        return Err("the method has no instructions; it needs at least a ret".into());
+        return Err(Flaw::NoInstructions);
     }
     let locals = body.locals.iter().map(|local| local.ty);
     let mut variables = body.args.iter().copied().chain(locals);
-    types.check(body.result).map_err(|error| error.to_string())?;
+    types.check(body.result)?;
     variables.try_for_each(|ty| super::effects::check_value_type(types, ty))
 }
 
@@ -137,7 +131,7 @@ impl Flow<'_> {
             }
             match self.body.instructions.get_mut(at.next().index()) {
                 _ if !falls_through => return,
-                None => return self.fail(at, "control runs past the end of the method".into()),
+                None => return self.fail(at, Flaw::RunsPastEnd),
                 Some(next) if next.starts_block => return self.arrive(at, at.next(), after),
                 Some(next) => next.stack = Some(after),
             }
@@ -150,28 +144,28 @@ impl Flow<'_> {
         let mut effect = Effect::new(self.types, &self.body, at);
         let outcome = effect.apply();
         let (remaining, warning) = effect.finish();
-        if let Some(message) = warning.filter(|_| self.warnings.len() < MAX_PROBLEMS) {
-            self.warnings.insert(at, self.problem(at, message));
+        if let Some(flaw) = warning.filter(|_| self.warnings.len() < MAX_PROBLEMS) {
+            self.warnings.insert(at, self.problem(at, flaw));
         }
-        let pushed = outcome.map_err(|message| self.fail(at, message)).ok()?;
+        let pushed = outcome.map_err(|flaw| self.fail(at, flaw)).ok()?;
         self.body.instructions[at.index()].pushed = pushed;
         let after = pushed.map_or(remaining, |ty| self.body.stacks.push(remaining, ty));
         let (depth, limit) = (self.body.stacks.depth(after), self.body.max_stack);
         if depth > limit {
-            self.fail(at, format!("the stack grows to {depth} values, but .maxstack is {limit}"));
+            self.fail(at, Flaw::Overflow { depth, limit });
             return None;
         }
         Some(after)
     }
 
-    fn problem(&self, at: InstrId, message: String) -> Problem {
+    fn problem(&self, at: InstrId, flaw: Flaw) -> Problem {
         let stack = Some(self.body.stack_before(at));
-        Problem { stack, ..Problem::new(Some(self.body[at].offset), message) }
+        Problem { stack, ..Problem::new(Some(self.body[at].offset), flaw) }
     }
 
-    fn fail(&mut self, at: InstrId, message: String) {
+    fn fail(&mut self, at: InstrId, flaw: Flaw) {
         if self.errors.len() < MAX_PROBLEMS {
-            self.errors.insert(at, self.problem(at, message));
+            self.errors.insert(at, self.problem(at, flaw));
         }
     }
 
@@ -181,8 +175,8 @@ impl Flow<'_> {
         if self.size > MAX_INSTRUCTIONS {
             return;
         }
-        if let Err(message) = self.check_regions(source, target, stack) {
-            return self.fail(source, message);
+        if let Err(flaw) = self.check_regions(source, target, stack) {
+            return self.fail(source, flaw);
         }
         let merged = match self.body[target].stack {
             None => {
@@ -193,12 +187,12 @@ impl Flow<'_> {
                 Ok(merged) if merged == known => return,
                 Ok(merged) => merged,
                 Err(_) if self.errors.len() >= MAX_PROBLEMS => return,
-                Err(message) => {
+                Err(flaw) => {
                     let first =
                         (self.first_arrival[target.index()], self.body.stacks.to_vec(known));
                     let paths =
                         vec![first, (self.body[source].offset, self.body.stacks.to_vec(stack))];
-                    let problem = Problem::new(Some(self.body[target].offset), message);
+                    let problem = Problem::new(Some(self.body[target].offset), flaw);
                     self.errors.insert(target, Problem { paths, ..problem });
                     return;
                 }
@@ -208,7 +202,7 @@ impl Flow<'_> {
         self.pending.push(Reverse(target));
     }
 
-    fn check_regions(&self, source: InstrId, target: InstrId, stack: Stack) -> Result<(), String> {
+    fn check_regions(&self, source: InstrId, target: InstrId, stack: Stack) -> Result<(), Flaw> {
         let (from, to) = (self.body[source].region, self.body[target].region);
         if from == to {
             return Ok(());
@@ -217,26 +211,25 @@ impl Flow<'_> {
         let is_leave = matches!(self.body[source].op, Op::Leave(_));
         regions.check_transfer((source, from), (target, to), is_leave)?;
         if stack != Stack::EMPTY && regions.exited(to, source).next().is_some() {
-            return Err("the stack must be empty on entering a try block".into());
+            return Err(Flaw::StackAtTry);
         }
         Ok(())
     }
 
     /// Gives `known` itself if nothing changes.
-    fn join(&mut self, known: Stack, arriving: Stack) -> Result<Stack, String> {
+    fn join(&mut self, known: Stack, arriving: Stack) -> Result<Stack, Flaw> {
         let stacks = &mut self.body.stacks;
         let (first, second) = (stacks.depth(known), stacks.depth(arriving));
         if first != second {
-            return Err(format!("two paths meet here with stacks of depth {first} and {second}"));
+            return Err(Flaw::DepthsDiffer(first, second));
         }
         let (mut base, mut other, mut joined, mut changed) = (known, arriving, Vec::new(), false);
         while base != other
             && let (Some((a, below_a)), Some((b, below_b))) = (stacks.pop(base), stacks.pop(other))
         {
-            let ty = a.join(b, self.types).ok_or_else(|| {
-                let (a, b) = (a.name(self.types), b.name(self.types));
-                format!("two paths meet here with {a} and {b} in the same stack slot")
-            })?;
+            let ty = a
+                .join(b, self.types)
+                .ok_or_else(|| Flaw::SlotsDiffer(a.name(self.types), b.name(self.types)))?;
             changed |= ty != a;
             joined.push(ty);
             (base, other) = (below_a, below_b);

@@ -6,6 +6,7 @@
 mod body;
 mod decode;
 mod effects;
+mod flaw;
 mod flow;
 mod op;
 mod opcode;
@@ -19,9 +20,10 @@ mod synthetic;
 mod tests;
 
 pub(crate) use body::{Body, Instruction, Invalid, Local, Problem};
+pub(crate) use flaw::Flaw;
 pub(crate) use op::*;
 pub(crate) use opcode::{Opcode, OperandKind};
-pub(crate) use print::{Annotations, print};
+pub(crate) use print::{Annotations, Line, print};
 pub(crate) use regions::{Clause, ClauseId, HandlerKind, RegionId, RegionKind, Regions};
 pub(crate) use stack::{Stack, StackType, Stacks};
 pub(crate) use synthetic::BodyBuilder;
@@ -38,7 +40,7 @@ pub(crate) fn analyze(types: &Types, method: MethodId) -> Result<Body, Invalid> 
     if let Some(builder) = synthetic::body_of(types, method) {
         return builder.finish();
     }
-    let raw = raw_body(types, method).map_err(|reason| Problem::new(None, reason))?;
+    let raw = raw_body(types, method).map_err(|flaw| Problem::new(None, flaw))?;
     flow::run(types, resolve::resolve(types, method, &raw)?)
 }
 
@@ -54,11 +56,11 @@ pub(crate) fn is_synthetic(types: &Types, method: MethodId) -> bool {
     synthetic::body_of(types, method).is_some()
 }
 
-pub(crate) fn raw_body(types: &Types, method: MethodId) -> Result<MethodBody<'_>, String> {
-    let def = types.method(method).def().ok_or("no assembly defines the method")?;
+pub(crate) fn raw_body(types: &Types, method: MethodId) -> Result<MethodBody<'_>, Flaw> {
+    let def = types.method(method).def().ok_or(Flaw::Undefined)?;
     let image = types.image(def.module);
     match image.method_rva(def.token) {
-        0 => Err("the method has no body".into()),
-        rva => image.method_body(rva).map_err(|error| error.to_string()),
+        0 => Err(Flaw::NoBody),
+        rva => Ok(image.method_body(rva)?),
     }
 }

@@ -111,7 +111,7 @@ pub(crate) enum Op {
     CheckBounds,
 
     /// Wrong for this reason, which is an error only if the instruction can be reached.
-    Invalid(Box<str>),
+    Invalid(Box<super::Flaw>),
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -1,18 +1,49 @@
 //! The IL printer. It reads the bytes, not the analysis, so an invalid method prints too.
 
 use std::cmp::Reverse;
+use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::decode::{RawInstruction, RawOperand, Undecodable, decode};
 use super::spelling::{Speller, identifier};
 use super::{Body, Instruction, MAX_INSTRUCTIONS, Opcode, OperandKind, raw_body};
-use crate::listing::{Callee, IlInstruction, IlLine, MethodKey, REMARK};
 use crate::metadata::{ClauseKind, MethodBody, TypeSig};
 use crate::types::{MethodId, Types};
 
 /// How many values of a stack each line keeps, from the top.
 const STACK_SHOWN: usize = 32;
+
+/// An instruction, or a directive or a brace around instructions.
+pub(crate) struct Line {
+    /// How many exception blocks enclose it.
+    pub depth: u16,
+    /// For an instruction, without its `IL_xxxx:` label.
+    pub text: String,
+    /// The name of the instruction's variable, if the text does not give it.
+    pub remark: Option<String>,
+    pub instruction: Option<LineFacts>,
+}
+
+impl fmt::Display for Line {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.remark {
+            Some(remark) => write!(f, "{:<9}  // {remark}", self.text),
+            None => f.write_str(&self.text),
+        }
+    }
+}
+
+pub(crate) struct LineFacts {
+    pub offset: u32,
+    /// The types on the evaluation stack before it, bottom first. `None` if it is never reached.
+    pub stack: Option<Vec<Arc<str>>>,
+    /// The IL offsets that it may branch to.
+    pub targets: Vec<u32>,
+    pub callee: Option<MethodId>,
+    /// The one-based line of the source file that it came from.
+    pub source_line: Option<u32>,
+}
 
 /// What the source or the symbols add to the bytes.
 #[derive(Default)]
@@ -31,7 +62,7 @@ pub(crate) fn print(
     method: MethodId,
     analysis: Option<&Body>,
     annotations: &Annotations,
-) -> Vec<IlLine> {
+) -> Vec<Line> {
     let (Some(def), Ok(raw)) = (types.method(method).def(), raw_body(types, method)) else {
         return Vec::new();
     };
@@ -68,14 +99,14 @@ struct Printer<'a> {
     analysis: Option<&'a Body>,
     annotations: &'a Annotations,
     speller: Speller<'a>,
-    lines: Vec<IlLine>,
+    lines: Vec<Line>,
     open: Vec<Block>,
 }
 
 impl Printer<'_> {
-    fn line(&mut self, text: impl Into<String>) -> &mut IlLine {
+    fn line(&mut self, text: impl Into<String>) -> &mut Line {
         let depth = self.open.len().min(64) as u16;
-        self.lines.push(IlLine { depth, text: text.into(), instruction: None });
+        self.lines.push(Line { depth, text: text.into(), remark: None, instruction: None });
         self.lines.last_mut().expect("a line was just added")
     }
 
@@ -154,22 +185,22 @@ impl Printer<'_> {
     }
 
     fn instruction(&mut self, raw: &RawInstruction) {
-        let (text, targets) = match &raw.content {
-            Err(Undecodable::UnknownOpcode(code)) => (format!("<unknown 0x{code:02X}>"), &[][..]),
+        let targets = match &raw.content {
+            Ok((_, RawOperand::Target(target))) => std::slice::from_ref(target),
+            Ok((_, RawOperand::Targets(targets))) => targets,
+            _ => &[],
+        };
+        let (text, remark) = match &raw.content {
+            Err(Undecodable::UnknownOpcode(code)) => (format!("<unknown 0x{code:02X}>"), None),
             Err(Undecodable::Truncated(opcode)) => {
-                (format!("{:<10} <cut short>", opcode.name()), &[][..])
+                (format!("{:<10} <cut short>", opcode.name()), None)
             }
-            Ok((opcode, operand)) => {
-                let targets = match operand {
-                    RawOperand::Target(target) => std::slice::from_ref(target),
-                    RawOperand::Targets(targets) => targets,
-                    _ => &[],
-                };
-                (self.text(*opcode, operand), targets)
-            }
+            Ok((opcode, operand)) => self.text(*opcode, operand),
         };
         let facts = self.facts(raw.offset, targets);
-        self.line(text).instruction = Some(facts);
+        let line = self.line(text);
+        line.remark = remark;
+        line.instruction = Some(facts);
         if matches!(raw.content, Ok((Opcode::Switch, _))) {
             for (index, &target) in targets.iter().enumerate() {
                 let end = if index + 1 == targets.len() { ')' } else { ',' };
@@ -178,7 +209,8 @@ impl Printer<'_> {
         }
     }
 
-    fn text(&self, opcode: Opcode, operand: &RawOperand) -> String {
+    /// An instruction and its remark.
+    fn text(&self, opcode: Opcode, operand: &RawOperand) -> (String, Option<String>) {
         let variable = variable(opcode, operand);
         let name = match variable {
             Some(Variable::Argument(index)) => self.types.argument_name(self.method, index),
@@ -205,13 +237,10 @@ impl Printer<'_> {
             }
         };
         let code = format!("{:<10} {operand}", opcode.name());
-        match remark {
-            Some(remark) => format!("{:<9}{REMARK}{remark}", code.trim_end()),
-            None => code.trim_end().to_owned(),
-        }
+        (code.trim_end().to_owned(), remark.map(str::to_owned))
     }
 
-    fn facts(&self, offset: u32, targets: &[i64]) -> IlInstruction {
+    fn facts(&self, offset: u32, targets: &[i64]) -> LineFacts {
         let lines = &self.annotations.source_lines;
         let run = lines[..lines.partition_point(|&(start, _)| start <= offset)].last();
         let analysed = self.analysis.and_then(|body| {
@@ -221,15 +250,11 @@ impl Printer<'_> {
         });
         let callee =
             analysed.filter(|(_, at)| at.offset == offset).and_then(|(_, at)| at.op.method());
-        IlInstruction {
+        LineFacts {
             offset,
             stack: analysed.and_then(|(body, instruction)| self.stack(body, instruction)),
             targets: targets.iter().filter_map(|&target| target.try_into().ok()).collect(),
-            callee: callee.map(|id| Callee {
-                route: None,
-                key: MethodKey(id.0),
-                name: self.types.method_name(id).clone(),
-            }),
+            callee,
             source_line: run.and_then(|&(_, line)| line),
         }
     }

@@ -1,9 +1,10 @@
 //! Try blocks, handlers and filters as a tree, and the rules for entering and leaving them.
 
 use std::cmp::Reverse;
+use std::fmt;
 use std::ops::Range;
 
-use super::{InstrId, Instruction};
+use super::{Flaw, InstrId, Instruction, Opcode};
 use crate::types::TypeId;
 
 /// How deeply exception regions may nest.
@@ -46,6 +47,39 @@ pub(crate) enum RegionKind {
     Filter,
 }
 
+/// A region's kind, with the kinds of handler told apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum RegionRole {
+    Try,
+    Filter,
+    Catch,
+    Finally,
+    Fault,
+}
+
+impl RegionRole {
+    /// The instruction that properly ends such a region.
+    pub fn way_out(self) -> Opcode {
+        match self {
+            RegionRole::Try | RegionRole::Catch => Opcode::Leave,
+            RegionRole::Filter => Opcode::Endfilter,
+            RegionRole::Finally | RegionRole::Fault => Opcode::Endfinally,
+        }
+    }
+}
+
+impl fmt::Display for RegionRole {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            RegionRole::Try => "a try block",
+            RegionRole::Filter => "a filter",
+            RegionRole::Catch => "a catch handler",
+            RegionRole::Finally => "a finally handler",
+            RegionRole::Fault => "a fault handler",
+        })
+    }
+}
+
 /// Clauses that protect the same instructions each have a try region, the first one innermost.
 #[derive(Clone, Debug)]
 pub(crate) struct Region {
@@ -83,7 +117,7 @@ impl Regions {
     pub(super) fn build(
         clauses: Vec<Clause>,
         instructions: &mut [Instruction],
-    ) -> Result<Regions, (InstrId, &'static str)> {
+    ) -> Result<Regions, (InstrId, Flaw)> {
         let mut regions = Vec::new();
         for (id, clause) in (0..).map(ClauseId).zip(&clauses) {
             let mut add =
@@ -96,7 +130,7 @@ impl Regions {
                 handling.start = start;
             }
             if clause.protected.start < handling.end && handling.start < clause.protected.end {
-                return Err((handling.start, "a handler overlaps its own try block"));
+                return Err((handling.start, Flaw::HandlerOverlapsTry));
             }
         }
         regions.sort_by_key(|region| {
@@ -104,7 +138,7 @@ impl Regions {
             (range.start, Reverse(range.end), *kind == RegionKind::Try, Reverse(*clause))
         });
         if let Some(empty) = regions.iter().find(|region| region.range.is_empty()) {
-            return Err((empty.range.start, "a try block, filter or handler is empty"));
+            return Err((empty.range.start, Flaw::EmptyRegion));
         }
         let (mut open, mut next) = (Vec::<usize>::new(), 0);
         for (at, instruction) in (0..).map(InstrId).zip(instructions) {
@@ -116,16 +150,13 @@ impl Regions {
                     .last()
                     .is_some_and(|&outer| regions[outer].range.end < regions[next].range.end)
                 {
-                    return Err((
-                        at,
-                        "two exception regions overlap, and neither contains the other",
-                    ));
+                    return Err((at, Flaw::RegionsOverlap));
                 }
                 if open.len() == MAX_REGION_DEPTH {
-                    return Err((at, "exception regions nest more than 1000 deep"));
+                    return Err((at, Flaw::RegionsTooDeep(MAX_REGION_DEPTH)));
                 }
                 if open.last().is_some_and(|&outer| regions[outer].kind == RegionKind::Filter) {
-                    return Err((at, "a filter cannot hold a try block"));
+                    return Err((at, Flaw::TryInFilter));
                 }
                 regions[next].parent = open.last().map(|&outer| RegionId(outer as u32));
                 instruction.starts_block = true;
@@ -170,22 +201,13 @@ impl Regions {
         self.outward(region).find(|region| region.kind != RegionKind::Try)
     }
 
-    pub(super) fn describe(&self, region: &Region) -> &'static str {
+    pub(super) fn role(&self, region: &Region) -> RegionRole {
         match (region.kind, self[region.clause].kind) {
-            (RegionKind::Try, _) => "a try block",
-            (RegionKind::Filter, _) => "a filter",
-            (_, HandlerKind::Finally) => "a finally handler",
-            (_, HandlerKind::Fault) => "a fault handler",
-            _ => "a catch handler",
-        }
-    }
-
-    /// The instruction that properly ends a region.
-    pub(super) fn way_out(&self, region: &Region) -> &'static str {
-        match region.kind {
-            RegionKind::Filter => "endfilter",
-            RegionKind::Handler if !self[region.clause].kind.catches() => "endfinally",
-            _ => "leave",
+            (RegionKind::Try, _) => RegionRole::Try,
+            (RegionKind::Filter, _) => RegionRole::Filter,
+            (_, HandlerKind::Finally) => RegionRole::Finally,
+            (_, HandlerKind::Fault) => RegionRole::Fault,
+            _ => RegionRole::Catch,
         }
     }
 
@@ -195,14 +217,11 @@ impl Regions {
         (source, source_region): (InstrId, Option<RegionId>),
         (target, target_region): (InstrId, Option<RegionId>),
         is_leave: bool,
-    ) -> Result<(), String> {
+    ) -> Result<(), Flaw> {
         for region in self.exited(source_region, target) {
-            let way_out = self.way_out(region);
-            if !is_leave || way_out != "leave" {
-                return Err(format!(
-                    "control passes out of {}, which only {way_out} may do",
-                    self.describe(region)
-                ));
+            let role = self.role(region);
+            if !is_leave || role.way_out() != Opcode::Leave {
+                return Err(Flaw::PassesOutOf(role));
             }
         }
         // A catch may leave to anywhere in the try block that it handles.
@@ -212,13 +231,10 @@ impl Regions {
         };
         for region in self.exited(target_region, source) {
             if region.kind != RegionKind::Try {
-                return Err(format!(
-                    "control passes into {}, which only an exception may do",
-                    self.describe(region)
-                ));
+                return Err(Flaw::PassesInto(self.role(region)));
             }
             if region.range.start != target && !handled(region) {
-                return Err("control passes into the middle of a try block".into());
+                return Err(Flaw::PassesIntoMiddleOfTry);
             }
         }
         Ok(())

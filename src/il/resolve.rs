@@ -2,9 +2,9 @@
 
 use super::decode::{RawInstruction, RawOperand, Undecodable, decode};
 use super::{
-    BinaryOp, Body, Call, Clause, Condition, Conversion, Handle, HandlerKind, InstrId, Instruction,
-    Local, MAX_INSTRUCTIONS, Op, Opcode, OperandKind, Prefixes, Problem, Regions, Relation, Stacks,
-    Var,
+    BinaryOp, Body, Call, Clause, Condition, Conversion, Flaw, Handle, HandlerKind, InstrId,
+    Instruction, Local, MAX_INSTRUCTIONS, Op, Opcode, OperandKind, Prefixes, Problem, Regions,
+    Relation, Stacks, Var,
 };
 use crate::metadata::{self, ClauseKind, MethodBody, MethodSig, Primitive, Table, Token, TypeSig};
 use crate::types::{Context, Def, MethodId, Storage, TypeError, TypeId, TypeKind, Types};
@@ -14,9 +14,7 @@ pub(super) fn resolve(types: &Types, method: MethodId, raw: &MethodBody) -> Resu
     let mut decoded = Vec::with_capacity(MAX_INSTRUCTIONS.min(raw.code.len() / 2 + 4));
     decoded.extend(decode(raw.code).take(MAX_INSTRUCTIONS + 1));
     if decoded.len() > MAX_INSTRUCTIONS {
-        let message =
-            format!("the method is too long: the limit is {MAX_INSTRUCTIONS} instructions");
-        return Err(Problem::new(None, message));
+        return Err(Problem::new(None, Flaw::TooLong));
     }
     let mut starts = Vec::with_capacity(decoded.len() + 1);
     let mut after_prefix = false;
@@ -31,12 +29,12 @@ pub(super) fn resolve(types: &Types, method: MethodId, raw: &MethodBody) -> Resu
     let mut instructions = resolver.instructions(&decoded);
     let clauses = raw.clauses.iter().map(|clause| resolver.clause(clause));
     let regions = Regions::build(clauses.collect::<Result<_, _>>()?, &mut instructions)
-        .map_err(|(at, reason)| Problem::new(Some(resolver.starts[at.index()]), reason))?;
+        .map_err(|(at, flaw)| Problem::new(Some(resolver.starts[at.index()]), flaw))?;
     Ok(Body {
         method,
         args: types.argument_types(method),
         locals: locals(types, raw.locals, context).map_err(|error| Problem::new(None, error))?,
-        result: types.signature(method).result,
+        result: types.runtime_async_result(method).unwrap_or(types.signature(method).result),
         init_locals: raw.init_locals,
         max_stack: raw.max_stack.into(),
         code_size: raw.code.len() as u32,
@@ -78,7 +76,7 @@ impl Resolver<'_> {
             let (last, leading) = group.split_last()?;
             let mut prefixes = Prefixes::default();
             let op = self.prefixes(leading, &mut prefixes).and_then(|()| self.op(last));
-            let op = op.unwrap_or_else(|reason| Op::Invalid(reason.into()));
+            let op = op.unwrap_or_else(|flaw| Op::Invalid(Box::new(flaw)));
             Some(Instruction::new(group[0].offset, last.offset, op, prefixes))
         });
         let mut instructions = Vec::with_capacity(self.starts.len());
@@ -86,14 +84,14 @@ impl Resolver<'_> {
         instructions
     }
 
-    fn prefixes(&self, leading: &[RawInstruction], prefixes: &mut Prefixes) -> Result<(), String> {
+    fn prefixes(&self, leading: &[RawInstruction], prefixes: &mut Prefixes) -> Result<(), Flaw> {
         for prefix in leading.iter().flat_map(|instruction| &instruction.content) {
             match *prefix {
                 (Opcode::Tail, _) => prefixes.tail = true,
                 (Opcode::Volatile, _) => prefixes.volatile = true,
                 (Opcode::Readonly, _) => prefixes.readonly = true,
                 (Opcode::Unaligned, RawOperand::Integer(1 | 2 | 4)) => prefixes.unaligned = true,
-                (Opcode::Unaligned, _) => return Err("unaligned. takes 1, 2 or 4".into()),
+                (Opcode::Unaligned, _) => return Err(Flaw::WrongAlignment),
                 (Opcode::Constrained, RawOperand::Token(token)) => {
                     prefixes.constrained = Some(self.sized_type(token)?);
                 }
@@ -107,17 +105,11 @@ impl Resolver<'_> {
     fn clause(&self, clause: &metadata::Clause) -> Result<Clause, Problem> {
         let at = |offset: u32| match self.starts.binary_search(&offset) {
             Ok(index) => Ok(InstrId(index as u32)),
-            Err(_) => Err(Problem::new(
-                None,
-                format!(
-                    "an exception clause has an edge at IL_{offset:04x}, where no instruction starts"
-                ),
-            )),
+            Err(_) => Err(Problem::new(None, Flaw::ClauseInsideInstruction(offset))),
         };
         let kind = match clause.kind {
             ClauseKind::Catch(token) => HandlerKind::Catch(
-                self.ty(token)
-                    .map_err(|reason| Problem::new(Some(clause.handler.start), reason))?,
+                self.ty(token).map_err(|flaw| Problem::new(Some(clause.handler.start), flaw))?,
             ),
             ClauseKind::Filter(start) => HandlerKind::Filter(at(start)?),
             ClauseKind::Finally => HandlerKind::Finally,
@@ -130,24 +122,23 @@ impl Resolver<'_> {
         })
     }
 
-    fn target(&self, offset: i64) -> Result<InstrId, String> {
+    fn target(&self, offset: i64) -> Result<InstrId, Flaw> {
         let starts = &self.starts[..self.starts.len() - 1];
         match u32::try_from(offset).ok().filter(|offset| offset < &self.starts[starts.len()]) {
-            None => Err("the branch target lies outside the method".into()),
-            Some(offset) => {
-                starts.binary_search(&offset).map(|index| InstrId(index as u32)).map_err(|_| {
-                    format!("the branch target IL_{offset:04x} is in the middle of an instruction")
-                })
-            }
+            None => Err(Flaw::TargetOutside),
+            Some(offset) => starts
+                .binary_search(&offset)
+                .map(|index| InstrId(index as u32))
+                .map_err(|_| Flaw::TargetInsideInstruction(offset)),
         }
     }
 
-    fn ty(&self, token: Token) -> Result<TypeId, String> {
+    fn ty(&self, token: Token) -> Result<TypeId, Flaw> {
         let ty = self.types.resolve_type(token, self.context);
         match self.types.kind(ty) {
-            TypeKind::Invalid(reason) => Err(reason.to_string()),
+            TypeKind::Invalid(error) => Err(TypeError::clone(error).into()),
             TypeKind::Param { name: None, .. } => {
-                Err(format!("there is no generic parameter {} here", self.types.il_name(ty)))
+                Err(Flaw::NoSuchParameter(self.types.il_name(ty).clone()))
             }
             _ => Ok(ty),
         }
@@ -155,26 +146,23 @@ impl Resolver<'_> {
 
     /// A type whose size the instruction needs. A bare token does not say whether an unknown type
     /// is a class, and these instructions are used on value types.
-    fn sized_type(&self, token: Token) -> Result<TypeId, String> {
+    fn sized_type(&self, token: Token) -> Result<TypeId, Flaw> {
         let ty = self.ty(token)?;
         if let TypeKind::Unresolved { name, assembly, .. } = self.types.kind(ty)
             && token.table() == Some(Table::TypeRef)
         {
             let (name, assembly) = (name.clone(), assembly.clone());
-            return Err(TypeError::UnknownValueType { name, assembly }.to_string());
+            return Err(TypeError::UnknownValueType { name, assembly }.into());
         }
-        self.types.check(ty).map(|()| ty).map_err(|error| error.to_string())
+        self.types.check(ty)?;
+        Ok(ty)
     }
 
-    fn op(&self, instruction: &RawInstruction) -> Result<Op, String> {
+    fn op(&self, instruction: &RawInstruction) -> Result<Op, Flaw> {
         match &instruction.content {
-            Err(Undecodable::UnknownOpcode(code)) => Err(format!("0x{code:02X} is not an opcode")),
-            Err(Undecodable::Truncated(opcode)) => {
-                Err(format!("the method ends inside the operand of {}", opcode.name()))
-            }
-            Ok((opcode, _)) if is_prefix(instruction) => {
-                Err(format!("the prefix {} has no instruction after it", opcode.name()))
-            }
+            Err(Undecodable::UnknownOpcode(code)) => Err(Flaw::UnknownOpcode(*code)),
+            Err(Undecodable::Truncated(opcode)) => Err(Flaw::TruncatedOperand(*opcode)),
+            Ok((opcode, _)) if is_prefix(instruction) => Err(Flaw::DanglingPrefix(*opcode)),
             Ok((opcode, operand)) => match *operand {
                 RawOperand::None => Ok(self.plain(*opcode)),
                 RawOperand::Integer(value) => Ok(with_integer(*opcode, value)),
@@ -189,14 +177,12 @@ impl Resolver<'_> {
                 RawOperand::Token(token) if opcode.operand() == OperandKind::Type => {
                     self.with_type(*opcode, token)
                 }
-                RawOperand::Token(token) => {
-                    self.with_member(*opcode, token).map_err(|error| error.to_string())
-                }
+                RawOperand::Token(token) => self.with_member(*opcode, token),
             },
         }
     }
 
-    fn with_type(&self, opcode: Opcode, token: Token) -> Result<Op, String> {
+    fn with_type(&self, opcode: Opcode, token: Token) -> Result<Op, Flaw> {
         Ok(match opcode {
             Opcode::Castclass => Op::Cast(self.ty(token)?),
             Opcode::Isinst => Op::IsInstance(self.ty(token)?),
@@ -217,7 +203,7 @@ impl Resolver<'_> {
         })
     }
 
-    fn with_member(&self, opcode: Opcode, token: Token) -> Result<Op, TypeError> {
+    fn with_member(&self, opcode: Opcode, token: Token) -> Result<Op, Flaw> {
         let (types, context) = (self.types, self.context);
         let image = types.image(context.module);
         let method = || types.resolve_method(token, context);
@@ -246,7 +232,9 @@ impl Resolver<'_> {
             Opcode::Ldstr if image.user_string_bytes(token).is_some() => {
                 Op::String(Def { module: context.module, token })
             }
-            Opcode::Ldstr => Op::Invalid(format!("token {token:?} does not name a string").into()),
+            Opcode::Ldstr => {
+                return Err(TypeError::WrongToken { token, expected: "a string" }.into());
+            }
             Opcode::Calli => {
                 let signature = MethodSig {
                     sentinel: None,
@@ -264,9 +252,7 @@ impl Resolver<'_> {
                 Some(Table::MethodDef | Table::MemberRef | Table::MethodSpec) => {
                     Handle::Method(method()?)
                 }
-                _ => Handle::Type(
-                    self.ty(token).map_err(|reason| TypeError::Invalid(reason.into()))?,
-                ),
+                _ => Handle::Type(self.ty(token)?),
             }),
         })
     }

@@ -1,6 +1,11 @@
 //! The line between valid, dubious and invalid IL.
 
-use crate::project::tests::project;
+use std::sync::Arc;
+
+use super::{Body, Flaw, Invalid, analyze};
+use crate::ilasm::tests::image;
+use crate::metadata::Table;
+use crate::types::{Def, NoReferences, Types, builtin_core};
 
 const DECLARATIONS: &str = "
     .class abstract A {
@@ -12,13 +17,51 @@ const DECLARATIONS: &str = "
     }
     .class value Pair`2<T, U> {}";
 
-/// The first diagnostic of a method with this body, or nothing.
+/// The analysis of the method `F`.
+fn analysis(text: &str) -> Result<Body, Invalid> {
+    let types = Types::new(Arc::new(image(text)), builtin_core(), Box::new(NoReferences));
+    let image = types.image(Types::MAIN);
+    let token = image.tokens(Table::MethodDef).find(|&it| image.is_named(it, "F")).unwrap();
+    analyze(&types, types.default_instance(Def { module: Types::MAIN, token }))
+}
+
+/// The first error or else warning of a method with this body, or nothing.
 fn verdict(body: &str) -> String {
-    let project = project(&format!(
-        "{DECLARATIONS} .method static void F(int32, int64, int32&) {{ {body} ret }}"
-    ));
-    let first = project.method_diagnostics(project.find("F")[0]).into_iter().next();
-    first.map(|it| format!("{}: {}", it.severity, it.message)).unwrap_or_default()
+    let text =
+        format!("{DECLARATIONS} .method static void F(int32, int64, int32&) {{ {body} ret }}");
+    match analysis(&text) {
+        Err(invalid) => format!("error: {}", invalid.errors[0].flaw),
+        Ok(body) => {
+            body.warnings.first().map(|it| format!("warning: {}", it.flaw)).unwrap_or_default()
+        }
+    }
+}
+
+#[test]
+fn a_missing_reference_is_told_from_other_flaws() {
+    let is_missing = |body: &str| {
+        let invalid = analysis(&format!(".method static void F() {{ {body} ret }}")).unwrap_err();
+        invalid.errors[0].flaw.is_missing_reference()
+    };
+    assert!(is_missing(".locals (valuetype [Elsewhere]Point)"));
+    assert!(is_missing("sizeof [Elsewhere]Point pop"));
+    assert!(!is_missing("pop"));
+}
+
+#[test]
+fn a_runtime_async_method_returns_the_result_of_its_task() {
+    let first_flaw = |task: &str, body: &str| {
+        let (kind, name) = task.split_once(' ').unwrap();
+        let task = format!("{kind} [System.Runtime]System.Threading.Tasks.{name}");
+        let outcome = analysis(&format!(".method static {task} F() async {{ {body} ret }}"));
+        outcome.err().map(|invalid| invalid.errors[0].flaw.clone())
+    };
+    assert_eq!(first_flaw("class Task", ""), None);
+    assert_eq!(first_flaw("valuetype ValueTask", ""), None);
+    assert_eq!(first_flaw("class Task`1<float64>", "ldc.r8 1.0"), None);
+    assert_eq!(first_flaw("valuetype ValueTask`1<int32>", "ldc.i4.1"), None);
+    assert!(matches!(first_flaw("class Task", "ldnull"), Some(Flaw::LeftOnStack { .. })));
+    assert!(matches!(first_flaw("class Task`1<int32>", ""), Some(Flaw::Underflow { .. })));
 }
 
 #[test]

@@ -37,6 +37,8 @@ use crate::types::Types;
 pub(crate) use opt::Candidates;
 pub(crate) use report::disassemble;
 
+const DECLINES_RUNTIME_ASYNC: &str = "the built-in compiler does not compile runtime-async methods, which the JIT must split at each await";
+
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Request<'a> {
     pub target: Target,
@@ -113,7 +115,11 @@ impl<'a> Compilation<'a> {
         body: &'a Body,
         request: &Request,
     ) -> Result<Self, String> {
+        if types.runtime_async_result(body.method).is_some() {
+            return Err(DECLINES_RUNTIME_ASYNC.into());
+        }
         let backend = backend::for_target(request.target);
+        types.lay_out_for(backend.traits().convention.vector_unit);
         let import = |opt| {
             let mut graph = ir::Graph::new(types, body, request.comments);
             import::import(&mut graph, opt, request.local_names);

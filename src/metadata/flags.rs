@@ -33,6 +33,8 @@ pub(crate) mod method_impl {
     pub const NO_OPTIMIZATION: u16 = 0x40;
     pub const AGGRESSIVE_INLINING: u16 = 0x100;
     pub const INTERNAL_CALL: u16 = 0x1000;
+    /// The runtime makes the state machine, and the IL returns the task's result.
+    pub const ASYNC: u16 = 0x2000;
 }
 
 pub(crate) mod generic_param {
@@ -41,4 +43,5 @@ pub(crate) mod generic_param {
     pub const REFERENCE_TYPE: u16 = 0x04;
     pub const VALUE_TYPE: u16 = 0x08;
     pub const DEFAULT_CONSTRUCTOR: u16 = 0x10;
+    pub const ALLOW_BY_REF_LIKE: u16 = 0x20;
 }

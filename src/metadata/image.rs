@@ -103,6 +103,11 @@ impl Image {
         &self.bytes
     }
 
+    /// Whether it has ReadyToRun code.
+    pub fn has_native_code(&self) -> bool {
+        self.native_header != 0
+    }
+
     /// From the ReadyToRun header, if it has one, to the end of that section.
     pub(super) fn native_header(&self) -> Option<Range<usize>> {
         self.file_range(self.native_header).filter(|_| self.native_header != 0)

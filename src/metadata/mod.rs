@@ -25,7 +25,7 @@ pub(crate) use signature::{CallingConvention, MAX_SIGNATURE_DEPTH, MethodSig, Pr
 pub(crate) use writer::{Cell, ImageBuilder};
 
 /// Why some bytes are not a well-formed image.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, thiserror::Error)]
 pub(crate) enum MetadataError {
     #[error("not a PE file: {0}")]
     NotPe(String),

@@ -1,12 +1,13 @@
 //! From a method's key to its listing: which instance, under which core library, with what source.
 
 use super::guard::guarded;
+use super::instances::UnmetConstraints;
 use super::{Project, ViewOptions};
-use crate::il::{self, Annotations, Body, Invalid};
+use crate::il::{self, Annotations, Body, Flaw, Invalid};
 use crate::ilasm::MethodSource;
 use crate::jit;
-use crate::listing::{Callee, Compiler, IlLine, Listing, MethodKey};
-use crate::types::{Def, MethodId, TypeError, Types};
+use crate::listing::{Callee, Compiler, IlInstruction, IlLine, Listing, MethodKey};
+use crate::types::{Def, MethodId, Types};
 
 /// A method's analysis, with the types that its ids belong to.
 pub(crate) struct Analysed<'a> {
@@ -26,13 +27,13 @@ impl Analysed<'_> {
     }
 
     fn needs_missing_reference(&self) -> bool {
-        self.errors().iter().any(|message| TypeError::is_missing_reference(message))
+        self.errors().iter().any(|flaw| flaw.is_missing_reference())
             || self.body().is_some_and(|body| body.has_unresolved_members(self.types))
     }
 
-    fn errors(&self) -> Vec<&str> {
+    fn errors(&self) -> Vec<&Flaw> {
         let errors = self.outcome.as_ref().err().into_iter().flat_map(|invalid| &invalid.errors);
-        errors.map(|problem| problem.message.as_str()).collect()
+        errors.map(|problem| &problem.flaw).collect()
     }
 }
 
@@ -54,7 +55,7 @@ impl Project {
             match (fault, &analysed.outcome) {
                 (Some(fault), _) => Verdict::Failed(fault.message.clone()),
                 (_, Err(_)) if is_unresolved => Verdict::Unresolved,
-                (_, Err(invalid)) => Verdict::Failed(invalid.errors[0].message.clone()),
+                (_, Err(invalid)) => Verdict::Failed(invalid.errors[0].flaw.to_string()),
                 (_, Ok(_)) if options.compiler == Compiler::RyuJit => {
                     match self.listing(key, options).error {
                         None => Verdict::Compiled,
@@ -121,6 +122,9 @@ impl Project {
         }
         let body = analysed.outcome.as_ref().map_err(Invalid::to_string)?;
         if options.compiler == Compiler::RyuJit {
+            if let Some(unmet) = UnmetConstraints::of(analysed).filter(|it| it.has_no_code) {
+                return Err(unmet.advice);
+            }
             let listing = self.real_listing(key, analysed, body, annotations, options);
             return listing.map_err(|error| error.to_string());
         }
@@ -184,6 +188,7 @@ impl Project {
             let (open, shown) = (self.name(key), analysed.types.method_name(analysed.method));
             listing.header.push(format!("{open} is generic; shown as {shown}"));
         }
+        listing.header.extend(UnmetConstraints::of(analysed).map(|unmet| unmet.advice));
         if let Some(real) = self.real_body(key) {
             listing
                 .header
@@ -241,7 +246,8 @@ impl Project {
         if il::is_synthetic(analysed.types, analysed.method) {
             return vec![plain("// The runtime provides this method's body.")];
         }
-        let mut lines = il::print(analysed.types, analysed.method, analysed.body(), annotations);
+        let printed = il::print(analysed.types, analysed.method, analysed.body(), annotations);
+        let mut lines: Vec<_> = printed.into_iter().map(|it| il_line(analysed.types, it)).collect();
         if let Some(real) = self.real_body(key) {
             let name = self.name(real).clone();
             lines.insert(
@@ -253,6 +259,19 @@ impl Project {
         }
         lines
     }
+}
+
+fn il_line(types: &Types, line: il::Line) -> IlLine {
+    let text = line.to_string();
+    let callee = |id: MethodId| Callee::new(MethodKey(id.0), types.method_name(id).clone());
+    let instruction = line.instruction.map(|facts| IlInstruction {
+        offset: facts.offset,
+        stack: facts.stack,
+        targets: facts.targets,
+        callee: facts.callee.map(callee),
+        source_line: facts.source_line,
+    });
+    IlLine { depth: line.depth, text, instruction }
 }
 
 fn request(options: &ViewOptions) -> jit::Request<'static> {

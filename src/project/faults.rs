@@ -72,7 +72,7 @@ impl Project {
         severity: Severity,
         problem: &Problem,
     ) -> Diagnostic {
-        let mut diagnostic = Diagnostic::new(severity, &problem.message);
+        let mut diagnostic = Diagnostic::new(severity, problem.flaw.to_string());
         if let Some(stack) = &problem.stack {
             diagnostic.notes.push(format!("stack before it: {}", stack_text(types, stack)));
         }

@@ -8,6 +8,7 @@ mod faults;
 pub(crate) mod files;
 mod guard;
 mod host;
+mod instances;
 mod listings;
 mod methods;
 mod open;

@@ -10,7 +10,7 @@ use crate::il::{Annotations, Body};
 use crate::jit;
 use crate::listing::{Compiler, Listing, MethodKey, Opt};
 use crate::ryujit::{self, Bridge, BridgeError, Job, Outcome, Source};
-use crate::types::MethodId;
+use crate::types::{MethodId, VectorUnit};
 
 #[derive(Default)]
 pub(super) struct RealJit {
@@ -56,6 +56,7 @@ impl Project {
             Some(outcome) => outcome?,
             None => self.compile_with_later_ones(key, Job::new(types, body)?, options)?,
         };
+        types.lay_out_for(VectorUnit::of_host(compiled.vector_size));
         let notes = self.source_of(MethodId(key.0)).map_or(&[][..], |source| &source.notes);
         let trees = jit::imported_trees(types, body, &annotations.local_names);
         Ok(ryujit::listing(&compiled, Source { types, body, notes }, trees, options.comments))

@@ -95,6 +95,12 @@ impl Runtime<'_> {
             }
             Err(problems) => invalid(&problems),
             Ok(body) if uses_varargs(types, &body) => invalid(&"vararg calls are not supported"),
+            Ok(_) if types.runtime_async_result(id).is_some() => {
+                let name = types.method_name(id);
+                let message =
+                    format!("{name} is a runtime-async method, which jitview does not run.");
+                Implementation::Throws(Fault::NotSupported, message)
+            }
             Ok(body) => match missing_field(types, &body) {
                 Some(message) => Implementation::Throws(Fault::MissingField, message),
                 None => Implementation::Il(Box::new(body)),

@@ -2,10 +2,11 @@
 //!
 //! Whoever supplies an integer narrower than 32 bits, as argument or as result, widens it to 32.
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::Target;
-use crate::types::{Storage, TypeId, Types};
+use super::structs::{Part, Parts, StructRule};
+use crate::types::{MethodId, Storage, TypeId, Types, VectorUnit};
 
 /// A machine register: 0 to 31 are integer registers, by their encoding, and 32 to 63 vector.
 /// From 64 come the masks of AVX-512 and the predicates of SVE, which only listings have.
@@ -88,15 +89,6 @@ impl RegSet {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum StructRule {
-    /// Up to 16 bytes go in registers, each eight by what they hold; larger ones on the stack.
-    SystemV,
-    /// Up to four like floats go in vector registers and up to 16 bytes in integer ones; a
-    /// larger struct goes by the address of a copy.
-    Aapcs64,
-}
-
 #[derive(Debug)]
 pub(crate) struct Convention {
     pub integer_arguments: &'static [Reg],
@@ -116,6 +108,8 @@ pub(crate) struct Convention {
     pub barrier_clobbers: RegSet,
     /// For [`super::Helper::DispatchTailCall`]: the target, and the size of the stack arguments.
     pub tail_call_arguments: [Reg; 2],
+    /// What the built-in compiler lays types out for.
+    pub vector_unit: VectorUnit,
     structs: StructRule,
 }
 
@@ -159,6 +153,7 @@ pub(crate) static SYSTEM_V: Convention = {
         barrier_arguments: [RDI, RSI],
         barrier_clobbers: RegSet::of(&[RAX, RCX, RDX, RSI, RDI]).union(RegSet::span(Reg(8), R11)),
         tail_call_arguments: [RAX, Reg(10)],
+        vector_unit: VectorUnit::Avx2,
         structs: StructRule::SystemV,
     }
 };
@@ -177,6 +172,7 @@ pub(crate) static AAPCS64: Convention = Convention {
     barrier_arguments: [Reg(14), Reg(15)],
     barrier_clobbers: RegSet::of(&[Reg(12), Reg(14), Reg(15), Reg(16), Reg(17), arm64::LR]),
     tail_call_arguments: [Reg(9), Reg(10)],
+    vector_unit: VectorUnit::Neon,
     structs: StructRule::Aapcs64,
 };
 
@@ -216,15 +212,17 @@ pub(crate) enum Returning {
 pub(crate) struct CallLayout {
     pub arguments: Vec<Passing>,
     pub result: Returning,
+    /// The hidden argument of shared generic code: see [`Types::generic_context`].
+    pub generic_context: Option<Reg>,
     /// A multiple of eight.
     pub stack_bytes: u32,
 }
 
-/// A piece that has yet to get its register.
-struct Part {
-    is_float: bool,
-    offset: u32,
-    size: u32,
+/// What a call passes besides its declared arguments and a return buffer.
+#[derive(Clone, Copy)]
+struct Hidden {
+    has_this: bool,
+    has_context: bool,
 }
 
 /// The registers of each kind that are still free.
@@ -234,6 +232,13 @@ struct Free {
 }
 
 impl Free {
+    /// For a hidden argument. At most three come before the declared ones, so there is a register.
+    fn take_hidden(&mut self) -> Reg {
+        let reg = self.integers[0];
+        self.integers = &self.integers[1..];
+        reg
+    }
+
     /// Registers for all the parts, or for none.
     fn take(&mut self, parts: &[Part]) -> Option<Pieces> {
         let floats = parts.iter().filter(|part| part.is_float).count();
@@ -256,7 +261,8 @@ impl Convention {
         }
     }
 
-    /// `arguments` begins with `this` if there is one.
+    /// A call without a generic context, as all of the built-in compiler's are. `arguments` begins
+    /// with `this` if there is one.
     pub fn lay_out(
         &self,
         types: &Types,
@@ -264,96 +270,84 @@ impl Convention {
         arguments: &[TypeId],
         result: TypeId,
     ) -> CallLayout {
+        self.lay_out_call(types, Hidden { has_this, has_context: false }, arguments, result)
+    }
+
+    /// How a method is entered as RyuJIT compiles it, which may be as shared generic code.
+    pub fn lay_out_as_ryujit(&self, types: &Types, method: MethodId) -> CallLayout {
+        let signature = types.signature(method);
+        let has_context = types.generic_context(method).is_some_and(|it| it.is_hidden_argument());
+        let hidden = Hidden { has_this: signature.has_this, has_context };
+        self.lay_out_call(types, hidden, &types.argument_types(method), signature.result)
+    }
+
+    /// The order is `this`, the return buffer, the generic context, and the declared arguments.
+    fn lay_out_call(
+        &self,
+        types: &Types,
+        hidden: Hidden,
+        arguments: &[TypeId],
+        result: TypeId,
+    ) -> CallLayout {
         let mut free = Free { integers: self.integer_arguments, floats: self.float_arguments };
-        let mut results = Free { integers: self.integer_results, floats: self.float_results };
-        let returned = self.parts(types, result).and_then(|parts| results.take(&parts));
-        let buffer_in_line = returned.is_none() && self.return_buffer.is_none();
-        let buffer = self.return_buffer.unwrap_or(self.integer_arguments[usize::from(has_this)]);
-        let mut layout = CallLayout {
-            arguments: Vec::with_capacity(arguments.len()),
-            result: returned.map_or(Returning::Buffer(buffer), Returning::Registers),
-            stack_bytes: 0,
-        };
-        for (index, &ty) in arguments.iter().enumerate() {
-            if buffer_in_line && index == usize::from(has_this) {
-                free.integers.split_off_first();
-            }
-            let storage = types.storage(ty);
-            let kind = if storage.is_float() { &mut free.floats } else { &mut free.integers };
-            // Nearly every argument is a scalar that finds a register.
-            if let Some(size @ 1..) = storage.size()
-                && let Some(&reg) = kind.split_off_first()
-            {
-                let location =
-                    Location::Registers(Pieces::from_slice(&[Piece { reg, offset: 0, size }]));
-                layout.arguments.push(Passing { location, by_reference: false });
-                continue;
-            }
-            let mut parts = self.parts(types, ty);
-            let by_reference = parts.is_none() && self.structs == StructRule::Aapcs64;
-            if by_reference {
-                parts = self.parts(types, types.object());
-            }
-            let location = match parts.as_ref().and_then(|parts| free.take(parts)) {
-                Some(pieces) => Location::Registers(pieces),
-                None => {
-                    // AAPCS64 never goes back for a register that it has had to skip.
-                    match parts.filter(|_| self.structs == StructRule::Aapcs64) {
-                        Some(parts) if parts[0].is_float => free.floats = &[],
-                        Some(_) => free.integers = &[],
-                        None => {}
-                    }
-                    let offset = layout.stack_bytes;
-                    let size = if by_reference { 8 } else { types.size_of(ty).next_multiple_of(8) };
-                    layout.stack_bytes = offset.saturating_add(size);
-                    Location::Stack(offset)
-                }
-            };
-            layout.arguments.push(Passing { location, by_reference });
+        let mut stack_bytes = 0;
+        let mut passings = Vec::with_capacity(arguments.len());
+        let (this, declared) = arguments.split_at(arguments.len().min(hidden.has_this.into()));
+        for &ty in this {
+            passings.push(self.pass(types, ty, &mut free, &mut stack_bytes));
         }
-        layout
+        let mut results = Free { integers: self.integer_results, floats: self.float_results };
+        let result = match self.parts(types, result).and_then(|parts| results.take(&parts)) {
+            Some(pieces) => Returning::Registers(pieces),
+            None => Returning::Buffer(self.return_buffer.unwrap_or_else(|| free.take_hidden())),
+        };
+        let generic_context = hidden.has_context.then(|| free.take_hidden());
+        for &ty in declared {
+            passings.push(self.pass(types, ty, &mut free, &mut stack_bytes));
+        }
+        CallLayout { arguments: passings, result, generic_context, stack_bytes }
+    }
+
+    /// Places the next argument.
+    fn pass(&self, types: &Types, ty: TypeId, free: &mut Free, stack_bytes: &mut u32) -> Passing {
+        let storage = types.storage(ty);
+        let kind = if storage.is_float() { &mut free.floats } else { &mut free.integers };
+        // Nearly every argument is a scalar that finds a register.
+        if let Some(size @ 1..) = storage.size()
+            && let Some(&reg) = kind.split_off_first()
+        {
+            let pieces = Pieces::from_slice(&[Piece { reg, offset: 0, size }]);
+            return Passing { location: Location::Registers(pieces), by_reference: false };
+        }
+        let mut parts = self.parts(types, ty);
+        let by_reference = parts.is_none() && self.structs == StructRule::Aapcs64;
+        if by_reference {
+            parts = self.parts(types, types.object());
+        }
+        if let Some(pieces) = parts.as_ref().and_then(|parts| free.take(parts)) {
+            return Passing { location: Location::Registers(pieces), by_reference };
+        }
+        // AAPCS64 never goes back for a register that it has had to skip.
+        match parts.filter(|_| self.structs == StructRule::Aapcs64) {
+            Some(parts) if parts[0].is_float => free.floats = &[],
+            Some(_) => free.integers = &[],
+            None => {}
+        }
+        // Unlike C, .NET aligns nothing here to more than eight bytes, not even `Int128`.
+        let offset = *stack_bytes;
+        let size = if by_reference { 8 } else { types.size_of(ty).next_multiple_of(8) };
+        *stack_bytes = offset.saturating_add(size);
+        Passing { location: Location::Stack(offset), by_reference }
     }
 
     /// How a value splits over registers, or `None` if it does not go in them.
-    fn parts(&self, types: &Types, ty: TypeId) -> Option<SmallVec<[Part; 4]>> {
-        let (storage, size) = (types.storage(ty), types.size_of(ty));
-        match storage {
-            Storage::Void => return Some(SmallVec::new()),
-            Storage::Struct if size > 32 => return None,
-            Storage::Struct => {}
-            _ => {
-                return Some(
-                    [Part { is_float: storage.is_float(), offset: 0, size }].into_iter().collect(),
-                );
-            }
-        }
-        let mut scalars = SmallVec::<[(u32, Storage); 8]>::new();
-        types.visit_scalars(ty, 0, &mut |offset, field| {
-            scalars.push((offset, types.storage(field)))
-        });
-        let split = |step: u32, is_float: &dyn Fn(u32) -> bool| {
-            let part =
-                |offset| Part { is_float: is_float(offset), offset, size: step.min(size - offset) };
-            Some((0..size).step_by(step as usize).map(part).collect())
-        };
-        let aligned =
-            scalars.iter().all(|(offset, kind)| offset % kind.size().unwrap_or(1).max(1) == 0);
-        match self.structs {
-            StructRule::SystemV if size <= 16 && aligned => split(8, &|start| {
-                let mut inside =
-                    scalars.iter().filter(|(offset, _)| offset / 8 == start / 8).peekable();
-                inside.peek().is_some() && inside.all(|(_, kind)| kind.is_float())
-            }),
-            StructRule::SystemV => None,
-            StructRule::Aapcs64 => {
-                let first = scalars.first().map(|&(_, kind)| kind).filter(|kind| kind.is_float());
-                let uniform = first
-                    .filter(|&first| aligned && scalars.iter().all(|&(_, kind)| kind == first));
-                match uniform.and_then(Storage::size) {
-                    Some(step) if size % step == 0 && size / step <= 4 => split(step, &|_| true),
-                    _ if size <= 16 => split(8, &|_| false),
-                    _ => None,
-                }
+    fn parts(&self, types: &Types, ty: TypeId) -> Option<Parts> {
+        match types.storage(ty) {
+            Storage::Void => Some(Parts::new()),
+            Storage::Struct => self.structs.split(types, ty),
+            scalar => {
+                let size = types.size_of(ty);
+                Some(smallvec![Part { is_float: scalar.is_float(), offset: 0, size }])
             }
         }
     }

@@ -8,6 +8,7 @@ pub(crate) mod convention;
 mod helper;
 pub(crate) mod object;
 mod platform;
+mod structs;
 
 pub(crate) use compiled::*;
 pub(crate) use helper::{Helper, TAIL_CALL_AREA};

@@ -1,12 +1,17 @@
 //! Generic definitions as users meet them: open, for their names, or at a default instance.
 
-use super::{Context, Def, MethodId, Storage, TypeId, TypeKind, Types};
-use crate::metadata::{Token, flags};
+use super::constraints::Constraints;
+use super::{Def, MethodId, TypeId, TypeKind, Types};
+use crate::metadata::Token;
 
-/// Tried in this order for each generic parameter. Each is the simplest type that meets some
-/// common constraint.
-const CANDIDATES: [&str; 8] =
-    ["Int32", "Object", "String", "Double", "Char", "Byte", "AttributeTargets", "Action"];
+/// A generic parameter whose argument does not meet its constraints.
+pub(crate) struct Unmet<'a> {
+    pub name: &'a str,
+    /// Whether it is the method's own, not its class's.
+    pub of_method: bool,
+    /// If not, the code that all classes share is still this method's code.
+    pub needs_value_type: bool,
+}
 
 impl Types {
     /// The method with its generic parameters standing for themselves, as in `List`1[T]:Add(T)`.
@@ -40,49 +45,37 @@ impl Types {
     }
 
     /// The method itself or, if it or its class is generic, an instance that meets the
-    /// constraints. Where no simple type does, the constraint's own type stands in.
+    /// constraints: over simple types if they do, or else over the input's. Where nothing does, a
+    /// class stands in, and [`Types::unmet_constraints`] tells.
     pub fn default_instance(&self, def: Def) -> MethodId {
         let image = self.image(def.module);
-        let of_type = image.generic_params(image.owner_of(def.token));
-        let type_arity = of_type.len();
-        let params: Vec<_> = of_type.chain(image.generic_params(def.token)).collect();
-        let mut arguments = vec![self.object(); params.len()];
-        // A constraint may mention a later parameter; the second round sees its choice.
-        for index in (0..params.len()).chain(0..params.len()) {
-            let param = &params[index];
-            let mut constraints_at = |candidate| {
-                arguments[index] = candidate;
-                let (type_arguments, method_arguments) = arguments.split_at(type_arity);
-                let context = Context { module: def.module, type_arguments, method_arguments };
-                self.constraints(param.token, context)
-            };
-            let candidates =
-                CANDIDATES.iter().filter_map(|name| self.find_core_type("System", name));
-            let simple = candidates.map(|def| self.named(def, &[])).find(|&candidate| {
-                self.meets_flags(candidate, param.flags)
-                    && constraints_at(candidate).iter().all(|&to| self.is_assignable(candidate, to))
-            });
-            arguments[index] = simple.unwrap_or_else(|| {
-                let constraints = constraints_at(self.object());
-                let telling = constraints.into_iter().find(|&ty| !self.is_system(ty, "ValueType"));
-                telling.unwrap_or_else(|| self.object())
-            });
-        }
-        let (of_type, of_method) = arguments.split_at(type_arity);
+        let constraints = Constraints::of(self, def);
+        let is_generic = image.generic_params(def.token).len() > 0;
+        let declaration = if is_generic { def.token } else { image.owner_of(def.token) };
+        let mut known = self.default_arguments.borrow_mut();
+        let arguments =
+            known.entry(Def { token: declaration, ..def }).or_insert_with(|| constraints.solve());
+        let (of_type, of_method) = arguments.split_at(constraints.class_arity);
         self.instance(def, of_type, of_method)
     }
 
-    fn constraints(&self, param: Token, context: Context) -> Vec<TypeId> {
-        let tokens = self.image(context.module).constraints_of(param);
-        tokens.map(|token| self.resolve_type(token, context)).collect()
-    }
-
-    fn meets_flags(&self, candidate: TypeId, attributes: u16) -> bool {
-        use flags::generic_param::{DEFAULT_CONSTRUCTOR, REFERENCE_TYPE, VALUE_TYPE};
-        match self.storage(candidate) {
-            Storage::Ref if candidate == self.object() => attributes & VALUE_TYPE == 0,
-            Storage::Ref => attributes & (VALUE_TYPE | DEFAULT_CONSTRUCTOR) == 0,
-            _ => attributes & REFERENCE_TYPE == 0,
+    /// The parameters, of an instance and of its class, that .NET would refuse the arguments for.
+    pub fn unmet_constraints(&self, instance: MethodId) -> Vec<Unmet<'_>> {
+        let method = self.method(instance);
+        let Some(def) = method.def() else { return Vec::new() };
+        let image = self.image(def.module);
+        let of_type = image.generic_params(image.owner_of(def.token));
+        let rows: Vec<_> = of_type.chain(image.generic_params(def.token)).collect();
+        let arguments = [self.type_arguments(method.owner), &method.arguments].concat();
+        if arguments.len() != rows.len() {
+            return Vec::new();
         }
+        let constraints = Constraints::of(self, def);
+        let describe = |index: usize| Unmet {
+            name: rows[index].name,
+            of_method: index >= constraints.class_arity,
+            needs_value_type: constraints.needs_value_type(index),
+        };
+        constraints.unmet(&arguments).into_iter().map(describe).collect()
     }
 }

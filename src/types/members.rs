@@ -98,8 +98,8 @@ pub(crate) struct Field {
     pub ty: TypeId,
     /// [`flags::field`] bits.
     pub flags: u16,
-    /// Set when the owner is laid out.
-    pub(super) offset: Cell<Option<u32>>,
+    /// Its place among the fields of the owner's layout. Set when that is made.
+    pub(super) position: Cell<Option<u32>>,
     pub(super) full_name: OnceCell<Arc<str>>,
 }
 
@@ -286,6 +286,25 @@ impl Types {
         self.storage(signature.result) != Storage::Void
     }
 
+    /// For an async method that the runtime itself suspends and resumes, what its IL returns: not
+    /// the task that the signature names but that task's result, which may be void.
+    pub fn runtime_async_result(&self, method: MethodId) -> Option<TypeId> {
+        if self.method(method).impl_flags & flags::method_impl::ASYNC == 0 {
+            return None;
+        }
+        let task = self.signature(method).result;
+        let name = match self.kind(task) {
+            TypeKind::Named { def, .. } => self.definition_name(*def),
+            TypeKind::Unresolved { name, .. } => name.to_string(),
+            _ => return None,
+        };
+        match name.strip_prefix("System.Threading.Tasks.")? {
+            "Task" | "ValueTask" => Some(self.primitive(Primitive::Void)),
+            "Task`1" | "ValueTask`1" => self.type_arguments(task).first().copied(),
+            _ => None,
+        }
+    }
+
     pub fn pinvoke(&self, method: MethodId) -> Option<PInvokeRow<'_>> {
         let method = self.method(method);
         let def = method.def().filter(|_| method.flags & flags::method::PINVOKE != 0)?;
@@ -340,15 +359,14 @@ impl Types {
         ty: TypeId,
         flags: u16,
     ) -> FieldId {
-        let (offset, full_name) = Default::default();
         self.members.fields.push(Box::new(Field {
             owner,
             def,
             name,
             ty,
             flags,
-            offset,
-            full_name,
+            position: Cell::new(None),
+            full_name: OnceCell::new(),
         }));
         FieldId(self.members.fields.len() as u32 - 1)
     }

@@ -8,12 +8,15 @@
 //! reference from costing more than the methods that depend on it.
 
 mod casting;
+mod constraints;
 mod defaults;
+mod error;
 mod layout;
 mod members;
 mod modules;
 mod names;
 mod resolve;
+mod sharing;
 mod storage;
 mod vtable;
 
@@ -23,9 +26,10 @@ use std::sync::Arc;
 use elsa::FrozenVec;
 use rustc_hash::FxHashMap;
 
-use crate::metadata::{Image, Primitive, Token, flags, is_core_library_name};
+use crate::metadata::{Image, Primitive, Token, flags};
 
-pub(crate) use layout::Layout;
+pub(crate) use error::TypeError;
+pub(crate) use layout::{Layout, VectorUnit};
 pub(crate) use members::{ArrayAccessor, MethodSource, Signature};
 #[cfg(test)]
 pub(crate) use modules::NoReferences;
@@ -90,41 +94,7 @@ pub(crate) enum TypeKind {
         arguments: Box<[TypeId]>,
     },
     /// The metadata is wrong, for this reason.
-    Invalid(Arc<str>),
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub(crate) enum TypeError {
-    #[error("the layout of {name} is unknown: {}", missing_assembly_advice(assembly))]
-    UnknownValueType { name: Arc<str>, assembly: Arc<str> },
-    #[error("{0}")]
-    Invalid(Arc<str>),
-}
-
-fn missing_assembly_advice(assembly: &str) -> String {
-    match assembly {
-        "" => "pass the assembly that defines it with -r".into(),
-        _ if is_core_library_name(assembly) => {
-            "the core library lacks it; use an installed .NET's, or pass its assembly with -r"
-                .into()
-        }
-        _ if assembly.starts_with("System.") => format!(
-            "jitview's own core library lacks it; to view the method, install .NET or pass \
-            {assembly}.dll with -r"
-        ),
-        _ => format!("pass {assembly}.dll with -r"),
-    }
-}
-
-impl TypeError {
-    /// Whether a message made from one of these says that passing a reference would mend it.
-    pub fn is_missing_reference(message: &str) -> bool {
-        message.ends_with(" with -r")
-    }
-
-    fn invalid(reason: impl ToString) -> Self {
-        TypeError::Invalid(reason.to_string().into())
-    }
+    Invalid(Arc<TypeError>),
 }
 
 struct Type {
@@ -141,7 +111,8 @@ struct Type {
     name: OnceCell<Arc<str>>,
     il_name: OnceCell<Arc<str>>,
     interfaces: OnceCell<Box<[TypeId]>>,
-    layout: OnceCell<Layout>,
+    /// For each [`VectorUnit`].
+    layouts: [OnceCell<Box<Layout>>; VectorUnit::COUNT],
     vtable: OnceCell<Vtable>,
     static_constructor: OnceCell<Option<MethodId>>,
 }
@@ -153,6 +124,10 @@ pub(crate) struct Types {
     primitives: [OnceCell<TypeId>; 32],
     members: members::Members,
     tokens: resolve::TokenCaches,
+    /// The default type arguments of each generic method, and of each class for its other methods.
+    default_arguments: RefCell<FxHashMap<Def, Vec<TypeId>>>,
+    implementers: OnceCell<constraints::Implementers>,
+    vector_unit: Cell<VectorUnit>,
     /// How deep the current recursion over base classes and fields is.
     nesting: Cell<u32>,
 }
@@ -167,6 +142,9 @@ impl Types {
             primitives: Default::default(),
             members: members::Members::default(),
             tokens: resolve::TokenCaches::default(),
+            default_arguments: RefCell::default(),
+            implementers: OnceCell::new(),
+            vector_unit: Cell::new(VectorUnit::USUAL),
             nesting: Cell::new(0),
         }
     }
@@ -197,7 +175,7 @@ impl Types {
         }
         let weight = 1 + parts.iter().map(|&part| self.entry(part).weight).sum::<u32>();
         if weight > MAX_TYPE_WEIGHT {
-            return self.invalid(format!("a generic type is made of over {MAX_TYPE_WEIGHT} types"));
+            return self.invalid(TypeError::TooComplex);
         }
         let (flags, primitive) = match kind {
             TypeKind::Named { def, .. } => {
@@ -221,15 +199,15 @@ impl Types {
             name: OnceCell::new(),
             il_name: OnceCell::new(),
             interfaces: OnceCell::new(),
-            layout: OnceCell::new(),
+            layouts: Default::default(),
             vtable: OnceCell::new(),
             static_constructor: OnceCell::new(),
         }));
         id
     }
 
-    fn invalid(&self, reason: impl ToString) -> TypeId {
-        self.intern(TypeKind::Invalid(reason.to_string().into()))
+    fn invalid(&self, error: impl Into<TypeError>) -> TypeId {
+        self.intern(TypeKind::Invalid(Arc::new(error.into())))
     }
 
     pub fn named(&self, def: Def, arguments: &[TypeId]) -> TypeId {

@@ -10,10 +10,10 @@ use smallvec::SmallVec;
 use super::{
     Def, FieldId, MAX_NESTING, MethodId, ModuleId, Signature, TypeError, TypeId, TypeKind, Types,
 };
-use crate::metadata::{CallingConvention, MetadataError, MethodSig, Table, Token, TypeSig};
+use crate::metadata::{CallingConvention, MethodSig, Table, Token, TypeSig};
 
 /// A reference is compared with each overload of its name.
-const MAX_OVERLOADS: usize = 1000;
+pub(super) const MAX_OVERLOADS: usize = 1000;
 
 /// Where a token was found: its module, and what `!n` and `!!n` stand for there.
 #[derive(Clone, Copy)]
@@ -66,16 +66,6 @@ fn cached_in<V: Copy>(
     }
 }
 
-impl From<MetadataError> for TypeError {
-    fn from(error: MetadataError) -> Self {
-        TypeError::invalid(error)
-    }
-}
-
-fn wrong_token(token: Token, expected: &str) -> TypeError {
-    TypeError::invalid(format!("token {token:?} does not name {expected}"))
-}
-
 impl Types {
     pub fn type_context(&self, ty: TypeId) -> Context<'_> {
         let module = self.def(ty).map_or(Types::MAIN, |def| def.module);
@@ -96,7 +86,7 @@ impl Types {
             Some(Table::TypeSpec) => cached_in(context, &self.tokens.types, def, || {
                 Ok(self.resolve_sig(&TypeSig::decode(image.type_spec(token))?, context))
             }),
-            _ => Err(wrong_token(token, "a type")),
+            _ => Err(TypeError::WrongToken { token, expected: "a type" }),
         };
         resolved.unwrap_or_else(|error| self.invalid(error))
     }
@@ -108,7 +98,7 @@ impl Types {
             && scope.table() == Some(Table::TypeRef)
         {
             if path.len() == MAX_NESTING as usize {
-                return self.invalid("a type reference is nested in itself");
+                return self.invalid(TypeError::NestedInItself);
             }
             path.push(image.type_ref(scope));
         }
@@ -143,7 +133,7 @@ impl Types {
         match signature {
             TypeSig::Primitive(primitive) => self.primitive(*primitive),
             TypeSig::Named { token, .. } if token.table() == Some(Table::TypeSpec) => {
-                self.invalid("a signature names a type by another signature")
+                self.invalid(TypeError::SignatureInSignature)
             }
             TypeSig::Named { token, is_value_type, arguments } => {
                 let plain = self.resolve_type(*token, context);
@@ -154,11 +144,11 @@ impl Types {
                             arity if arity == arguments.len() => {
                                 self.intern(TypeKind::Named { def: *def, arguments })
                             }
-                            arity => self.invalid(format!(
-                                "the number of type arguments for {} is {arity}, not {}",
-                                self.il_name(plain),
-                                arguments.len()
-                            )),
+                            arity => self.invalid(TypeError::WrongArity {
+                                name: self.il_name(plain).clone(),
+                                arity,
+                                given: arguments.len(),
+                            }),
                         }
                     }
                     TypeKind::Unresolved { name, assembly, .. } => {
@@ -176,7 +166,7 @@ impl Types {
             TypeSig::Array { element, rank: rank @ 1..=32, .. } => {
                 self.intern(TypeKind::Array { element: inner(element), rank: *rank })
             }
-            TypeSig::Array { .. } => self.invalid("an array must have 1 to 32 dimensions"),
+            TypeSig::Array { .. } => self.invalid(TypeError::WrongRank),
             TypeSig::Pointer(pointee) => self.intern(TypeKind::Pointer(inner(pointee))),
             TypeSig::ByRef(pointee) => self.byref_to(inner(pointee)),
             TypeSig::FunctionPointer(_) => self.intern(TypeKind::FunctionPointer),
@@ -238,7 +228,7 @@ impl Types {
                     arguments.iter().map(|argument| self.resolve_sig(argument, context)).collect();
                 Ok(self.instantiate(self.resolve_method(generic, context)?, &arguments))
             }),
-            _ => Err(wrong_token(token, "a method")),
+            _ => Err(TypeError::WrongToken { token, expected: "a method" }),
         }
     }
 
@@ -247,7 +237,7 @@ impl Types {
         let parent = if parent.table() == Some(Table::ModuleRef) { global } else { parent };
         let ty = self.resolve_type(parent, context);
         match self.kind(ty) {
-            TypeKind::Invalid(reason) => Err(TypeError::Invalid(reason.clone())),
+            TypeKind::Invalid(error) => Err(TypeError::clone(error)),
             _ => Ok(ty),
         }
     }
@@ -274,10 +264,8 @@ impl Types {
                 let named = self.members_named(def, Table::MethodDef, row.name);
                 let named: SmallVec<[_; 16]> = named.take(MAX_OVERLOADS + 1).collect();
                 if named.len() > MAX_OVERLOADS {
-                    let (class, name) = (self.il_name(owner), row.name);
-                    return Err(TypeError::invalid(format!(
-                        "{class} has more than {MAX_OVERLOADS} overloads of {name}"
-                    )));
+                    let class = self.il_name(owner).clone();
+                    return Err(TypeError::TooManyOverloads { class, method: row.name.into() });
                 }
                 let matching = named.into_iter().filter(|&method| {
                     MethodSig::decode(image.method_signature(method)).is_ok_and(|candidate| {
@@ -316,7 +304,7 @@ impl Types {
                     Ok(self.find_referenced_field(parent, row.name, ty))
                 })
             }
-            _ => Err(wrong_token(token, "a field")),
+            _ => Err(TypeError::WrongToken { token, expected: "a field" }),
         }
     }
 

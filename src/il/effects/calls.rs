@@ -19,25 +19,25 @@ impl Effect<'_> {
         let owner = types.method(call.method).owner;
         match (signature.has_this, call.is_virtual) {
             (true, true) if !constrained && !types.is_value_type(owner) => {
-                self.pop_where("an object as the receiver", |ty| ty.is_word() && !ty.is_integer())
-                    .map_err(|message| {
-                        message + "; box it, or pass its address with constrained."
-                    })?;
+                let receiver = self.pop()?;
+                if !receiver.is_word() || receiver.is_integer() {
+                    return Err(Flaw::WrongReceiver(self.name(receiver)));
+                }
             }
             (true, _) => self.pop_words(&["an object or an address as the receiver"])?,
             (false, true) => {
-                return Err(format!(
-                    "callvirt of the static method {}",
-                    types.method_name(call.method)
-                ));
+                return Err(Flaw::StaticMethod {
+                    opcode: Opcode::Callvirt,
+                    method: self.method_name(call.method),
+                });
             }
             (false, false) => {}
         }
         if !call.is_virtual && !constrained && types.method(call.method).is_abstract() {
-            return Err(format!(
-                "{} is abstract, so it needs callvirt",
-                types.method_name(call.method)
-            ));
+            return Err(Flaw::AbstractMethod {
+                method: self.method_name(call.method),
+                needs: Opcode::Callvirt,
+            });
         }
         self.result(signature)
     }
@@ -46,16 +46,16 @@ impl Effect<'_> {
         let (types, method) = (self.types, self.types.method(constructor));
         let signature = types.signature(constructor);
         if !signature.has_this {
-            return Err(format!("newobj of the static method {}", types.method_name(constructor)));
+            return Err(Flaw::StaticMethod {
+                opcode: Opcode::Newobj,
+                method: self.method_name(constructor),
+            });
         }
         if types.is_abstract(method.owner) {
-            return Err(format!(
-                "{} is abstract, so it cannot be made",
-                types.il_name(method.owner)
-            ));
+            return Err(Flaw::AbstractClass(types.il_name(method.owner).clone()));
         }
         if !matches!(method.source, MethodSource::Array(_)) {
-            types.check_layout(method.owner).map_err(|error| error.to_string())?;
+            types.check_layout(method.owner)?;
         }
         self.arguments(signature)?;
         self.value(method.owner)

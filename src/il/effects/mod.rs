@@ -4,25 +4,27 @@
 //! something meaningful is at most a warning.
 
 mod calls;
+mod complaints;
 mod placement;
-mod wording;
+
+use std::sync::Arc;
 
 use super::{
-    BinaryOp, Body, Call, Handle, InstrId, Instruction, Op, Prefixes, RegionKind, Stack, StackType,
-    Var,
+    BinaryOp, Body, Call, Flaw, Handle, InstrId, Instruction, Op, Opcode, Prefixes, Stack,
+    StackType, Var,
 };
 use crate::metadata::{CallingConvention, Primitive};
 use crate::types::{FieldId, MethodId, MethodSource, Signature, Storage, TypeId, Types};
 
 use StackType::{ByRef, Float32, Float64, Int32, Int64, NativeInt, Null, Object, Struct};
 
-type Outcome<T = ()> = Result<T, String>;
+type Outcome<T = ()> = Result<T, Flaw>;
 
 /// Whether a value of this type can be held.
 pub(super) fn check_value_type(types: &Types, ty: TypeId) -> Outcome {
     match types.storage(ty) {
-        Storage::Void => Err("void is not a type that a value can have".into()),
-        _ => types.check(ty).map_err(|error| error.to_string()),
+        Storage::Void => Err(Flaw::VoidValue),
+        _ => Ok(types.check(ty)?),
     }
 }
 
@@ -32,7 +34,7 @@ pub(super) struct Effect<'a> {
     at: InstrId,
     instruction: &'a Instruction,
     stack: Stack,
-    warning: Option<String>,
+    warning: Option<Flaw>,
 }
 
 impl<'a> Effect<'a> {
@@ -43,7 +45,7 @@ impl<'a> Effect<'a> {
     }
 
     /// The stack without what was popped, and any warning.
-    pub fn finish(self) -> (Stack, Option<String>) {
+    pub fn finish(self) -> (Stack, Option<Flaw>) {
         (self.stack, self.warning)
     }
 
@@ -95,26 +97,23 @@ impl<'a> Effect<'a> {
                 if types.method(method).is_abstract()
                     && self.instruction.prefixes.constrained.is_none() =>
             {
-                return Err(format!(
-                    "{} is abstract, so it needs ldvirtftn",
-                    types.method_name(method)
-                ));
+                return Err(Flaw::AbstractMethod {
+                    method: self.method_name(method),
+                    needs: Opcode::Ldvirtftn,
+                });
             }
             Op::FunctionPointer(_) => NativeInt,
             Op::VirtualFunctionPointer(method) if !types.signature(method).has_this => {
-                return Err(format!(
-                    "ldvirtftn of the static method {}",
-                    types.method_name(method)
-                ));
+                return Err(Flaw::StaticMethod {
+                    opcode: Opcode::Ldvirtftn,
+                    method: self.method_name(method),
+                });
             }
             Op::Box(ty) | Op::NewArray(ty)
                 if types.storage(ty) == Storage::ByRef
                     || types.as_primitive(ty) == Some(Primitive::TypedReference) =>
             {
-                return Err(format!(
-                    "a value of type {} cannot be put on the heap",
-                    types.il_name(ty)
-                ));
+                return Err(Flaw::NotForTheHeap(types.il_name(ty).clone()));
             }
             Op::VirtualFunctionPointer(_) => self.pop_object().map(|_| NativeInt)?,
             Op::LoadIndirect(ty) => match self.pop_word("an address")? {
@@ -161,7 +160,7 @@ impl<'a> Effect<'a> {
             {
                 system("RuntimeArgumentHandle")
             }
-            Op::ArgList => return Err("arglist is only valid in a vararg method".into()),
+            Op::ArgList => return Err(Flaw::ArgListWithoutVarargs),
             Op::Reinterpret(ty) => self.pop_word("an address").and(self.value(ty))?,
             _ => return self.apply_statement().map(|()| None),
         };
@@ -198,13 +197,17 @@ impl<'a> Effect<'a> {
             }
             Op::StoreStatic(field) => self.pop_into(self.static_field(field)?),
             Op::StoreElement(ty) => self.pop_into(ty).and_then(|()| self.array_element().map(drop)),
-            Op::Invalid(ref reason) => Err(reason.to_string()),
+            Op::Invalid(ref flaw) => Err(Flaw::clone(flaw)),
             _ => Ok(()),
         }
     }
 
-    fn name(&self, ty: StackType) -> std::sync::Arc<str> {
+    fn name(&self, ty: StackType) -> Arc<str> {
         ty.name(self.types)
+    }
+
+    fn method_name(&self, method: MethodId) -> Arc<str> {
+        self.types.method_name(method).clone()
     }
 
     fn pop(&mut self) -> Outcome<StackType> {
@@ -215,27 +218,27 @@ impl<'a> Effect<'a> {
 
     fn pop_where(
         &mut self,
-        expected: &str,
+        expected: &'static str,
         accepts: impl Fn(StackType) -> bool,
     ) -> Outcome<StackType> {
         match self.pop()? {
             ty if accepts(ty) => Ok(ty),
-            ty => Err(format!("expected {expected}, found {}", self.name(ty))),
+            ty => Err(Flaw::WrongOperand { expected, found: self.name(ty) }),
         }
     }
 
-    fn pop_word(&mut self, expected: &str) -> Outcome<StackType> {
+    fn pop_word(&mut self, expected: &'static str) -> Outcome<StackType> {
         self.pop_where(expected, StackType::is_word)
     }
 
-    fn pop_words(&mut self, top_down: &[&str]) -> Outcome {
+    fn pop_words(&mut self, top_down: &[&'static str]) -> Outcome {
         top_down.iter().try_for_each(|expected| self.pop_word(expected).map(drop))
     }
 
     fn pop_object(&mut self) -> Outcome<StackType> {
         let ty = self.pop_where("an object", |ty| ty.is_word() && ty != Int32)?;
         if !ty.is_object() {
-            self.warning = Some(format!("{} is used as an object", self.name(ty)));
+            self.warning = Some(Flaw::UsedAsObject(self.name(ty)));
         }
         Ok(ty)
     }
@@ -287,25 +290,23 @@ impl<'a> Effect<'a> {
     }
 
     fn var(&self, var: Var) -> Outcome<TypeId> {
-        self.body.var_type(var).ok_or_else(|| {
-            let (kind, index, count) = match var {
-                Var::Arg(index) => ("argument", index, self.body.args.len()),
-                Var::Local(index) => ("local", index, self.body.locals.len()),
-            };
-            match count {
-                0 => format!("there is no {kind} {index}: the method has none"),
-                _ => format!("there is no {kind} {index}: the last is {kind} {}", count - 1),
-            }
-        })
+        let count = match var {
+            Var::Arg(_) => self.body.args.len(),
+            Var::Local(_) => self.body.locals.len(),
+        };
+        match self.body.var_type(var) {
+            Some(ty) => Ok(ty),
+            None => Err(Flaw::NoSuchVariable { var, count }),
+        }
     }
 
     fn field(&self, id: FieldId) -> Outcome<TypeId> {
         let field = self.types.field(id);
         if field.is_literal() {
-            return Err(format!("{} is a constant and has no storage", self.types.field_name(id)));
+            return Err(Flaw::LiteralField(self.types.field_name(id).clone()));
         }
         if !field.is_static() {
-            self.types.check_layout(field.owner).map_err(|error| error.to_string())?;
+            self.types.check_layout(field.owner)?;
         }
         check_value_type(self.types, field.ty).map(|()| field.ty)
     }
@@ -313,7 +314,7 @@ impl<'a> Effect<'a> {
     fn static_field(&self, id: FieldId) -> Outcome<TypeId> {
         let field = self.types.field(id);
         if !field.is_static() && field.def.is_some() {
-            return Err(format!("{} is an instance field", self.types.field_name(id)));
+            return Err(Flaw::InstanceField(self.types.field_name(id).clone()));
         }
         self.field(id)
     }
@@ -330,20 +331,19 @@ impl<'a> Effect<'a> {
     fn binary(&mut self, op: BinaryOp) -> Outcome<StackType> {
         use BinaryOp::*;
         let (right, left) = (self.pop()?, self.pop()?);
-        let operands = || format!("{} and {}", self.name(left), self.name(right));
         if left.is_float() && right.is_float() {
             return match op {
                 Add | Sub | Mul | Div | Rem => Ok(if left == right { left } else { Float64 }),
-                _ => Err(format!("the operands must be integers, and are {}", operands())),
+                _ => Err(Flaw::NotIntegers(self.name(left), self.name(right))),
             };
         }
         if !left.is_word() || !right.is_word() {
-            return Err(format!("{} cannot be combined; convert one of them", operands()));
+            return Err(Flaw::CannotCombine(self.name(left), self.name(right)));
         }
         if left.is_object() || right.is_object() {
-            self.warning = Some(format!("arithmetic on {}", operands()));
+            self.warning = Some(Flaw::ArithmeticOnObject(self.name(left), self.name(right)));
         } else if !op.is_shift() && matches!((left, right), (Int32, Int64) | (Int64, Int32)) {
-            self.warning = Some(format!("{} are mixed; the int32 is widened", operands()));
+            self.warning = Some(Flaw::MixedWidths(self.name(left), self.name(right)));
         }
         Ok(match (op, left, right) {
             _ if op.is_shift() => left.arithmetic(),
@@ -358,12 +358,12 @@ impl<'a> Effect<'a> {
 
     fn compare(&mut self) -> Outcome {
         let (right, left) = (self.pop()?, self.pop()?);
-        let message = || format!("{} is compared with {}", self.name(left), self.name(right));
+        let mixed = || Flaw::MixedComparison(self.name(left), self.name(right));
         match (left, right) {
             (Float32 | Float64, Float32 | Float64) => {}
-            _ if !left.is_word() || !right.is_word() => return Err(message()),
+            _ if !left.is_word() || !right.is_word() => return Err(mixed()),
             (Object(_), Int32 | Int64 | NativeInt) | (Int32 | Int64 | NativeInt, Object(_)) => {
-                self.warning = Some(message());
+                self.warning = Some(mixed());
             }
             _ => {}
         }

@@ -1,22 +1,22 @@
 //! The instructions and prefixes that are valid only in certain places.
 
 use super::*;
+use crate::il::regions::RegionRole;
 
 impl Effect<'_> {
-    fn require_empty_stack(&self, after: &str) -> Outcome {
+    fn require_empty_stack(&self, place: &'static str) -> Outcome {
         match self.body.stacks.depth(self.stack) {
             0 => Ok(()),
-            1 => Err(format!("a value is left on the stack {after}")),
-            count => Err(format!("{count} values are left on the stack {after}")),
+            count => Err(Flaw::LeftOnStack { count, place }),
         }
     }
 
-    fn require_no_region(&self, what: &str) -> Outcome {
+    fn require_no_region(&self, exit: &'static str) -> Outcome {
         let regions = &self.body.regions;
-        regions.outward(self.instruction.region).next().map_or(Ok(()), |region| {
-            let (kind, way_out) = (regions.describe(region), regions.way_out(region));
-            Err(format!("{what} inside {kind}, which only {way_out} may exit"))
-        })
+        match self.instruction.region {
+            None => Ok(()),
+            Some(id) => Err(Flaw::ExitInsideRegion { exit, region: regions.role(&regions[id]) }),
+        }
     }
 
     pub(super) fn ret(&mut self) -> Outcome {
@@ -38,44 +38,36 @@ impl Effect<'_> {
             all.map(|ty| (types.storage(ty).is_float(), types.size_of(ty).max(8)))
                 .collect::<Vec<_>>()
         };
-        match shape(method) == shape(self.body.method) {
-            true => Ok(()),
-            false => {
-                Err(format!("{} has another signature than this method", types.method_name(method)))
-            }
+        if shape(method) != shape(self.body.method) {
+            return Err(Flaw::JumpToOtherSignature(self.method_name(method)));
         }
+        Ok(())
     }
 
     pub(super) fn handler_exit(&mut self) -> Outcome {
         let regions = &self.body.regions;
         let mut around = regions.outward(self.instruction.region);
-        let way_out = around.clone().next().map(|region| regions.way_out(region));
+        let way_out = around.clone().next().map(|region| regions.role(region).way_out());
         match self.instruction.op {
-            Op::Rethrow => around
-                .any(|region| {
-                    region.kind == RegionKind::Handler && regions[region.clause].kind.catches()
-                })
-                .then_some(())
-                .ok_or_else(|| "rethrow outside a catch handler".into()),
-            Op::EndFinally if way_out == Some("endfinally") => Ok(()),
-            Op::EndFinally => {
-                Err("endfinally is not directly inside a finally or fault handler".into())
-            }
-            _ if way_out == Some("endfilter") => {
+            Op::Rethrow if around.any(|it| regions.role(it) == RegionRole::Catch) => Ok(()),
+            Op::Rethrow => Err(Flaw::RethrowOutsideCatch),
+            Op::EndFinally if way_out == Some(Opcode::Endfinally) => Ok(()),
+            Op::EndFinally => Err(Flaw::MisplacedEndFinally),
+            _ if way_out == Some(Opcode::Endfilter) => {
                 if around.next().is_some_and(|filter| filter.range.end != self.at.next()) {
-                    return Err("endfilter must be the last instruction of its filter".into());
+                    return Err(Flaw::EndFilterNotLast);
                 }
                 self.pop_where("an int32", |ty| ty == Int32)?;
                 self.require_empty_stack("under the filter's verdict")
             }
-            _ => Err("endfilter is not directly inside a filter".into()),
+            _ => Err(Flaw::MisplacedEndFilter),
         }
     }
 
     pub(super) fn local_alloc(&mut self) -> Outcome<StackType> {
         let regions = &self.body.regions;
         if let Some(handler) = regions.enclosing_handler(self.instruction.region) {
-            return Err(format!("localloc inside {}", regions.describe(handler)));
+            return Err(Flaw::LocalAllocInside(regions.role(handler)));
         }
         self.pop_where("a size", StackType::is_integer)?;
         self.require_empty_stack("under the size of localloc").map(|()| NativeInt)
@@ -83,20 +75,21 @@ impl Effect<'_> {
 
     pub(super) fn check_prefixes(&mut self) -> Outcome {
         let Instruction { prefixes, op, .. } = self.instruction;
+        let misplaced = |prefix, before| Err(Flaw::MisplacedPrefix { prefix, before });
         if prefixes.tail {
             if !matches!(op, Op::Call(_) | Op::CallIndirect(_)) {
-                return Err("tail. must stand before call, callvirt or calli".into());
+                return misplaced(Opcode::Tail, "call, callvirt or calli");
             }
             self.require_no_region("a tail call")?;
             let next = self.body.instructions.get(self.at.next().index());
             if !next.is_some_and(|next| next.op == Op::Return) {
-                return Err("a tail call must be followed by ret".into());
+                return Err(Flaw::TailCallWithoutReturn);
             }
         }
         if prefixes.constrained.is_some()
             && !matches!(op, Op::Call(_) | Op::FunctionPointer(_) | Op::Invalid(_))
         {
-            return Err("constrained. must stand before callvirt, call or ldftn".into());
+            return misplaced(Opcode::Constrained, "callvirt, call or ldftn");
         }
         let is_plain_static = |method| {
             !self.types.signature(method).has_this
@@ -104,9 +97,7 @@ impl Effect<'_> {
                 && !self.types.method(method).is_unresolved()
         };
         if prefixes.constrained.is_some() && op.method().is_some_and(is_plain_static) {
-            return Err(
-                "constrained. has no meaning for a static method that is not virtual".into()
-            );
+            return Err(Flaw::ConstrainedPlainStatic);
         }
         let is_indirect = matches!(
             op,
@@ -119,24 +110,23 @@ impl Effect<'_> {
                 | Op::Invalid(_)
         );
         if prefixes.unaligned && !is_indirect {
-            return Err("unaligned. must stand before a load or a store through an address".into());
+            return misplaced(Opcode::Unaligned, "a load or a store through an address");
         }
         if prefixes.volatile
             && !is_indirect
             && !matches!(op, Op::LoadStatic(_) | Op::StoreStatic(_))
         {
-            return Err(
-                "volatile. must stand before a load or a store of a field or through an address"
-                    .into(),
+            return misplaced(
+                Opcode::Volatile,
+                "a load or a store of a field or through an address",
             );
         }
         if prefixes.no_checks {
-            self.warning =
-                Some("no. has no effect here, and .NET refuses a method that has it".into());
+            self.warning = Some(Flaw::NoPrefix);
         }
         if prefixes.readonly && !matches!(op, Op::ElementAddress(_) | Op::Call(_) | Op::Invalid(_))
         {
-            return Err("readonly. must stand before ldelema or an array's Address".into());
+            return misplaced(Opcode::Readonly, "ldelema or an array's Address");
         }
         Ok(())
     }

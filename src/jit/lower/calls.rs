@@ -56,7 +56,8 @@ pub(super) fn piece_type(types: &Types, whole: Ty, piece: &Piece) -> Ty {
     let Ty::Struct(ty) = whole else { return whole.widened() };
     let reference = types.gc_slots(ty).iter().find(|slot| slot.offset == piece.offset);
     match (piece.reg.is_vector(), piece.size, reference) {
-        (true, 4, _) => Ty::Float,
+        (true, ..=4, _) => Ty::Float,
+        (true, 16, _) => Ty::Simd16,
         (true, ..) => Ty::Double,
         (_, _, Some(slot)) if slot.is_byref => Ty::ByRef,
         (_, _, Some(_)) => Ty::Ref,

@@ -85,6 +85,7 @@ fn inlinable_body(types: &Types, id: MethodId, size: Option<usize>) -> Result<Bo
         (has(method_impl::NO_INLINING), "it is marked NoInlining"),
         (has(method_impl::NO_OPTIMIZATION), "it is marked NoOptimization"),
         (has(method_impl::SYNCHRONIZED), "it is synchronized"),
+        (has(method_impl::ASYNC), "it is a runtime-async method"),
         (
             size > Some(MAX_INLINE_SIZE) && !is_aggressive(types, id),
             "it has more than 128 bytes of IL",

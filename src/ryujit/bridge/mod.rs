@@ -66,8 +66,7 @@ pub(crate) struct Compiled {
     /// The version of the runtime.
     pub(super) runtime: String,
     /// The size of `Vector<T>` in the process that compiled it, in bytes.
-    #[allow(dead_code, reason = "listings do not use it yet")]
-    pub(super) vector_size: u32,
+    pub vector_size: u32,
 }
 
 pub(crate) type Outcome = Result<Compiled, BridgeError>;

@@ -42,24 +42,13 @@ impl Linker<'_> {
         }
     }
 
-    /// Those that arrive whole in a register. None, if a hidden argument may come before them.
+    /// Those that arrive whole in a register.
     fn arguments(&self) -> Values {
         let (types, body) = (self.types, self.body);
-        let (method, has_this) = (types.method(body.method), types.signature(body.method).has_this);
-        let finds_context_in_this = has_this
-            && method.arguments.is_empty()
-            && !types.is_value_type(method.owner)
-            && !types.is_interface(method.owner);
-        let has_context =
-            self.compiled.method.name.split('(').next().is_some_and(|it| it.contains("__Canon"))
-                && !finds_context_in_this;
-        let is_vector =
-            |&ty: &TypeId| types.core_name(ty).is_some_and(|(_, name)| name.starts_with("Vector"));
-        if cfg!(windows) || has_context || body.args.iter().chain([&body.result]).any(is_vector) {
+        if cfg!(windows) {
             return Values::default();
         }
-        let layout =
-            Convention::of(Target::default()).lay_out(types, has_this, &body.args, body.result);
+        let layout = Convention::of(Target::default()).lay_out_as_ryujit(types, body.method);
         let value =
             |(index, (passing, &ty)): (usize, (&crate::target::convention::Passing, &TypeId))| {
                 let Location::Registers(pieces) = &passing.location else { return None };
