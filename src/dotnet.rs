@@ -68,6 +68,7 @@ impl Installation {
         if let Some(bytes) = mapped.get(&path) {
             return Some(bytes);
         }
+        #[allow(unsafe_code)]
         // SAFETY: a mapped file must not be rewritten. No build writes here, and an update of .NET
         // goes to a new folder.
         let map = unsafe { memmap2::Mmap::map(&fs::File::open(&path).ok()?) }.ok()?;

@@ -23,7 +23,7 @@
 //! # Ok::<(), jitview::LoadFailure>(())
 //! ```
 
-#![warn(missing_docs)]
+#![warn(missing_docs, unsafe_code, clippy::undocumented_unsafe_blocks)]
 #![cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only Linux runs compiled code"))]
 
 #[allow(dead_code, unused_imports)]

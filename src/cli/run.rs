@@ -11,7 +11,7 @@ use crate::debug::tracing_interpreter;
 use crate::interp::Interpreter;
 use crate::listing::Opt;
 use crate::project::{Core, Project};
-use crate::runtime::{DEFAULT_HEAP_LIMIT, Engine};
+use crate::runtime::{DEFAULT_HEAP_LIMIT, Engine, StartError};
 
 #[derive(Args)]
 pub(super) struct RunArguments {
@@ -47,6 +47,12 @@ enum EngineChoice {
     Jit,
 }
 
+impl From<StartError> for Failure {
+    fn from(error: StartError) -> Failure {
+        Failure::new(error.to_string())
+    }
+}
+
 /// Returns only if the program could not be started.
 pub(super) fn run(arguments: &RunArguments, reporter: &mut Reporter) -> Result<(), Failure> {
     if arguments.load.core == Some(Core::Installed) {
@@ -67,9 +73,11 @@ pub(super) fn run(arguments: &RunArguments, reporter: &mut Reporter) -> Result<(
         EngineChoice::Jit if arguments.trace => {
             return Err(Failure::new("only the interpreter can trace; leave out --engine jit"));
         }
-        EngineChoice::Jit => Project::native_engine(arguments.opt).map_err(Failure::new)?,
+        EngineChoice::Jit => Project::native_engine(arguments.opt)?,
     };
-    let runtime = project.runtime(engine, arguments.heap_limit).map_err(Failure::new)?;
+    #[allow(unsafe_code)]
+    // SAFETY: to run the program is what this command is for.
+    let runtime = unsafe { project.runtime(engine, arguments.heap_limit) }?;
     let ending = runtime.catching_faults(|| runtime.launch(method, start, &arguments.words));
-    runtime.end(ending.map_err(Failure::new)?)
+    runtime.end(ending?)
 }

@@ -11,10 +11,24 @@ use super::render::{Renderer, definition_name};
 use super::session::{Channel, send_line};
 use super::snapshot::{Detail, Snapshot};
 use super::{Breakpoint, Command, Ending, Event, HISTORY, Reason, Request, View};
+use crate::diagnostic::Diagnostic;
 use crate::interp::{self, Activation, Interpreter, Observer};
-use crate::project::{Input, LoadOptions, Project};
-use crate::runtime::{DEFAULT_HEAP_LIMIT, Runtime, split_words};
+use crate::project::{Input, LoadFailure, LoadOptions, Project};
+use crate::runtime::{DEFAULT_HEAP_LIMIT, Runtime, StartError, split_words};
 use crate::types::MethodId;
+
+/// Why the program was not started.
+#[derive(Debug, thiserror::Error)]
+enum Refusal {
+    #[error(transparent)]
+    Load(#[from] LoadFailure),
+    #[error("{}", .0.message)]
+    Method(Diagnostic),
+    #[error("a quote or a bracket in the arguments is not closed")]
+    Unclosed,
+    #[error(transparent)]
+    Start(#[from] StartError),
+}
 
 /// Where the program stops next, breakpoints aside.
 #[derive(Clone, Copy)]
@@ -58,24 +72,23 @@ pub(crate) fn serve() -> io::Result<()> {
         std::process::exit(0);
     });
     let Err(reason) = run(request, &channel, commands);
-    send_line(&channel, &Event::Refused(reason))
+    send_line(&channel, &Event::Refused(reason.to_string()))
 }
 
 fn run(
     request: Request,
     channel: &Channel,
     commands: Receiver<Command>,
-) -> Result<std::convert::Infallible, String> {
+) -> Result<std::convert::Infallible, Refusal> {
     let input = match request.text {
         Some(text) => Input::Text { name: request.file.to_string_lossy().into_owned(), text },
         None => Input::File(request.file),
     };
     let options = LoadOptions { references: request.references, core: None };
-    let project = Project::load_to_run(&input, &options).map_err(|failure| failure.to_string())?;
+    let project = Project::load_to_run(&input, &options)?;
     let (method, start) =
-        project.method_to_start(request.method.as_deref()).map_err(|fault| fault.message)?;
-    let words = split_words(&request.arguments)
-        .ok_or("a quote or a bracket in the arguments is not closed")?;
+        project.method_to_start(request.method.as_deref()).map_err(Refusal::Method)?;
+    let words = split_words(&request.arguments).ok_or(Refusal::Unclosed)?;
     let controller = Rc::new(Controller {
         project: &project,
         channel,
@@ -89,7 +102,9 @@ fn run(
     });
     let interpreter = Interpreter::observed_by(controller.clone());
     let report = |runtime: &Runtime, ending: &Ending| controller.linger(runtime, ending);
-    let runtime = project.runtime(Rc::new(interpreter), DEFAULT_HEAP_LIMIT)?;
+    #[allow(unsafe_code)]
+    // SAFETY: the user has asked to step through the program, and this process is its own.
+    let runtime = unsafe { project.runtime(Rc::new(interpreter), DEFAULT_HEAP_LIMIT) }?;
     runtime.report_ending_to(&report);
     runtime.end(runtime.catching_faults(|| runtime.launch(method, start, &words))?)
 }

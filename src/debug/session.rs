@@ -149,6 +149,7 @@ impl Channel {
         use std::os::fd::{AsFd, AsRawFd};
         let channel = Channel(io::stdin().as_fd().try_clone_to_owned()?.into());
         let empty = std::fs::File::open("/dev/null")?;
+        #[allow(unsafe_code)]
         // SAFETY: both descriptors are open, and nothing has read from standard input.
         match unsafe { libc::dup2(empty.as_raw_fd(), libc::STDIN_FILENO) } {
             -1 => Err(io::Error::last_os_error()),

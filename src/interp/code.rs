@@ -4,7 +4,7 @@ use std::cell::{Cell, OnceCell};
 
 use super::ir::Ir;
 use crate::il::{Body, ClauseId, InstrId, RegionKind, StackType, Var};
-use crate::runtime::{Address, Fault, NativeCall, StackFrame};
+use crate::runtime::{Address, Fault, NativeCall, Region, StackFrame};
 use crate::types::{MethodId, Types};
 
 /// What a function pointer, a vtable slot and a delegate point to.
@@ -20,11 +20,6 @@ impl Function {
     pub fn new(method: MethodId) -> Function {
         let (start, frame_size) = (Cell::new(Pc(Address(0))), Cell::new(usize::MAX / 2));
         Function { start, frame_size, method, code: OnceCell::new() }
-    }
-
-    #[inline(always)]
-    pub fn at(mut entry_point: usize) -> &'static Function {
-        Address::of(&mut entry_point).read()
     }
 }
 
@@ -112,20 +107,30 @@ pub(super) fn is_in_filter(body: &Body, instruction: InstrId) -> bool {
 pub(super) struct Pc(pub Address);
 
 impl Pc {
+    /// # Safety
+    /// An instruction begins here.
     #[inline(always)]
-    pub fn opcode(self) -> Ir {
-        self.0.read()
+    pub unsafe fn opcode(self) -> Ir {
+        // SAFETY: the caller's promise.
+        unsafe { self.0.read() }
     }
 
     /// The operand that begins at this word; the opcode is word 0.
+    ///
+    /// # Safety
+    /// The instruction here has such an operand.
     #[inline(always)]
-    pub fn operand<T: Copy>(self, word: usize) -> T {
-        self.skip(word).0.read()
+    pub unsafe fn operand<T: Copy>(self, word: usize) -> T {
+        // SAFETY: the caller's promise.
+        unsafe { self.skip(word).0.read() }
     }
 
+    /// # Safety
+    /// As for [`Self::operand`].
     #[inline(always)]
-    pub fn number(self, word: usize) -> usize {
-        self.operand::<u32>(word) as usize
+    pub unsafe fn number(self, word: usize) -> usize {
+        // SAFETY: the caller's promise.
+        unsafe { self.operand::<u32>(word) as usize }
     }
 
     #[inline(always)]
@@ -134,9 +139,13 @@ impl Pc {
     }
 
     /// Where the target operand at this word leads.
+    ///
+    /// # Safety
+    /// As for [`Self::operand`].
     #[inline(always)]
-    pub fn target(self, word: usize) -> Pc {
-        Pc(self.0.plus(self.operand::<i32>(word) as usize))
+    pub unsafe fn target(self, word: usize) -> Pc {
+        // SAFETY: the caller's promise.
+        Pc(self.0.plus(unsafe { self.operand::<i32>(word) } as usize))
     }
 }
 
@@ -170,20 +179,63 @@ impl Frame {
     }
 }
 
-/// The address of a [`Frame`].
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-#[repr(transparent)]
-pub(super) struct FrameRef(pub Address);
+/// The memory of the control stack. Each entry is a valid [`Frame`], as one of zeros is.
+pub(super) struct ControlStack(Region);
 
-impl FrameRef {
-    #[inline(always)]
-    pub fn get(self) -> Frame {
-        self.0.read()
+impl ControlStack {
+    pub fn new(entries: usize) -> ControlStack {
+        ControlStack(Region::of_fixed_size(entries * size_of::<Frame>()))
     }
 
+    pub fn bottom(&self) -> FrameRef {
+        FrameRef(self.0.start())
+    }
+
+    pub fn depth(&self, at: FrameRef) -> usize {
+        (at.0.0 - self.0.start().0) / size_of::<Frame>()
+    }
+
+    pub fn get(&self, at: FrameRef) -> Frame {
+        assert!(self.0.contains(at.0, size_of::<Frame>()));
+        // SAFETY: it lies in the stack, a whole number of entries from the bottom.
+        unsafe { at.get() }
+    }
+
+    pub fn set(&self, at: FrameRef, frame: Frame) {
+        assert!(self.0.contains(at.0, size_of::<Frame>()));
+        // SAFETY: as in `get`.
+        unsafe { at.set(frame) }
+    }
+}
+
+/// The address of a [`Frame`]. Handlers use it unchecked, and all else through [`ControlStack`].
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+#[repr(transparent)]
+pub(super) struct FrameRef(Address);
+
+impl FrameRef {
+    /// # Safety
+    /// It lies in the control stack.
     #[inline(always)]
-    pub fn set_pc(self, pc: Pc) {
-        self.0.write(pc);
+    pub unsafe fn get(self) -> Frame {
+        // SAFETY: the caller's promise.
+        unsafe { self.0.read() }
+    }
+
+    /// # Safety
+    /// As for [`Self::get`].
+    #[inline(always)]
+    pub unsafe fn set(self, frame: Frame) {
+        // SAFETY: the caller's promise.
+        unsafe { self.0.write(frame) }
+    }
+
+    /// # Safety
+    /// As for [`Self::get`].
+    #[inline(always)]
+    pub unsafe fn set_pc(self, pc: Pc) {
+        // SAFETY: the caller's promise, and `pc` is a frame's first field.
+        unsafe { self.0.write(pc) }
     }
 
     #[inline(always)]

@@ -4,6 +4,15 @@
 //! better than the one jump of a `match` in a loop. Rust does not promise that, so nothing depends
 //! on it: after [`FUEL`] taken branches the chain returns to [`Interpreter::run`], which starts it
 //! again. An unoptimised build returns after every instruction.
+//!
+//! # Safety
+//!
+//! Nothing here checks an access, so every function is `unsafe`, with one contract. `pc` is an
+//! instruction that [`super::lower`] made, `fp` is the frame of its method, which is the innermost
+//! on the control stack, and each operand is asked for as [`super::ir`] declares it. Lowering keeps
+//! slots inside the frame and gives them the types of valid IL; pointers are the program's.
+
+#![allow(unsafe_op_in_unsafe_fn, reason = "see the module's comment")]
 
 use super::Interpreter;
 use super::code::{Frame, Function, Pc};
@@ -15,7 +24,7 @@ use crate::target::object::{ARRAY_ELEMENTS, ARRAY_LENGTH, array_elements};
 const FUEL: u32 = 1024;
 
 /// The whole state travels in the argument registers.
-pub(super) type Handler = fn(Pc, Address, &Interpreter, &Runtime, u32) -> Resume;
+pub(super) type Handler = unsafe fn(Pc, Address, &Interpreter, &Runtime, u32) -> Resume;
 
 /// The `pc` and `fp` to go on with. A `pc` of zero ends the run, with any exception in `fp`.
 pub(super) struct Resume(Pc, Address);
@@ -60,14 +69,14 @@ pub(super) type Outcome = Result<Flow, Trap>;
 
 /// A type as a slot holds it: an integer of any width fills the slot.
 pub(super) trait Slotted: Copy {
-    fn put(self, slot: Address);
+    unsafe fn put(self, slot: Address);
 }
 
 macro_rules! slotted {
     ($($ty:ty $(as $wide:ty)*),*) => {$(
         impl Slotted for $ty {
             #[inline(always)]
-            fn put(self, slot: Address) {
+            unsafe fn put(self, slot: Address) {
                 slot.write(self $(as $wide)*);
             }
         }
@@ -79,7 +88,12 @@ slotted!(i64, u64, usize, f32, f64, Address, Object, Option<Object>);
 
 impl Interpreter<'_> {
     /// Runs until the frame that Rust entered returns, or an exception leaves it.
-    pub(super) fn run(&self, runtime: &Runtime, mut pc: Pc, mut fp: Address) -> Result<(), Thrown> {
+    pub(super) unsafe fn run(
+        &self,
+        runtime: &Runtime,
+        mut pc: Pc,
+        mut fp: Address,
+    ) -> Result<(), Thrown> {
         while pc != Resume::END {
             Resume(pc, fp) = HANDLERS[pc.opcode() as usize](pc, fp, self, runtime, FUEL);
         }
@@ -89,20 +103,25 @@ impl Interpreter<'_> {
 
 #[cold]
 #[inline(never)]
-fn raise(pc: Pc, thrown: Thrown, interpreter: &Interpreter, runtime: &Runtime) -> Resume {
+unsafe fn raise(pc: Pc, thrown: Thrown, interpreter: &Interpreter, runtime: &Runtime) -> Resume {
     interpreter.top.get().set_pc(pc.skip(1));
     Resume::after(interpreter.raise(runtime, thrown, pc.opcode() == Ir::rethrow))
 }
 
 #[cold]
 #[inline(never)]
-fn raise_fault(pc: Pc, fault: Fault, interpreter: &Interpreter, runtime: &Runtime) -> Resume {
+unsafe fn raise_fault(
+    pc: Pc,
+    fault: Fault,
+    interpreter: &Interpreter,
+    runtime: &Runtime,
+) -> Resume {
     raise(pc, runtime.fault(fault), interpreter, runtime)
 }
 
 #[cold]
 #[inline(never)]
-fn prepare(
+unsafe fn prepare(
     pc: Pc,
     at: Address,
     interpreter: &Interpreter,
@@ -115,7 +134,7 @@ fn prepare(
 }
 
 #[inline(never)]
-fn rare(pc: Pc, fp: Address, interpreter: &Interpreter, runtime: &Runtime) -> Resume {
+unsafe fn rare(pc: Pc, fp: Address, interpreter: &Interpreter, runtime: &Runtime) -> Resume {
     match interpreter.execute_rare(runtime, pc, fp) {
         Ok(next) => Resume(next, fp),
         Err(thrown) => raise(pc, thrown, interpreter, runtime),
@@ -124,7 +143,7 @@ fn rare(pc: Pc, fp: Address, interpreter: &Interpreter, runtime: &Runtime) -> Re
 
 #[cold]
 #[inline(never)]
-fn unwind(pc: Pc, fp: Address, interpreter: &Interpreter) -> Resume {
+unsafe fn unwind(pc: Pc, fp: Address, interpreter: &Interpreter) -> Resume {
     Resume::after(interpreter.resume_unwinding(pc, fp))
 }
 
@@ -139,11 +158,13 @@ pub(super) struct Machine<'a, 'i, 'r> {
 impl Machine<'_, '_, '_> {
     /// Goes on to whatever follows an instruction with this outcome.
     #[inline(always)]
-    pub fn dispatch(self, outcome: Outcome, fuel: u32) -> Resume {
+    pub unsafe fn dispatch(self, outcome: Outcome, fuel: u32) -> Resume {
         let Machine { pc, fp, interpreter, runtime } = self;
-        let chain = |pc: Pc, fuel| match cfg!(debug_assertions) {
-            true => Resume(pc, fp),
-            false => HANDLERS[pc.opcode() as usize](pc, fp, interpreter, runtime, fuel),
+        let chain = |pc: Pc, fuel| {
+            if cfg!(debug_assertions) {
+                return Resume(pc, fp);
+            }
+            HANDLERS[pc.opcode() as usize](pc, fp, interpreter, runtime, fuel)
         };
         match outcome {
             Ok(Flow::Next(words)) => chain(pc.skip(words), fuel),
@@ -159,47 +180,50 @@ impl Machine<'_, '_, '_> {
     }
 
     #[inline(always)]
-    pub fn slot(&self, word: usize) -> Address {
+    pub unsafe fn slot(&self, word: usize) -> Address {
         self.fp.plus(self.pc.number(word))
     }
 
     #[inline(always)]
-    pub fn get<T: Copy>(&self, word: usize) -> T {
+    pub unsafe fn get<T: Copy>(&self, word: usize) -> T {
         self.slot(word).read()
     }
 
     /// Stores the result of an instruction of this many words.
     #[inline(always)]
-    pub fn result(&self, words: usize, value: impl Slotted) -> Outcome {
+    pub unsafe fn result(&self, words: usize, value: impl Slotted) -> Outcome {
         value.put(self.slot(1));
         Ok(Flow::Next(words))
     }
 
     /// Ends an instruction of this many words by writing to memory.
     #[inline(always)]
-    pub fn store<T: Copy>(&self, words: usize, to: Address, value: T) -> Outcome {
+    pub unsafe fn store<T: Copy>(&self, words: usize, to: Address, value: T) -> Outcome {
         to.write(value);
         Ok(Flow::Next(words))
     }
 
     #[inline(always)]
-    pub fn unary<T: Copy, R: Slotted>(&self, apply: impl Fn(T) -> R) -> Outcome {
+    pub unsafe fn unary<T: Copy, R: Slotted>(&self, apply: impl Fn(T) -> R) -> Outcome {
         self.result(3, apply(self.get(2)))
     }
 
     #[inline(always)]
-    pub fn binary<T: Copy, R: Slotted>(&self, apply: impl Fn(T, T) -> R) -> Outcome {
+    pub unsafe fn binary<T: Copy, R: Slotted>(&self, apply: impl Fn(T, T) -> R) -> Outcome {
         self.result(4, apply(self.get(2), self.get(3)))
     }
 
     #[inline(always)]
-    pub fn immediate<T: Copy, K: Copy, R: Slotted>(&self, apply: impl Fn(T, K) -> R) -> Outcome {
+    pub unsafe fn immediate<T: Copy, K: Copy, R: Slotted>(
+        &self,
+        apply: impl Fn(T, K) -> R,
+    ) -> Outcome {
         self.result(3 + size_of::<K>() / 4, apply(self.get(2), self.pc.operand(3)))
     }
 
     /// Only a division can fail with zero on the right.
     #[inline(always)]
-    pub fn checked<T: Slotted>(&self, apply: impl Fn(T, T) -> Option<T>) -> Outcome {
+    pub unsafe fn checked<T: Slotted>(&self, apply: impl Fn(T, T) -> Option<T>) -> Outcome {
         match apply(self.get(2), self.get(3)) {
             Some(value) => self.result(4, value),
             None if self.get::<u64>(3) == 0 => Err(Trap::Fault(Fault::DivideByZero)),
@@ -209,43 +233,43 @@ impl Machine<'_, '_, '_> {
 
     /// The target is the last of this many words.
     #[inline(always)]
-    pub fn jump_if(&self, words: usize, condition: bool) -> Outcome {
+    pub unsafe fn jump_if(&self, words: usize, condition: bool) -> Outcome {
         Ok(if condition { Flow::Jump(self.pc.target(words - 1)) } else { Flow::Next(words) })
     }
 
     #[inline(always)]
-    pub fn branch<T: Copy>(&self, holds: impl Fn(T, T) -> bool) -> Outcome {
+    pub unsafe fn branch<T: Copy>(&self, holds: impl Fn(T, T) -> bool) -> Outcome {
         self.jump_if(4, holds(self.get(1), self.get(2)))
     }
 
     #[inline(always)]
-    pub fn branch_immediate(&self, holds: impl Fn(i64, i64) -> bool) -> Outcome {
+    pub unsafe fn branch_immediate(&self, holds: impl Fn(i64, i64) -> bool) -> Outcome {
         self.jump_if(4, holds(self.get(1), self.pc.operand::<i32>(2).into()))
     }
 
     /// Increments the counter, and jumps while it is below the limit.
     #[inline(always)]
-    pub fn count_up(&self, limit: impl Fn() -> i32) -> Outcome {
+    pub unsafe fn count_up(&self, limit: impl Fn() -> i32) -> Outcome {
         let next = self.get::<i32>(1).wrapping_add(1);
         next.put(self.slot(1));
         self.jump_if(4, next < limit())
     }
 
     #[inline(always)]
-    pub fn pointer(&self, word: usize) -> Result<Address, Trap> {
+    pub unsafe fn pointer(&self, word: usize) -> Result<Address, Trap> {
         let pointer: Address = self.get(word);
         if pointer.is_null() { Err(Trap::Fault(Fault::NullReference)) } else { Ok(pointer) }
     }
 
     /// The operands from `word` on are a pointer's slot and an offset.
     #[inline(always)]
-    pub fn field(&self, word: usize) -> Result<Address, Trap> {
+    pub unsafe fn field(&self, word: usize) -> Result<Address, Trap> {
         Ok(self.pointer(word)?.plus(self.pc.number(word + 1)))
     }
 
     /// The index in a slot, checked against the int32 at `length`.
     #[inline(always)]
-    pub fn index(&self, word: usize, length: Address) -> Result<usize, Trap> {
+    pub unsafe fn index(&self, word: usize, length: Address) -> Result<usize, Trap> {
         let index: usize = self.get(word);
         if index < length.read::<u32>() as usize {
             Ok(index)
@@ -256,7 +280,7 @@ impl Machine<'_, '_, '_> {
 
     /// The operands from `word` on are the slots of a vector and an index.
     #[inline(always)]
-    pub fn element(&self, word: usize, size: usize) -> Result<Address, Trap> {
+    pub unsafe fn element(&self, word: usize, size: usize) -> Result<Address, Trap> {
         let array = self.pointer(word)?;
         Ok(array.plus(
             ARRAY_ELEMENTS as usize
@@ -266,7 +290,7 @@ impl Machine<'_, '_, '_> {
 
     /// Ends an instruction whose operands are a result, an array, its indices and an element's size.
     #[inline(always)]
-    pub fn bounded_element<const RANK: usize>(&self) -> Outcome {
+    pub unsafe fn bounded_element<const RANK: usize>(&self) -> Outcome {
         let array = self.pointer(2)?;
         let bound = |index: usize| array.plus(ARRAY_ELEMENTS as usize + 4 * index).read::<u32>();
         let mut position = 0;
@@ -282,28 +306,28 @@ impl Machine<'_, '_, '_> {
     }
 
     #[inline(always)]
-    pub fn load_field<T: Slotted>(&self) -> Outcome {
+    pub unsafe fn load_field<T: Slotted>(&self) -> Outcome {
         self.result(4, self.field(2)?.read::<T>())
     }
 
     #[inline(always)]
-    pub fn store_field<T: Copy>(&self) -> Outcome {
+    pub unsafe fn store_field<T: Copy>(&self) -> Outcome {
         self.store(4, self.field(1)?, self.get::<T>(3))
     }
 
     #[inline(always)]
-    pub fn load_element<T: Slotted>(&self) -> Outcome {
+    pub unsafe fn load_element<T: Slotted>(&self) -> Outcome {
         self.result(4, self.element(2, size_of::<T>())?.read::<T>())
     }
 
     #[inline(always)]
-    pub fn store_element<T: Copy>(&self) -> Outcome {
+    pub unsafe fn store_element<T: Copy>(&self) -> Outcome {
         self.store(4, self.element(1, size_of::<T>())?, self.get::<T>(3))
     }
 
     /// Where the function's code is, if its frame fits at `fp`.
     #[inline(always)]
-    pub fn entry(&self, function: &'static Function, fp: Address) -> Result<Pc, Trap> {
+    pub unsafe fn entry(&self, function: &'static Function, fp: Address) -> Result<Pc, Trap> {
         if self.interpreter.fits(function, fp) {
             Ok(function.start.get())
         } else {
@@ -313,11 +337,11 @@ impl Machine<'_, '_, '_> {
 
     /// Ends a call instruction.
     #[inline(always)]
-    pub fn call(&mut self, opcode: Ir, function: &'static Function) -> Outcome {
+    pub unsafe fn call(&mut self, opcode: Ir, function: &'static Function) -> Outcome {
         let (fp, top) = (self.slot(1), &self.interpreter.top);
         let (start, caller) = (self.entry(function, fp)?, top.get());
         caller.set_pc(self.pc.skip(opcode.words()));
-        caller.callee().0.write(Frame { pc: start, fp, function: Some(function) });
+        caller.callee().set(Frame { pc: start, fp, function: Some(function) });
         top.set(caller.callee());
         self.fp = fp;
         Ok(Flow::Jump(start))
@@ -325,7 +349,7 @@ impl Machine<'_, '_, '_> {
 
     /// The result, if there is one, is at the start of the frame by now.
     #[inline(always)]
-    pub fn leave_frame(&mut self) -> Outcome {
+    pub unsafe fn leave_frame(&mut self) -> Outcome {
         let caller = self.interpreter.top.get().caller();
         self.interpreter.top.set(caller);
         self.fp = caller.get().fp;
@@ -333,7 +357,7 @@ impl Machine<'_, '_, '_> {
     }
 
     #[inline(always)]
-    pub fn ret<T: Copy>(&mut self) -> Outcome {
+    pub unsafe fn ret<T: Copy>(&mut self) -> Outcome {
         self.fp.write(self.get::<T>(1));
         self.leave_frame()
     }

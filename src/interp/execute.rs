@@ -1,5 +1,8 @@
 //! What each opcode does. [`super::dispatch`] chains these; what is slow or seldom is in `rare`.
+//!
+//! The functions here have the contract of [`super::dispatch`].
 
+#![allow(unsafe_op_in_unsafe_fn, reason = "see `dispatch`")]
 #![allow(clippy::neg_cmp_op_on_partial_ord, reason = "that is what unordered means")]
 
 use super::code::{Frame, Function, Pc};
@@ -13,9 +16,9 @@ use crate::target::object::{
 /// Copies a struct. The usual sizes avoid a call, and go a field at a time where they can, since
 /// a load that spans two recent stores waits for both to reach the cache.
 #[inline(always)]
-fn copy_struct(to: Address, from: Address, size: usize) {
+unsafe fn copy_struct(to: Address, from: Address, size: usize) {
     #[inline(always)]
-    fn by_parts<T: Copy, const COUNT: usize>(to: Address, from: Address) {
+    unsafe fn by_parts<T: Copy, const COUNT: usize>(to: Address, from: Address) {
         let parts: [T; COUNT] = std::array::from_fn(|index| {
             // Keeps the compiler from merging the loads.
             std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::SeqCst);
@@ -43,14 +46,14 @@ fn divide_by_power(value: i64, shift: u32) -> i64 {
 
 /// Ends an instruction of this many words, the last of which is the struct's size.
 #[inline(always)]
-fn move_struct(m: &Machine, words: usize, to: Address, from: Address) -> Outcome {
+unsafe fn move_struct(m: &Machine, words: usize, to: Address, from: Address) -> Outcome {
     copy_struct(to, from, m.pc.number(words - 1));
     Ok(Flow::Next(words))
 }
 
 /// Ends an instruction whose operands are a slot and a size.
 #[inline(always)]
-fn zero(m: &Machine, address: Address) -> Outcome {
+unsafe fn zero(m: &Machine, address: Address) -> Outcome {
     match m.pc.number(2) {
         8 => address.write(0u64),
         16 => address.write([0u64; 2]),
@@ -66,14 +69,17 @@ macro_rules! handlers {
             match opcode {
                 $($opcodes => |pc, fp, interpreter, runtime, fuel| {
                     #[inline(always)]
-                    fn execute($machine: &mut Machine) -> Outcome {
+                    unsafe fn execute($machine: &mut Machine) -> Outcome {
                         // A few opcodes need no operand.
                         let _ = &$machine;
                         $body
                     }
                     let mut machine = Machine { pc, fp, interpreter, runtime };
-                    let outcome = execute(&mut machine);
-                    machine.dispatch(outcome, fuel)
+                    // SAFETY: the closure is called only as a `Handler`, for this opcode.
+                    unsafe {
+                        let outcome = execute(&mut machine);
+                        machine.dispatch(outcome, fuel)
+                    }
                 },)*
             }
         }
@@ -361,7 +367,7 @@ handlers! { |m|
         let function: &Function = m.pointer(2).map(|_| m.get(2))?;
         let pc = m.entry(function, m.fp)?;
         copy_struct(m.fp, m.slot(1), m.pc.number(3));
-        m.interpreter.top.get().0.write(Frame { pc, fp: m.fp, function: Some(function) });
+        m.interpreter.top.get().set(Frame { pc, fp: m.fp, function: Some(function) });
         Ok(Flow::Jump(pc))
     },
     call_host => {

@@ -3,12 +3,17 @@
 //! A method is lowered at its first call. Lowering resolves every token, slot and offset, so
 //! running it never consults the type system. Knows nothing of the compiler in `jit`.
 
+#![allow(unsafe_code, reason = "it runs the program")]
+
 mod code;
 mod dispatch;
 mod execute;
 mod ir;
+#[forbid(unsafe_code)]
 mod lower;
+#[forbid(unsafe_code)]
 mod observe;
+#[forbid(unsafe_code)]
 mod print;
 mod rare;
 mod unwind;
@@ -22,7 +27,7 @@ use rustc_hash::FxHashMap;
 use crate::runtime::{Address, Engine, Implementation, Region, Runtime, StackFrame, Thrown};
 use crate::target::Symbol;
 use crate::types::{MethodId, TypeId};
-use code::{Code, Frame, FrameLayout, FrameRef, Function, Pc};
+use code::{Code, ControlStack, Frame, FrameLayout, FrameRef, Function, Pc};
 use ir::Ir;
 
 pub(crate) use observe::{Activation, Event, Observer};
@@ -39,7 +44,7 @@ static EXIT: Ir = Ir::exit;
 pub(crate) struct Interpreter<'a> {
     top: Cell<FrameRef>,
     stack: Region,
-    frames: Region,
+    frames: ControlStack,
     localloc: Region,
     localloc_top: Cell<Address>,
     native_stack_start: usize,
@@ -52,12 +57,13 @@ impl<'a> Interpreter<'a> {
     pub fn new() -> Self {
         // A call from Rust takes two entries.
         let most_frames = 2 * (STACK_SIZE / FrameLayout::MIN_SIZE as usize + 2);
-        let frames = Region::of_fixed_size(most_frames * size_of::<Frame>());
+        let frames = ControlStack::new(most_frames);
         let (stack, localloc) =
             (Region::of_fixed_size(STACK_SIZE), Region::of_fixed_size(LOCALLOC_SIZE));
-        frames.start().write(Frame { pc: Pc(Address(0)), fp: stack.start(), function: None });
+        frames
+            .set(frames.bottom(), Frame { pc: Pc(Address(0)), fp: stack.start(), function: None });
         Interpreter {
-            top: Cell::new(FrameRef(frames.start())),
+            top: Cell::new(frames.bottom()),
             localloc_top: Cell::new(localloc.start()),
             native_stack_start: Address::of(&mut { most_frames }).0,
             stack,
@@ -83,11 +89,11 @@ impl<'a> Interpreter<'a> {
     /// Innermost first.
     fn frames(&self) -> impl Iterator<Item = FrameRef> {
         let outward = std::iter::successors(Some(self.top.get()), |frame| Some(frame.caller()));
-        outward.take_while(|frame| frame.0 > self.frames.start())
+        outward.take_while(|&frame| frame > self.frames.bottom())
     }
 
     fn stack_top(&self) -> Address {
-        let frame = self.top.get().get();
+        let frame = self.frames.get(self.top.get());
         frame.fp.plus(frame.function.map_or(0, |function| function.frame_size.get()))
     }
 
@@ -124,15 +130,26 @@ impl<'a> Interpreter<'a> {
         }
     }
 
+    fn function(&self, method: MethodId) -> &'static Function {
+        self.functions.borrow_mut().entry(method).or_insert_with(|| {
+            let function = Box::leak(Box::new(Function::new(method)));
+            self.methods.borrow_mut().insert(std::ptr::from_ref(function) as usize, method);
+            function
+        })
+    }
+
     fn push(&self, function: &'static Function, fp: Address, pc: Pc) {
         let frame = self.top.get().callee();
-        frame.0.write(Frame { pc, fp, function: Some(function) });
+        self.frames.set(frame, Frame { pc, fp, function: Some(function) });
         self.top.set(frame);
     }
 
     /// Runs a function in a new frame above all others, until it returns or throws. `set_up` fills
     /// the frame, and may choose where to begin. Gives the frame's address, where the result is.
-    fn enter(
+    ///
+    /// # Safety
+    /// `set_up` leaves the frame as the code that it chooses expects.
+    unsafe fn enter(
         &self,
         runtime: &Runtime,
         function: &'static Function,
@@ -145,10 +162,11 @@ impl<'a> Interpreter<'a> {
         self.prepare(runtime, function, fp);
         let pc = set_up(fp).unwrap_or(function.start.get());
         let exit = Pc(Address(&raw const EXIT as usize));
-        outer.callee().0.write(Frame { pc: exit, fp, function: None });
+        self.frames.set(outer.callee(), Frame { pc: exit, fp, function: None });
         self.top.set(outer.callee());
         self.push(function, fp, pc);
-        let outcome = self.run(runtime, pc, fp);
+        // SAFETY: the frame is the innermost and fits its function, and the caller has filled it.
+        let outcome = unsafe { self.run(runtime, pc, fp) };
         self.top.set(outer);
         outcome.map(|()| fp)
     }
@@ -156,30 +174,29 @@ impl<'a> Interpreter<'a> {
 
 impl Engine for Interpreter<'_> {
     fn entry_point(&self, _: &Runtime, method: MethodId) -> usize {
-        let address = |function: &Function| std::ptr::from_ref(function) as usize;
-        address(self.functions.borrow_mut().entry(method).or_insert_with(|| {
-            let function = Box::leak(Box::new(Function::new(method)));
-            self.methods.borrow_mut().insert(address(function), method);
-            function
-        }))
+        std::ptr::from_ref(self.function(method)) as usize
     }
 
     fn method_at(&self, _: &Runtime, entry_point: usize) -> Option<MethodId> {
         self.methods.borrow().get(&entry_point).copied()
     }
 
-    fn call(
+    unsafe fn call(
         &self,
         runtime: &Runtime,
         method: MethodId,
         arguments: &[u64],
         result: &mut [u64],
     ) -> Result<(), Thrown> {
-        let fp = self.enter(runtime, Function::at(self.entry_point(runtime, method)), |fp| {
-            fp.write_slice(arguments);
-            None
-        })?;
-        result.copy_from_slice(fp.slice(result.len()));
+        // SAFETY: a frame begins with its arguments, which the caller vouches for, and then holds
+        // the result there.
+        unsafe {
+            let fp = self.enter(runtime, self.function(method), |fp| {
+                fp.write_slice(arguments);
+                None
+            })?;
+            result.copy_from_slice(fp.slice(result.len()));
+        }
         Ok(())
     }
 
@@ -189,7 +206,7 @@ impl Engine for Interpreter<'_> {
     }
 
     fn backtrace(&self) -> Vec<StackFrame> {
-        self.frames().filter_map(|frame| frame.get().describe()).collect()
+        self.frames().filter_map(|frame| self.frames.get(frame).describe()).collect()
     }
 }
 

@@ -1,7 +1,7 @@
 //! What a debugger may see of a running program: its steps, its calls, and copies of its memory.
 
 use super::Interpreter;
-use super::code::{Code, Frame, FrameRef, is_in_filter, stack_size};
+use super::code::{Code, FrameRef, is_in_filter, stack_size};
 use crate::il::{Body, InstrId, StackType, Var};
 use crate::runtime::{Address, Object, Runtime};
 use crate::types::{MethodId, Types};
@@ -74,16 +74,16 @@ impl Interpreter<'_> {
     }
 
     fn activation(&self, at: FrameRef) -> Option<Activation> {
-        let frame = at.get();
+        let frame = self.frames.get(at);
         let code = frame.code().filter(|code| code.has_steps)?;
         let body = code.body.as_deref()?;
         let instruction = frame.position().map(|(_, instruction)| instruction);
         let variables = if instruction.is_some_and(|at| is_in_filter(body, at)) {
-            self.stack.word(frame.fp.plus(code.layout.parent as usize))?
+            self.stack.read(frame.fp.plus(code.layout.parent as usize))?
         } else {
             frame.fp
         };
-        let depth = (at.0.0 - self.frames.start().0) / size_of::<Frame>() - 1;
+        let depth = self.frames.depth(at) - 1;
         Some(Activation { depth, start: frame.fp, variables, body, instruction, code })
     }
 

@@ -2,13 +2,13 @@
 
 use std::cell::RefCell;
 
-use super::code::{Code, Pc};
+use super::code::Code;
 use super::ir::{CHECKED_TARGETS, Ir, Operand};
 use super::lower::{self, Linker};
 use crate::il::Body;
 use crate::listing::IrLine;
 use crate::target::Symbol;
-use crate::types::{TypeId, Types};
+use crate::types::{MethodId, TypeId, Types};
 
 /// Gives each symbol its number for an address.
 #[derive(Default)]
@@ -39,10 +39,6 @@ pub(crate) fn ir_lines(types: &Types, body: Body) -> Vec<IrLine> {
     lines
 }
 
-fn target(position: u32, pc: Pc, word: usize) -> u32 {
-    position.wrapping_add_signed(pc.operand::<i32>(word) / 4)
-}
-
 struct Printer<'a> {
     types: &'a Types,
     code: &'a Code,
@@ -52,39 +48,50 @@ struct Printer<'a> {
 impl Printer<'_> {
     /// The instruction at a word, and how many words it takes.
     fn line(&self, position: u32) -> (IrLine, u32) {
-        let pc = self.code.pc(position);
-        let cases = if pc.opcode() == Ir::switch { pc.number(2) } else { 0 };
-        let (mut operands, mut targets, mut word) = (Vec::new(), Vec::new(), 1);
-        for &kind in
-            pc.opcode().operands().iter().chain(std::iter::repeat_n(&Operand::Target, cases))
-        {
-            operands.extend(self.operand(kind, position, pc, word));
-            targets.extend((kind == Operand::Target).then(|| target(position, pc, word)));
-            word += kind.words();
+        let opcode = Ir::ALL[self.word(position) as usize];
+        let cases = if opcode == Ir::switch { self.word(position + 2) as usize } else { 0 };
+        let mut operands = Vec::new();
+        let mut targets = Vec::new();
+        let mut at = position + 1;
+        for &kind in opcode.operands().iter().chain(std::iter::repeat_n(&Operand::Target, cases)) {
+            operands.extend(self.operand(kind, position, at));
+            targets.extend((kind == Operand::Target).then(|| self.target(position, at)));
+            at += kind.words() as u32;
         }
         let instruction = self.code.body.as_deref().zip(self.code.instruction_at(position));
         let line = IrLine {
             position,
             il_offset: instruction.map(|(body, id)| body[id].offset),
-            opcode: format!("{:?}", pc.opcode()),
+            opcode: format!("{opcode:?}"),
             operands: operands.join(", "),
             targets,
         };
-        (line, word as u32)
+        (line, at - position)
     }
 
-    fn operand(&self, kind: Operand, position: u32, pc: Pc, word: usize) -> Option<String> {
+    fn word(&self, at: u32) -> u32 {
+        self.code.words[at as usize].get()
+    }
+
+    /// Where the operand at `at` of the instruction at `position` leads.
+    fn target(&self, position: u32, at: u32) -> u32 {
+        position.wrapping_add_signed(self.word(at) as i32 / 4)
+    }
+
+    fn operand(&self, kind: Operand, position: u32, at: u32) -> Option<String> {
+        let word = self.word(at);
+        let wide = || u64::from(self.word(at + 1)) << 32 | u64::from(word);
         Some(match kind {
-            Operand::Result | Operand::Slot => self.slot(pc.operand(word)),
-            Operand::Int => pc.operand::<i32>(word).to_string(),
-            Operand::Long => pc.operand::<i64>(word).to_string(),
-            Operand::Float => format!("{:?}", pc.operand::<f32>(word)),
-            Operand::Double => format!("{:?}", pc.operand::<f64>(word)),
-            Operand::Number => pc.number(word).to_string(),
-            Operand::Target => IrLine::label(target(position, pc, word)),
-            Operand::Symbol => self.symbol(self.symbols[pc.number(word)])?,
-            Operand::Method => self.types.method_name(pc.operand(word)).to_string(),
-            Operand::Storage => CHECKED_TARGETS[pc.number(word)].1.into(),
+            Operand::Result | Operand::Slot => self.slot(word),
+            Operand::Int => (word as i32).to_string(),
+            Operand::Long => (wide() as i64).to_string(),
+            Operand::Float => format!("{:?}", f32::from_bits(word)),
+            Operand::Double => format!("{:?}", f64::from_bits(wide())),
+            Operand::Number => word.to_string(),
+            Operand::Target => IrLine::label(self.target(position, at)),
+            Operand::Symbol => self.symbol(self.symbols[word as usize])?,
+            Operand::Method => self.types.method_name(MethodId(word)).to_string(),
+            Operand::Storage => CHECKED_TARGETS[word as usize].1.into(),
             Operand::Pointer => return None,
         })
     }

@@ -1,4 +1,8 @@
 //! The instructions that are slow or seldom, and the slow paths of some others.
+//!
+//! The functions here have the contract of [`super::dispatch`].
+
+#![allow(unsafe_op_in_unsafe_fn, reason = "see `dispatch`")]
 
 use super::code::Pc;
 use super::dispatch::Slotted;
@@ -10,7 +14,7 @@ use crate::types::Storage;
 
 impl Interpreter<'_> {
     /// Gives the next instruction.
-    pub(super) fn execute_rare(
+    pub(super) unsafe fn execute_rare(
         &self,
         runtime: &Runtime,
         pc: Pc,
@@ -102,7 +106,8 @@ impl Interpreter<'_> {
             runtime.stack_overflow();
         }
         self.localloc_top.set(start.plus(size.next_multiple_of(16)));
-        start.fill(0, size);
+        // SAFETY: it lies in the region, above all that is in use.
+        unsafe { start.fill(0, size) };
         if size == 0 { Address(0) } else { start }
     }
 }

@@ -5,6 +5,10 @@
 //! frames, and stops at each finally or fault on the way. What remains to be done is then kept in
 //! that clause's slots, with a continuation of zero, which tells `br_cont` to come back here. An
 //! exception that escapes the handler simply abandons those slots.
+//!
+//! The functions here have the contract of [`super::dispatch`].
+
+#![allow(unsafe_op_in_unsafe_fn, reason = "see `dispatch`")]
 
 use super::code::{Frame, FrameLayout, FrameRef, Pc};
 use super::{Event, Interpreter};
@@ -35,7 +39,12 @@ fn clauses_around(body: &Body, instruction: InstrId) -> impl Iterator<Item = Cla
 impl Interpreter<'_> {
     /// Throws from the innermost frame.
     #[cold]
-    pub(super) fn raise(&self, runtime: &Runtime, thrown: Thrown, is_rethrow: bool) -> Resumption {
+    pub(super) unsafe fn raise(
+        &self,
+        runtime: &Runtime,
+        thrown: Thrown,
+        is_rethrow: bool,
+    ) -> Resumption {
         let Thrown(exception) = thrown;
         let handler = runtime.holding(exception, || {
             self.notify(runtime, Event::Thrown(exception));
@@ -63,7 +72,12 @@ impl Interpreter<'_> {
         self.unwind(Unwinding { exception, handler }, None)
     }
 
-    fn find_handler(&self, runtime: &Runtime, frame: Frame, exception: Object) -> Option<ClauseId> {
+    unsafe fn find_handler(
+        &self,
+        runtime: &Runtime,
+        frame: Frame,
+        exception: Object,
+    ) -> Option<ClauseId> {
         let (body, instruction) = frame.position()?;
         clauses_around(body, instruction).find(|&clause| match body.regions[clause].kind {
             HandlerKind::Catch(ty) => runtime.is_assignable(exception.table(), runtime.table(ty)),
@@ -75,7 +89,7 @@ impl Interpreter<'_> {
     }
 
     /// `None` if the filter throws, which declines the exception.
-    fn run_filter(
+    unsafe fn run_filter(
         &self,
         runtime: &Runtime,
         frame: Frame,
@@ -97,13 +111,13 @@ impl Interpreter<'_> {
 
     /// For the `br_cont` at `pc`, which ends a handler that the second pass ran.
     #[cold]
-    pub(super) fn resume_unwinding(&self, pc: Pc, fp: Address) -> Resumption {
+    pub(super) unsafe fn resume_unwinding(&self, pc: Pc, fp: Address) -> Resumption {
         let unwinding = fp.plus(pc.number(1) + FrameLayout::CLAUSE_EXCEPTION as usize).read();
         self.unwind(unwinding, Some(pc.operand(2)))
     }
 
     /// `finished` is the clause of the innermost frame that has just run, if one has.
-    fn unwind(&self, unwinding: Unwinding, mut finished: Option<ClauseId>) -> Resumption {
+    unsafe fn unwind(&self, unwinding: Unwinding, mut finished: Option<ClauseId>) -> Resumption {
         loop {
             let top = self.top.get();
             let Frame { fp, .. } = top.get();

@@ -1,5 +1,6 @@
 //! What running a project needs from it, and the IR that the interpreter would run.
 
+use std::error::Error;
 use std::rc::Rc;
 
 use super::{Core, Input, LoadFailure, LoadOptions, Project, guarded};
@@ -7,7 +8,7 @@ use crate::diagnostic::{Diagnostic, Location};
 use crate::il::Body;
 use crate::ilasm::MethodSource;
 use crate::listing::{Listing, MethodKey, Opt};
-use crate::runtime::{Compiler, Engine, Runtime, Sources, Start};
+use crate::runtime::{Compiler, Engine, Runtime, Sources, Start, StartError};
 use crate::target::CompiledMethod;
 use crate::types::{MethodId, Types};
 use crate::{interp, jit};
@@ -52,7 +53,7 @@ impl Project {
     }
 
     /// The engine that runs the built-in compiler's code, if this host has one.
-    pub(crate) fn native_engine(opt: Opt) -> Result<Rc<dyn Engine>, String> {
+    pub(crate) fn native_engine(opt: Opt) -> Result<Rc<dyn Engine>, StartError> {
         crate::runtime::native_engine(BuiltinCompiler::new(jit::Request {
             opt,
             ..jit::Request::default()
@@ -60,12 +61,17 @@ impl Project {
     }
 
     /// `heap_limit` is in megabytes.
-    pub(crate) fn runtime<'a>(
+    ///
+    /// # Safety
+    /// As for [`Runtime::new`]: the user has asked by name for this program to be run.
+    #[allow(unsafe_code)]
+    pub(crate) unsafe fn runtime<'a>(
         &'a self,
         engine: Rc<dyn Engine + 'a>,
         heap_limit: usize,
-    ) -> Result<Runtime<'a>, String> {
-        Runtime::new(&self.types, engine, self, heap_limit)
+    ) -> Result<Runtime<'a>, StartError> {
+        // SAFETY: the caller's promise.
+        unsafe { Runtime::new(&self.types, engine, self, heap_limit) }
     }
 
     /// Adds the interpreter's IR to this method's listing. It is left out unless asked for.
@@ -94,8 +100,8 @@ impl BuiltinCompiler {
 }
 
 impl Compiler for BuiltinCompiler {
-    fn compile(&self, types: &Types, body: &Body) -> Result<CompiledMethod, String> {
-        guarded(|| jit::compile(types, &self.candidates, body, &self.request))?
+    fn compile(&self, types: &Types, body: &Body) -> Result<CompiledMethod, Box<dyn Error>> {
+        Ok(guarded(|| jit::compile(types, &self.candidates, body, &self.request))??)
     }
 }
 

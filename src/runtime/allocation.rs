@@ -25,7 +25,8 @@ impl Runtime<'_> {
 
     /// `ignored` are words of the engine's roots, by rising address.
     fn collect_without(&self, ignored: &[usize]) {
-        let held = self.held.borrow();
+        let mut held = self.handles.strong_targets();
+        held.extend(self.held.borrow().iter());
         let held = held.as_ptr_range();
         let mut roots = self.statics.roots();
         roots.push(held.start as usize..held.end as usize);
@@ -37,19 +38,25 @@ impl Runtime<'_> {
             }
             roots.push(start..range.end);
         });
-        self.heap.collect(&roots);
+        // SAFETY: the roots are statics, `held` and the engine's stacks, and nothing runs meanwhile.
+        unsafe { self.heap.collect(&roots) };
+        self.handles.clear_dead(|object| self.heap.was_collected(object));
     }
 
+    /// `length` is for a string or an array.
     #[inline(always)]
-    fn allocate(&self, table: Table, size: usize) -> Result<Object, Thrown> {
-        match self.heap.allocate_quickly(size) {
-            Some(memory) => Ok(Object::create(memory, table)),
-            None => self.allocate_slowly(table, size),
-        }
+    fn allocate(&self, table: Table, length: usize) -> Result<Object, Thrown> {
+        let size = size_with_elements(table, length);
+        let memory = match self.heap.allocate_quickly(size) {
+            Some(memory) => memory,
+            None => self.allocate_slowly(size)?,
+        };
+        // SAFETY: the heap has just given this much.
+        Ok(unsafe { Object::create(memory, table, length) })
     }
 
     #[inline(never)]
-    fn allocate_slowly(&self, table: Table, size: usize) -> Result<Object, Thrown> {
+    fn allocate_slowly(&self, size: usize) -> Result<Address, Thrown> {
         let memory = self.heap.allocate(size, Effort::WithinBudget).or_else(|| {
             self.collect();
             self.heap.allocate(size, Effort::WithinLimit)
@@ -60,9 +67,7 @@ impl Runtime<'_> {
             self.collect_without(&self.engine.words_without_references());
             self.heap.allocate(size, Effort::WithinLimit)
         });
-        memory
-            .map(|memory| Object::create(memory, table))
-            .ok_or_else(|| self.fault_with(Fault::OutOfMemory, &self.heap_full_message()))
+        memory.ok_or_else(|| self.fault_with(Fault::OutOfMemory, &self.heap_full_message()))
     }
 
     fn heap_full_message(&self) -> String {
@@ -79,27 +84,37 @@ impl Runtime<'_> {
             self.heap.allocate(size, Effort::UsingReserve)
         });
         let memory = memory.unwrap_or_else(|| self.fatal(&self.heap_full_message()));
-        with_length(Object::create(memory, table), length)
+        // SAFETY: the heap has just given this much.
+        unsafe { Object::create(memory, table, length) }
+    }
+
+    /// An object outside the heap, so making it never collects. It must not refer to the heap.
+    pub(super) fn allocate_frozen(&self, table: Table, length: usize) -> Object {
+        let memory = self.permanent.allocate(size_with_elements(table, length));
+        // SAFETY: the arena has just given this much.
+        let object = unsafe { Object::create(memory, table, length) };
+        self.frozen.borrow_mut().insert(memory, object);
+        object
     }
 
     /// For a value type, an empty box.
     #[inline(always)]
     pub fn new_object(&self, table: Table) -> Result<Object, Thrown> {
-        self.allocate(table, table.base_size as usize)
+        self.allocate(table, 0)
     }
 
     /// The same, if that needs no more than bumping a pointer.
     #[inline(always)]
     pub fn new_object_quickly(&self, table: Table) -> Option<Object> {
-        Some(Object::create(self.heap.allocate_quickly(table.base_size as usize)?, table))
+        let memory = self.heap.allocate_quickly(table.base_size as usize)?;
+        // SAFETY: the heap has just given this much.
+        Some(unsafe { Object::create(memory, table, 0) })
     }
 
     /// A vector or a string, or an array whose bounds the caller fills in.
     pub fn new_array(&self, table: Table, length: i64) -> Result<Object, Thrown> {
         match usize::try_from(length) {
-            Ok(length @ ..=MAX_LENGTH) => {
-                Ok(with_length(self.allocate(table, size_with_elements(table, length))?, length))
-            }
+            Ok(length @ ..=MAX_LENGTH) => self.allocate(table, length),
             Ok(..=0x7FFF_FFFF) => Err(self.fault(Fault::OutOfMemory)),
             _ => Err(self.fault(Fault::Overflow)),
         }
@@ -116,7 +131,8 @@ impl Runtime<'_> {
             {
                 let array = self.new_array(table, length.into())?;
                 let fill = |index| {
-                    self.construct_array(element, inner).map(|row| array.element(index).write(row))
+                    self.construct_array(element, inner)
+                        .map(|row| array.set_element(index, Some(row)))
                 };
                 self.holding(array, || (0..array.length()).try_for_each(fill)).map(|()| array)
             }
@@ -156,13 +172,18 @@ impl Runtime<'_> {
         }
         let total = lengths.iter().fold(1, |total: i32, &length| total.saturating_mul(length));
         let array = self.new_array(table, total.into())?;
-        array.field(object::ARRAY_ELEMENTS).write_slice(&[lengths, lower_bounds].concat());
+        let rank = table.class.bounded_rank;
+        assert!(lengths.len() == rank && lower_bounds.len() == rank);
+        // SAFETY: the header has room for a length and a lower bound in each dimension.
+        unsafe {
+            array.field(object::ARRAY_ELEMENTS).write_slice(&[lengths, lower_bounds].concat())
+        };
         Ok(array)
     }
 
     pub(super) fn new_string(&self, units: &[u16]) -> Result<Object, Thrown> {
         let string = self.new_array(self.string_table(), units.len() as i64)?;
-        string.element(0).write_slice(units);
+        string.set_numbers(0, units);
         Ok(string)
     }
 
@@ -170,27 +191,32 @@ impl Runtime<'_> {
         self.new_string(&text.encode_utf16().collect::<Vec<_>>())
     }
 
-    /// The one object for a literal. It lies outside the heap, so making it never collects.
+    /// The one object for a literal. Making it never collects.
     pub(super) fn intern(&self, units: Vec<u16>) -> Object {
         let table = self.string_table();
         *self.literals.borrow_mut().entry(units).or_insert_with_key(|units| {
-            let memory = self.permanent.allocate(size_with_elements(table, units.len()));
-            let string = with_length(Object::create(memory, table), units.len());
-            string.element(0).write_slice(units);
+            let string = self.allocate_frozen(table, units.len());
+            string.set_numbers(0, units);
             string
         })
     }
 
     /// Boxes the variable at `value`. One of a reference type is its own box.
-    pub fn box_value(&self, table: Table, value: Address) -> Result<Option<Object>, Thrown> {
-        match table.class.nullable {
-            _ if !table.class.is_value_type => Ok(value.read()),
-            Some(_) if value.read::<u8>() == 0 => Ok(None),
-            Some((inner, offset)) => self.box_value(inner, value.plus(offset)),
-            None => {
-                let boxed = self.new_object(table)?;
-                boxed.value().copy_from(value, table.class.value_size);
-                Ok(Some(boxed))
+    ///
+    /// # Safety
+    /// A value of the type lies there.
+    pub unsafe fn box_value(&self, table: Table, value: Address) -> Result<Option<Object>, Thrown> {
+        // SAFETY: the caller's promise. A Nullable begins with its flag, and a box fits its value.
+        unsafe {
+            match table.class.nullable {
+                _ if !table.class.is_value_type => Ok(value.read()),
+                Some(_) if value.read::<u8>() == 0 => Ok(None),
+                Some((inner, offset)) => self.box_value(inner, value.plus(offset)),
+                None => {
+                    let boxed = self.new_object(table)?;
+                    boxed.value().copy_from(value, table.class.value_size);
+                    Ok(Some(boxed))
+                }
             }
         }
     }
@@ -198,23 +224,18 @@ impl Runtime<'_> {
     pub(super) fn clone_object(&self, original: Object) -> Result<Object, Thrown> {
         let table = original.table();
         let length = if table.component_size == 0 { 0 } else { original.length() };
-        let copy = self.allocate(table, size_with_elements(table, length))?;
-        copy.address().copy_from(original.address(), original.size());
+        let copy = self.allocate(table, length)?;
+        // SAFETY: the two have one type and one length.
+        unsafe { copy.address().copy_from(original.address(), original.size()) };
         Ok(copy)
     }
 }
 
+#[inline(always)]
 fn size_with_elements(table: Table, length: usize) -> usize {
     let elements = match table.component_size as usize {
         0 => 0,
         size => length * size + END_PADDING,
     };
     table.base_size as usize + elements
-}
-
-fn with_length(object: Object, length: usize) -> Object {
-    if length != 0 {
-        object.field(object::ARRAY_LENGTH).write(length as u32);
-    }
-    object
 }

@@ -45,34 +45,41 @@ impl Runtime<'_> {
     pub fn unbox(&self, to: Table, object: Option<Object>) -> Result<Address, Thrown> {
         if to.class.nullable.is_some() {
             let copy = self.new_object(to)?.value();
-            return self.unbox_into(copy, to, object).map(|()| copy);
+            // SAFETY: the new box holds a variable of that type.
+            return unsafe { self.unbox_into(copy, to, object) }.map(|()| copy);
         }
         let object = object.ok_or_else(|| self.fault(Fault::NullReference))?;
         let from = object.table();
         // An enum and its underlying type unbox as each other.
         let underlying = |table: Table| self.types.underlying(table.ty);
-        match from.is(to) || underlying(from).is_some() && underlying(from) == underlying(to) {
-            true => Ok(object.value()),
-            false => Err(self.invalid_cast(from, to)),
+        if from.is(to) || underlying(from).is_some() && underlying(from) == underlying(to) {
+            return Ok(object.value());
         }
+        Err(self.invalid_cast(from, to))
     }
 
     /// `unbox.any`, for a type of any kind.
-    pub fn unbox_into(
+    ///
+    /// # Safety
+    /// `result` is a variable of that type.
+    pub unsafe fn unbox_into(
         &self,
         result: Address,
         to: Table,
         object: Option<Object>,
     ) -> Result<(), Thrown> {
-        match (to.class.nullable, object) {
-            _ if !to.class.is_value_type => result.write(self.cast(to, object)?),
-            (None, _) => result.copy_from(self.unbox(to, object)?, to.class.value_size),
-            (Some(_), None) => result.fill(0, to.class.value_size),
-            (Some((inner, offset)), Some(boxed)) if boxed.table().is(inner) => {
-                result.write(1u8);
-                result.plus(offset).copy_from(boxed.value(), inner.class.value_size);
+        // SAFETY: the caller's promise, and a box is read only once its type is known to fit.
+        unsafe {
+            match (to.class.nullable, object) {
+                _ if !to.class.is_value_type => result.write(self.cast(to, object)?),
+                (None, _) => result.copy_from(self.unbox(to, object)?, to.class.value_size),
+                (Some(_), None) => result.fill(0, to.class.value_size),
+                (Some((inner, offset)), Some(boxed)) if boxed.table().is(inner) => {
+                    result.write(1u8);
+                    result.plus(offset).copy_from(boxed.value(), inner.class.value_size);
+                }
+                (Some(_), Some(boxed)) => return Err(self.invalid_cast(boxed.table(), to)),
             }
-            (Some(_), Some(boxed)) => return Err(self.invalid_cast(boxed.table(), to)),
         }
         Ok(())
     }

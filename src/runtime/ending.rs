@@ -108,7 +108,7 @@ mod signals {
     impl Handler {
         pub fn install(runtime: &Runtime) -> Handler {
             RUNTIME.store(ptr::from_ref(runtime).cast_mut().cast(), Ordering::SeqCst);
-            let stack = Box::leak(Box::new(Region::of_fixed_size(STACK_SIZE))).start();
+            let stack = Region::of_fixed_size(STACK_SIZE).start();
             // SAFETY: both structures are valid when zeroed, and the stack is never freed.
             unsafe {
                 let mut alternate: libc::stack_t = std::mem::zeroed();

@@ -93,8 +93,8 @@ impl Runtime<'_> {
         let units: Vec<u16> = text.encode_utf16().collect();
         let string =
             self.holding(exception, || self.allocate_surely(self.string_table(), units.len()));
-        string.element(0).write_slice(&units);
-        self.core_field(exception, class, field).write(string);
+        string.set_numbers(0, &units);
+        exception.set_reference(self.core_offset(class, field), Some(string));
     }
 
     pub(super) fn type_initialization_failure(&self, table: Table, inner: Object) -> Thrown {
@@ -103,7 +103,7 @@ impl Runtime<'_> {
         let Thrown(outer) =
             self.holding(inner, || self.fault_with(Fault::TypeInitialization, &message));
         let inner = Some(inner).filter(|&inner| self.is_exception(inner));
-        self.core_field(outer, "Exception", "_innerException").write(inner);
+        outer.set_reference(self.core_offset("Exception", "_innerException"), inner);
         self.set_text(outer, "TypeInitializationException", "_typeName", &name);
         Thrown(outer)
     }
@@ -123,16 +123,16 @@ impl Runtime<'_> {
         }
         let table = self.vector_table(Primitive::Int64);
         let array = self.holding(thrown, || self.allocate_surely(table, trace.len()));
-        array.element(0).write_slice(&trace);
-        self.core_field(thrown, "Exception", "_frames").write(array);
+        array.set_numbers(0, &trace);
+        thrown.set_reference(self.core_offset("Exception", "_frames"), Some(array));
     }
 
     pub(super) fn trace_of(&self, thrown: Object) -> Vec<StackFrame> {
         if !self.is_exception(thrown) {
             return self.foreign_trace.borrow().clone();
         }
-        let frames: Option<Object> = self.core_field(thrown, "Exception", "_frames").read();
-        frames.map_or_else(Vec::new, |frames| frames.elements().to_vec())
+        let frames = thrown.reference(self.core_offset("Exception", "_frames"));
+        frames.map_or_else(Vec::new, Object::to_vec)
     }
 
     /// A line for each frame, with no newline after the last.
@@ -170,7 +170,7 @@ impl Runtime<'_> {
     /// The type and the stored message, found without running managed code.
     pub fn summarize_exception(&self, thrown: Object) -> String {
         let name = self.type_name(thrown.table().ty);
-        let stored = || self.core_field(thrown, "Exception", "_message").read::<Option<Object>>();
+        let stored = || thrown.reference(self.core_offset("Exception", "_message"));
         match self.is_exception(thrown).then(stored).flatten() {
             Some(message) => format!("{name}: {}", message.text()),
             None => name,

@@ -186,7 +186,8 @@ impl Heap {
             unswept.push((index, end));
             let (start, length) =
                 (self.block_address(index).plus(first * size), (end - first) * size);
-            start.fill(0, length);
+            // SAFETY: the cells lie in the region, and nothing reaches them.
+            unsafe { start.fill(0, length) };
             return Some(start.0..start.0 + length);
         }
     }
@@ -212,13 +213,23 @@ impl Heap {
         blocks.used.resize_with(touched.max(end), fresh);
         blocks.used[first..end].iter_mut().for_each(|block| block.contents = contents(first));
         let start = self.block_address(first);
-        start.fill(0, (touched.min(end) - first) * BLOCK_SIZE);
+        // SAFETY: the blocks lie in the region, and were free.
+        unsafe { start.fill(0, (touched.min(end) - first) * BLOCK_SIZE) };
         Some(start)
     }
 
     /// The object that an address points into.
     pub fn find(&self, address: Address) -> Option<Object> {
         self.locate(&self.blocks.borrow().used, address).map(|(object, ..)| object)
+    }
+
+    /// Whether the collection that has just ended freed this object.
+    pub fn was_collected(&self, object: Object) -> bool {
+        let blocks = &self.blocks.borrow().used;
+        match self.locate(blocks, object.address()) {
+            Some((_, block, cell)) => !blocks[block].is_marked(cell),
+            None => self.region.contains(object.address(), 1),
+        }
     }
 
     /// The object that an address points into, its block, and its cell there.
@@ -232,14 +243,20 @@ impl Heap {
             Contents::Large(first) => (first as usize, 0, 0),
         };
         let start = self.block_address(index).plus((cell * size) as usize);
-        Some((Object::at(start).filter(|_| start.read::<usize>() != 0)?, index, cell as usize))
+        // SAFETY: the cell is in a block in use, so it begins with zero or is an object.
+        let object = unsafe { Object::at(start).filter(|_| start.read::<usize>() != 0) };
+        Some((object?, index, cell as usize))
     }
 
     /// Frees what cannot be reached from the words in `roots`.
-    pub fn collect(&self, roots: &[Range<usize>]) {
+    ///
+    /// # Safety
+    /// Those words can be read, and no object that they do not lead to is used again.
+    pub unsafe fn collect(&self, roots: &[Range<usize>]) {
         let blocks = &mut *self.blocks.borrow_mut();
         blocks.used.iter_mut().for_each(|block| block.marks.fill(0));
-        self.mark(&mut blocks.used, roots);
+        // SAFETY: the caller's promise.
+        unsafe { self.mark(&mut blocks.used, roots) };
         self.runs.iter().for_each(|run| run.end.set(0));
         blocks.unswept.iter_mut().for_each(Vec::clear);
         (blocks.first_free, blocks.live_bytes, blocks.allocated_bytes) = (0, 0, 0);
@@ -265,10 +282,14 @@ impl Heap {
         }
     }
 
-    fn mark(&self, blocks: &mut [Block], roots: &[Range<usize>]) {
+    /// # Safety
+    /// The words of `roots` can be read.
+    unsafe fn mark(&self, blocks: &mut [Block], roots: &[Range<usize>]) {
         let mut pending = Vec::new();
         let mut reach = |slot: Address, pending: &mut Vec<Object>| {
-            if let Some((object, block, cell)) = self.locate(blocks, slot.read())
+            // SAFETY: the slot is a root, or a field of an object.
+            let word = unsafe { slot.read() };
+            if let Some((object, block, cell)) = self.locate(blocks, word)
                 && !blocks[block].is_marked(cell)
             {
                 blocks[block].marks[cell / 64] |= 1 << (cell % 64);
@@ -297,11 +318,13 @@ mod tests {
                 std::iter::from_fn(|| heap.allocate(size, Effort::WithinLimit)).collect();
             assert!(cells.len() * size <= 4 * BLOCK_SIZE && !cells.is_empty());
             for &cell in &cells {
-                assert!(cell.slice::<u8>(size).iter().all(|&byte| byte == 0));
-                cell.fill(0xFF, size);
-                assert_eq!(heap.find(cell.plus(size - 1)), Object::at(cell));
+                assert!((0..size).all(|at| heap.region.read::<u8>(cell.plus(at)) == Some(0)));
+                // SAFETY: the cell is this test's, and its false MethodTable is never followed.
+                unsafe { cell.fill(0xFF, size) };
+                assert_eq!(heap.find(cell.plus(size - 1)).map(Object::address), Some(cell));
             }
-            heap.collect(&[]);
+            // SAFETY: there are no roots, and the cells are not used again.
+            unsafe { heap.collect(&[]) };
             assert_eq!(heap.find(cells[0]), None);
         }
     }

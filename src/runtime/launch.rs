@@ -1,5 +1,7 @@
 //! Starting a program or one method of it, with arguments that the user typed.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Address, Ending, Object, Runtime, Thrown};
@@ -14,8 +16,44 @@ pub(crate) enum Start {
     Method,
 }
 
+#[derive(Clone, Copy)]
+enum Quoting {
+    /// Each word is a string, just as it stands.
+    Verbatim,
+    Parsed,
+}
+
+/// Why nothing was run.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum StartError {
+    #[error("cannot reserve {0} MB for the heap")]
+    NoHeap(usize),
+    #[error("native code runs on Linux x64 and ARM64; only --engine interp runs here")]
+    #[allow(dead_code, reason = "which of these can happen depends on the host")]
+    NoNativeEngine,
+    #[error("this processor lacks AVX or BMI2, so only --engine interp runs here")]
+    #[allow(dead_code, reason = "which of these can happen depends on the host")]
+    OldProcessor,
+    #[error("cannot get memory for native code: {0}")]
+    NoCodeSpace(std::io::Error),
+    #[error("{0} is an instance method; only a static method can be started")]
+    InstanceMethod(Arc<str>),
+    #[error("{method} takes {wanted} argument{}, and was given {given}", if *wanted == 1 { "" } else { "s" })]
+    ArgumentCount { method: Arc<str>, wanted: usize, given: usize },
+    #[error("argument {number} of {method}: {cause}")]
+    Argument { method: Arc<str>, number: usize, cause: Refused },
+}
+
 /// Why a word is not a value.
-struct Refused(String);
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Refused {
+    #[error("`{word}` is not a value of type {ty}")]
+    Malformed { word: String, ty: Arc<str> },
+    #[error("a {0} cannot be typed in; numbers, strings and arrays can")]
+    Untypeable(Arc<str>),
+    #[error("there is no room for it in the heap; --heap-limit raises the limit")]
+    TooLarge,
+}
 
 impl Runtime<'_> {
     /// Runs a static method to its end. Fails, having run nothing, if the words do not suit it.
@@ -24,32 +62,39 @@ impl Runtime<'_> {
         method: MethodId,
         start: Start,
         words: &[String],
-    ) -> Result<Ending, String> {
+    ) -> Result<Ending, StartError> {
         let (types, signature) = (self.types, self.types.signature(method));
         let held = self.held.borrow().len();
         let arguments = self.parse_arguments(method, start, words)?;
         let mut result = vec![0; types.size_of(signature.result) as usize / 8 + 1];
-        let outcome = self.engine.call(self, method, &arguments, &mut result).and_then(|()| {
+        // SAFETY: each argument was parsed as its parameter's type.
+        let outcome = unsafe { self.engine.call(self, method, &arguments, &mut result) };
+        let outcome = outcome.and_then(|()| {
             Ok(match (start, types.storage(signature.result)) {
                 (Start::Program, Storage::I32 | Storage::U32) => Ending::Exited(result[0] as i32),
                 (Start::Program, _) => Ending::Exited(self.exit_code.get()),
                 (Start::Method, Storage::Void) => Ending::Returned(None),
                 (Start::Method, _) => {
-                    Ending::Returned(Some(self.display_result(signature.result, &mut result)?))
+                    // SAFETY: the method has just returned this.
+                    let text = unsafe { self.display_result(signature.result, &mut result) }?;
+                    Ending::Returned(Some(text))
                 }
             })
         });
         self.held.borrow_mut().truncate(held);
-        Ok(outcome.unwrap_or_else(|Thrown(thrown)| {
-            Ending::Failed(format!("Unhandled exception. {}", self.describe_exception(thrown)))
-        }))
+        Ok(outcome.unwrap_or_else(|thrown| self.unhandled(thrown)))
     }
 
-    fn display_result(&self, ty: TypeId, slots: &mut [u64]) -> Result<String, Thrown> {
+    pub(super) fn unhandled(&self, Thrown(thrown): Thrown) -> Ending {
+        Ending::Failed(format!("Unhandled exception. {}", self.describe_exception(thrown)))
+    }
+
+    /// # Safety
+    /// The slots hold a value of the type.
+    unsafe fn display_result(&self, ty: TypeId, slots: &mut [u64]) -> Result<String, Thrown> {
         // Boxing may collect, and the result is not among the roots.
-        self.held
-            .borrow_mut()
-            .extend(slots.iter().filter_map(|&slot| Object::at(Address(slot as usize))));
+        let objects = slots.iter().filter_map(|&slot| self.heap.find(Address(slot as usize)));
+        self.held.borrow_mut().extend(objects);
         let (ty, value) = match *self.types.kind(ty) {
             TypeKind::ByRef(pointee) => (pointee, Address(slots[0] as usize)),
             TypeKind::Pointer(_) | TypeKind::FunctionPointer => {
@@ -57,15 +102,17 @@ impl Runtime<'_> {
             }
             _ => (ty, Address::of(slots)),
         };
-        self.display(self.box_value(self.table(ty), value)?)
+        // SAFETY: the caller's promise, or a byref of the program's.
+        self.display(unsafe { self.box_value(self.table(ty), value) }?)
     }
 
     /// What `ToString` says, but with arrays spelled out.
     pub(super) fn display(&self, value: Option<Object>) -> Result<String, Thrown> {
         let (display, mut text) = (self.core_method("System.Runtime", "Launcher", "Display"), [0]);
         let argument = value.map_or(0, |object| object.address().0 as u64);
-        self.engine.call(self, display, &[argument], &mut text)?;
-        Ok(Object::at(Address(text[0] as usize)).map_or_else(String::new, Object::text))
+        // SAFETY: the method takes an object.
+        unsafe { self.engine.call(self, display, &[argument], &mut text) }?;
+        Ok(self.object_at(Address(text[0] as usize)).map_or_else(String::new, Object::text))
     }
 
     fn parse_arguments(
@@ -73,61 +120,68 @@ impl Runtime<'_> {
         method: MethodId,
         start: Start,
         words: &[String],
-    ) -> Result<Vec<u64>, String> {
+    ) -> Result<Vec<u64>, StartError> {
         let (types, signature) = (self.types, self.types.signature(method));
         let name = types.method_name(method);
-        let strings = types.vector_of(types.primitive(Primitive::String));
+        let string = types.primitive(Primitive::String);
         let is_list = matches!(words, [word] if word.starts_with('['));
         if signature.has_this {
-            return Err(format!(
-                "{name} is an instance method; only a static method can be started"
-            ));
+            return Err(StartError::InstanceMethod(name.clone()));
         }
-        if signature.params == [strings] && (start == Start::Program || !is_list) {
-            let array = self.make_array(strings, words, |word| self.keep(self.string_from(word)));
-            return array.map(|array| vec![array]).map_err(|Refused(reason)| reason);
+        let numbered = |number, cause| StartError::Argument { method: name.clone(), number, cause };
+        if signature.params == [types.vector_of(string)] && (start == Start::Program || !is_list) {
+            let array = self.make_array(string, words, Quoting::Verbatim);
+            return array.map(|array| vec![array]).map_err(|cause| numbered(1, cause));
         }
         if start == Start::Program && signature.params.is_empty() {
             return Ok(Vec::new());
         }
         if words.len() != signature.params.len() {
-            let (wanted, given) = (signature.params.len(), words.len());
-            let plural = if wanted == 1 { "" } else { "s" };
-            return Err(format!("{name} takes {wanted} argument{plural}, and was given {given}"));
+            let wanted = signature.params.len();
+            return Err(StartError::ArgumentCount {
+                method: name.clone(),
+                wanted,
+                given: words.len(),
+            });
         }
-        let parse = |(index, (&ty, word)): (usize, (&TypeId, &String))| {
-            let numbered = |Refused(reason)| format!("argument {} of {name}: {reason}", index + 1);
-            self.parse_value(ty, word).map_err(numbered)
-        };
-        signature.params.iter().zip(words).enumerate().map(parse).collect()
+        let mut slots = Vec::new();
+        for (index, (&ty, word)) in signature.params.iter().zip(words).enumerate() {
+            slots.push(self.parse_value(ty, word).map_err(|cause| numbered(index + 1, cause))?);
+        }
+        Ok(slots)
     }
 
     /// Holds a new object until the run ends, and gives it as a slot.
     fn keep(&self, made: Result<Object, Thrown>) -> Result<u64, Refused> {
-        let object = made.map_err(|Thrown(thrown)| Refused(self.summarize_exception(thrown)))?;
+        let object = made.map_err(|_| Refused::TooLarge)?;
         self.held.borrow_mut().push(object);
         Ok(object.address().0 as u64)
     }
 
     fn make_array<W: AsRef<str>>(
         &self,
-        ty: TypeId,
+        element: TypeId,
         words: &[W],
-        parse: impl Fn(&str) -> Result<u64, Refused>,
+        quoting: Quoting,
     ) -> Result<u64, Refused> {
-        let table = self.table(ty);
+        let table = self.table(self.types.vector_of(element));
         let slot = self.keep(self.new_array(table, words.len() as i64))?;
-        let (array, size) = (Address(slot as usize), table.component_size as usize);
+        let first = Address(slot as usize).plus(table.base_size as usize);
+        let size = table.component_size as usize;
         for (index, word) in words.iter().enumerate() {
-            let element = array.plus(table.base_size as usize + index * size);
-            element.copy_from(Address::of(&mut parse(word.as_ref())?), size);
+            let mut value = match quoting {
+                Quoting::Verbatim => self.keep(self.string_from(word.as_ref()))?,
+                Quoting::Parsed => self.parse_value(element, word.as_ref())?,
+            };
+            // SAFETY: the element exists, and whatever can be parsed fits in a slot.
+            unsafe { first.plus(index * size).copy_from(Address::of(&mut value), size) };
         }
         Ok(slot)
     }
 
     fn parse_value(&self, ty: TypeId, word: &str) -> Result<u64, Refused> {
         let (types, text) = (self.types, word.trim());
-        let wrong = || Refused(format!("`{word}` is not a value of type {}", types.il_name(ty)));
+        let wrong = || Refused::Malformed { word: word.into(), ty: types.il_name(ty).clone() };
         match (types.underlying(ty), types.kind(ty)) {
             _ if text == "null" && types.storage(ty) == Storage::Ref => Ok(0),
             (Some(Primitive::String | Primitive::Object), _) => {
@@ -153,18 +207,13 @@ impl Runtime<'_> {
             }
             (_, &TypeKind::Vector(element)) => {
                 let items = split_list(text).ok_or_else(wrong)?;
-                self.make_array(ty, &items, |item| self.parse_value(element, item))
+                self.make_array(element, &items, Quoting::Parsed)
             }
             (_, &TypeKind::ByRef(pointee)) => {
-                let cell = self.make_array(types.vector_of(pointee), &[word], |word| {
-                    self.parse_value(pointee, word)
-                })?;
+                let cell = self.make_array(pointee, &[word], Quoting::Parsed)?;
                 Ok(cell + crate::target::object::ARRAY_ELEMENTS as u64)
             }
-            _ => Err(Refused(format!(
-                "a {} cannot be typed in; numbers, strings and arrays can",
-                types.il_name(ty)
-            ))),
+            _ => Err(Refused::Untypeable(types.il_name(ty).clone())),
         }
     }
 }

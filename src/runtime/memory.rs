@@ -1,17 +1,34 @@
-//! The managed program's memory, as the runtime reads and writes it.
+//! Addresses, and the blocks of memory that the runtime owns.
 //!
-//! IL may hold any pointer, so no check here could make an access safe. The addresses are the
-//! running program's, and are trusted as native code would trust them: a wild one faults, and
-//! [`super::ending`] turns the fault into a message. Nothing else in jitview uses these types.
+//! An [`Address`] is only a number, and going through one is `unsafe`. Safe code reads memory
+//! through a [`Region`], which checks its bounds, or an [`Object`](super::Object), which checks its
+//! type's layout.
+//!
+//! IL may hold any pointer, so no check could make running it safe. Whoever makes a
+//! [`Runtime`](super::Runtime) vouches for the program as for native code, and a reason that says
+//! "the program's" rests on that. A wild pointer faults, and [`super::ending`] reports it.
 
 use std::alloc::{self, Layout};
 use std::cell::{Cell, RefCell};
-use std::num::NonZeroUsize;
 use std::ops::Range;
 use std::{ptr, slice};
 
-use super::Table;
 use crate::target::object;
+
+/// A type that may be made of whatever bytes are found in memory.
+///
+/// # Safety
+/// Every pattern of bits is a value of it.
+pub(crate) unsafe trait Plain: Copy {}
+
+macro_rules! plain {
+    ($($ty:ty),*) => {$(
+        // SAFETY: numbers, and structs of numbers.
+        unsafe impl Plain for $ty {}
+    )*};
+}
+
+plain!(u8, u16, i32, u32, u64, usize, [usize; 2], f32, f64, i64, Address, super::StackFrame);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[repr(transparent)]
@@ -33,118 +50,61 @@ impl Address {
         Address(self.0.wrapping_add(bytes))
     }
 
+    /// # Safety
+    /// A valid `T` lies here. It need not be aligned.
     #[inline(always)]
-    pub fn read<T: Copy>(self) -> T {
-        // SAFETY: the program's own address; see the module's comment.
+    pub unsafe fn read<T: Copy>(self) -> T {
+        // SAFETY: the caller's promise.
         unsafe { (self.0 as *const T).read_unaligned() }
     }
 
+    /// # Safety
+    /// The bytes may be written, and whoever reads them next can take this value.
     #[inline(always)]
-    pub fn write<T: Copy>(self, value: T) {
-        // SAFETY: as in `read`.
+    pub unsafe fn write<T: Copy>(self, value: T) {
+        // SAFETY: the caller's promise.
         unsafe { (self.0 as *mut T).write_unaligned(value) }
     }
 
-    /// The two may overlap.
+    /// # Safety
+    /// As for [`Self::write`], and `source` can be read. The two may overlap.
     #[inline(always)]
-    pub fn copy_from(self, source: Address, size: usize) {
-        // SAFETY: as in `read`.
+    pub unsafe fn copy_from(self, source: Address, size: usize) {
+        // SAFETY: the caller's promise.
         unsafe { ptr::copy(source.0 as *const u8, self.0 as *mut u8, size) }
     }
 
+    /// # Safety
+    /// As for [`Self::write`].
     #[inline(always)]
-    pub fn fill(self, byte: u8, size: usize) {
-        // SAFETY: as in `read`.
+    pub unsafe fn fill(self, byte: u8, size: usize) {
+        // SAFETY: the caller's promise.
         unsafe { ptr::write_bytes(self.0 as *mut u8, byte, size) }
     }
 
-    /// Good until managed code runs, or the collector.
-    pub fn slice<'a, T>(self, length: usize) -> &'a [T] {
+    /// # Safety
+    /// So many valid and aligned values lie here, and do not change while the slice is in use.
+    pub unsafe fn slice<'a, T>(self, length: usize) -> &'a [T] {
         if length == 0 {
             return &[];
         }
-        // SAFETY: as in `read`. Callers pass the elements of objects and frames, which are aligned.
+        // SAFETY: the caller's promise.
         unsafe { slice::from_raw_parts(self.0 as *const T, length) }
     }
 
-    pub fn write_slice<T: Copy>(self, values: &[T]) {
-        self.copy_from(Address(values.as_ptr() as usize), size_of_val(values));
-    }
-}
-
-/// A reference that is not null.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[repr(transparent)]
-pub(crate) struct Object(NonZeroUsize);
-
-impl Object {
-    #[inline(always)]
-    pub fn at(address: Address) -> Option<Object> {
-        NonZeroUsize::new(address.0).map(Object)
-    }
-
-    /// Makes an object of zeroed memory.
-    #[inline(always)]
-    pub(super) fn create(memory: Address, table: Table) -> Object {
-        memory.write(table);
-        Object(NonZeroUsize::new(memory.0).unwrap_or(NonZeroUsize::MAX))
-    }
-
-    #[inline(always)]
-    pub fn address(self) -> Address {
-        Address(self.0.get())
-    }
-
-    #[inline(always)]
-    pub fn field(self, offset: i32) -> Address {
-        self.address().plus(offset as usize)
-    }
-
-    #[inline(always)]
-    pub fn table(self) -> Table {
-        self.address().read()
-    }
-
-    /// A box's value.
-    #[inline(always)]
-    pub fn value(self) -> Address {
-        self.field(object::BOX_VALUE)
-    }
-
-    /// Of a string, or of an array in all its dimensions.
-    #[inline(always)]
-    pub fn length(self) -> usize {
-        self.field(object::ARRAY_LENGTH).read::<u32>() as usize
-    }
-
-    /// Of a string or any array, counted from zero in the order of memory.
-    pub fn element(self, index: usize) -> Address {
-        let table = self.table();
-        self.address().plus(table.base_size as usize + index * table.component_size as usize)
-    }
-
-    /// Of a string or any array. Good until managed code runs.
-    pub fn elements<'a, T>(self) -> &'a [T] {
-        self.element(0).slice(self.length())
-    }
-
-    /// A string's text.
-    pub fn text(self) -> String {
-        String::from_utf16_lossy(self.elements())
-    }
-
-    pub fn size(self) -> usize {
-        match self.table().component_size {
-            0 => self.table().base_size as usize,
-            _ => self.element(self.length()).0 - self.address().0,
-        }
+    /// # Safety
+    /// As for [`Self::write`].
+    pub unsafe fn write_slice<T: Copy>(self, values: &[T]) {
+        // SAFETY: the caller's promise, and the source is a slice.
+        unsafe { self.copy_from(Address(values.as_ptr() as usize), size_of_val(values)) }
     }
 }
 
 /// Zeroed memory at a fixed address, whose pages the system supplies as they are first touched.
+/// It is never freed, so that objects and MethodTables cannot outlast their memory.
 pub(crate) struct Region {
     start: Address,
-    layout: Layout,
+    size: usize,
 }
 
 impl Region {
@@ -152,7 +112,7 @@ impl Region {
         let layout = Layout::from_size_align(size.max(1), 16).ok()?;
         // SAFETY: the size is not zero.
         let start = Address(unsafe { alloc::alloc_zeroed(layout) } as usize);
-        (start.0 != 0).then(|| Region { start, layout })
+        (start.0 != 0).then_some(Region { start, size })
     }
 
     /// For sizes that the user does not choose, where failure is like that of any allocation.
@@ -167,32 +127,28 @@ impl Region {
 
     #[inline(always)]
     pub fn end(&self) -> Address {
-        self.start.plus(self.layout.size())
+        self.start.plus(self.size)
     }
 
     pub fn contains(&self, address: Address, size: usize) -> bool {
         self.start <= address && address.0.saturating_add(size) <= self.end().0
     }
 
-    /// The pointer that is stored at this address, if that lies in the region.
-    pub fn word(&self, address: Address) -> Option<Address> {
-        self.contains(address, size_of::<Address>()).then(|| address.read())
+    /// `None` unless it lies in the region.
+    #[inline(always)]
+    pub fn read<T: Plain>(&self, address: Address) -> Option<T> {
+        // SAFETY: it lies in the region, and any bytes will do.
+        self.contains(address, size_of::<T>()).then(|| unsafe { address.read() })
     }
 
     /// Appends these bytes to `copy`, if they lie in the region.
     pub fn copy_out(&self, start: Address, size: usize, copy: &mut Vec<u8>) -> bool {
         let is_inside = self.contains(start, size);
         if is_inside {
-            copy.extend_from_slice(start.slice(size));
+            // SAFETY: they lie in the region, and the slice is used at once.
+            copy.extend_from_slice(unsafe { start.slice(size) });
         }
         is_inside
-    }
-}
-
-impl Drop for Region {
-    fn drop(&mut self) {
-        // SAFETY: `new` allocated it with this layout.
-        unsafe { alloc::dealloc(self.start.0 as *mut u8, self.layout) }
     }
 }
 
@@ -217,12 +173,26 @@ impl Arena {
         Address(free.start)
     }
 
-    pub fn contains(&self, address: Address, size: usize) -> bool {
-        self.chunks.borrow().iter().any(|chunk| chunk.contains(address, size))
-    }
-
     /// As [`Region::copy_out`].
     pub fn copy_out(&self, start: Address, size: usize, copy: &mut Vec<u8>) -> bool {
         self.chunks.borrow().iter().any(|chunk| chunk.copy_out(start, size, copy))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_region_gives_its_own_bytes_and_no_others() {
+        let region = Region::of_fixed_size(64);
+        let last = region.start().plus(56);
+        assert_eq!(region.read::<u64>(last), Some(0));
+        let before = Address(region.start().0 - 1);
+        for outside in [Address(0), before, last.plus(1), region.end(), Address(usize::MAX - 3)] {
+            assert_eq!(region.read::<u64>(outside), None);
+            assert!(!region.copy_out(outside, 8, &mut Vec::new()));
+        }
+        assert!(!region.copy_out(region.start(), usize::MAX, &mut Vec::new()));
     }
 }

@@ -4,10 +4,13 @@
 //! runtime reaches managed code only through an [`Engine`], and knows nothing of how that runs it.
 //! A process has one runtime and one managed thread; what the runtime makes lasts until it ends.
 
+#![allow(unsafe_code, reason = "it runs the program; `memory` has the rules")]
+
 mod allocation;
 mod casts;
 mod ending;
 mod exceptions;
+mod handles;
 mod heap;
 mod host;
 mod launch;
@@ -15,12 +18,14 @@ mod memory;
 #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
 mod native;
 mod native_call;
+mod object;
 mod pinvoke;
 mod statics;
 mod stubs;
 mod tables;
 
 use std::cell::{Cell, RefCell};
+use std::error::Error;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -34,9 +39,10 @@ use crate::types::{MethodId, TypeId, Types};
 pub(crate) use ending::Ending;
 pub(crate) use exceptions::{Fault, StackFrame, Thrown};
 pub(crate) use host::{Host, HostFunction, format_float, host_function};
-pub(crate) use launch::{Start, split_words};
-pub(crate) use memory::{Address, Object, Region};
+pub(crate) use launch::{Start, StartError, split_words};
+pub(crate) use memory::{Address, Region};
 pub(crate) use native_call::NativeCall;
+pub(crate) use object::Object;
 pub(crate) use stubs::{Implementation, is_delegate_invoke, string_factory};
 pub(crate) use tables::{MethodTable, Table};
 
@@ -58,13 +64,20 @@ pub(crate) trait Engine {
     }
 
     /// An engine may later put something faster there that leads to the same method.
-    fn fill_vtable_slot(&self, slot: Address, entry_point: usize) {
-        slot.write(entry_point);
+    ///
+    /// # Safety
+    /// The slot is a word that is never freed, and is used for nothing else.
+    unsafe fn fill_vtable_slot(&self, slot: Address, entry_point: usize) {
+        // SAFETY: the caller's promise.
+        unsafe { slot.write(entry_point) }
     }
 
     /// Calls a method that takes no structs, with one slot for each argument, and writes its
     /// result to `result`, which has room for whole slots. An int32 is sign-extended in its slot.
-    fn call(
+    ///
+    /// # Safety
+    /// The slots hold values of the method's argument types.
+    unsafe fn call(
         &self,
         runtime: &Runtime,
         method: MethodId,
@@ -87,19 +100,19 @@ pub(crate) trait Engine {
 
 /// Makes machine code for the host.
 pub(crate) trait Compiler {
-    fn compile(&self, types: &Types, body: &Body) -> Result<CompiledMethod, String>;
+    fn compile(&self, types: &Types, body: &Body) -> Result<CompiledMethod, Box<dyn Error>>;
 }
 
 /// The engine that runs a compiler's code, or why this host cannot.
 pub(crate) fn native_engine<'a>(
     compiler: impl Compiler + 'a,
-) -> Result<Rc<dyn Engine + 'a>, String> {
+) -> Result<Rc<dyn Engine + 'a>, StartError> {
     #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
     return Ok(Rc::new(native::Native::new(Box::new(compiler))?));
     #[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
     {
         drop(compiler);
-        Err("native code runs on Linux x64 and ARM64; only --engine interp runs here".into())
+        Err(StartError::NoNativeEngine)
     }
 }
 
@@ -118,8 +131,11 @@ pub(crate) struct Runtime<'a> {
     heap: heap::Heap,
     /// Objects that only Rust code refers to. See [`Runtime::holding`].
     held: RefCell<Vec<Object>>,
+    handles: handles::Handles,
     permanent: memory::Arena,
     literals: RefCell<FxHashMap<Vec<u16>, Object>>,
+    /// The objects that lie outside the heap, by address.
+    frozen: RefCell<FxHashMap<Address, Object>>,
     tables: tables::Tables,
     casts: RefCell<FxHashMap<(TypeId, TypeId), bool>>,
     statics: statics::Statics,
@@ -133,13 +149,16 @@ pub(crate) struct Runtime<'a> {
 
 impl<'a> Runtime<'a> {
     /// `heap_limit` is in megabytes. Under a cap on address space, the heap takes what it can get.
-    pub fn new(
+    ///
+    /// # Safety
+    /// The program is trusted as native code would be: it may use any pointer and load any library.
+    /// The engine serves no other runtime.
+    pub unsafe fn new(
         types: &'a Types,
         engine: Rc<dyn Engine + 'a>,
         sources: &'a dyn Sources,
         heap_limit: usize,
-    ) -> Result<Self, String> {
-        let no_room = || format!("cannot reserve {heap_limit} MB for the heap");
+    ) -> Result<Self, StartError> {
         let mut halves =
             std::iter::successors(Some(heap_limit), |&size| (size > 64).then_some(size / 2));
         let heap = halves.find_map(|size| heap::Heap::new(size.checked_mul(1 << 20)?));
@@ -147,10 +166,12 @@ impl<'a> Runtime<'a> {
             types,
             engine,
             sources,
-            heap: heap.ok_or_else(no_room)?,
+            heap: heap.ok_or(StartError::NoHeap(heap_limit))?,
             held: RefCell::default(),
+            handles: handles::Handles::default(),
             permanent: memory::Arena::default(),
             literals: RefCell::default(),
+            frozen: RefCell::default(),
             tables: tables::Tables::default(),
             casts: RefCell::default(),
             statics: statics::Statics::default(),
@@ -197,8 +218,7 @@ impl<'a> Runtime<'a> {
 
     /// The object that begins at this address, if one does.
     pub fn object_at(&self, address: Address) -> Option<Object> {
-        let is_frozen =
-            || self.permanent.contains(address, 16) && self.tables.is_frozen_type(address.read());
-        Object::at(address).filter(|&object| self.heap.find(address) == Some(object) || is_frozen())
+        let in_heap = self.heap.find(address).filter(|object| object.address() == address);
+        in_heap.or_else(|| self.frozen.borrow().get(&address).copied())
     }
 }

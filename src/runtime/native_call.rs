@@ -44,7 +44,16 @@ impl NativeCall {
     }
 
     /// The arguments lie at `slots`, each in whole slots, and the result replaces them.
-    pub fn call(&self, runtime: &Runtime, function: Address, slots: Address) -> Result<(), Thrown> {
+    ///
+    /// # Safety
+    /// The function has this signature, and the slots have room for the result too.
+    #[allow(unsafe_op_in_unsafe_fn, reason = "each copy is of a part that the signature describes")]
+    pub unsafe fn call(
+        &self,
+        runtime: &Runtime,
+        function: Address,
+        slots: Address,
+    ) -> Result<(), Thrown> {
         let mut registers = Registers::default();
         let mut stack = vec![0u64; self.layout.stack_bytes.next_multiple_of(16) as usize / 8];
         let mut buffer = vec![0u64; self.result_size.div_ceil(8)];
@@ -88,7 +97,7 @@ impl NativeCall {
 }
 
 #[cfg(all(unix, target_arch = "x86_64"))]
-fn enter(
+unsafe fn enter(
     function: Address,
     Registers { integers: r, vectors: v }: &mut Registers,
     stack: &[u64],
@@ -119,7 +128,7 @@ fn enter(
 }
 
 #[cfg(all(unix, target_arch = "aarch64"))]
-fn enter(
+unsafe fn enter(
     function: Address,
     Registers { integers: r, vectors: v }: &mut Registers,
     stack: &[u64],
@@ -150,6 +159,6 @@ fn enter(
 }
 
 #[cfg(not(all(unix, any(target_arch = "x86_64", target_arch = "aarch64"))))]
-fn enter(_: Address, _: &mut Registers, _: &[u64]) -> bool {
+unsafe fn enter(_: Address, _: &mut Registers, _: &[u64]) -> bool {
     false
 }

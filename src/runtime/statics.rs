@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use super::handles::Strength;
 use super::{Address, Object, Runtime, Table, Thrown};
 use crate::metadata;
 use crate::types::{FieldId, ModuleId};
@@ -14,8 +15,8 @@ use crate::types::{FieldId, ModuleId};
 pub(super) enum Initializer {
     NotStarted,
     Started,
-    /// Holds the root that keeps the TypeInitializationException.
-    Failed(Address),
+    /// With this TypeInitializationException.
+    Failed(Object),
 }
 
 #[derive(Default)]
@@ -72,12 +73,6 @@ impl Runtime<'_> {
         }
     }
 
-    fn new_root(&self) -> Address {
-        let root = self.permanent.allocate(8);
-        self.statics.roots.borrow_mut().push(root.0..root.0 + 8);
-        root
-    }
-
     /// Copied as a whole, because fields may overlap and programs step from one to the next.
     fn module_data(&self, module: ModuleId) -> Address {
         *self.statics.data.borrow_mut().entry(module).or_insert_with(|| {
@@ -89,9 +84,12 @@ impl Runtime<'_> {
             tails.sort_by_key(|&(rva, _)| rva);
             tails.dedup_by_key(|(rva, tail)| *rva + tail.len());
             let start = tails.first().map_or(0, |&(rva, _)| rva & !15);
-            let end = tails.last().map_or(0, |(rva, tail)| rva + tail.len());
+            let end = tails.iter().map(|(rva, tail)| rva + tail.len()).max().unwrap_or(0);
             let base = self.permanent.allocate(end - start).plus(start.wrapping_neg());
-            tails.iter().for_each(|&(rva, tail)| base.plus(rva).write_slice(tail));
+            for (rva, tail) in tails {
+                // SAFETY: it lies between `start` and `end`.
+                unsafe { base.plus(rva).write_slice(tail) };
+            }
             base
         })
     }
@@ -100,16 +98,16 @@ impl Runtime<'_> {
     pub fn initialize(&self, table: Table) -> Result<(), Thrown> {
         let class = table.class;
         match (class.initializer.get(), self.types.static_constructor(table.ty)) {
-            (Initializer::Failed(root), _) => Err(Thrown(root.read::<Object>())),
+            (Initializer::Failed(failure), _) => Err(Thrown(failure)),
             (Initializer::NotStarted, Some(constructor)) => {
                 class.initializer.set(Initializer::Started);
-                let outcome = self.engine.call(self, constructor, &[], &mut [0]);
+                // SAFETY: a static constructor has no parameters, or else the fault is the program's.
+                let outcome = unsafe { self.engine.call(self, constructor, &[], &mut [0]) };
                 class.initialized.set(outcome.is_ok());
                 outcome.map_err(|Thrown(inner)| {
-                    let (root, failure) =
-                        (self.new_root(), self.type_initialization_failure(table, inner));
-                    root.write(failure.0);
-                    class.initializer.set(Initializer::Failed(root));
+                    let failure = self.type_initialization_failure(table, inner);
+                    self.handles.create(Some(failure.0), Strength::Strong);
+                    class.initializer.set(Initializer::Failed(failure.0));
                     failure
                 })
             }

@@ -214,7 +214,10 @@ impl Runtime<'_> {
     }
 
     /// Fills in a new delegate. The core library's Delegate has a table of the kinds.
-    pub(super) fn construct_delegate(
+    ///
+    /// # Safety
+    /// The object is a delegate.
+    pub(super) unsafe fn construct_delegate(
         &self,
         delegate: Object,
         mut target: Option<Object>,
@@ -226,13 +229,14 @@ impl Runtime<'_> {
         let (invoke, signature) =
             (self.invoke_method(delegate.table().ty)?, self.types.signature(method));
         let arguments = signature.params.len() + usize::from(signature.has_this);
+        let mut aux = None;
         let code = if arguments == self.types.signature(invoke).params.len() {
             target = Some(delegate);
-            let called = match signature.has_this {
-                true => self.engine.closed_static_entry_point(self, method),
-                false => entry_point,
-            };
-            self.core_field(delegate, "Delegate", "_methodPtrAux").write(called);
+            aux = Some(if signature.has_this {
+                self.engine.closed_static_entry_point(self, method)
+            } else {
+                entry_point
+            });
             self.entry_point(self.stub(Stub::Shuffle, invoke))
         } else if !signature.has_this {
             self.engine.closed_static_entry_point(self, method)
@@ -241,8 +245,14 @@ impl Runtime<'_> {
         } else {
             return Err(wrong("Delegate to an instance method cannot have null 'this'."));
         };
-        delegate.field(object::DELEGATE_TARGET).write(target);
-        delegate.field(object::DELEGATE_METHOD_PTR).write(code);
+        delegate.set_reference(object::DELEGATE_TARGET, target);
+        // SAFETY: the caller's promise, and both fields are native ints.
+        unsafe {
+            delegate.field(object::DELEGATE_METHOD_PTR).write(code);
+            if let Some(aux) = aux {
+                delegate.field(self.core_offset("Delegate", "_methodPtrAux")).write(aux);
+            }
+        }
         Ok(())
     }
 }

@@ -8,7 +8,7 @@ use super::statics::Initializer;
 use super::{Address, Fault, Object, Runtime, Thrown};
 use crate::metadata::Primitive;
 use crate::target::object;
-use crate::types::{FieldId, MethodId, TypeId, TypeKind};
+use crate::types::{FieldId, MethodId, Storage, TypeId, TypeKind};
 
 pub(crate) type Table = &'static MethodTable;
 
@@ -43,6 +43,7 @@ pub(crate) struct Class {
     /// The size of a variable of the type.
     pub value_size: usize,
     pub is_value_type: bool,
+    is_reference: bool,
     /// Whether only the type and those derived from it can be cast to it.
     pub(super) is_plain_class: bool,
     /// For `Nullable<T>`: `T`, and where its value is.
@@ -67,10 +68,31 @@ impl MethodTable {
         !self.class.references.is_empty()
     }
 
+    /// Whether an object that is no array has a reference at this offset.
+    pub(super) fn has_reference_at(&self, offset: i32) -> bool {
+        self.component_size == 0 && self.class.references.contains(&(offset as u32))
+    }
+
+    /// Whether a variable of the type is a reference.
+    pub(super) fn is_reference(&self) -> bool {
+        self.class.is_reference
+    }
+
+    /// Whether two kinds of array have elements of one size, with references in the same places.
+    pub(super) fn has_elements_like(&self, other: &MethodTable) -> bool {
+        self.is(other)
+            || self.component_size == other.component_size
+                && self.class.references == other.class.references
+    }
+
     /// The table that a RuntimeTypeHandle or a helper's argument holds.
+    ///
+    /// # Safety
+    /// The address came from [`Self::address`].
     #[inline(always)]
-    pub fn at(mut address: usize) -> Table {
-        Address::of(&mut address).read()
+    pub unsafe fn at(address: usize) -> Table {
+        // SAFETY: the caller's promise, and tables are never freed.
+        unsafe { &*(address as *const MethodTable) }
     }
 }
 
@@ -95,16 +117,6 @@ pub(super) struct Tables {
     by_type: RefCell<FxHashMap<TypeId, Table>>,
     dispatch: RefCell<FxHashMap<(TypeId, MethodId), usize>>,
     string: OnceCell<Table>,
-    runtime_type: OnceCell<Table>,
-}
-
-impl Tables {
-    /// Whether this is the MethodTable of the objects that live outside the heap.
-    pub fn is_frozen_type(&self, address: usize) -> bool {
-        [&self.string, &self.runtime_type]
-            .iter()
-            .any(|t| t.get().is_some_and(|t| t.address() == address))
-    }
 }
 
 /// A method's or field's handle stands for its id. Nothing reads memory through it.
@@ -169,14 +181,20 @@ impl Runtime<'_> {
         let chunks = slots.len().div_ceil(object::SLOTS_PER_CHUNK as usize);
         let first_slot = size_of::<MethodTable>() + 8 * chunks;
         let memory = self.permanent.allocate(first_slot + 8 * slots.len());
-        memory.copy_from(Address::of(&mut { table }), size_of::<MethodTable>());
+        // SAFETY: the arena has just given room for the table, aligned.
+        unsafe { (memory.0 as *mut MethodTable).write(table) };
         for (slot, &method) in (0..).zip(slots).filter(|_| !types.is_abstract(ty)) {
             let (cell, (chunk, offset)) =
                 (first_slot + 8 * slot as usize, object::vtable_offsets(slot));
-            memory.plus(chunk as usize).write(memory.plus(cell - offset as usize));
-            self.engine.fill_vtable_slot(memory.plus(cell), self.entry_point_for_objects(method));
+            let entry_point = self.entry_point_for_objects(method);
+            // SAFETY: the chunks' pointers and the slots lie in what was allocated above.
+            unsafe {
+                memory.plus(chunk as usize).write(memory.plus(cell - offset as usize));
+                self.engine.fill_vtable_slot(memory.plus(cell), entry_point);
+            }
         }
-        MethodTable::at(memory.0)
+        // SAFETY: it was written above.
+        unsafe { MethodTable::at(memory.0) }
     }
 
     fn build_class(&self, ty: TypeId) -> Class {
@@ -194,6 +212,7 @@ impl Runtime<'_> {
             references: slots.iter().map(|slot| base + slot.offset).collect(),
             value_size: types.size_of(ty) as usize,
             is_value_type,
+            is_reference: types.storage(ty) == Storage::Ref,
             is_plain_class: types.def(ty).is_some()
                 && !(is_value_type || types.is_interface(ty) || types.is_delegate(ty)),
             nullable: nullable
@@ -227,11 +246,10 @@ impl Runtime<'_> {
     /// The `System.Type` for a table.
     pub(super) fn type_object(&self, table: Table) -> Object {
         *table.class.type_object.get_or_init(|| {
-            let build = || self.table(self.types.core_type("System", "RuntimeType"));
-            let runtime_type = self.tables.runtime_type.get_or_init(build);
-            let memory = self.permanent.allocate(runtime_type.base_size as usize);
-            let object = Object::create(memory, runtime_type);
-            object.value().write(table);
+            let runtime_type = self.table(self.types.core_type("System", "RuntimeType"));
+            let object = self.allocate_frozen(runtime_type, 0);
+            // SAFETY: a Type's one field is its MethodTable.
+            unsafe { object.value().write(table) };
             object
         })
     }
@@ -257,8 +275,8 @@ impl Runtime<'_> {
     }
 
     /// Where an object keeps a field that the core library's class `System.<class>` declares.
-    pub(super) fn core_field(&self, object: Object, class: &str, name: &str) -> Address {
-        object.field(self.types.field_offset(self.core_field_id(class, name)) as i32)
+    pub(super) fn core_offset(&self, class: &str, name: &str) -> i32 {
+        self.types.field_offset(self.core_field_id(class, name)) as i32
     }
 
     pub(super) fn core_field_id(&self, class: &str, name: &str) -> FieldId {

@@ -9,7 +9,12 @@ macro_rules! host {
     (|$runtime:tt $(, $name:ident: $ty:ty)*| $body:expr) => {
         super::Host::new(|runtime, _slots| {
             let mut _slots = _slots.iter().copied();
-            $(let $name: $ty = super::Argument::from_slot(runtime, _slots.next().unwrap_or(0))?;)*
+            $(
+                let slot = _slots.next().unwrap_or(0);
+                // SAFETY: the closure is called only as a `HostFunction`, and its parameters are
+                // those that the core library declares.
+                let $name: $ty = unsafe { super::Argument::from_slot(runtime, slot) }?;
+            )*
             let $runtime = runtime;
             super::Outcome::into_slot($body, runtime)
         })
@@ -19,10 +24,12 @@ macro_rules! host {
 /// The same for a leaf. Its result must not be narrower than 32 bits, as C would not widen it.
 macro_rules! leaf {
     (|$($name:ident: $ty:ty),*| -> $result:ty { $($body:tt)* }) => {{
-        extern "C" fn leaf($($name: $ty),*) -> $result {
+        unsafe extern "C" fn leaf($($name: $ty),*) -> $result {
             $($body)*
         }
-        super::Host { leaf: Some(leaf as *const ()), ..host!(|_ $(, $name: $ty)*| leaf($($name),*)) }
+        // SAFETY: the arguments are the core library's, as when compiled code calls the leaf.
+        let host = host!(|_ $(, $name: $ty)*| unsafe { leaf($($name),*) });
+        super::Host { leaf: Some(leaf as *const ()), ..host }
     }};
 }
 
@@ -30,11 +37,16 @@ mod arrays;
 mod collation;
 mod number_format;
 mod numbers;
+mod pointers;
 mod reflection;
 mod system;
 mod text;
 
+use std::marker::PhantomData;
+
+use super::memory::Plain;
 use super::{Address, Fault, MethodTable, Object, Runtime, Table, Thrown};
+use crate::target::object::BOX_VALUE;
 use crate::types::{MethodId, Types};
 
 pub(crate) use number_format::format_float;
@@ -42,7 +54,10 @@ pub(crate) use number_format::format_float;
 /// Takes a slot for each argument, `this` first, of which only the type's own bytes count. A float
 /// is its bits. An integer result of 32 bits or fewer is widened as the evaluation stack would,
 /// and then sign-extended.
-pub(crate) type HostFunction = fn(&Runtime, &[u64]) -> Result<u64, Thrown>;
+///
+/// # Safety
+/// The slots hold values of the types that the core library declares.
+pub(crate) type HostFunction = unsafe fn(&Runtime, &[u64]) -> Result<u64, Thrown>;
 
 /// So many fit in registers on every target.
 pub(super) const MAX_HOST_ARGUMENTS: usize = 6;
@@ -69,11 +84,14 @@ pub(crate) fn host_function(types: &Types, id: MethodId) -> Option<Host> {
         .or_else(|| numbers::find(class, name, first))
         .or_else(|| arrays::find(class, name))
         .or_else(|| reflection::find(class, name))
+        .or_else(|| pointers::find(class, name))
         .or_else(|| system::find(class, name))
 }
 
 trait Argument: Sized {
-    fn from_slot(runtime: &Runtime, slot: u64) -> Result<Self, Thrown>;
+    /// # Safety
+    /// The slot holds a value of the managed type that this one stands for.
+    unsafe fn from_slot(runtime: &Runtime, slot: u64) -> Result<Self, Thrown>;
 }
 
 trait Outcome {
@@ -83,7 +101,7 @@ trait Outcome {
 macro_rules! plain_values {
     ($($ty:ty: |$slot:ident| $from:expr, |$value:ident| $into:expr;)*) => {$(
         impl Argument for $ty {
-            fn from_slot(_: &Runtime, $slot: u64) -> Result<Self, Thrown> {
+            unsafe fn from_slot(_: &Runtime, $slot: u64) -> Result<Self, Thrown> {
                 Ok($from)
             }
         }
@@ -107,19 +125,53 @@ plain_values! {
     f32: |slot| f32::from_bits(slot as u32), |value| value.to_bits().into();
     f64: |slot| f64::from_bits(slot), |value| value.to_bits();
     Address: |slot| Address(slot as usize), |value| value.0 as u64;
-    Option<Object>: |slot| Object::at(Address(slot as usize)), |value| value.map_or(0, |object| object.address().0 as u64);
+}
+
+impl Argument for Option<Object> {
+    unsafe fn from_slot(_: &Runtime, slot: u64) -> Result<Self, Thrown> {
+        // SAFETY: the caller's promise.
+        Ok(unsafe { Object::at(Address(slot as usize)) })
+    }
+}
+
+impl Outcome for Option<Object> {
+    fn into_slot(self, _: &Runtime) -> Result<u64, Thrown> {
+        Ok(self.map_or(0, |object| object.address().0 as u64))
+    }
 }
 
 impl Argument for Object {
-    fn from_slot(runtime: &Runtime, slot: u64) -> Result<Self, Thrown> {
-        Object::at(Address(slot as usize)).ok_or_else(|| runtime.fault(Fault::NullReference))
+    unsafe fn from_slot(runtime: &Runtime, slot: u64) -> Result<Self, Thrown> {
+        // SAFETY: the caller's promise.
+        let object = unsafe { Object::at(Address(slot as usize)) };
+        object.ok_or_else(|| runtime.fault(Fault::NullReference))
     }
 }
 
 /// From a type handle.
 impl Argument for Table {
-    fn from_slot(runtime: &Runtime, slot: u64) -> Result<Self, Thrown> {
-        Object::from_slot(runtime, slot).map(|_| MethodTable::at(slot as usize))
+    unsafe fn from_slot(runtime: &Runtime, slot: u64) -> Result<Self, Thrown> {
+        if slot == 0 {
+            return Err(runtime.fault(Fault::NullReference));
+        }
+        // SAFETY: the caller's promise.
+        Ok(unsafe { MethodTable::at(slot as usize) })
+    }
+}
+
+/// An `out` parameter.
+struct Out<T>(Address, PhantomData<T>);
+
+impl<T: Plain> Out<T> {
+    fn set(self, value: T) {
+        // SAFETY: only `from_slot` makes one, from a byref to a `T`.
+        unsafe { self.0.write(value) }
+    }
+}
+
+impl<T> Argument for Out<T> {
+    unsafe fn from_slot(_: &Runtime, slot: u64) -> Result<Self, Thrown> {
+        Ok(Out(Address(slot as usize), PhantomData))
     }
 }
 
@@ -127,8 +179,19 @@ impl Argument for Table {
 struct Type(Table);
 
 impl Argument for Type {
-    fn from_slot(runtime: &Runtime, slot: u64) -> Result<Self, Thrown> {
-        Table::from_slot(runtime, Object::from_slot(runtime, slot)?.value().read()).map(Type)
+    unsafe fn from_slot(runtime: &Runtime, slot: u64) -> Result<Self, Thrown> {
+        // SAFETY: the caller's promise, and a Type's one field is its handle.
+        unsafe {
+            let handle = Object::from_slot(runtime, slot)?.number(BOX_VALUE);
+            Table::from_slot(runtime, handle).map(Type)
+        }
+    }
+}
+
+impl Argument for Option<Type> {
+    unsafe fn from_slot(runtime: &Runtime, slot: u64) -> Result<Self, Thrown> {
+        // SAFETY: the caller's promise.
+        (slot != 0).then(|| unsafe { Type::from_slot(runtime, slot) }).transpose()
     }
 }
 

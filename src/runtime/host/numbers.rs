@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use super::number_format::{format_decimal, format_float, format_integer};
-use super::{Address, Fault, Host, Object, Runtime, Thrown};
+use super::{Fault, Host, Object, Out, Plain, Runtime, Thrown};
 use crate::metadata::Primitive;
 
 /// The members of the core library's `Number.Parsed`.
@@ -58,16 +58,16 @@ pub(super) fn find(class: &str, name: &str, first: Option<Primitive>) -> Option<
             formatted(rt, format, |format| format_decimal(&plain.text(), format))?
         }),
         ("Number", "TryParseSingle") => {
-            host!(|_, text: Option<Object>, result: Address| parse_float::<f32>(text, result))
+            host!(|_, text: Option<Object>, result: Out<f32>| parse_float(text, result))
         }
         ("Number", "TryParseDouble") => {
-            host!(|_, text: Option<Object>, result: Address| parse_float::<f64>(text, result))
+            host!(|_, text: Option<Object>, result: Out<f64>| parse_float(text, result))
         }
         ("Number", "ParseInteger") => {
-            host!(|_, text: Option<Object>, min: i64, max: u64, result: Address| {
+            host!(|_, text: Option<Object>, min: i64, max: u64, result: Out<i64>| {
                 let (outcome, value) =
                     parse_integer(&text.map(Object::text).unwrap_or_default(), min, max);
-                result.write(value);
+                result.set(value);
                 outcome as i32
             })
         }
@@ -79,9 +79,12 @@ pub(super) fn find(class: &str, name: &str, first: Option<Primitive>) -> Option<
 fn plain_integer(runtime: &Runtime, value: impl itoa::Integer) -> Result<Object, Thrown> {
     let mut buffer = itoa::Buffer::new();
     let digits = buffer.format(value);
-    let string = runtime.new_array(runtime.string_table(), digits.len() as i64)?;
-    digits.bytes().enumerate().for_each(|(at, digit)| string.element(at).write(u16::from(digit)));
-    Ok(string)
+    // The longest is u64::MAX, or i64::MIN with its sign.
+    let mut units = [0; 20];
+    for (unit, digit) in units.iter_mut().zip(digits.bytes()) {
+        *unit = digit.into();
+    }
+    runtime.new_string(&units[..digits.len()])
 }
 
 fn formatted(
@@ -102,8 +105,8 @@ fn parse_integer(text: &str, min: i64, max: u64) -> (Parsed, i64) {
     }
 }
 
-fn parse_float<T: FromStr + Copy + Default>(text: Option<Object>, result: Address) -> bool {
+fn parse_float<T: FromStr + Plain + Default>(text: Option<Object>, result: Out<T>) -> bool {
     let parsed = text.and_then(|text| text.text().trim().replace(',', "").parse::<T>().ok());
-    result.write(parsed.unwrap_or_default());
+    result.set(parsed.unwrap_or_default());
     parsed.is_some()
 }

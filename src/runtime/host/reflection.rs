@@ -1,7 +1,8 @@
 //! What the core library asks about objects, types, enums and delegates.
 
-use super::{Address, Fault, Host, Object, Runtime, Table, Thrown, Type};
+use super::{Fault, Host, Object, Runtime, Table, Thrown, Type};
 use crate::metadata::Primitive;
+use crate::target::object::BOX_VALUE;
 use crate::types::{Storage, TypeId};
 
 pub(super) fn find(class: &str, name: &str) -> Option<Host> {
@@ -14,13 +15,6 @@ pub(super) fn find(class: &str, name: &str) -> Option<Host> {
         ("ValueType", "FieldCount") => {
             host!(|rt, boxed: Object| rt.types.layout(boxed.table().ty).fields.len())
         }
-        ("ValueType", "BoxField") => host!(|rt, boxed: Object, index: i32| {
-            let field = rt.types.layout(boxed.table().ty).fields[index as usize];
-            let ty = Some(rt.types.field(field).ty)
-                .filter(|&ty| rt.types.storage(ty) != Storage::NativeUInt);
-            let table = rt.table(ty.unwrap_or_else(|| rt.types.primitive(Primitive::UIntPtr)));
-            rt.box_value(table, boxed.value().plus(rt.types.field_offset(field) as usize))?
-        }),
 
         // Objects never move, so the address will do.
         ("RuntimeHelpers", "GetHashCode") => {
@@ -30,18 +24,12 @@ pub(super) fn find(class: &str, name: &str) -> Option<Host> {
             let is_nullable = ty.0.class.nullable.is_some();
             (!is_nullable).then(|| rt.new_object(ty.0)).transpose()?
         }),
-        ("RuntimeHelpers", "Box") => {
-            host!(|rt, value: Address, table: Table| rt.box_value(table, value)?)
-        }
         ("RuntimeHelpers", "SizeOf") => host!(|_, table: Table| table.class.value_size),
         ("RuntimeHelpers", "RunClassConstructor") => {
             host!(|rt, table: Table| rt.initialize(table)?)
         }
         ("Activator", "DefaultConstructor") => host!(|rt, ty: Type| default_constructor(rt, ty.0)?),
 
-        ("Type", "FromMethodTable") => {
-            host!(|_, handle: usize| (handle != 0).then(|| Type(super::MethodTable::at(handle))))
-        }
         ("Type", "ToString") => host!(|rt, ty: Type| Some(rt.type_name(ty.0.ty))),
         ("Type", "get_Name") => host!(|rt, ty: Type| Some(split_name(rt, ty.0).1)),
         ("Type", "get_Namespace") => host!(|rt, ty: Type| split_name(rt, ty.0).0),
@@ -64,40 +52,40 @@ pub(super) fn find(class: &str, name: &str) -> Option<Host> {
             );
             is_scalar && rt.types.as_primitive(ty.0.ty).is_some()
         }),
-        ("Type", "IsAssignableFrom") => host!(|rt, to: Type, from: Option<Object>| {
-            from.is_some_and(|from| rt.is_assignable(from.value().read(), to.0))
+        ("Type", "IsAssignableFrom") => host!(|rt, to: Type, from: Option<Type>| {
+            from.is_some_and(|from| rt.is_assignable(from.0, to.0))
         }),
 
         ("Enum", "get_Bits") => host!(|rt, boxed: Object| {
             let table = boxed.table();
-            widen(boxed.value().slice(table.class.value_size), rt.types.storage(table.ty))
+            let bytes: [u8; 8] = std::array::from_fn(|at| {
+                if at < table.class.value_size { boxed.number(BOX_VALUE + at as i32) } else { 0 }
+            });
+            widen(&bytes[..table.class.value_size], rt.types.storage(table.ty))
         }),
         ("Enum", "GetUnderlyingType") => host!(|rt, ty: Type| {
             let underlying = rt.types.underlying(require_enum(rt, ty)?);
             underlying.map(|primitive| Type(rt.table(rt.types.primitive(primitive))))
-        }),
-        ("Enum", "ToObject") => host!(|rt, ty: Type, bits: u64| {
-            rt.types.underlying(ty.0.ty).ok_or_else(|| rt.fault(Fault::Argument))?;
-            rt.box_value(ty.0, Address::of(&mut { bits }))?
         }),
         ("Enum", "IsFlags") => host!(|rt, ty: Type| rt.types.def(ty.0.ty).is_some_and(|def| {
             rt.types.image(def.module).attribute(def.token, "FlagsAttribute").is_some()
         })),
         ("Enum", "GetBits") => host!(|rt, ty: Type| {
             let members = rt.enum_members(require_enum(rt, ty)?);
-            new_vector(rt, Primitive::UInt64, members.iter().map(|&(bits, _)| bits))?
+            let values: Vec<u64> = members.iter().map(|&(bits, _)| bits).collect();
+            let array = rt.new_array(rt.vector_table(Primitive::UInt64), values.len() as i64)?;
+            array.set_numbers(0, &values);
+            array
         }),
         ("Enum", "GetNames") => host!(|rt, ty: Type| {
             let members = rt.enum_members(require_enum(rt, ty)?);
-            let names = members.iter().map(|(_, name)| rt.intern(name.encode_utf16().collect()));
-            new_vector(rt, Primitive::String, names)?
+            let array = rt.new_array(rt.vector_table(Primitive::String), members.len() as i64)?;
+            for (index, (_, name)) in members.iter().enumerate() {
+                array.set_element(index, Some(rt.intern(name.encode_utf16().collect())));
+            }
+            array
         }),
 
-        ("Delegate", "Construct") => {
-            host!(|rt, delegate: Object, target: Option<Object>, code: usize| {
-                rt.construct_delegate(delegate, target, code)?
-            })
-        }
         ("Delegate", "MulticastStub") => {
             host!(|rt, delegate: Object| rt.multicast_entry_point(delegate)?)
         }
@@ -106,17 +94,6 @@ pub(super) fn find(class: &str, name: &str) -> Option<Host> {
         }),
         _ => return None,
     })
-}
-
-fn new_vector<T: Copy>(
-    runtime: &Runtime,
-    element: Primitive,
-    values: impl Iterator<Item = T>,
-) -> Result<Object, Thrown> {
-    let values: Vec<T> = values.collect();
-    let array = runtime.new_array(runtime.vector_table(element), values.len() as i64)?;
-    array.element(0).write_slice(&values);
-    Ok(array)
 }
 
 fn default_constructor(runtime: &Runtime, table: Table) -> Result<usize, Thrown> {

@@ -1,10 +1,10 @@
-//! The console, the process, the clock and memory.
+//! The console, the process, the clock and the collector.
 
 use std::io::{self, Write};
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
-use super::{Address, Fault, Host, Object, Runtime};
+use super::{Address, Host, Object, Runtime};
 use crate::runtime::Ending;
 
 pub(super) fn find(class: &str, name: &str) -> Option<Host> {
@@ -21,7 +21,7 @@ pub(super) fn find(class: &str, name: &str) -> Option<Host> {
         ("Environment", "set_ExitCode") => host!(|rt, code: i32| rt.exit_code.set(code)),
         ("Environment", "Exit") => Host::new(|rt, slots| rt.end(Ending::Exited(slots[0] as i32))),
         ("Environment", "FailFast") => Host::new(|rt, slots| {
-            let message = Object::at(Address(slots[0] as usize)).map(Object::text);
+            let message = rt.object_at(Address(slots[0] as usize)).map(Object::text);
             rt.fatal(&format!("Process terminated. {}", message.unwrap_or_default()))
         }),
         ("Environment", "GetEnvironmentVariable") => {
@@ -44,24 +44,16 @@ pub(super) fn find(class: &str, name: &str) -> Option<Host> {
             }
             rt.heap.bytes_in_use()
         }),
-        ("Marshal", "AllocHGlobal") => host!(|rt, size: usize| {
-            // SAFETY: any size may be asked for. It is C's heap because native code may free it.
-            let memory =
-                Some(unsafe { libc::malloc(size.max(1)) } as usize).filter(|&memory| memory != 0);
-            memory
-                .ok_or_else(|| rt.fault_with(Fault::OutOfMemory, "Insufficient native memory."))?
-        }),
-        // SAFETY: the program vouches that `malloc` gave this.
-        ("Marshal", "FreeHGlobal") => host!(|_, memory: usize| unsafe { libc::free(memory as _) }),
         _ => return None,
     })
 }
 
 fn write_text(runtime: &Runtime, text: &str, is_error: bool) {
     runtime.output_bytes.update(|count| count + text.len() as u64);
-    let written = match is_error {
-        true => io::stdout().flush().and_then(|()| io::stderr().write_all(text.as_bytes())),
-        false => io::stdout().write_all(text.as_bytes()),
+    let written = if is_error {
+        io::stdout().flush().and_then(|()| io::stderr().write_all(text.as_bytes()))
+    } else {
+        io::stdout().write_all(text.as_bytes())
     };
     if written.is_err_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
         runtime.end(Ending::BROKEN_PIPE);

@@ -12,19 +12,22 @@ pub(super) fn find(class: &str, name: &str, first: Option<Primitive>) -> Option<
         }
         ("String", "Create") => host!(|rt, first: Address, length: i32| {
             let string = rt.new_array(rt.string_table(), length.into())?;
-            string.element(0).copy_from(first, 2 * string.length());
+            // SAFETY: the two are a span's, which the caller keeps alive.
+            string.set_numbers::<u16>(0, unsafe { first.slice(string.length()) });
             string
         }),
-        ("String", "Intern") => host!(|rt, text: Object| rt.intern(text.elements().to_vec())),
+        ("String", "Intern") => host!(|rt, text: Object| rt.intern(text.to_vec())),
         ("String", "Hash") => leaf!(|first: Address, length: i32| -> i32 {
-            rustc_hash::FxBuildHasher.hash_one(first.slice::<u16>(length as usize)) as i32
+            // SAFETY: the two are a span's.
+            rustc_hash::FxBuildHasher.hash_one(unsafe { first.slice::<u16>(length as usize) })
+                as i32
         }),
         ("String", "Equals") => leaf!(|a: Option<Object>, b: Option<Object>| -> i32 {
-            (a == b || a.map(units) == b.map(units)).into()
+            (a == b || a.as_ref().map(units) == b.as_ref().map(units)).into()
         }),
         ("String", "CompareOrdinal") => leaf!(|a: Option<Object>, b: Option<Object>| -> i32 {
             match (a, b) {
-                (Some(a), Some(b)) => compare(units(a), units(b)),
+                (Some(a), Some(b)) => compare(units(&a), units(&b)),
                 _ => i32::from(a.is_some()) - i32::from(b.is_some()),
             }
         }),
@@ -34,13 +37,17 @@ pub(super) fn find(class: &str, name: &str, first: Option<Primitive>) -> Option<
         ("String", "Concat") if first == Some(Primitive::String) => {
             host!(|rt, a: Option<Object>, b: Option<Object>| concatenate(rt, &[a, b])?)
         }
-        ("String", "Concat") => host!(|rt, parts: Object| concatenate(rt, parts.elements())?),
+        ("String", "Concat") => host!(|rt, parts: Object| {
+            // SAFETY: it is a string[], which the caller keeps alive, and no managed code runs.
+            concatenate(rt, unsafe { parts.element(0).slice(parts.length()) })?
+        }),
         ("String", "Find") => leaf!(|text: Object, wanted: Object, start: i32| -> i32 {
-            find_text(&units(text)[start as usize..], units(wanted))
+            find_text(&units(&text)[start as usize..], units(&wanted))
                 .map_or(-1, |at| start + at as i32)
         }),
         ("String", "FindUnit") => leaf!(|first: Address, length: i32, unit: u16| -> i32 {
-            find_unit(first.slice(length as usize), unit).map_or(-1, |at| at as i32)
+            // SAFETY: the two are a span's.
+            find_unit(unsafe { first.slice(length as usize) }, unit).map_or(-1, |at| at as i32)
         }),
         ("String", "ToUpper") => host!(|rt, text: Object| map_units(rt, text, to_upper)?),
         ("String", "ToLower") => host!(|rt, text: Object| map_units(rt, text, to_lower)?),
@@ -60,17 +67,10 @@ pub(super) fn find(class: &str, name: &str, first: Option<Primitive>) -> Option<
         ("Char", "UnicodeToUpper") => leaf!(|unit: u16| -> i32 { to_upper(unit).into() }),
         ("Char", "UnicodeToLower") => leaf!(|unit: u16| -> i32 { to_lower(unit).into() }),
 
-        ("Marshal", "PtrToStringUTF8") => host!(|_, text: Address| (!text.is_null()).then(|| {
-            let length = (0..).take_while(|&at| text.plus(at).read::<u8>() != 0).count();
-            String::from_utf8_lossy(text.slice(length)).into_owned()
-        })),
-        ("UTF8Encoding", "Decode") => host!(|_, first: Address, length: i32| {
-            Some(String::from_utf8_lossy(first.slice(length as usize)).into_owned())
-        }),
         ("StubHelpers", "ToUtf8") => host!(|rt, text: Option<Object>| {
             let encode = |text: String| {
                 let array = rt.new_array(rt.vector_table(Primitive::Byte), text.len() as i64 + 1);
-                array.inspect(|array| array.element(0).write_slice(text.as_bytes()))
+                array.inspect(|array| array.set_numbers(0, text.as_bytes()))
             };
             text.map(Object::text).map(encode).transpose()?
         }),
@@ -78,8 +78,11 @@ pub(super) fn find(class: &str, name: &str, first: Option<Primitive>) -> Option<
     })
 }
 
-fn units<'a>(string: Object) -> &'a [u16] {
-    string.elements()
+fn units(string: &Object) -> &[u16] {
+    assert!(string.table().component_size == 2);
+    // SAFETY: its elements are of this size. Nothing in this module runs managed code, which alone
+    // could change them, and the caller of a host function keeps its arguments alive.
+    unsafe { string.element(0).slice(string.length()) }
 }
 
 /// The difference of the first units that differ, or else of the lengths.
@@ -91,15 +94,15 @@ fn compare(a: &[u16], b: &[u16]) -> i32 {
 fn concatenate(runtime: &Runtime, parts: &[Option<Object>]) -> Result<Object, Thrown> {
     let length: usize = parts.iter().flatten().map(|part| part.length()).sum();
     let whole = runtime.new_array(runtime.string_table(), length.min(i32::MAX as usize) as i64)?;
-    parts.iter().flatten().fold(0, |at, &part| {
-        whole.element(at).write_slice(units(part));
+    parts.iter().flatten().fold(0, |at, part| {
+        whole.set_numbers(at, units(part));
         at + part.length()
     });
     Ok(whole)
 }
 
 fn map_units(runtime: &Runtime, text: Object, map: impl Fn(u16) -> u16) -> Result<Object, Thrown> {
-    runtime.new_string(&units(text).iter().copied().map(map).collect::<Vec<_>>())
+    runtime.new_string(&units(&text).iter().copied().map(map).collect::<Vec<_>>())
 }
 
 fn character(unit: u16) -> char {

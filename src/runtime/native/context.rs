@@ -4,9 +4,8 @@ use std::cell::Cell;
 use std::mem::offset_of;
 use std::ops::{Index, Range};
 
-use super::{HOST, convention};
+use super::{HOST, Stack, convention};
 use crate::listing::Target;
-use crate::runtime::Address;
 use crate::target::convention::{Location, Reg, RegSet, arm64};
 use crate::target::object;
 
@@ -52,15 +51,11 @@ impl Context {
         start as usize..end as usize
     }
 
-    pub fn address_of(&self, register: Reg) -> Address {
-        Address(self[register].as_ptr() as usize)
-    }
-
-    /// Of an argument that fits in one register.
-    pub fn place_of(&self, location: &Location) -> Address {
+    /// For an argument that fits in one register.
+    pub fn pass(&self, stack: &Stack, location: &Location, value: usize) {
         match *location {
-            Location::Registers(ref pieces) => self.address_of(pieces[0].reg),
-            Location::Stack(offset) => Address(self.frame().sp + offset as usize),
+            Location::Registers(ref pieces) => self[pieces[0].reg].set(value),
+            Location::Stack(offset) => stack.write(self.frame().sp + offset as usize, value),
         }
     }
 
@@ -99,14 +94,14 @@ impl Context {
     }
 
     /// Does what a call instruction would, so that `code` returns to where this was to resume.
-    pub fn call(&self, code: usize) {
+    pub fn call(&self, stack: &Stack, code: usize) {
         let return_address = self.pc.replace(code);
         match HOST {
             Target::Arm64 => self[arm64::LR].set(return_address),
             Target::X64 => {
                 let sp = &self[convention().stack_pointer];
                 sp.set(sp.get() - 8);
-                Address(sp.get()).write(return_address);
+                stack.write(sp.get(), return_address);
             }
         }
     }
@@ -115,8 +110,11 @@ impl Context {
     ///
     /// Both switches are jumps. A call or a return would upset the processor's prediction of
     /// returns, which otherwise sees only managed code's call and its matching return.
+    ///
+    /// # Safety
+    /// The registers, the stack and the cells are as the code at `pc` expects them.
     #[inline(always)]
-    pub fn resume(&self, routine: usize) {
+    pub unsafe fn resume(&self, routine: usize) {
         // SAFETY: the routine keeps what a C function must, and comes back to the label. The code
         // that it runs is the program's, trusted as in `runtime::memory`.
         unsafe {
@@ -167,24 +165,25 @@ impl Thread {
         self.cache.set(cache);
     }
 
-    fn linked_frame(&self) -> Option<Address> {
-        Some(self.frame.get()).filter(|&frame| frame != Self::NO_FRAME).map(Address)
+    fn linked_frame(&self) -> Option<usize> {
+        Some(self.frame.get()).filter(|&frame| frame != Self::NO_FRAME)
     }
 
     /// The method that called native code, if that is what is running.
-    pub fn native_caller(&self) -> Option<Frame> {
+    pub fn native_caller(&self, stack: &Stack) -> Option<Frame> {
         use object::inlined_call_frame::{CALL_SITE_SP, CALLEE_SAVED_FP, CALLER_RETURN_ADDRESS};
         let record = self.linked_frame().filter(|_| self.preemptive_gc_disabled.get() == 0)?;
         let [pc, sp, fp] = [CALLER_RETURN_ADDRESS, CALL_SITE_SP, CALLEE_SAVED_FP]
-            .map(|field| record.plus(field as usize).read());
-        Some(Frame { pc, sp, fp })
+            .map(|field| stack.read(record + field as usize));
+        Some(Frame { pc: pc?, sp: sp?, fp: fp? })
     }
 
     /// Does what a P/Invoke's epilog would have, for a call that throws instead.
-    pub fn abandon_native_call(&self) {
+    pub fn abandon_native_call(&self, stack: &Stack) {
         let is_linked = self.preemptive_gc_disabled.replace(1) == 0;
         if let Some(record) = self.linked_frame().filter(|_| is_linked) {
-            self.frame.set(record.plus(object::inlined_call_frame::NEXT as usize).read());
+            let next = stack.read(record + object::inlined_call_frame::NEXT as usize);
+            self.frame.set(next.unwrap_or(Self::NO_FRAME));
         }
     }
 }

@@ -53,14 +53,18 @@ impl Native<'_> {
     }
 
     /// The code that the interface call in this context reaches.
-    pub(super) fn resolve_interface(
+    ///
+    /// # Safety
+    /// The first argument in the context is a reference.
+    pub(super) unsafe fn resolve_interface(
         &self,
         runtime: &Runtime,
         context: &Context,
     ) -> Result<usize, Thrown> {
         let place = Address(context[convention().interface_cell].get());
-        let mut cell: InterfaceCell = place.read();
-        let object = Object::at(Address(context.argument(0).get()));
+        let mut cell: InterfaceCell = self.space.load(place);
+        // SAFETY: the caller's promise.
+        let object = unsafe { Object::at(Address(context.argument(0).get())) };
         let object = object.ok_or_else(|| runtime.fault(Fault::NullReference))?;
         let entry_point = runtime.resolve_virtual(object, method_of(cell.method_desc as usize))?;
         let target = self.method_behind(entry_point).expect("an entry point is a precode");
@@ -73,7 +77,7 @@ impl Native<'_> {
             Entry::CachedDispatch
         };
         cell.dispatcher = self.routines.address(dispatcher) as u64;
-        place.write(cell);
+        self.space.store(place, cell);
         Ok(code)
     }
 

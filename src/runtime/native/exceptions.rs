@@ -38,8 +38,11 @@ impl RunningHandler {
         self.catch == ClauseAt { sp: self.owner.sp, index: self.clause }
     }
 
-    fn thrown(&self) -> Thrown {
-        Thrown(Object::at(self.exception).expect("only an object is thrown"))
+    fn thrown(&self, runtime: &Runtime) -> Thrown {
+        let exception = runtime.object_at(self.exception);
+        Thrown(
+            exception.unwrap_or_else(|| runtime.fatal("The stack was overwritten in a handler.")),
+        )
     }
 }
 
@@ -104,8 +107,10 @@ impl Native<'_> {
                 let context = self.new_context(0);
                 context.set_frame(Frame { fp: owner.frame.fp, ..context.frame() });
                 context.argument(0).set(exception.address().0);
+                let filter = owner.code.start + offset as usize;
+                // SAFETY: a filter takes its method's frame and the exception.
+                let outcome = unsafe { self.run(runtime, &context, filter) };
                 // A filter that throws declines.
-                let outcome = self.run(runtime, &context, owner.code.start + offset as usize);
                 outcome.is_ok() && context.result().get() as i32 == 1
             }
         }
@@ -123,35 +128,37 @@ impl Native<'_> {
             let mut clauses = activation.clauses(std::mem::take(&mut from));
             let next = clauses.find(|&(at, it)| at == catch || it.kind == NativeHandler::Cleanup);
             let Some((at, clause)) = next else {
-                activation.restore_saved_registers(context);
+                activation.restore_saved_registers(&self.stack, context);
                 continue;
             };
             let (owner, exception) = (activation.frame, thrown.0.address());
             let sp = (owner.sp - size_of::<RunningHandler>()) & !15;
-            Address(sp).write(RunningHandler { owner, clause: at.index, exception, catch });
+            self.stack.write(sp, RunningHandler { owner, clause: at.index, exception, catch });
             let pc = self.routines.service(Service::HandlerReturned);
             context.set_frame(Frame { pc, sp, fp: owner.fp });
             context.argument(0).set(exception.0);
-            context.call(activation.code.start + clause.handler as usize);
+            context.call(&self.stack, activation.code.start + clause.handler as usize);
             return Ok(());
         }
         Err(thrown)
     }
 
-    pub(super) fn after_handler(&self, context: &Context) -> Result<(), Thrown> {
-        let handler: RunningHandler = Address(context.frame().sp).read();
+    pub(super) fn after_handler(&self, runtime: &Runtime, context: &Context) -> Result<(), Thrown> {
+        let handler = self.stack.read::<RunningHandler>(context.frame().sp);
+        let handler = handler.expect("a handler returns to its record");
         if handler.is_catch() {
             context.set_frame(Frame { pc: context.result().get(), ..handler.owner });
             return Ok(());
         }
         context.set_frame(handler.owner);
-        self.unwind(context, handler.thrown(), handler.catch, handler.clause + 1)
+        self.unwind(context, handler.thrown(runtime), handler.catch, handler.clause + 1)
     }
 
     pub(super) fn rethrow(&self, runtime: &Runtime, context: &Context) -> Result<(), Thrown> {
         let mut handlers = self.walk(context.frame()).filter_map(|activation| activation.running);
         let stray = || runtime.fault_with(Fault::InvalidProgram, "rethrow is outside a catch.");
-        let thrown = handlers.find(RunningHandler::is_catch).map_or_else(stray, |it| it.thrown());
+        let thrown =
+            handlers.find(RunningHandler::is_catch).map_or_else(stray, |it| it.thrown(runtime));
         self.raise(runtime, context, thrown, true)
     }
 }

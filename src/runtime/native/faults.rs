@@ -22,25 +22,22 @@ const SEARCH_BYTES: usize = 64 << 10;
 thread_local! {
     /// The addresses of the engine and the runtime that are running on this thread.
     static RUNNING: Cell<Option<(usize, usize)>> = const { Cell::new(None) };
+    static ALTERNATE_STACK: Region = Region::of_fixed_size(ALTERNATE_STACK_SIZE);
 }
 
 /// Handles this thread's faults, on a stack of its own, for as long as it lives.
 pub(super) struct Handler {
-    _stack: Region,
     previous_stack: libc::stack_t,
 }
 
 impl Handler {
     pub fn new(native: &Native, runtime: &Runtime) -> Handler {
         RUNNING.set(Some((ptr::from_ref(native) as usize, ptr::from_ref(runtime) as usize)));
-        let stack = Region::of_fixed_size(ALTERNATE_STACK_SIZE);
-        let alternate = libc::stack_t {
-            ss_sp: stack.start().0 as _,
-            ss_flags: 0,
-            ss_size: ALTERNATE_STACK_SIZE,
-        };
+        let stack = ALTERNATE_STACK.with(Region::start);
+        let alternate =
+            libc::stack_t { ss_sp: stack.0 as _, ss_flags: 0, ss_size: ALTERNATE_STACK_SIZE };
         let mut previous_stack = alternate;
-        // SAFETY: the action is valid when zeroed, and `drop` takes the stack back before it is freed.
+        // SAFETY: the action is valid when zeroed, and the stack is never freed.
         unsafe {
             libc::sigaltstack(&alternate, &mut previous_stack);
             let mut action: libc::sigaction = mem::zeroed();
@@ -50,7 +47,7 @@ impl Handler {
                 libc::sigaction(signal, &action, ptr::null_mut());
             }
         }
-        Handler { _stack: stack, previous_stack }
+        Handler { previous_stack }
     }
 }
 
@@ -87,7 +84,7 @@ impl Native<'_> {
             let throw = |service| self.routines.service(service);
             match signal {
                 _ if is_null && is_expected => {
-                    return registers.call(throw(Service::NullReference));
+                    return registers.call(&self.stack, throw(Service::NullReference));
                 }
                 // A fast path, or a call to a null function pointer: the caller's call is complete.
                 _ if is_null && (self.routines.contains(pc) || pc == address) => {
@@ -95,7 +92,9 @@ impl Native<'_> {
                 }
                 #[cfg(target_arch = "x86_64")]
                 SIGFPE if is_expected => {
-                    return registers.call(throw(Service::Helper(registers.division_failure())));
+                    // SAFETY: the method's table says that a division lies there.
+                    let failure = unsafe { registers.division_failure() };
+                    return registers.call(&self.stack, throw(Service::Helper(failure)));
                 }
                 _ => *self.wreck.borrow_mut() = Some(self.trace_after_fault(&registers)),
             }
@@ -115,7 +114,8 @@ impl Native<'_> {
         let stopped = Frame { pc: registers.frame().pc + 1, ..registers.frame() };
         let slots = (stopped.sp..stopped.sp + SEARCH_BYTES).step_by(8);
         let guesses = slots.filter_map(|sp| registers.caller_if_at(&self.stack, sp));
-        let known = self.thread().native_caller().filter(|_| self.code_at(stopped.pc).is_none());
+        let known =
+            self.thread().native_caller(&self.stack).filter(|_| self.code_at(stopped.pc).is_none());
         let walked = known.into_iter().chain([stopped]).chain(guesses).find_map(|start| {
             let mut walk = self.walk(start);
             let trace: Vec<_> = walk.by_ref().filter_map(|it| it.describe()).collect();
@@ -161,9 +161,9 @@ mod host {
             self.0.gregs[REG_RIP as usize] = code as _;
         }
 
-        pub fn call(&mut self, code: usize) {
+        pub fn call(&mut self, stack: &Stack, code: usize) {
             self.0.gregs[REG_RSP as usize] -= 8;
-            Address(self.get(REG_RSP)).write(self.get(REG_RIP) + 1);
+            stack.write(self.get(REG_RSP), self.get(REG_RIP) + 1);
             self.jump(code);
         }
 
@@ -173,10 +173,14 @@ mod host {
         }
 
         /// A zero divisor and `MinValue / -1` raise the same signal, so this reads the divisor.
-        pub fn division_failure(&self) -> Helper {
+        ///
+        /// # Safety
+        /// The registers are those of a division that has just faulted.
+        pub unsafe fn division_failure(&self) -> Helper {
             let (pc, value) =
                 (self.get(REG_RIP), |register: Register| self.get(SLOTS[register.number()]));
-            let bytes = Address(pc).slice(LONGEST_INSTRUCTION);
+            // SAFETY: it is in a method, and the rest of that or its epilog follows.
+            let bytes = unsafe { Address(pc).slice(LONGEST_INSTRUCTION) };
             let division = Decoder::with_ip(64, bytes, pc as u64, DecoderOptions::NONE).decode();
             let mut divisor = 0usize;
             if division.op0_kind() == OpKind::Register {
@@ -186,7 +190,10 @@ mod host {
                 let part =
                     |it: Register, _, _| Some(if it.is_gpr() { value(it) as u64 } else { 0 });
                 let place = Address(division.virtual_address(0, 0, part).unwrap_or(0) as usize);
-                Address::of(&mut divisor).copy_from(place, division.memory_size().size());
+                // SAFETY: the processor has just read this operand, of at most eight bytes.
+                unsafe {
+                    Address::of(&mut divisor).copy_from(place, division.memory_size().size())
+                };
             }
             if divisor == 0 { Helper::DivideByZero } else { Helper::Overflow }
         }
@@ -209,7 +216,7 @@ mod host {
         }
 
         /// Every method has saved its link register.
-        pub fn call(&mut self, code: usize) {
+        pub fn call(&mut self, _: &Stack, code: usize) {
             self.0.regs[30] = self.0.pc + 1;
             self.jump(code);
         }

@@ -10,8 +10,8 @@ use rustc_hash::FxHashSet;
 use super::exceptions::RunningHandler;
 use super::linking::Code;
 use super::routines::{Entry, Service};
-use super::{Context, Frame, Native, convention};
-use crate::runtime::{Address, StackFrame};
+use super::{Context, Frame, Native, Stack, convention};
+use crate::runtime::StackFrame;
 use crate::target::FrameInfo;
 use crate::target::convention::RegSet;
 
@@ -30,12 +30,12 @@ pub(super) struct Activation {
 
 impl Activation {
     /// Does what its epilog would have done for its caller's registers.
-    pub fn restore_saved_registers(&self, context: &Context) {
+    pub fn restore_saved_registers(&self, stack: &Stack, context: &Context) {
         let saved = &self.code.compiled.frames[self.frame_index].saved;
         let keeps = convention().callee_saved.without(RegSet::of(&[convention().frame_pointer]));
         for &(register, offset) in saved.iter().filter(|saved| keeps.contains(saved.0)) {
-            let place = Address(self.caller_sp.wrapping_add_signed(offset as isize));
-            context[register].set(place.read());
+            let place = self.caller_sp.wrapping_add_signed(offset as isize);
+            context[register].set(stack.read(place).unwrap_or(0));
         }
     }
 

@@ -12,7 +12,11 @@ fn word(object: impl Into<Option<Object>>) -> usize {
 
 impl Native<'_> {
     /// Gives the helper's result, or zero if it has none.
-    pub(super) fn help(
+    ///
+    /// # Safety
+    /// The context holds the arguments that this helper takes.
+    #[allow(unsafe_op_in_unsafe_fn, reason = "each arm takes only its own helper's arguments")]
+    pub(super) unsafe fn help(
         &self,
         runtime: &Runtime,
         context: &Context,

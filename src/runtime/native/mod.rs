@@ -25,7 +25,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Address, Compiler, Engine, Runtime, StackFrame, Thrown};
+use super::{Address, Compiler, Engine, Runtime, StackFrame, StartError, Thrown};
 use crate::listing::Target;
 use crate::target::convention::{CallLayout, Convention, Returning};
 use crate::types::{MethodId, Types};
@@ -67,19 +67,16 @@ pub(super) struct Native<'a> {
 }
 
 impl<'a> Native<'a> {
-    pub fn new(compiler: Box<dyn Compiler + 'a>) -> Result<Self, String> {
+    pub fn new(compiler: Box<dyn Compiler + 'a>) -> Result<Self, StartError> {
         #[cfg(target_arch = "x86_64")]
         if !(is_x86_feature_detected!("avx") && is_x86_feature_detected!("bmi2")) {
-            return Err(
-                "this processor lacks AVX or BMI2, so only --engine interp runs here".into()
-            );
+            return Err(StartError::OldProcessor);
         }
-        let no_memory = |error| format!("cannot get memory for native code: {error}");
-        let (space, stack) =
-            (CodeSpace::new().map_err(no_memory)?, Stack::new().map_err(no_memory)?);
+        let space = CodeSpace::new().map_err(StartError::NoCodeSpace)?;
+        let stack = Stack::new().map_err(StartError::NoCodeSpace)?;
         let mut native = Native {
             compiler,
-            routines: Routines::install(&space).map_err(no_memory)?,
+            routines: Routines::install(&space).map_err(StartError::NoCodeSpace)?,
             precodes: precodes::Precodes::new(),
             cache: dispatch::Cache::new(),
             space,
@@ -112,7 +109,15 @@ impl<'a> Native<'a> {
     }
 
     /// Calls `code` in a new context, and serves it until it returns or throws.
-    fn run(&self, runtime: &Runtime, context: &Rc<Context>, code: usize) -> Result<(), Thrown> {
+    ///
+    /// # Safety
+    /// The code is a method or a filter, and the context holds its arguments.
+    unsafe fn run(
+        &self,
+        runtime: &Runtime,
+        context: &Rc<Context>,
+        code: usize,
+    ) -> Result<(), Thrown> {
         if Address::of(&mut { code }).0.abs_diff(self.host_stack_start) > HOST_STACK_SIZE {
             runtime.stack_overflow();
         }
@@ -120,13 +125,15 @@ impl<'a> Native<'a> {
         let _handler =
             self.contexts.borrow().is_empty().then(|| faults::Handler::new(self, runtime));
         self.contexts.borrow_mut().push(context.clone());
-        context.call(code);
+        context.call(&self.stack, code);
         let resume = self.routines.address(Entry::Resume);
         let outcome = loop {
-            context.resume(resume);
+            // SAFETY: the caller's promise at first, and after that what `serve` has left.
+            unsafe { context.resume(resume) };
             let served = match Service::numbered(self.thread().request.get()) {
                 Service::Returned => break Ok(()),
-                service => self.serve(runtime, context, service),
+                // SAFETY: compiled code has just asked for this service.
+                service => unsafe { self.serve(runtime, context, service) },
             };
             if let Err(escaped) = served {
                 break Err(escaped);
@@ -154,11 +161,12 @@ impl Engine for Native<'_> {
         }
     }
 
-    fn fill_vtable_slot(&self, slot: Address, entry_point: usize) {
-        self.track_slot(slot, Address(entry_point));
+    unsafe fn fill_vtable_slot(&self, slot: Address, entry_point: usize) {
+        // SAFETY: the caller's promise.
+        unsafe { self.track_slot(slot, Address(entry_point)) };
     }
 
-    fn call(
+    unsafe fn call(
         &self,
         runtime: &Runtime,
         method: MethodId,
@@ -167,20 +175,29 @@ impl Engine for Native<'_> {
     ) -> Result<(), Thrown> {
         let layout = layout_of(runtime.types, method);
         let context = self.new_context(layout.stack_bytes as usize + size_of_val(result));
-        let buffer = Address(context.frame().sp + layout.stack_bytes as usize);
+        let buffer = context.frame().sp + layout.stack_bytes as usize;
         for (passing, &value) in layout.arguments.iter().zip(arguments) {
-            context.place_of(&passing.location).write(value);
+            context.pass(&self.stack, &passing.location, value as usize);
         }
         if let Returning::Buffer(register) = layout.result {
-            context[register].set(buffer.0);
+            context[register].set(buffer);
         }
-        self.run(runtime, &context, self.entry_point(runtime, method))?;
+        // SAFETY: the arguments are in their places, and of the right types by the caller's promise.
+        unsafe { self.run(runtime, &context, self.entry_point(runtime, method)) }?;
         match &layout.result {
-            Returning::Buffer(_) => result.copy_from_slice(buffer.slice(result.len())),
-            Returning::Registers(pieces) => pieces.iter().for_each(|piece| {
-                let to = Address::of(result).plus(piece.offset as usize);
-                to.copy_from(context.address_of(piece.reg), piece.size as usize);
-            }),
+            Returning::Buffer(_) => {
+                for (index, slot) in result.iter_mut().enumerate() {
+                    *slot = self.stack.read(buffer + 8 * index).unwrap_or(0);
+                }
+            }
+            Returning::Registers(pieces) => {
+                result.fill(0);
+                for piece in pieces {
+                    let mask = u64::MAX >> (64 - 8 * piece.size.min(8));
+                    let bits = context[piece.reg].get() as u64 & mask;
+                    result[piece.offset as usize / 8] |= bits << (8 * (piece.offset % 8));
+                }
+            }
         }
         Ok(())
     }

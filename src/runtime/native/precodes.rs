@@ -77,7 +77,7 @@ impl Native<'_> {
         let precode = or_end(runtime, self.new_precode(Shape::Fixup));
         let prestub = self.routines.service(Service::Prestub) as u64;
         let data = FixupData::new(HOST, precode.0 as u64, method_desc(method), prestub);
-        self.data_of(precode).write(data);
+        self.space.store(self.data_of(precode), data);
         self.precodes.entry_points.borrow_mut().insert(method, precode);
         precode
     }
@@ -89,21 +89,30 @@ impl Native<'_> {
 
     /// `None` while a FixupPrecode still leads to the prestub.
     pub(super) fn code_behind(&self, precode: Address) -> Option<usize> {
-        let target: usize = self.target_slot(precode).read();
+        let target: usize = self.space.load(self.target_slot(precode));
         Some(target).filter(|target| !(precode.0..precode.0 + PRECODE_SIZE).contains(target))
     }
 
     pub(super) fn retarget(&self, precode: Address, code: usize) {
         let slots = self.precodes.slots.borrow_mut().remove(&precode).unwrap_or_default();
-        slots.into_iter().chain([self.target_slot(precode)]).for_each(|slot| slot.write(code));
+        self.space.store(self.target_slot(precode), code);
+        for slot in slots {
+            // SAFETY: what was promised to `track_slot`.
+            unsafe { slot.write(code) };
+        }
     }
 
     /// Makes a slot lead to a FixupPrecode's method, and to its code as soon as it has some.
-    pub(super) fn track_slot(&self, slot: Address, precode: Address) {
-        slot.write(self.code_behind(precode).unwrap_or_else(|| {
+    ///
+    /// # Safety
+    /// The slot is a word that lasts as long as the engine, and is used for nothing else.
+    pub(super) unsafe fn track_slot(&self, slot: Address, precode: Address) {
+        let target = self.code_behind(precode).unwrap_or_else(|| {
             self.precodes.slots.borrow_mut().entry(precode).or_default().push(slot);
             precode.0
-        }));
+        });
+        // SAFETY: the caller's promise.
+        unsafe { slot.write(target) };
     }
 
     pub(super) fn stub_precode(
@@ -114,7 +123,7 @@ impl Native<'_> {
         target: usize,
     ) -> Address {
         let precode = or_end(runtime, self.new_precode(Shape::Stub));
-        self.data_of(precode).write(StubData::new(kind, secret_param, target as u64));
+        self.space.store(self.data_of(precode), StubData::new(kind, secret_param, target as u64));
         precode
     }
 
@@ -124,7 +133,8 @@ impl Native<'_> {
             let data = ThisPtrRetBufData { target: 0, method_desc: method_desc(method) };
             let data = or_end(runtime, self.space.data(data));
             let target = data.plus(offset_of!(ThisPtrRetBufData, target));
-            self.track_slot(target, self.fixup_precode(runtime, method));
+            // SAFETY: the word was allocated above.
+            unsafe { self.track_slot(target, self.fixup_precode(runtime, method)) };
             let worker = self.routines.address(Entry::SwapWorker);
             self.stub_precode(runtime, PrecodeKind::ThisPtrRetBuf, data.0 as u64, worker)
         })

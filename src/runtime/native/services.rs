@@ -42,31 +42,42 @@ pub(super) fn method_of(method_desc: usize) -> MethodId {
 
 impl Native<'_> {
     /// Leaves the context ready to resume, or gives the exception that escapes from it.
-    pub(super) fn serve(
+    ///
+    /// # Safety
+    /// The context holds the arguments that this service takes.
+    pub(super) unsafe fn serve(
         &self,
         runtime: &Runtime,
         context: &Context,
         service: Service,
     ) -> Result<(), Thrown> {
         let method = || method_of(context.secret_param());
-        let go_to = |code| context.call(code);
+        let go_to = |code| context.call(&self.stack, code);
         let outcome = match service {
             Service::Returned => Ok(()),
-            Service::HandlerReturned => return self.after_handler(context),
+            Service::HandlerReturned => return self.after_handler(runtime, context),
             Service::Helper(Helper::Rethrow) => return self.rethrow(runtime, context),
             Service::Prestub => self.prepare(runtime, method()).map(go_to),
-            Service::ResolveInterface => self.resolve_interface(runtime, context).map(go_to),
+            // SAFETY: the caller's promise.
+            Service::ResolveInterface => {
+                unsafe { self.resolve_interface(runtime, context) }.map(go_to)
+            }
             Service::ImportNative => self.import(runtime, method()).map(go_to),
-            Service::HostCall => self.call_host(runtime, context, method()),
+            // SAFETY: the caller's promise.
+            Service::HostCall => unsafe { self.call_host(runtime, context, method()) },
             Service::NullReference => Err(runtime.fault(Fault::NullReference)),
             Service::Helper(helper) => {
-                self.help(runtime, context, helper).map(|result| context.result().set(result))
+                // SAFETY: the caller's promise.
+                unsafe { self.help(runtime, context, helper) }
+                    .map(|result| context.result().set(result))
             }
         };
         outcome.or_else(|thrown| self.raise(runtime, context, thrown, false))
     }
 
-    fn call_host(
+    /// # Safety
+    /// The context holds the method's arguments.
+    unsafe fn call_host(
         &self,
         runtime: &Runtime,
         context: &Context,
@@ -76,7 +87,8 @@ impl Native<'_> {
         for (slot, &register) in slots.iter_mut().zip(&call.arguments) {
             *slot = context[register].get() as u64;
         }
-        let result = (call.function)(runtime, &slots)?;
+        // SAFETY: the caller's promise.
+        let result = unsafe { (call.function)(runtime, &slots) }?;
         if let Some(piece) = call.result {
             context[piece.reg].set(if piece.size <= 4 {
                 result as u32 as usize
@@ -107,10 +119,10 @@ impl Native<'_> {
 
     fn import(&self, runtime: &Runtime, method: MethodId) -> Result<usize, Thrown> {
         let function = runtime.native_function(method).map_err(|(fault, message)| {
-            self.thread().abandon_native_call();
+            self.thread().abandon_native_call(&self.stack);
             runtime.fault_with(fault, &message)
         })?;
-        self.native_cell(runtime, method).write(function);
+        self.space.store(self.native_cell(runtime, method), function);
         Ok(function)
     }
 }

@@ -10,7 +10,10 @@ use std::{io, ptr};
 use libc::{PROT_EXEC, PROT_NONE, PROT_READ, PROT_WRITE};
 
 use super::context::Thread;
+use super::exceptions::RunningHandler;
 use crate::runtime::Address;
+use crate::runtime::memory::Plain;
+use crate::stubs::InterfaceCell;
 use crate::stubs::reader::Memory;
 
 /// No host has larger pages.
@@ -21,6 +24,11 @@ const SPACE_SIZE: usize = 127 << 20;
 const STACK_SIZE: usize = 16 << 20;
 const GUARD_SIZE: usize = 1 << 20;
 const CODE_ALIGNMENT: usize = 32;
+
+// SAFETY: it is made of whole words that are numbers or addresses.
+unsafe impl Plain for InterfaceCell {}
+// SAFETY: as above.
+unsafe impl Plain for RunningHandler {}
 
 pub(super) fn page_size() -> usize {
     // SAFETY: it only reads a setting.
@@ -104,9 +112,11 @@ impl CodeSpace {
     pub fn write_code(&self, at: Address, bytes: &[u8]) -> io::Result<()> {
         let range = at.0..at.0 + bytes.len();
         self.mapping.protect(range.clone(), PROT_READ | PROT_WRITE)?;
-        at.write_slice(bytes);
+        // SAFETY: `protect` has checked that the range is this mapping's, and made it writable.
+        unsafe { at.write_slice(bytes) };
         self.mapping.protect(range, PROT_READ | PROT_EXEC)?;
-        dynasmrt::cache_control::synchronize_icache(at.slice(bytes.len()));
+        // SAFETY: the same range, which can be read.
+        dynasmrt::cache_control::synchronize_icache(unsafe { at.slice(bytes.len()) });
         Ok(())
     }
 
@@ -128,18 +138,34 @@ impl CodeSpace {
         }
         let place = Address(spare.start);
         spare.start += size;
-        place.write(value);
+        self.store(place, value);
         Ok(place)
+    }
+
+    /// Whether these bytes lie among the data and the precodes.
+    fn has_data(&self, Address(start): Address, size: usize) -> bool {
+        self.pages_start.get() <= start && start.saturating_add(size) <= self.mapping.0.end
+    }
+
+    pub fn load<T: Plain>(&self, place: Address) -> T {
+        assert!(self.has_data(place, size_of::<T>()));
+        // SAFETY: those pages can be read, and any bytes will do.
+        unsafe { place.read() }
+    }
+
+    pub fn store<T: Copy>(&self, place: Address, value: T) {
+        assert!(self.has_data(place, size_of::<T>()));
+        // SAFETY: those pages hold nothing of Rust's, and only `Context::resume` acts on them.
+        unsafe { place.write(value) }
     }
 }
 
 /// The precodes and their data.
 impl Memory for CodeSpace {
     fn bytes(&self, address: u64, length: usize) -> Option<&[u8]> {
-        let start = address as usize;
-        let is_inside =
-            self.pages_start.get() <= start && start.checked_add(length)? <= self.mapping.0.end;
-        is_inside.then(|| Address(start).slice(length))
+        let start = Address(address as usize);
+        // SAFETY: those pages can be read, and nothing is stored while a precode is being read.
+        self.has_data(start, length).then(|| unsafe { start.slice(length) })
     }
 }
 
@@ -168,8 +194,16 @@ impl Stack {
     }
 
     /// `None` unless it lies in the stack.
-    pub fn read<T: Copy>(&self, address: usize) -> Option<T> {
+    pub fn read<T: Plain>(&self, address: usize) -> Option<T> {
         let readable = self.guard().end..=self.top() - size_of::<T>();
-        readable.contains(&address).then(|| Address(address).read())
+        // SAFETY: it lies in the stack, and any bytes will do.
+        readable.contains(&address).then(|| unsafe { Address(address).read() })
+    }
+
+    /// In the guard this faults, which is reported as an overflow.
+    pub fn write<T: Copy>(&self, address: usize, value: T) {
+        assert!((self.guard().start..=self.top() - size_of::<T>()).contains(&address));
+        // SAFETY: the stack holds nothing of Rust's, and only `Context::resume` acts on it.
+        unsafe { Address(address).write(value) }
     }
 }

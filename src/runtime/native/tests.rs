@@ -7,6 +7,7 @@ use crate::jit::Request;
 use crate::listing::Opt;
 use crate::project::{BuiltinCompiler, Input, LoadOptions, Project};
 use crate::runtime::Ending;
+use crate::stubs::reader::Memory;
 use crate::target::convention::{Reg, RegSet};
 
 const PROGRAM: &str = include_str!("tests.il");
@@ -46,7 +47,9 @@ fn in_each_session(test: impl Fn(&Session)) {
     let project = &Project::load_to_run(&input, &LoadOptions::default()).unwrap();
     for request in requests() {
         let native = Rc::new(Native::new(Box::new(BuiltinCompiler::new(request))).unwrap());
-        test(&Session { project, runtime: project.runtime(native.clone(), 16).unwrap(), native });
+        // SAFETY: the program is the one beside this file.
+        let runtime = unsafe { project.runtime(native.clone(), 16) }.unwrap();
+        test(&Session { project, runtime, native });
     }
 }
 
@@ -163,7 +166,7 @@ fn what_an_earlier_frame_left_in_a_number_does_not_exhaust_the_heap() {
 #[test]
 fn a_native_call_is_linked_and_preemptive_only_while_it_lasts() {
     extern "C" fn caller_of_native_code(thread: &Thread) -> usize {
-        thread.native_caller().map_or(0, |frame| frame.pc)
+        thread.native_caller(&session.native.stack).map_or(0, |frame| frame.pc)
     }
     in_each_session(|session @ Session { native, .. }| {
         let (thread, function) = (native.thread(), caller_of_native_code as *const () as usize);
@@ -182,11 +185,12 @@ fn a_first_call_changes_data_and_no_precode_and_no_page_is_writable_code() {
     in_each_session(|session @ Session { native, runtime, .. }| {
         let method = session.method("Collatz");
         let precode = native.fixup_precode(runtime, method);
-        let before = precode.slice::<u8>(24).to_vec();
+        let bytes = || session.native.space.bytes(precode.0 as u64, 24).unwrap().to_vec();
+        let before = bytes();
         assert_eq!(native.code_behind(precode), None);
         session.run("Collatz 3");
         let code = native.code_at(native.code_behind(precode).unwrap()).unwrap();
-        assert_eq!((code.method, precode.slice(24)), (method, &before[..]));
+        assert_eq!((code.method, bytes()), (method, before));
         assert_eq!(native.method_behind(precode.0), Some(method));
         let maps = fs::read_to_string("/proc/self/maps").unwrap();
         assert!(!maps.contains(" rwx"), "{maps}");
