@@ -43,6 +43,7 @@ fn listen() -> io::Result<()> {
 
     // Under `nohup`, say, a signal that is ignored stays so.
     let is_ignored = |signal| {
+        #[allow(unsafe_code)]
         // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only reads.
         unsafe {
             let mut current: libc::sigaction = std::mem::zeroed();

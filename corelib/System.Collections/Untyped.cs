@@ -33,3 +33,6 @@ public class ArrayList : List<object>
     public new virtual void Remove(object obj) => base.Remove(obj);
     public new virtual IEnumerator GetEnumerator() => base.GetEnumerator();
 }
+
+public class Stack : Stack<object> { public new virtual IEnumerator GetEnumerator() => base.GetEnumerator(); }
+public class Queue : Queue<object> { public new virtual IEnumerator GetEnumerator() => base.GetEnumerator(); }

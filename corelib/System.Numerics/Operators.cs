@@ -57,14 +57,14 @@ interface IPrimitiveInteger<T> : IPrimitiveNumber<T>, IBinaryInteger<T> where T 
     internal static T Checked<TOther>(TOther value) => value switch
     {
         ulong large => Fit(large),
-        float or double or decimal => Fit(checked((long)Convert.ToDouble(value))),
+        Half or float or double or decimal => Fit(checked((long)Number.ToDouble(value))),
         _ => Fit(Convert.ToInt64(value)),
     };
 
     internal static T Truncating<TOther>(TOther value) => T.Narrow(value switch
     {
         ulong large => (long)large,
-        float or double or decimal => (long)Math.Clamp(Convert.ToDouble(value), T.Widen(T.MinValue), Unsigned(T.MaxValue)),
+        Half or float or double or decimal => (long)Math.Clamp(Number.ToDouble(value), T.Widen(T.MinValue), Unsigned(T.MaxValue)),
         _ => Convert.ToInt64(value),
     });
 }

@@ -10,7 +10,7 @@ static class Scheduler
     static readonly PriorityQueue<Action, (long Due, long Turn)> queue = new();
     static long turns;
 
-    [MethodImpl(InternalCall)] static extern void Sleep(int milliseconds);
+    [MethodImpl(InternalCall)] internal static extern void Sleep(int milliseconds);
 
     internal static void Post(Action work, int delay = 0) => queue.Enqueue(work, (Environment.TickCount64 + delay, turns++));
 

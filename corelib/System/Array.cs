@@ -67,6 +67,7 @@ public abstract partial class Array : ICloneable, IEnumerable
 
     public static Array CreateInstance(Type elementType, int length) => CreateInstance(elementType, new[] { length });
     public static Array CreateInstance(Type elementType, int length1, int length2) => CreateInstance(elementType, new[] { length1, length2 });
+    public static Array CreateInstance(Type elementType, int length1, int length2, int length3) => CreateInstance(elementType, new[] { length1, length2, length3 });
     public static Array CreateInstance(Type elementType, params int[] lengths) => CreateInstance(elementType, lengths, new int[lengths.Length]);
 
     public static Array CreateInstance(Type elementType, int[] lengths, int[] lowerBounds)
@@ -94,6 +95,10 @@ public abstract partial class Array : ICloneable, IEnumerable
     public object GetValue(params int[] indices) => GetAt(Position(indices));
     public object GetValue(int index) => GetValue(new[] { index });
     public object GetValue(int index1, int index2) => GetValue(new[] { index1, index2 });
+    public object GetValue(int index1, int index2, int index3) => GetValue(new[] { index1, index2, index3 });
+    public object GetValue(long index) => GetValue(checked((int)index));
+    public void SetValue(object value, long index) => SetValue(value, checked((int)index));
+    public void SetValue(object value, int index1, int index2, int index3) => SetValue(value, new[] { index1, index2, index3 });
     public void SetValue(object value, params int[] indices) => SetAt(Position(indices), value);
     public void SetValue(object value, int index) => SetValue(value, new[] { index });
     public void SetValue(object value, int index1, int index2) => SetValue(value, new[] { index1, index2 });
@@ -106,6 +111,12 @@ public abstract partial class Array : ICloneable, IEnumerable
         if (index < 0 || length < 0 || length > array.Length - index) ThrowHelper.ThrowIndexOutOfRange();
         ClearAt(array, index, length);
     }
+
+    public static void ConstrainedCopy(Array sourceArray, int sourceIndex, Array destinationArray, int destinationIndex, int length) =>
+        Copy(sourceArray, sourceIndex, destinationArray, destinationIndex, length);
+
+    public static void Copy(Array sourceArray, long sourceIndex, Array destinationArray, long destinationIndex, long length) =>
+        Copy(sourceArray, checked((int)sourceIndex), destinationArray, checked((int)destinationIndex), checked((int)length));
 
     public void CopyTo(Array array, int index) => Copy(this, GetLowerBound(0), array, index, Length);
     public static void Copy(Array sourceArray, Array destinationArray, long length) => Copy(sourceArray, destinationArray, checked((int)length));

@@ -42,6 +42,7 @@ public abstract partial class Array : IList
     public static int IndexOf<T>(T[] array, T value, int startIndex) => Search.From(startIndex, Search.First(All(array)[startIndex..], value));
     public static int IndexOf<T>(T[] array, T value, int startIndex, int count) => Search.From(startIndex, Search.First(All(array).Slice(startIndex, count), value));
     public static int LastIndexOf<T>(T[] array, T value) => Search.Last(All(array), value);
+    public static int LastIndexOf<T>(T[] array, T value, int startIndex) => Search.Last(All(array)[..(startIndex + 1)], value);
     public static bool Exists<T>(T[] array, Predicate<T> match) => FindIndex(array, match) >= 0;
     public static bool TrueForAll<T>(T[] array, Predicate<T> match) => Search.FirstMatch(All(array), match, wanted: false) < 0;
     public static int FindIndex<T>(T[] array, Predicate<T> match) => Search.FirstMatch(All(array), match);
@@ -60,25 +61,60 @@ public abstract partial class Array : IList
         return converted;
     }
 
-    public static int IndexOf(Array array, object value) => Search.First(Boxed(array), value);
-    public static void Reverse(Array array) { object[] boxed = Boxed(array); Reverse(boxed); boxed.CopyTo(array, 0); }
-    public static void Sort(Array array) => Sort(array, null);
+    // Without their element type, arrays are worked on as boxes, and count from their lower bound.
+    public static int IndexOf(Array array, object value) => IndexOf(array, value, First(array));
+    public static int IndexOf(Array array, object value, int startIndex) => IndexOf(array, value, startIndex, First(array) + array.Length - startIndex);
+    public static int IndexOf(Array array, object value, int startIndex, int count) => Found(array, startIndex, Search.First(Boxed(array, startIndex, count), value));
+    public static int LastIndexOf(Array array, object value) => Found(array, First(array), Search.Last(Boxed(array, First(array), array.Length), value));
+    public static int BinarySearch(Array array, object value) => BinarySearch(array, value, null);
+    public static int BinarySearch(Array array, object value, IComparer comparer) => BinarySearch(array, First(array), array.Length, value, comparer);
+    public static int BinarySearch(Array array, int index, int length, object value) => BinarySearch(array, index, length, value, null);
+    public static void Reverse(Array array) => Reverse(array, First(array), array.Length);
+    public static void Sort(Array array) => Sort(array, null, null);
+    public static void Sort(Array array, IComparer comparer) => Sort(array, null, comparer);
+    public static void Sort(Array array, int index, int length) => Sort(array, null, index, length, null);
+    public static void Sort(Array array, int index, int length, IComparer comparer) => Sort(array, null, index, length, comparer);
+    public static void Sort(Array keys, Array items) => Sort(keys, items, null);
+    public static void Sort(Array keys, Array items, IComparer comparer) => Sort(keys, items, First(keys), keys.Length, comparer);
+    public static void Sort(Array keys, Array items, int index, int length) => Sort(keys, items, index, length, null);
 
-    public static void Sort(Array array, IComparer comparer)
+    public static int BinarySearch(Array array, int index, int length, object value, IComparer comparer)
     {
-        object[] boxed = Boxed(array);
-        Sort<object>(boxed, (comparer ?? Comparer<object>.Default).Compare);
-        boxed.CopyTo(array, 0);
+        int found = BinarySearch<object>(Boxed(array, index, length), value, ForObjects(comparer));
+        return found >= 0 ? index + found : ~(index + ~found);
     }
 
-    static object[] Boxed(Array array)
+    public static void Reverse(Array array, int index, int length)
     {
-        var boxed = new object[array.Length];
-        array.CopyTo(boxed, 0);
+        object[] boxed = Boxed(array, index, length);
+        Reverse<object>(boxed);
+        boxed.CopyTo(array, index);
+    }
+
+    public static void Sort(Array keys, Array items, int index, int length, IComparer comparer)
+    {
+        object[] boxedKeys = Boxed(keys, index, length), boxedItems = items == null ? null : Boxed(items, index, length);
+        Sort<object, object>(boxedKeys, boxedItems, ForObjects(comparer));
+        boxedKeys.CopyTo(keys, index);
+        boxedItems?.CopyTo(items, index);
+    }
+
+    static int First(Array array) => (array ?? throw new ArgumentNullException(nameof(array))).GetLowerBound(0);
+    static int Found(Array array, int start, int found) => found < 0 ? First(array) - 1 : start + found;
+    static IComparer<object> ForObjects(IComparer comparer) => comparer == null ? null : Comparer<object>.Create(comparer.Compare);
+
+    static object[] Boxed(Array array, int index, int length)
+    {
+        Items.CheckRange(index - First(array), length, array.Length);
+        if (array.Rank != 1) throw new RankException("Only single dimension arrays are supported here.");
+        var boxed = new object[length];
+        Copy(array, index, boxed, 0, length);
         return boxed;
     }
 
     int ICollection.Count => Length;
+    public object SyncRoot => this;
+    public bool IsSynchronized => false;
     public bool IsFixedSize => true;
     public bool IsReadOnly => false;
     object IList.this[int index] { get => GetValue(index); set => SetValue(value, index); }

@@ -14,8 +14,17 @@ namespace System
         public static uint SingleToUInt32Bits(float value) => *(uint*)&value;
         public static float Int32BitsToSingle(int value) => *(float*)&value;
         public static float UInt32BitsToSingle(uint value) => *(float*)&value;
+        public static short HalfToInt16Bits(Half value) => (short)value._value;
+        public static ushort HalfToUInt16Bits(Half value) => value._value;
+        public static Half Int16BitsToHalf(short value) => new((ushort)value);
+        public static Half UInt16BitsToHalf(ushort value) => new(value);
+        public static string ToString(byte[] value, int startIndex) => ToString(value[startIndex..]);
+        public static string ToString(byte[] value, int startIndex, int length) => ToString(value.AsSpan(startIndex, length).ToArray());
         public static string ToString(byte[] value) => string.Join('-', Array.ConvertAll(value, part => part.ToString("X2")));
 
+        public static byte[] GetBytes(bool value) => new Span<byte>(&value, sizeof(bool)).ToArray();
+        public static byte[] GetBytes(char value) => new Span<byte>(&value, sizeof(char)).ToArray();
+        public static byte[] GetBytes(Half value) => new Span<byte>(&value, sizeof(Half)).ToArray();
         public static byte[] GetBytes(short value) => new Span<byte>(&value, sizeof(short)).ToArray();
         public static byte[] GetBytes(ushort value) => new Span<byte>(&value, sizeof(ushort)).ToArray();
         public static byte[] GetBytes(int value) => new Span<byte>(&value, sizeof(int)).ToArray();
@@ -25,6 +34,21 @@ namespace System
         public static byte[] GetBytes(float value) => new Span<byte>(&value, sizeof(float)).ToArray();
         public static byte[] GetBytes(double value) => new Span<byte>(&value, sizeof(double)).ToArray();
 
+        public static bool TryWriteBytes(Span<byte> destination, short value) => MemoryMarshal.TryWrite(destination, value);
+        public static bool TryWriteBytes(Span<byte> destination, ushort value) => MemoryMarshal.TryWrite(destination, value);
+        public static bool TryWriteBytes(Span<byte> destination, int value) => MemoryMarshal.TryWrite(destination, value);
+        public static bool TryWriteBytes(Span<byte> destination, uint value) => MemoryMarshal.TryWrite(destination, value);
+        public static bool TryWriteBytes(Span<byte> destination, long value) => MemoryMarshal.TryWrite(destination, value);
+        public static bool TryWriteBytes(Span<byte> destination, ulong value) => MemoryMarshal.TryWrite(destination, value);
+        public static bool TryWriteBytes(Span<byte> destination, float value) => MemoryMarshal.TryWrite(destination, value);
+        public static bool TryWriteBytes(Span<byte> destination, double value) => MemoryMarshal.TryWrite(destination, value);
+
+        public static bool ToBoolean(ReadOnlySpan<byte> value) => value[0] != 0;
+        public static bool ToBoolean(byte[] value, int startIndex) => ToBoolean(value.AsSpan(startIndex));
+        public static char ToChar(ReadOnlySpan<byte> value) => MemoryMarshal.Read<char>(value);
+        public static char ToChar(byte[] value, int startIndex) => ToChar(value.AsSpan(startIndex));
+        public static Half ToHalf(ReadOnlySpan<byte> value) => MemoryMarshal.Read<Half>(value);
+        public static Half ToHalf(byte[] value, int startIndex) => ToHalf(value.AsSpan(startIndex));
         public static short ToInt16(ReadOnlySpan<byte> value) => MemoryMarshal.Read<short>(value);
         public static short ToInt16(byte[] value, int startIndex) => ToInt16(value.AsSpan(startIndex));
         public static ushort ToUInt16(ReadOnlySpan<byte> value) => MemoryMarshal.Read<ushort>(value);
@@ -67,6 +91,11 @@ namespace System.Numerics
         public static int TrailingZeroCount(uint value) => PopCount(~value & value - 1);
         public static int TrailingZeroCount(long value) => TrailingZeroCount((ulong)value);
         public static int TrailingZeroCount(int value) => TrailingZeroCount((uint)value);
+        public static int PopCount(nuint value) => PopCount((ulong)value);
+        public static int LeadingZeroCount(nuint value) => LeadingZeroCount((ulong)value);
+        public static int TrailingZeroCount(nuint value) => TrailingZeroCount((ulong)value);
+        public static int TrailingZeroCount(nint value) => TrailingZeroCount((ulong)value);
+        public static int Log2(nuint value) => Log2((ulong)value);
         public static int Log2(ulong value) => 63 - LeadingZeroCount(value | 1);
         public static int Log2(uint value) => Log2((ulong)value);
         public static bool IsPow2(ulong value) => value != 0 && (value & value - 1) == 0;
@@ -82,10 +111,16 @@ namespace System.Numerics
     }
 }
 
+namespace System.Buffers
+{
+    public enum OperationStatus { Done, DestinationTooSmall, NeedMoreData, InvalidData }
+}
+
 namespace System.Buffers.Binary
 {
     public static class BinaryPrimitives
     {
+        public static byte ReverseEndianness(byte value) => value;
         public static ushort ReverseEndianness(ushort value) => (ushort)(value << 8 | value >> 8);
         public static uint ReverseEndianness(uint value) => (uint)ReverseEndianness((ushort)value) << 16 | ReverseEndianness((ushort)(value >> 16));
         public static ulong ReverseEndianness(ulong value) => (ulong)ReverseEndianness((uint)value) << 32 | ReverseEndianness((uint)(value >> 32));

@@ -7,6 +7,7 @@ public readonly struct Boolean : IComparable, IConvertible, IComparable<bool>, I
 
     public override string ToString() => m_value ? "True" : "False";
     public string ToString(IFormatProvider provider) => ToString();
+    public TypeCode GetTypeCode() => TypeCode.Boolean;
     public override int GetHashCode() => m_value ? 1 : 0;
     public override bool Equals(object obj) => obj is bool other && m_value == other;
     public bool Equals(bool obj) => m_value == obj;

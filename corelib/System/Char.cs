@@ -8,6 +8,9 @@ public readonly struct Char : IComparable, IConvertible, IComparable<char>, IEqu
     public override string ToString() => new string(m_value, 1);
     public static string ToString(char c) => c.ToString();
     public string ToString(IFormatProvider provider) => ToString();
+    public TypeCode GetTypeCode() => TypeCode.Char;
+    public static bool IsSurrogatePair(char highSurrogate, char lowSurrogate) => IsHighSurrogate(highSurrogate) && IsLowSurrogate(lowSurrogate);
+    public static bool TryParse(string s, out char result) { result = s is [var only] ? only : default; return s?.Length == 1; }
     public override int GetHashCode() => m_value | m_value << 16;
     public override bool Equals(object obj) => obj is char other && m_value == other;
     public bool Equals(char obj) => m_value == obj;

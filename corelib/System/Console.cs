@@ -9,9 +9,18 @@ public static class Console
     public static void SetOut(IO.TextWriter newOut) => redirected = newOut ?? throw new ArgumentNullException(nameof(newOut));
     /// Output is UTF-8 whatever this is set to.
     public static Text.Encoding OutputEncoding { get => Text.Encoding.UTF8; set { } }
-    public static IO.TextWriter Error => field ??= new StandardWriter(isError: true);
+    public static IO.TextWriter Error { get => field ??= new StandardWriter(isError: true); private set; }
+    public static void SetError(IO.TextWriter newError) => Error = newError ?? throw new ArgumentNullException(nameof(newError));
+    public static IO.TextReader In { get => field ??= new StandardReader(); private set; }
+    public static void SetIn(IO.TextReader newIn) => In = newIn ?? throw new ArgumentNullException(nameof(newIn));
+    public static string ReadLine() => In.ReadLine();
 
-    [MethodImpl(InternalCall)] public static extern string ReadLine();
+    // Colours are not shown.
+    public static ConsoleColor ForegroundColor { get; set; }
+    public static ConsoleColor BackgroundColor { get; set; }
+    public static void ResetColor() { }
+
+    [MethodImpl(InternalCall)] static extern string ReadText();
     [MethodImpl(InternalCall)] static extern void WriteText(string text, bool isError);
 
     [MethodImpl(NoInlining)] public static void Write(string value)
@@ -38,7 +47,7 @@ public static class Console
     [MethodImpl(NoInlining)] public static void Write(string format, params object[] arg) => Write(string.Format(format, arg));
     [MethodImpl(NoInlining)] public static void Write(string format, params ReadOnlySpan<object> arg) => Write(string.Format(format, arg));
 
-    [MethodImpl(NoInlining)] public static void WriteLine() => Write("\n");
+    [MethodImpl(NoInlining)] public static void WriteLine() => Write(redirected == null ? "\n" : redirected.NewLine);
     [MethodImpl(NoInlining)] public static void WriteLine(string value) { Write(value); WriteLine(); }
     [MethodImpl(NoInlining)] public static void WriteLine(bool value) => WriteLine(value.ToString());
     [MethodImpl(NoInlining)] public static void WriteLine(char value) => WriteLine(value.ToString());
@@ -58,9 +67,23 @@ public static class Console
     [MethodImpl(NoInlining)] public static void WriteLine(string format, params object[] arg) => WriteLine(string.Format(format, arg));
     [MethodImpl(NoInlining)] public static void WriteLine(string format, params ReadOnlySpan<object> arg) => WriteLine(string.Format(format, arg));
 
+    sealed class StandardReader : IO.TextReader
+    {
+        public override string ReadLine() => ReadText();
+
+        public override string ReadToEnd()
+        {
+            var text = new Text.StringBuilder();
+            while (ReadText() is { } line) text.Append(line).Append('\n');
+            return text.ToString();
+        }
+    }
+
     sealed class StandardWriter(bool isError) : IO.TextWriter
     {
         public override void Write(char value) => Write(value.ToString());
         public override void Write(string value) => WriteText(value, isError);
     }
 }
+
+public enum ConsoleColor { Black, DarkBlue, DarkGreen, DarkCyan, DarkRed, DarkMagenta, DarkYellow, Gray, DarkGray, Blue, Green, Cyan, Red, Magenta, Yellow, White }

@@ -1,131 +1,278 @@
 namespace System;
 
-/// Conversions between primitives: checked, and rounding to even.
+/// Conversions between primitives: checked, and rounding to even. There is no DateTime.
 public static partial class Convert
 {
-    public static sbyte ToSByte(int value) => value >= sbyte.MinValue && value <= sbyte.MaxValue ? (sbyte)value : throw Number.TooLargeFor("a signed byte");
+    internal static Exception Invalid(string from, string to) => new InvalidCastException($"Invalid cast from '{from}' to '{to}'.");
+
+    public static bool ToBoolean(bool value) => value;
+    public static bool ToBoolean(char value) => throw Invalid("Char", "Boolean");
+    public static bool ToBoolean(sbyte value) => value != 0;
+    public static bool ToBoolean(byte value) => value != 0;
+    public static bool ToBoolean(short value) => value != 0;
+    public static bool ToBoolean(ushort value) => value != 0;
+    public static bool ToBoolean(int value) => value != 0;
+    public static bool ToBoolean(uint value) => value != 0;
+    public static bool ToBoolean(long value) => value != 0;
+    public static bool ToBoolean(ulong value) => value != 0;
+    public static bool ToBoolean(float value) => value != 0;
+    public static bool ToBoolean(double value) => value != 0;
+    public static bool ToBoolean(decimal value) => value != 0;
+    public static bool ToBoolean(string value) => value != null && bool.Parse(value);
+    public static bool ToBoolean(string value, IFormatProvider provider) => ToBoolean(value);
+    public static bool ToBoolean(object value) => ToBoolean(value, null);
+    public static bool ToBoolean(object value, IFormatProvider provider) => value == null ? default : ((IConvertible)value).ToBoolean(provider);
+
+    public static char ToChar(bool value) => throw Invalid("Boolean", "Char");
+    public static char ToChar(char value) => value;
+    public static char ToChar(sbyte value) => ToChar((long)value);
+    public static char ToChar(byte value) => (char)value;
+    public static char ToChar(short value) => ToChar((long)value);
+    public static char ToChar(ushort value) => (char)value;
+    public static char ToChar(int value) => ToChar((long)value);
+    public static char ToChar(uint value) => ToChar((long)value);
+    public static char ToChar(long value) => value >= 0 && value <= char.MaxValue ? (char)value : throw Number.TooLargeFor("a character");
+    public static char ToChar(ulong value) => value <= char.MaxValue ? (char)value : throw Number.TooLargeFor("a character");
+    public static char ToChar(float value) => throw Invalid("Single", "Char");
+    public static char ToChar(double value) => throw Invalid("Double", "Char");
+    public static char ToChar(decimal value) => throw Invalid("Decimal", "Char");
+    public static char ToChar(string value) => char.Parse(value ?? throw new ArgumentNullException(nameof(value)));
+    public static char ToChar(string value, IFormatProvider provider) => ToChar(value);
+    public static char ToChar(object value) => ToChar(value, null);
+    public static char ToChar(object value, IFormatProvider provider) => value == null ? default : ((IConvertible)value).ToChar(provider);
+
+    public static sbyte ToSByte(bool value) => (sbyte)(value ? 1 : 0);
+    public static sbyte ToSByte(char value) => ToSByte((long)value);
+    public static sbyte ToSByte(sbyte value) => value;
+    public static sbyte ToSByte(byte value) => ToSByte((long)value);
+    public static sbyte ToSByte(short value) => ToSByte((long)value);
+    public static sbyte ToSByte(ushort value) => ToSByte((long)value);
+    public static sbyte ToSByte(int value) => ToSByte((long)value);
+    public static sbyte ToSByte(uint value) => ToSByte((long)value);
     public static sbyte ToSByte(long value) => value >= sbyte.MinValue && value <= sbyte.MaxValue ? (sbyte)value : throw Number.TooLargeFor("a signed byte");
-    public static sbyte ToSByte(double value) => Math.Round(value) is >= sbyte.MinValue and <= sbyte.MaxValue and var whole ? (sbyte)whole : throw Number.TooLargeFor("a signed byte");
+    public static sbyte ToSByte(ulong value) => value <= (ulong)sbyte.MaxValue ? (sbyte)value : throw Number.TooLargeFor("a signed byte");
+    public static sbyte ToSByte(float value) => ToSByte((double)value);
+    public static sbyte ToSByte(double value) => ToSByte(ToInt32(value));
+    public static sbyte ToSByte(decimal value) => (sbyte)decimal.Round(value);
     public static sbyte ToSByte(string value) => value == null ? default : sbyte.Parse(value);
+    public static sbyte ToSByte(string value, IFormatProvider provider) => ToSByte(value);
+    public static sbyte ToSByte(object value) => ToSByte(value, null);
+    public static sbyte ToSByte(object value, IFormatProvider provider) => value == null ? default : ((IConvertible)value).ToSByte(provider);
 
     public static byte ToByte(bool value) => (byte)(value ? 1 : 0);
-    public static byte ToByte(char value) => ToByte((int)value);
-    public static byte ToByte(int value) => value >= 0 && value <= byte.MaxValue ? (byte)value : throw Number.TooLargeFor("an unsigned byte");
+    public static byte ToByte(char value) => ToByte((long)value);
+    public static byte ToByte(sbyte value) => ToByte((long)value);
+    public static byte ToByte(byte value) => value;
+    public static byte ToByte(short value) => ToByte((long)value);
+    public static byte ToByte(ushort value) => ToByte((long)value);
+    public static byte ToByte(int value) => ToByte((long)value);
+    public static byte ToByte(uint value) => ToByte((long)value);
     public static byte ToByte(long value) => value >= 0 && value <= byte.MaxValue ? (byte)value : throw Number.TooLargeFor("an unsigned byte");
-    public static byte ToByte(double value) => Math.Round(value) is >= byte.MinValue and <= byte.MaxValue and var whole ? (byte)whole : throw Number.TooLargeFor("an unsigned byte");
+    public static byte ToByte(ulong value) => value <= byte.MaxValue ? (byte)value : throw Number.TooLargeFor("an unsigned byte");
+    public static byte ToByte(float value) => ToByte((double)value);
+    public static byte ToByte(double value) => ToByte(ToInt32(value));
+    public static byte ToByte(decimal value) => (byte)decimal.Round(value);
     public static byte ToByte(string value) => value == null ? default : byte.Parse(value);
+    public static byte ToByte(string value, IFormatProvider provider) => ToByte(value);
+    public static byte ToByte(object value) => ToByte(value, null);
+    public static byte ToByte(object value, IFormatProvider provider) => value == null ? default : ((IConvertible)value).ToByte(provider);
 
-    public static short ToInt16(int value) => value >= short.MinValue && value <= short.MaxValue ? (short)value : throw Number.TooLargeFor("an Int16");
+    public static short ToInt16(bool value) => (short)(value ? 1 : 0);
+    public static short ToInt16(char value) => ToInt16((long)value);
+    public static short ToInt16(sbyte value) => value;
+    public static short ToInt16(byte value) => value;
+    public static short ToInt16(short value) => value;
+    public static short ToInt16(ushort value) => ToInt16((long)value);
+    public static short ToInt16(int value) => ToInt16((long)value);
+    public static short ToInt16(uint value) => ToInt16((long)value);
     public static short ToInt16(long value) => value >= short.MinValue && value <= short.MaxValue ? (short)value : throw Number.TooLargeFor("an Int16");
-    public static short ToInt16(double value) => Math.Round(value) is >= short.MinValue and <= short.MaxValue and var whole ? (short)whole : throw Number.TooLargeFor("an Int16");
+    public static short ToInt16(ulong value) => value <= (ulong)short.MaxValue ? (short)value : throw Number.TooLargeFor("an Int16");
+    public static short ToInt16(float value) => ToInt16((double)value);
+    public static short ToInt16(double value) => ToInt16(ToInt32(value));
+    public static short ToInt16(decimal value) => (short)decimal.Round(value);
     public static short ToInt16(string value) => value == null ? default : short.Parse(value);
+    public static short ToInt16(string value, IFormatProvider provider) => ToInt16(value);
+    public static short ToInt16(object value) => ToInt16(value, null);
+    public static short ToInt16(object value, IFormatProvider provider) => value == null ? default : ((IConvertible)value).ToInt16(provider);
 
-    public static ushort ToUInt16(int value) => value >= 0 && value <= ushort.MaxValue ? (ushort)value : throw Number.TooLargeFor("a UInt16");
+    public static ushort ToUInt16(bool value) => (ushort)(value ? 1 : 0);
+    public static ushort ToUInt16(char value) => value;
+    public static ushort ToUInt16(sbyte value) => ToUInt16((long)value);
+    public static ushort ToUInt16(byte value) => value;
+    public static ushort ToUInt16(short value) => ToUInt16((long)value);
+    public static ushort ToUInt16(ushort value) => value;
+    public static ushort ToUInt16(int value) => ToUInt16((long)value);
+    public static ushort ToUInt16(uint value) => ToUInt16((long)value);
     public static ushort ToUInt16(long value) => value >= 0 && value <= ushort.MaxValue ? (ushort)value : throw Number.TooLargeFor("a UInt16");
-    public static ushort ToUInt16(double value) => Math.Round(value) is >= ushort.MinValue and <= ushort.MaxValue and var whole ? (ushort)whole : throw Number.TooLargeFor("a UInt16");
+    public static ushort ToUInt16(ulong value) => value <= ushort.MaxValue ? (ushort)value : throw Number.TooLargeFor("a UInt16");
+    public static ushort ToUInt16(float value) => ToUInt16((double)value);
+    public static ushort ToUInt16(double value) => ToUInt16(ToInt32(value));
+    public static ushort ToUInt16(decimal value) => (ushort)decimal.Round(value);
     public static ushort ToUInt16(string value) => value == null ? default : ushort.Parse(value);
+    public static ushort ToUInt16(string value, IFormatProvider provider) => ToUInt16(value);
+    public static ushort ToUInt16(object value) => ToUInt16(value, null);
+    public static ushort ToUInt16(object value, IFormatProvider provider) => value == null ? default : ((IConvertible)value).ToUInt16(provider);
 
-    public static int ToInt32(bool value) => (int)(value ? 1 : 0);
+    public static int ToInt32(bool value) => value ? 1 : 0;
     public static int ToInt32(char value) => value;
+    public static int ToInt32(sbyte value) => value;
     public static int ToInt32(byte value) => value;
     public static int ToInt32(short value) => value;
+    public static int ToInt32(ushort value) => value;
     public static int ToInt32(int value) => value;
-    public static int ToInt32(uint value) => value <= int.MaxValue ? (int)value : throw Number.TooLargeFor("an Int32");
+    public static int ToInt32(uint value) => ToInt32((long)value);
     public static int ToInt32(long value) => value >= int.MinValue && value <= int.MaxValue ? (int)value : throw Number.TooLargeFor("an Int32");
-    public static int ToInt32(ulong value) => value <= int.MaxValue ? (int)value : throw Number.TooLargeFor("an Int32");
-    public static int ToInt32(float value) => Math.Round(value) is >= int.MinValue and <= int.MaxValue and var whole ? (int)whole : throw Number.TooLargeFor("an Int32");
+    public static int ToInt32(ulong value) => value <= (ulong)int.MaxValue ? (int)value : throw Number.TooLargeFor("an Int32");
+    public static int ToInt32(float value) => ToInt32((double)value);
     public static int ToInt32(double value) => Math.Round(value) is >= int.MinValue and <= int.MaxValue and var whole ? (int)whole : throw Number.TooLargeFor("an Int32");
+    public static int ToInt32(decimal value) => (int)decimal.Round(value);
     public static int ToInt32(string value) => value == null ? default : int.Parse(value);
+    public static int ToInt32(string value, IFormatProvider provider) => ToInt32(value);
+    public static int ToInt32(object value) => ToInt32(value, null);
+    public static int ToInt32(object value, IFormatProvider provider) => value == null ? default : ((IConvertible)value).ToInt32(provider);
 
-    public static uint ToUInt32(int value) => value >= 0 ? (uint)value : throw Number.TooLargeFor("a UInt32");
+    public static uint ToUInt32(bool value) => (uint)(value ? 1 : 0);
+    public static uint ToUInt32(char value) => value;
+    public static uint ToUInt32(sbyte value) => ToUInt32((long)value);
+    public static uint ToUInt32(byte value) => value;
+    public static uint ToUInt32(short value) => ToUInt32((long)value);
+    public static uint ToUInt32(ushort value) => value;
+    public static uint ToUInt32(int value) => ToUInt32((long)value);
+    public static uint ToUInt32(uint value) => value;
     public static uint ToUInt32(long value) => value >= 0 && value <= uint.MaxValue ? (uint)value : throw Number.TooLargeFor("a UInt32");
+    public static uint ToUInt32(ulong value) => value <= uint.MaxValue ? (uint)value : throw Number.TooLargeFor("a UInt32");
+    public static uint ToUInt32(float value) => ToUInt32((double)value);
     public static uint ToUInt32(double value) => Math.Round(value) is >= uint.MinValue and <= uint.MaxValue and var whole ? (uint)whole : throw Number.TooLargeFor("a UInt32");
+    public static uint ToUInt32(decimal value) => (uint)decimal.Round(value);
     public static uint ToUInt32(string value) => value == null ? default : uint.Parse(value);
+    public static uint ToUInt32(string value, IFormatProvider provider) => ToUInt32(value);
+    public static uint ToUInt32(object value) => ToUInt32(value, null);
+    public static uint ToUInt32(object value, IFormatProvider provider) => value == null ? default : ((IConvertible)value).ToUInt32(provider);
 
-    public static long ToInt64(bool value) => (long)(value ? 1 : 0);
+    public static long ToInt64(bool value) => value ? 1 : 0;
     public static long ToInt64(char value) => value;
+    public static long ToInt64(sbyte value) => value;
     public static long ToInt64(byte value) => value;
     public static long ToInt64(short value) => value;
+    public static long ToInt64(ushort value) => value;
     public static long ToInt64(int value) => value;
     public static long ToInt64(uint value) => value;
     public static long ToInt64(long value) => value;
-    public static long ToInt64(ulong value) => value <= long.MaxValue ? (long)value : throw Number.TooLargeFor("an Int64");
-    public static long ToInt64(float value) => checked((long)Math.Round(value));
+    public static long ToInt64(ulong value) => value <= (ulong)long.MaxValue ? (long)value : throw Number.TooLargeFor("an Int64");
+    public static long ToInt64(float value) => ToInt64((double)value);
     public static long ToInt64(double value) => checked((long)Math.Round(value));
+    public static long ToInt64(decimal value) => (long)decimal.Round(value);
     public static long ToInt64(string value) => value == null ? default : long.Parse(value);
+    public static long ToInt64(string value, IFormatProvider provider) => ToInt64(value);
+    public static long ToInt64(object value) => ToInt64(value, null);
+    public static long ToInt64(object value, IFormatProvider provider) => value == null ? default : ((IConvertible)value).ToInt64(provider);
 
-    public static ulong ToUInt64(int value) => value >= 0 ? (ulong)value : throw Number.TooLargeFor("a UInt64");
+    public static ulong ToUInt64(bool value) => (ulong)(value ? 1 : 0);
+    public static ulong ToUInt64(char value) => value;
+    public static ulong ToUInt64(sbyte value) => ToUInt64((long)value);
+    public static ulong ToUInt64(byte value) => value;
+    public static ulong ToUInt64(short value) => ToUInt64((long)value);
+    public static ulong ToUInt64(ushort value) => value;
+    public static ulong ToUInt64(int value) => ToUInt64((long)value);
+    public static ulong ToUInt64(uint value) => value;
     public static ulong ToUInt64(long value) => value >= 0 ? (ulong)value : throw Number.TooLargeFor("a UInt64");
+    public static ulong ToUInt64(ulong value) => value;
+    public static ulong ToUInt64(float value) => ToUInt64((double)value);
     public static ulong ToUInt64(double value) => checked((ulong)Math.Round(value));
+    public static ulong ToUInt64(decimal value) => (ulong)decimal.Round(value);
     public static ulong ToUInt64(string value) => value == null ? default : ulong.Parse(value);
+    public static ulong ToUInt64(string value, IFormatProvider provider) => ToUInt64(value);
+    public static ulong ToUInt64(object value) => ToUInt64(value, null);
+    public static ulong ToUInt64(object value, IFormatProvider provider) => value == null ? default : ((IConvertible)value).ToUInt64(provider);
 
+    public static float ToSingle(bool value) => value ? 1 : 0;
+    public static float ToSingle(char value) => throw Invalid("Char", "Single");
+    public static float ToSingle(sbyte value) => value;
+    public static float ToSingle(byte value) => value;
+    public static float ToSingle(short value) => value;
+    public static float ToSingle(ushort value) => value;
     public static float ToSingle(int value) => value;
     public static float ToSingle(uint value) => value;
     public static float ToSingle(long value) => value;
     public static float ToSingle(ulong value) => value;
     public static float ToSingle(float value) => value;
     public static float ToSingle(double value) => (float)value;
-    public static float ToSingle(string value) => value == null ? 0 : float.Parse(value);
+    public static float ToSingle(decimal value) => (float)value;
+    public static float ToSingle(string value) => value == null ? default : float.Parse(value);
+    public static float ToSingle(string value, IFormatProvider provider) => ToSingle(value);
+    public static float ToSingle(object value) => ToSingle(value, null);
+    public static float ToSingle(object value, IFormatProvider provider) => value == null ? default : ((IConvertible)value).ToSingle(provider);
 
+    public static double ToDouble(bool value) => value ? 1 : 0;
+    public static double ToDouble(char value) => throw Invalid("Char", "Double");
+    public static double ToDouble(sbyte value) => value;
+    public static double ToDouble(byte value) => value;
+    public static double ToDouble(short value) => value;
+    public static double ToDouble(ushort value) => value;
     public static double ToDouble(int value) => value;
     public static double ToDouble(uint value) => value;
     public static double ToDouble(long value) => value;
     public static double ToDouble(ulong value) => value;
     public static double ToDouble(float value) => value;
     public static double ToDouble(double value) => value;
-    public static double ToDouble(string value) => value == null ? 0 : double.Parse(value);
+    public static double ToDouble(decimal value) => (double)value;
+    public static double ToDouble(string value) => value == null ? default : double.Parse(value);
+    public static double ToDouble(string value, IFormatProvider provider) => ToDouble(value);
+    public static double ToDouble(object value) => ToDouble(value, null);
+    public static double ToDouble(object value, IFormatProvider provider) => value == null ? default : ((IConvertible)value).ToDouble(provider);
 
-    public static bool ToBoolean(int value) => value != 0;
-    public static bool ToBoolean(long value) => value != 0;
-    public static bool ToBoolean(string value) => value != null && bool.Parse(value);
-    public static char ToChar(byte value) => (char)value;
-    public static char ToChar(string value) => char.Parse(value);
-    public static bool ToBoolean(object value) => value is string text ? bool.Parse(text) : ToDouble(value) != 0;
-    public static char ToChar(int value) => value >= 0 && value <= char.MaxValue ? (char)value : throw Number.TooLargeFor("a character");
-
-    public static int ToInt32(object value) => ToInt32(ToInt64(value));
-    public static long ToInt64(object value) => value switch
-    {
-        null => 0,
-        bool flag => ToInt64(flag),
-        char c => c,
-        Enum e => (long)e.Bits,
-        float or double => ToInt64(ToDouble(value)),
-        decimal d => ToInt64(d),
-        string or sbyte or byte or short or ushort or int or uint or long or ulong => long.Parse(value.ToString()),
-        _ => throw new InvalidCastException(),
-    };
-    public static ulong ToUInt64(object value) => value is ulong same ? same : ToUInt64(ToInt64(value));
-    public static byte ToByte(object value) => ToByte(ToInt64(value));
-    public static float ToSingle(object value) => (float)ToDouble(value);
-    public static double ToDouble(object value) => value switch
-    {
-        float f => f,
-        double d => d,
-        decimal d => (double)d,
-        ulong u => u,
-        string s => double.Parse(s),
-        _ => ToInt64(value),
-    };
+    public static decimal ToDecimal(bool value) => value ? 1 : 0;
+    public static decimal ToDecimal(char value) => throw Invalid("Char", "Decimal");
+    public static decimal ToDecimal(sbyte value) => value;
+    public static decimal ToDecimal(byte value) => value;
+    public static decimal ToDecimal(short value) => value;
+    public static decimal ToDecimal(ushort value) => value;
+    public static decimal ToDecimal(int value) => value;
+    public static decimal ToDecimal(uint value) => value;
+    public static decimal ToDecimal(long value) => value;
+    public static decimal ToDecimal(ulong value) => value;
+    public static decimal ToDecimal(float value) => (decimal)value;
+    public static decimal ToDecimal(double value) => (decimal)value;
+    public static decimal ToDecimal(decimal value) => value;
+    public static decimal ToDecimal(string value) => value == null ? default : decimal.Parse(value);
+    public static decimal ToDecimal(string value, IFormatProvider provider) => ToDecimal(value);
+    public static decimal ToDecimal(object value) => ToDecimal(value, null);
+    public static decimal ToDecimal(object value, IFormatProvider provider) => value == null ? default : ((IConvertible)value).ToDecimal(provider);
 
     public static string ToString(bool value) => value.ToString();
     public static string ToString(char value) => value.ToString();
+    public static string ToString(sbyte value) => value.ToString();
+    public static string ToString(byte value) => value.ToString();
+    public static string ToString(short value) => value.ToString();
+    public static string ToString(ushort value) => value.ToString();
     public static string ToString(int value) => value.ToString();
     public static string ToString(uint value) => value.ToString();
     public static string ToString(long value) => value.ToString();
     public static string ToString(ulong value) => value.ToString();
     public static string ToString(float value) => value.ToString();
     public static string ToString(double value) => value.ToString();
-    public static string ToString(object value) => value?.ToString() ?? "";
-    public static string ToString(int value, int toBase) => ToString(toBase == 10 ? value : (long)(uint)value, toBase);
-
-    public static string ToString(long value, int toBase)
+    public static string ToString(decimal value) => value.ToString();
+    public static string ToString(string value) => value;
+    public static string ToString(bool value, IFormatProvider provider) => ToString(value);
+    public static string ToString(char value, IFormatProvider provider) => ToString(value);
+    public static string ToString(sbyte value, IFormatProvider provider) => ToString(value);
+    public static string ToString(byte value, IFormatProvider provider) => ToString(value);
+    public static string ToString(short value, IFormatProvider provider) => ToString(value);
+    public static string ToString(ushort value, IFormatProvider provider) => ToString(value);
+    public static string ToString(int value, IFormatProvider provider) => ToString(value);
+    public static string ToString(uint value, IFormatProvider provider) => ToString(value);
+    public static string ToString(long value, IFormatProvider provider) => ToString(value);
+    public static string ToString(ulong value, IFormatProvider provider) => ToString(value);
+    public static string ToString(float value, IFormatProvider provider) => ToString(value);
+    public static string ToString(double value, IFormatProvider provider) => ToString(value);
+    public static string ToString(decimal value, IFormatProvider provider) => ToString(value);
+    public static string ToString(string value, IFormatProvider provider) => ToString(value);
+    public static string ToString(object value) => ToString(value, null);
+    public static string ToString(object value, IFormatProvider provider) => value switch
     {
-        if (toBase == 10) return value.ToString();
-        if (toBase is not (2 or 8 or 16)) throw new ArgumentException("Invalid Base.");
-        string digits = "";
-        for (ulong rest = (ulong)value; rest != 0 || digits.Length == 0; rest /= (uint)toBase)
-            digits = "0123456789abcdef"[(int)(rest % (uint)toBase)].ToString() + digits;
-        return digits;
-    }
+        null => "",
+        IConvertible convertible => convertible.ToString(provider),
+        IFormattable formattable => formattable.ToString(null, provider),
+        _ => value.ToString(),
+    };
 }

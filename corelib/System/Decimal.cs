@@ -23,6 +23,8 @@ public readonly partial struct Decimal : IComparable, IConvertible, IComparable<
     public byte Scale => (byte)(_flags >> 16);
     bool IsMinus => _flags < 0;
     bool IsNought => (_hi32 | _lo64) == 0;
+    public Decimal(int[] bits) : this(new ReadOnlySpan<int>(bits)) { }
+    public Decimal(ReadOnlySpan<int> bits) : this(bits[0], bits[1], bits[2], bits[3] < 0, (byte)(bits[3] >> 16)) { }
     public static int[] GetBits(decimal d) => [(int)d._lo64, (int)(d._lo64 >> 32), (int)d._hi32, d._flags];
 
     /// The integer that stands for the magnitude at a scale no less than its own.
@@ -86,12 +88,19 @@ public readonly partial struct Decimal : IComparable, IConvertible, IComparable<
     public static bool operator <=(decimal d1, decimal d2) => Compare(d1, d2) <= 0;
     public static bool operator >=(decimal d1, decimal d2) => Compare(d1, d2) >= 0;
 
+    public static decimal Add(decimal d1, decimal d2) => d1 + d2;
+    public static decimal Subtract(decimal d1, decimal d2) => d1 - d2;
+    public static decimal Multiply(decimal d1, decimal d2) => d1 * d2;
+    public static decimal Divide(decimal d1, decimal d2) => d1 / d2;
+    public static decimal Remainder(decimal d1, decimal d2) => d1 % d2;
+    public static decimal Negate(decimal d) => -d;
     public static int Sign(decimal d) => d.IsNought ? 0 : d.IsMinus ? -1 : 1;
     public static int Compare(decimal d1, decimal d2) => Sign(d1) != Sign(d2) ? Sign(d1).CompareTo(Sign(d2)) : Sign(d1) * d1.At(MaxScale).CompareTo(d2.At(MaxScale));
     public int CompareTo(decimal value) => Compare(this, value);
     public int CompareTo(object value) => Number.Compare(this, value);
     public bool Equals(decimal value) => this == value;
     public override bool Equals(object value) => value is decimal other && this == other;
+    public TypeCode GetTypeCode() => TypeCode.Decimal;
     public override int GetHashCode() => Trimmed(0)._lo64.GetHashCode();
 
     public static decimal Abs(decimal value) => value.IsMinus ? -value : value;

@@ -40,6 +40,16 @@ public readonly partial struct Decimal
 
     public static double ToDouble(decimal d) => double.Parse(d.ToString());
     public static int ToInt32(decimal d) => (int)d;
+    public static sbyte ToSByte(decimal value) => (sbyte)value;
+    public static byte ToByte(decimal value) => (byte)value;
+    public static short ToInt16(decimal value) => (short)value;
+    public static ushort ToUInt16(decimal value) => (ushort)value;
+    public static uint ToUInt32(decimal value) => (uint)value;
+    public static long ToInt64(decimal value) => (long)value;
+    public static ulong ToUInt64(decimal value) => (ulong)value;
+    public static float ToSingle(decimal value) => (float)value;
+    public static implicit operator decimal(char value) => new(value);
+    public static explicit operator char(decimal value) => (char)Whole(value, 0, char.MaxValue, "a character");
     public static explicit operator double(decimal value) => ToDouble(value);
     public static explicit operator float(decimal value) => (float)ToDouble(value);
     public static explicit operator decimal(double value) => new(value);
@@ -76,16 +86,4 @@ public static partial class Math
     public static decimal Round(decimal d, int decimals) => decimal.Round(d, decimals);
     public static decimal Round(decimal d, MidpointRounding mode) => decimal.Round(d, mode);
     public static decimal Round(decimal d, int decimals, MidpointRounding mode) => decimal.Round(d, decimals, mode);
-}
-
-public static partial class Convert
-{
-    public static decimal ToDecimal(int value) => value;
-    public static decimal ToDecimal(long value) => value;
-    public static decimal ToDecimal(double value) => new(value);
-    public static decimal ToDecimal(string value) => value == null ? default : decimal.Parse(value);
-    public static decimal ToDecimal(object value) => value is double number ? new(number) : ToDecimal(value?.ToString());
-    public static int ToInt32(decimal value) => (int)decimal.Round(value);
-    public static long ToInt64(decimal value) => (long)decimal.Round(value);
-    public static double ToDouble(decimal value) => (double)value;
 }

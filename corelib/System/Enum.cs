@@ -13,6 +13,9 @@ public abstract class Enum : ValueType, IComparable, IConvertible, IFormattable
     [MethodImpl(InternalCall)] static extern ulong[] GetBits(Type enumType);
     [MethodImpl(InternalCall)] static extern bool IsFlags(Type enumType);
 
+    public static object ToObject(Type enumType, sbyte value) => ToObject(enumType, (int)value);
+    public static object ToObject(Type enumType, short value) => ToObject(enumType, (int)value);
+    public static object ToObject(Type enumType, ushort value) => ToObject(enumType, (int)value);
     public static object ToObject(Type enumType, int value) => ToObject(enumType, (long)value);
     public static string[] GetNames<TEnum>() where TEnum : struct, Enum => GetNames(typeof(TEnum));
     public static TEnum[] GetValues<TEnum>() where TEnum : struct, Enum => (TEnum[])GetValues(typeof(TEnum));

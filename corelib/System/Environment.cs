@@ -9,11 +9,22 @@ namespace System
 
         public static string NewLine => "\n";
         public static bool Is64BitProcess => true;
+        public static bool Is64BitOperatingSystem => true;
         public static int ProcessorCount => 1;
         public static int CurrentManagedThreadId => 1;
         public static long TickCount64 => Diagnostics.Stopwatch.GetTimestamp() / 1_000_000;
         public static int TickCount => (int)TickCount64;
     }
+
+    public sealed class OperatingSystem
+    {
+        static extern string Name { [MethodImpl(InternalCall)] get; }
+        public static bool IsWindows() => Name == "windows";
+        public static bool IsLinux() => Name == "linux";
+        public static bool IsMacOS() => Name == "macos";
+    }
+
+    public enum GCCollectionMode { Default, Forced, Optimized, Aggressive }
 
     /// There is one generation, and finalizers never run.
     public static class GC
@@ -24,12 +35,45 @@ namespace System
         [MethodImpl(NoInlining)] public static void KeepAlive(object obj) { }
         public static void Collect(int generation) => Collect();
         public static void WaitForPendingFinalizers() { }
+        public static void Collect(int generation, GCCollectionMode mode) => Collect();
+        public static void Collect(int generation, GCCollectionMode mode, bool blocking) => Collect();
+        public static void Collect(int generation, GCCollectionMode mode, bool blocking, bool compacting) => Collect();
+        public static int MaxGeneration => 0;
+        public static int GetGeneration(object obj) => 0;
+        public static T[] AllocateArray<T>(int length, bool pinned) => new T[length];
+        public static T[] AllocateUninitializedArray<T>(int length, bool pinned) => new T[length];
+        public static void AddMemoryPressure(long bytesAllocated) { }
+        public static void RemoveMemoryPressure(long bytesAllocated) { }
+        public static void ReRegisterForFinalize(object obj) { }
         public static void SuppressFinalize(object obj) { }
     }
 }
 
 namespace System.Diagnostics
 {
+    /// No debugger listens, so what is written goes nowhere.
+    public static class Debug
+    {
+        public static void Assert(bool condition) => Assert(condition, "");
+        public static void Assert(bool condition, string message) { if (!condition) Fail(message); }
+        public static void Fail(string message) => Environment.FailFast("Assertion failed.\n" + message);
+        public static void WriteLine(string message) { }
+        public static void WriteLine(object value) { }
+    }
+
+    public static class Trace
+    {
+        public static void Assert(bool condition) => Debug.Assert(condition);
+        public static void Assert(bool condition, string message) => Debug.Assert(condition, message);
+        public static void WriteLine(string message) { }
+    }
+
+    public static class Debugger
+    {
+        public static bool IsAttached => false;
+        public static void Break() { }
+    }
+
     public class Stopwatch
     {
         public static readonly long Frequency = 1_000_000_000;

@@ -12,6 +12,9 @@ public readonly partial struct Single : IComparable, IConvertible, IComparable<f
     public static bool IsInfinity(float d) => Math.Abs(d) == PositiveInfinity;
     public static bool IsPositiveInfinity(float d) => d == PositiveInfinity;
     public static bool IsNegativeInfinity(float d) => d == NegativeInfinity;
+    public static bool IsNormal(float d) => IsFinite(d) && Math.Abs(d) >= 1.17549435E-38f;
+    public static bool IsSubnormal(float d) => IsFinite(d) && d != 0 && !IsNormal(d);
+    public static bool IsPositive(float value) => !IsNegative(value);
     public static bool IsNegative(float d) => BitConverter.SingleToInt32Bits(d) < 0;
 
     public override string ToString() => ToString(null, null);
@@ -20,6 +23,7 @@ public readonly partial struct Single : IComparable, IConvertible, IComparable<f
     public string ToString(string format, IFormatProvider provider) => Number.FormatSingle(m_value, format);
     public static float Parse(string s) => TryParse(s, out float result) ? result : throw Number.BadFormat(s);
     public static bool TryParse(string s, out float result) => Number.TryParseSingle(s, out result);
+    public TypeCode GetTypeCode() => TypeCode.Single;
     public override int GetHashCode() => m_value == 0 || IsNaN(m_value) ? 0 : BitConverter.SingleToInt32Bits(m_value).GetHashCode();
     public override bool Equals(object obj) => obj is float other && Equals(other);
     public bool Equals(float obj) => CompareTo(obj) == 0;
@@ -41,6 +45,9 @@ public readonly partial struct Double : IComparable, IConvertible, IComparable<d
     public static bool IsInfinity(double d) => Math.Abs(d) == PositiveInfinity;
     public static bool IsPositiveInfinity(double d) => d == PositiveInfinity;
     public static bool IsNegativeInfinity(double d) => d == NegativeInfinity;
+    public static bool IsNormal(double d) => IsFinite(d) && Math.Abs(d) >= 2.2250738585072014E-308;
+    public static bool IsSubnormal(double d) => IsFinite(d) && d != 0 && !IsNormal(d);
+    public static bool IsPositive(double value) => !IsNegative(value);
     public static bool IsNegative(double d) => BitConverter.DoubleToInt64Bits(d) < 0;
 
     public override string ToString() => ToString(null, null);
@@ -49,6 +56,7 @@ public readonly partial struct Double : IComparable, IConvertible, IComparable<d
     public string ToString(string format, IFormatProvider provider) => Number.FormatDouble(m_value, format);
     public static double Parse(string s) => TryParse(s, out double result) ? result : throw Number.BadFormat(s);
     public static bool TryParse(string s, out double result) => Number.TryParseDouble(s, out result);
+    public TypeCode GetTypeCode() => TypeCode.Double;
     public override int GetHashCode() => m_value == 0 || IsNaN(m_value) ? 0 : BitConverter.DoubleToInt64Bits(m_value).GetHashCode();
     public override bool Equals(object obj) => obj is double other && Equals(other);
     public bool Equals(double obj) => CompareTo(obj) == 0;

@@ -12,6 +12,7 @@ public readonly partial struct SByte : IComparable, IConvertible, IComparable<sb
     public string ToString(string format, IFormatProvider provider) => Number.FormatSigned(m_value, format, 8);
     public static sbyte Parse(string s) => (sbyte)Number.Parse(s, MinValue, (ulong)MaxValue, "a signed byte");
     public static bool TryParse(string s, out sbyte result) => Number.TryParse(s, MinValue, (ulong)MaxValue, out result);
+    public TypeCode GetTypeCode() => TypeCode.SByte;
     public override int GetHashCode() => m_value;
     public override bool Equals(object obj) => obj is sbyte other && m_value == other;
     public bool Equals(sbyte obj) => m_value == obj;
@@ -30,6 +31,7 @@ public readonly partial struct Byte : IComparable, IConvertible, IComparable<byt
     public string ToString(string format, IFormatProvider provider) => Number.FormatUnsigned(m_value, format);
     public static byte Parse(string s) => (byte)Number.Parse(s, MinValue, MaxValue, "an unsigned byte");
     public static bool TryParse(string s, out byte result) => Number.TryParse(s, MinValue, MaxValue, out result);
+    public TypeCode GetTypeCode() => TypeCode.Byte;
     public override int GetHashCode() => m_value;
     public override bool Equals(object obj) => obj is byte other && m_value == other;
     public bool Equals(byte obj) => m_value == obj;
@@ -48,6 +50,7 @@ public readonly partial struct Int16 : IComparable, IConvertible, IComparable<sh
     public string ToString(string format, IFormatProvider provider) => Number.FormatSigned(m_value, format, 16);
     public static short Parse(string s) => (short)Number.Parse(s, MinValue, (ulong)MaxValue, "an Int16");
     public static bool TryParse(string s, out short result) => Number.TryParse(s, MinValue, (ulong)MaxValue, out result);
+    public TypeCode GetTypeCode() => TypeCode.Int16;
     public override int GetHashCode() => m_value;
     public override bool Equals(object obj) => obj is short other && m_value == other;
     public bool Equals(short obj) => m_value == obj;
@@ -66,6 +69,7 @@ public readonly partial struct UInt16 : IComparable, IConvertible, IComparable<u
     public string ToString(string format, IFormatProvider provider) => Number.FormatUnsigned(m_value, format);
     public static ushort Parse(string s) => (ushort)Number.Parse(s, MinValue, MaxValue, "a UInt16");
     public static bool TryParse(string s, out ushort result) => Number.TryParse(s, MinValue, MaxValue, out result);
+    public TypeCode GetTypeCode() => TypeCode.UInt16;
     public override int GetHashCode() => m_value;
     public override bool Equals(object obj) => obj is ushort other && m_value == other;
     public bool Equals(ushort obj) => m_value == obj;
@@ -84,6 +88,7 @@ public readonly partial struct Int32 : IComparable, IConvertible, IComparable<in
     public string ToString(string format, IFormatProvider provider) => Number.FormatSigned(m_value, format, 32);
     public static int Parse(string s) => (int)Number.Parse(s, MinValue, (ulong)MaxValue, "an Int32");
     public static bool TryParse(string s, out int result) => Number.TryParse(s, MinValue, (ulong)MaxValue, out result);
+    public TypeCode GetTypeCode() => TypeCode.Int32;
     public override int GetHashCode() => m_value;
     public override bool Equals(object obj) => obj is int other && m_value == other;
     public bool Equals(int obj) => m_value == obj;
@@ -102,6 +107,7 @@ public readonly partial struct UInt32 : IComparable, IConvertible, IComparable<u
     public string ToString(string format, IFormatProvider provider) => Number.FormatUnsigned(m_value, format);
     public static uint Parse(string s) => (uint)Number.Parse(s, MinValue, MaxValue, "a UInt32");
     public static bool TryParse(string s, out uint result) => Number.TryParse(s, MinValue, MaxValue, out result);
+    public TypeCode GetTypeCode() => TypeCode.UInt32;
     public override int GetHashCode() => (int)m_value;
     public override bool Equals(object obj) => obj is uint other && m_value == other;
     public bool Equals(uint obj) => m_value == obj;
@@ -120,6 +126,7 @@ public readonly partial struct Int64 : IComparable, IConvertible, IComparable<lo
     public string ToString(string format, IFormatProvider provider) => Number.FormatSigned(m_value, format, 64);
     public static long Parse(string s) => (long)Number.Parse(s, MinValue, (ulong)MaxValue, "an Int64");
     public static bool TryParse(string s, out long result) => Number.TryParse(s, MinValue, (ulong)MaxValue, out result);
+    public TypeCode GetTypeCode() => TypeCode.Int64;
     public override int GetHashCode() => (int)m_value ^ (int)(m_value >> 32);
     public override bool Equals(object obj) => obj is long other && m_value == other;
     public bool Equals(long obj) => m_value == obj;
@@ -138,6 +145,7 @@ public readonly partial struct UInt64 : IComparable, IConvertible, IComparable<u
     public string ToString(string format, IFormatProvider provider) => Number.FormatUnsigned(m_value, format);
     public static ulong Parse(string s) => (ulong)Number.Parse(s, 0, MaxValue, "a UInt64");
     public static bool TryParse(string s, out ulong result) => Number.TryParse(s, 0, MaxValue, out result);
+    public TypeCode GetTypeCode() => TypeCode.UInt64;
     public override int GetHashCode() => (int)m_value ^ (int)(m_value >> 32);
     public override bool Equals(object obj) => obj is ulong other && m_value == other;
     public bool Equals(ulong obj) => m_value == obj;
@@ -166,6 +174,9 @@ public readonly unsafe struct IntPtr : IComparable<nint>, IEquatable<nint>, IFor
     public override int GetHashCode() => ToInt64().GetHashCode();
     public override bool Equals(object obj) => obj is nint other && _value == other;
     public bool Equals(nint other) => _value == other;
+    public static nint Add(nint pointer, int offset) => pointer + offset;
+    public static nint Subtract(nint pointer, int offset) => pointer - offset;
+    public static nint Parse(string s) => (nint)long.Parse(s);
     public int CompareTo(nint value) => ToInt64().CompareTo(value);
 
     // C# compiles the operators in these bodies to plain instructions.
@@ -202,6 +213,8 @@ public readonly unsafe struct UIntPtr : IComparable<nuint>, IEquatable<nuint>, I
     public override int GetHashCode() => ToUInt64().GetHashCode();
     public override bool Equals(object obj) => obj is nuint other && _value == other;
     public bool Equals(nuint other) => _value == other;
+    public static nuint Add(nuint pointer, int offset) => pointer + (nuint)offset;
+    public static nuint Subtract(nuint pointer, int offset) => pointer - (nuint)offset;
     public int CompareTo(nuint value) => ToUInt64().CompareTo(value);
 
     // C# compiles the operators in these bodies to plain instructions.

@@ -59,6 +59,11 @@ public static partial class Math
     public static double ScaleB(double x, int n) => x * Pow(2, n / 2) * Pow(2, n - n / 2);
     public static double IEEERemainder(double x, double y) => x % y is var rest && Abs(rest) * 2 == Abs(y) ? x - y * Round(x / y) : Abs(rest) * 2 < Abs(y) ? rest : rest - CopySign(y, x);
     public static (double Sin, double Cos) SinCos(double x) => (Sin(x), Cos(x));
+    public static double BitIncrement(double x) => !(x < double.PositiveInfinity) ? x : x == 0 ? double.Epsilon : BitConverter.Int64BitsToDouble(BitConverter.DoubleToInt64Bits(x) + (x < 0 ? -1 : 1));
+    public static double BitDecrement(double x) => -BitIncrement(-x);
+    public static double MaxMagnitude(double x, double y) => Abs(x) > Abs(y) ? x : Abs(y) > Abs(x) ? y : Max(x, y);
+    public static double MinMagnitude(double x, double y) => Abs(x) < Abs(y) ? x : Abs(y) < Abs(x) ? y : Min(x, y);
+    public static ulong BigMul(uint a, uint b) => (ulong)a * b;
     public static long BigMul(int a, int b) => (long)a * b;
     public static (int Quotient, int Remainder) DivRem(int left, int right) => (left / right, left % right);
     public static (uint Quotient, uint Remainder) DivRem(uint left, uint right) => (left / right, left % right);
@@ -73,6 +78,19 @@ public static partial class Math
         return (a >> 32) * (b >> 32) + (first >> 32) + (second >> 32);
     }
 
+    public static long BigMul(long a, long b, out long low)
+    {
+        low = a * b;
+        return (long)BigMul((ulong)a, (ulong)b, out _) - (a >> 63 & b) - (b >> 63 & a);
+    }
+
+    public static int ILogB(double x)
+    {
+        if (x == 0 || !double.IsFinite(x)) return x == 0 ? int.MinValue : int.MaxValue;
+        ulong bits = BitConverter.DoubleToUInt64Bits(Abs(x));
+        return bits >> 52 == 0 ? Numerics.BitOperations.Log2(bits) - 1074 : (int)(bits >> 52) - 1023;
+    }
+
     public static int DivRem(int a, int b, out int result)
     {
         result = a % b;
@@ -83,9 +101,12 @@ public static partial class Math
     public static short Abs(short value) => value >= 0 ? value : value != short.MinValue ? (short)-value : throw NoOpposite();
     public static int Abs(int value) => value >= 0 ? value : value != int.MinValue ? -value : throw NoOpposite();
     public static long Abs(long value) => value >= 0 ? value : value != long.MinValue ? -value : throw NoOpposite();
+    public static nint Abs(nint value) => (nint)Abs((long)value);
     static Exception NoOpposite() => new OverflowException("Negating the minimum value of a twos complement number is invalid.");
 
     public static int Sign(int value) => value.CompareTo(0);
+    public static int Sign(sbyte value) => Sign((int)value);
+    public static int Sign(nint value) => Sign((long)value);
     public static int Sign(short value) => Sign((int)value);
     public static int Sign(long value) => value.CompareTo(0);
     public static int Sign(float value) => Sign((double)value);
@@ -122,6 +143,10 @@ public static partial class Math
 
     public static int Clamp(int value, int min, int max) => min > max ? throw Crossed(min, max) : value < min ? min : value > max ? max : value;
     public static byte Clamp(byte value, byte min, byte max) => min > max ? throw Crossed(min, max) : value < min ? min : value > max ? max : value;
+    public static sbyte Clamp(sbyte value, sbyte min, sbyte max) => (sbyte)Clamp((int)value, min, max);
+    public static ushort Clamp(ushort value, ushort min, ushort max) => (ushort)Clamp((int)value, min, max);
+    public static nint Clamp(nint value, nint min, nint max) => (nint)Clamp((long)value, min, max);
+    public static nuint Clamp(nuint value, nuint min, nuint max) => (nuint)Clamp((ulong)value, min, max);
     public static short Clamp(short value, short min, short max) => min > max ? throw Crossed(min, max) : value < min ? min : value > max ? max : value;
     public static ulong Clamp(ulong value, ulong min, ulong max) => min > max ? throw Crossed(min, max) : value < min ? min : value > max ? max : value;
     public static uint Clamp(uint value, uint min, uint max) => min > max ? throw Crossed(min, max) : value < min ? min : value > max ? max : value;
@@ -156,6 +181,18 @@ public static class MathF
     public static float Sinh(float x) => (float)Math.Sinh(x);
     public static float Cosh(float x) => (float)Math.Cosh(x);
     public static float Tanh(float x) => (float)Math.Tanh(x);
+    public static float Asinh(float x) => (float)Math.Asinh(x);
+    public static float Acosh(float x) => (float)Math.Acosh(x);
+    public static float Atanh(float x) => (float)Math.Atanh(x);
+    public static float IEEERemainder(float x, float y) => (float)Math.IEEERemainder(x, y);
+    public static float MaxMagnitude(float x, float y) => (float)Math.MaxMagnitude(x, y);
+    public static float MinMagnitude(float x, float y) => (float)Math.MinMagnitude(x, y);
+    public static float ScaleB(float x, int n) => (float)Math.ScaleB(x, n);
+    public static int ILogB(float x) => Math.ILogB(x);
+    public static (float Sin, float Cos) SinCos(float x) => (Sin(x), Cos(x));
+    public static float BitIncrement(float x) => !(x < float.PositiveInfinity) ? x : x == 0 ? float.Epsilon : BitConverter.Int32BitsToSingle(BitConverter.SingleToInt32Bits(x) + (x < 0 ? -1 : 1));
+    public static float BitDecrement(float x) => -BitIncrement(-x);
+    [MethodImpl(InternalCall)] public static extern float FusedMultiplyAdd(float x, float y, float z);
     public static float Cbrt(float x) => (float)Math.Cbrt(x);
     public static float Log2(float x) => (float)Math.Log2(x);
     public static float Log10(float x) => (float)Math.Log10(x);

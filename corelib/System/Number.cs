@@ -43,7 +43,7 @@ static class Number
         foreach (char c in digits)
         {
             int digit = "0123456789abcdef".IndexOf(char.ToLower(c));
-            if ((uint)digit >= radix || value > ulong.MaxValue / (uint)radix) return false;
+            if ((uint)digit >= radix || value > (ulong.MaxValue - (uint)digit) / (uint)radix) return false;
             value = value * (uint)radix + (uint)digit;
         }
         return !digits.IsEmpty;
@@ -54,6 +54,9 @@ static class Number
         charsWritten = text.TryCopyTo(destination) ? text.Length : 0;
         return charsWritten == text.Length;
     }
+
+    /// Any type that generic math knows.
+    internal static double ToDouble(object value) => value is Half half ? (double)half : Convert.ToDouble(value);
 
     internal static Exception TooLargeFor(string typeName) => new OverflowException("Value was either too large or too small for " + typeName + ".");
 

@@ -78,3 +78,5 @@ public static class Nullable
     public static Type GetUnderlyingType(Type nullableType) =>
         nullableType.GetGenericArguments() is [{ IsValueType: true } argument] && nullableType == typeof(int?).WithArgument(argument) ? argument : null;
 }
+
+public abstract class MarshalByRefObject { }

@@ -174,6 +174,11 @@ public static class Buffer
     }
 
     public static void BlockCopy(Array src, int srcOffset, Array dst, int dstOffset, int count) => Bytes(src).Slice(srcOffset, count).CopyTo(Bytes(dst)[dstOffset..]);
+    public static byte GetByte(Array array, int index) => Bytes(array).Slice(index, 1)[0];
+    public static void SetByte(Array array, int index, byte value) => Bytes(array).Slice(index, 1)[0] = value;
+    public static unsafe void MemoryCopy(void* source, void* destination, ulong destinationSizeInBytes, ulong sourceBytesToCopy) =>
+        MemoryCopy(source, destination, (long)Math.Min(destinationSizeInBytes, long.MaxValue), checked((long)sourceBytesToCopy));
+
     public static int ByteLength(Array array) => Bytes(array).Length;
 
     static unsafe Span<byte> Bytes(Array array)

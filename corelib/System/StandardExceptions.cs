@@ -187,6 +187,30 @@ namespace System
         public TypeLoadException(string message) : this(message, null) { }
     }
 
+    public class TypeAccessException(string message, Exception innerException) : TypeLoadException(message, innerException)
+    {
+        public TypeAccessException() : this("Attempt to access the type failed.") { }
+        public TypeAccessException(string message) : this(message, null) { }
+    }
+
+    public class InsufficientMemoryException(string message, Exception innerException) : OutOfMemoryException(message, innerException)
+    {
+        public InsufficientMemoryException() : this("Insufficient memory to continue the execution of the program.") { }
+        public InsufficientMemoryException(string message) : this(message, null) { }
+    }
+
+    public class InsufficientExecutionStackException(string message, Exception innerException) : SystemException(message, innerException)
+    {
+        public InsufficientExecutionStackException() : this("Insufficient stack to continue executing the program safely. This can happen from having too many functions on the call stack or function on the stack using too much stack space.") { }
+        public InsufficientExecutionStackException(string message) : this(message, null) { }
+    }
+
+    public class DataMisalignedException(string message, Exception innerException) : SystemException(message, innerException)
+    {
+        public DataMisalignedException() : this("A datatype misalignment was detected in a load or store instruction.") { }
+        public DataMisalignedException(string message) : this(message, null) { }
+    }
+
     public class DllNotFoundException(string message, Exception innerException) : TypeLoadException(message, innerException)
     {
         public DllNotFoundException() : this("Dll was not found.") { }

@@ -66,6 +66,8 @@ public sealed unsafe partial class String : IComparable, IConvertible, IComparab
     public object Clone() => this;
     [MethodImpl(InternalCall)] public static extern string Intern(string str);
 
+    public TypeCode GetTypeCode() => TypeCode.String;
+    public static string Copy(string str) => new(str.AsSpan());
     public override int GetHashCode() => Hash(ref _firstChar, _stringLength);
     [MethodImpl(InternalCall)] static extern int Hash(ref char first, int length);
     [MethodImpl(InternalCall)] public static extern bool Equals(string a, string b);

@@ -25,7 +25,8 @@ public class StringReader(string s) : TextReader
 
 public class StringWriter(Text.StringBuilder sb) : TextWriter
 {
-    public StringWriter() : this(new()) { }
+    public StringWriter() : this(new Text.StringBuilder()) { }
+    public StringWriter(IFormatProvider formatProvider) : this() { }
     public virtual Text.StringBuilder GetStringBuilder() => sb;
     public override void Write(char value) => sb.Append(value);
     public override void Write(string value) => sb.Append(value);
@@ -35,7 +36,13 @@ public class StringWriter(Text.StringBuilder sb) : TextWriter
 public abstract class TextWriter : IDisposable
 {
     public virtual void Flush() { }
-    public void Dispose() => Flush();
+    public virtual void Close() => Dispose();
+    public void Dispose() => Dispose(true);
+    protected virtual void Dispose(bool disposing) { }
+    public virtual string NewLine { get => field ?? "\n"; set; }
+    public virtual Text.Encoding Encoding => Text.Encoding.UTF8;
+    public static readonly TextWriter Null = new NullWriter();
+    sealed class NullWriter : TextWriter { }
 
     public virtual void Write(char value) { }
 
@@ -51,6 +58,10 @@ public abstract class TextWriter : IDisposable
     public virtual void Write(ulong value) => Write(value.ToString());
     public virtual void Write(float value) => Write(value.ToString());
     public virtual void Write(double value) => Write(value.ToString());
+    public virtual void Write(decimal value) => Write(value.ToString());
+    public virtual void Write(ReadOnlySpan<char> buffer) => Write(new string(buffer));
+    public virtual void Write(Text.StringBuilder value) => Write(value?.ToString());
+    public virtual void Write(char[] buffer, int index, int count) => Write(new string(buffer, index, count));
     public virtual void Write(char[] buffer) => Write(new string(buffer));
     public virtual void Write(object value) => Write(value?.ToString());
     public virtual void Write(string format, object arg0) => Write(string.Format(format, arg0));
@@ -59,7 +70,7 @@ public abstract class TextWriter : IDisposable
     public virtual void Write(string format, params object[] arg) => Write(string.Format(format, arg));
     public virtual void Write(string format, params ReadOnlySpan<object> arg) => Write(string.Format(format, arg));
 
-    public virtual void WriteLine() => Write("\n");
+    public virtual void WriteLine() => Write(NewLine);
     public virtual void WriteLine(string value) { Write(value); WriteLine(); }
     public virtual void WriteLine(bool value) => WriteLine(value.ToString());
     public virtual void WriteLine(char value) => WriteLine(value.ToString());
@@ -69,6 +80,9 @@ public abstract class TextWriter : IDisposable
     public virtual void WriteLine(ulong value) => WriteLine(value.ToString());
     public virtual void WriteLine(float value) => WriteLine(value.ToString());
     public virtual void WriteLine(double value) => WriteLine(value.ToString());
+    public virtual void WriteLine(decimal value) => WriteLine(value.ToString());
+    public virtual void WriteLine(ReadOnlySpan<char> buffer) => WriteLine(new string(buffer));
+    public virtual void WriteLine(Text.StringBuilder value) => WriteLine(value?.ToString());
     public virtual void WriteLine(char[] buffer) => WriteLine(new string(buffer));
     public virtual void WriteLine(object value) => WriteLine(value?.ToString());
     public virtual void WriteLine(string format, object arg0) => WriteLine(string.Format(format, arg0));

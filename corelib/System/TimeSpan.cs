@@ -38,6 +38,40 @@ public readonly struct TimeSpan(long ticks) : IComparable, IComparable<TimeSpan>
     public static TimeSpan FromSeconds(long seconds) => new(checked(seconds * TicksPerSecond));
     public static TimeSpan FromMilliseconds(long milliseconds) => new(checked(milliseconds * TicksPerMillisecond));
 
+    public static TimeSpan Parse(string input, IFormatProvider formatProvider) => Parse(input);
+
+    public static bool TryParse(string s, out TimeSpan result)
+    {
+        try { result = Parse(s); return true; }
+        catch (SystemException) { result = default; return false; }
+    }
+
+    /// `[-]d`, or `[-][d.]h:m[:s[.f]]`. A colon may follow the days too.
+    public static TimeSpan Parse(string s)
+    {
+        ArgumentNullException.ThrowIfNull(s, "input");
+        string text = s.Trim();
+        bool isNegative = text.StartsWith('-');
+        string[] parts = text[(isNegative ? 1 : 0)..].Split(':');
+        if (parts.Length == 4) parts = [parts[0] + "." + parts[1], parts[2], parts[3]];
+        if (parts.Length == 1) parts = [parts[0] + ".0", "0"];
+        string[] front = parts[0].Split('.'), back = (parts.Length == 3 ? parts[2] : "0").Split('.');
+        if (parts.Length > 3 || front.Length > 2 || back.Length > 2) throw Malformed();
+        // With seconds but no days, a first number that is too large for hours counts days.
+        if (front.Length == 1 && parts.Length == 3 && back.Length == 1 && Part(front[0], int.MaxValue) > 23) return Parse(text + ":0");
+        long total = Part(front.Length == 2 ? front[0] : "0", MaxValue.Days) * TicksPerDay + Part(front[^1], 23) * TicksPerHour + Part(parts[1], 59) * TicksPerMinute
+            + Part(back[0], 59) * TicksPerSecond + (back.Length == 2 ? Part(back[1].PadRight(7, '0'), TicksPerSecond - 1) : 0);
+        return new(isNegative ? -total : total);
+
+        Exception Malformed() => new FormatException($"String '{s}' was not recognized as a valid TimeSpan.");
+
+        long Part(string digits, long max) => !Number.TryDigits(digits, 10, out ulong value) ? throw Malformed() : value <= (ulong)max ? (long)value
+            : throw new OverflowException($"The TimeSpan string '{s}' could not be parsed because at least one of the numeric components is out of range or contains too many digits.");
+    }
+
+    public TimeSpan Negate() => -this;
+    public TimeSpan Duration() => ticks < 0 ? -this : this;
+    public static int Compare(TimeSpan t1, TimeSpan t2) => t1.CompareTo(t2);
     public TimeSpan Add(TimeSpan ts) => this + ts;
     public TimeSpan Subtract(TimeSpan ts) => this - ts;
     public static TimeSpan operator +(TimeSpan t1, TimeSpan t2) => new(checked(t1.Ticks + t2.Ticks));

@@ -29,6 +29,15 @@ namespace System
         public extern bool IsPrimitive { [MethodImpl(InternalCall)] get; }
         public virtual bool IsEnum => BaseType == typeof(Enum);
         public bool IsArray => BaseType == typeof(Array);
+        public extern bool IsPointer { [MethodImpl(InternalCall)] get; }
+        public extern bool IsByRef { [MethodImpl(InternalCall)] get; }
+        /// Zero for a vector.
+        extern int BoundedRank { [MethodImpl(InternalCall)] get; }
+        public virtual int GetArrayRank() => IsArray ? Math.Max(BoundedRank, 1) : throw new ArgumentException("Must be an array type.");
+        [MethodImpl(InternalCall)] public extern virtual Type MakeArrayType();
+        public virtual Type GetEnumUnderlyingType() => Enum.GetUnderlyingType(this);
+        public extern bool IsAbstract { [MethodImpl(InternalCall)] get; }
+        public extern bool IsSealed { [MethodImpl(InternalCall)] get; }
         public bool IsClass => !IsValueType && !IsInterface;
         [MethodImpl(InternalCall)] public extern virtual Type GetElementType();
         [MethodImpl(InternalCall)] public extern virtual bool IsAssignableFrom(Type c);
@@ -68,6 +77,8 @@ namespace System
         readonly nint value;
         internal RuntimeTypeHandle(nint value) => this.value = value;
         public nint Value => value;
+        public override bool Equals(object obj) => obj is RuntimeTypeHandle other && Equals(other);
+        public override int GetHashCode() => value.GetHashCode();
         public bool Equals(RuntimeTypeHandle handle) => value == handle.value;
     }
 
@@ -105,6 +116,8 @@ namespace System
 
         /// How a comparer is made for a type that meets a constraint which the caller cannot state.
         internal static object CreateLike(Type model, Type argument) => RuntimeHelpers.GetUninitializedObject(model.WithArgument(argument));
+
+        public static object CreateInstance(Type type, bool nonPublic) => CreateInstance(type);
 
         public static unsafe object CreateInstance(Type type)
         {

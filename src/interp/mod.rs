@@ -36,7 +36,7 @@ pub(crate) use print::ir_lines;
 /// Four times what .NET gives its main thread, since these frames hold what registers would.
 const STACK_SIZE: usize = 32 << 20;
 const LOCALLOC_SIZE: usize = 16 << 20;
-/// How much of Rust's stack static constructors and filters, which nest on it, may use.
+/// How much of Rust's stack static constructors, filters and callbacks, which nest on it, may use.
 const NATIVE_STACK_SIZE: usize = if cfg!(windows) { 512 << 10 } else { 4 << 20 };
 
 static EXIT: Ir = Ir::exit;
@@ -213,6 +213,10 @@ impl Engine for Interpreter<'_> {
 impl lower::Linker for Runtime<'_> {
     fn address(&self, symbol: Symbol) -> u64 {
         self.address_of(symbol).unwrap_or(0) as u64
+    }
+
+    fn callback(&self, method: MethodId) -> u64 {
+        self.thunk_to(method) as u64
     }
 
     fn is_initialized(&self, ty: TypeId) -> bool {

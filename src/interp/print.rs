@@ -20,6 +20,10 @@ impl Linker for Symbols {
         self.0.borrow().len() as u64 - 1
     }
 
+    fn callback(&self, method: MethodId) -> u64 {
+        self.address(Symbol::EntryPoint(method))
+    }
+
     fn is_initialized(&self, _: TypeId) -> bool {
         false
     }

@@ -63,13 +63,20 @@ impl Interpreter<'_> {
             handler
         });
         // As in .NET, an exception that ends the process runs no finally.
-        if handler.is_none()
-            && self.frames().filter(|frame| frame.get().function.is_none()).nth(1).is_none()
-        {
+        if handler.is_none() && self.would_end_the_process(runtime) {
             self.notify(runtime, Event::Unhandled(exception));
             return Err(thrown);
         }
         self.unwind(Unwinding { exception, handler }, None)
+    }
+
+    /// Whether an exception that leaves the innermost call from Rust has nowhere to go: that is the
+    /// entry point, or a callback from native code.
+    fn would_end_the_process(&self, runtime: &Runtime) -> bool {
+        let mut functions = self.frames().map(|frame| self.frames.get(frame).function);
+        let entered = functions.by_ref().map_while(|function| function).last();
+        entered.is_some_and(|function| runtime.is_called_by_native_code(function.method))
+            || functions.next().is_none()
     }
 
     unsafe fn find_handler(

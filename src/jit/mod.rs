@@ -62,7 +62,8 @@ pub(crate) fn compile(
     body: &Body,
     request: &Request,
 ) -> Result<CompiledMethod, String> {
-    Ok(Compilation::run(types, candidates, body, request)?.linked.method)
+    let Compilation { graph, linked, .. } = Compilation::run(types, candidates, body, request)?;
+    Ok(CompiledMethod { inlined: graph.inlined, ..linked.method })
 }
 
 /// Everything in a listing but its IL lines.

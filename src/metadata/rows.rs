@@ -210,12 +210,22 @@ impl Image {
             .filter(|name| !name.is_empty())
     }
 
-    /// The native type in `marshal(...)` on a parameter, or at sequence 0 on the result.
-    pub fn native_type(&self, method: Token, sequence: u32) -> Option<u8> {
+    /// A parameter's row, counted from 1, or at sequence 0 the result's.
+    pub fn parameter(&self, method: Token, sequence: u32) -> Option<Token> {
         let mut params = self.list(Table::MethodDef, method.row(), 5, Table::Param);
         let param = params.find(|&row| self.cell(Table::Param, row, 1) == sequence)?;
-        let row = self.rows_of(Table::FieldMarshal, 0, Token::new(Table::Param, param)).next()?;
-        self.blob_cell(Table::FieldMarshal, row, 1).first().copied()
+        Some(Token::new(Table::Param, param))
+    }
+
+    /// The blob of `marshal(...)` on a field or a parameter.
+    pub fn marshalling(&self, owner: Token) -> Option<&[u8]> {
+        let row = self.rows_of(Table::FieldMarshal, 0, owner).next()?;
+        Some(self.blob_cell(Table::FieldMarshal, row, 1))
+    }
+
+    /// The native type in `marshal(...)` on a parameter, or at sequence 0 on the result.
+    pub fn native_type(&self, method: Token, sequence: u32) -> Option<u8> {
+        self.marshalling(self.parameter(method, sequence)?)?.first().copied()
     }
 
     pub fn enclosing_type(&self, ty: Token) -> Option<Token> {

@@ -1,6 +1,7 @@
 //! What running a project needs from it, and the IR that the interpreter would run.
 
 use std::error::Error;
+use std::path::{MAIN_SEPARATOR, Path};
 use std::rc::Rc;
 
 use super::{Core, Input, LoadFailure, LoadOptions, Project, guarded};
@@ -113,4 +114,33 @@ impl Sources for Project {
     fn text_error(&self, method: MethodId) -> Option<&Diagnostic> {
         self.source_of(method).and_then(MethodSource::first_error)
     }
+
+    fn command_for_dotnet(&self) -> Option<String> {
+        let input = &self.opened.name;
+        let references = self.opened.assemblies.files();
+        // `dotnet` wants an entry point, and looks for references only beside the program.
+        let folder = |file: &Path| Some(std::path::absolute(file).ok()?.parent()?.to_owned());
+        let is_together = references.iter().all(|file| folder(file) == folder(input));
+        if self.opened.image.entry_point().is_none() || !input.is_file() || !is_together {
+            return None;
+        }
+        if self.built_image().is_none() {
+            let has_configuration = input.with_extension("runtimeconfig.json").is_file();
+            return has_configuration.then(|| format!("dotnet {}", shell_word(input)));
+        }
+        let output = shell_word(&input.with_extension("dll"));
+        let mut command = format!("jitview assemble {} -o {output}", shell_word(input));
+        for reference in &references {
+            command += &format!(" -r {}", shell_word(reference));
+        }
+        Some(format!("{command} && dotnet {output}"))
+    }
+}
+
+/// A path as one word of a shell's command, and not an option.
+fn shell_word(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    let text = if text.starts_with('-') { format!("./{text}") } else { text.into_owned() };
+    let is_plain = |c: char| c.is_alphanumeric() || "._-/:".contains(c) || c == MAIN_SEPARATOR;
+    if text.chars().all(is_plain) { text } else { format!("'{}'", text.replace('\'', r"'\''")) }
 }

@@ -36,9 +36,22 @@ impl Runtime<'_> {
 
     #[cold]
     fn invalid_cast(&self, from: Table, to: Table) -> Thrown {
-        let (from, to) = (self.type_name(from.ty), self.type_name(to.ty));
+        let from = self.name_in_cast(from);
+        let to = self.name_in_cast(to);
         let message = format!("Unable to cast object of type '{from}' to type '{to}'.");
         self.fault_with(Fault::InvalidCast, &message)
+    }
+
+    /// Here .NET leaves out the types that enclose a nested one.
+    fn name_in_cast(&self, table: Table) -> String {
+        let types = self.types;
+        if let Some(def) = types.def(table.ty)
+            && types.type_arguments(table.ty).is_empty()
+            && types.image(def.module).enclosing_type(def.token).is_some()
+        {
+            return types.image(def.module).name_of(def.token).into();
+        }
+        self.type_name(table.ty)
     }
 
     /// The address of a box's value. For a Nullable, that of a copy.

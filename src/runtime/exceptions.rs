@@ -65,6 +65,8 @@ faults! {
     ArgumentOutOfRange "Specified argument was out of the range of valid values.",
     Format "Format specifier was invalid.",
     InvalidProgram "",
+    BadImageFormat "",
+    TypeLoad "",
     MissingMethod "",
     MissingField "",
     DllNotFound "",
@@ -72,6 +74,9 @@ faults! {
     NotSupported "",
     TypeInitialization "",
 }
+
+/// What a call throws in place of running: the exception, and its message.
+pub(super) type Refusal = (Fault, String);
 
 impl Runtime<'_> {
     /// A new exception with .NET's message for it.

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::callbacks::Serving;
 use super::{Address, Ending, Object, Runtime, Thrown};
 use crate::metadata::Primitive;
 use crate::types::{MethodId, Storage, TypeId, TypeKind};
@@ -67,6 +68,7 @@ impl Runtime<'_> {
         let held = self.held.borrow().len();
         let arguments = self.parse_arguments(method, start, words)?;
         let mut result = vec![0; types.size_of(signature.result) as usize / 8 + 1];
+        let _serving = Serving::start(self);
         // SAFETY: each argument was parsed as its parameter's type.
         let outcome = unsafe { self.engine.call(self, method, &arguments, &mut result) };
         let outcome = outcome.and_then(|()| {

@@ -6,7 +6,9 @@
 
 #![allow(unsafe_code, reason = "it runs the program; `memory` has the rules")]
 
+mod accessors;
 mod allocation;
+mod callbacks;
 mod casts;
 mod ending;
 mod exceptions;
@@ -15,14 +17,18 @@ mod heap;
 mod host;
 mod launch;
 mod memory;
+mod missing;
+mod modules;
 #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
 mod native;
 mod native_call;
+mod native_layout;
 mod object;
 mod pinvoke;
 mod statics;
 mod stubs;
 mod tables;
+mod type_names;
 
 use std::cell::{Cell, RefCell};
 use std::error::Error;
@@ -36,11 +42,13 @@ use crate::il::Body;
 use crate::target::{CompiledMethod, Symbol};
 use crate::types::{MethodId, TypeId, Types};
 
+pub(crate) use callbacks::is_callback;
 pub(crate) use ending::Ending;
 pub(crate) use exceptions::{Fault, StackFrame, Thrown};
 pub(crate) use host::{Host, HostFunction, format_float, host_function};
 pub(crate) use launch::{Start, StartError, split_words};
 pub(crate) use memory::{Address, Region};
+pub(crate) use modules::module_initializers;
 pub(crate) use native_call::NativeCall;
 pub(crate) use object::Object;
 pub(crate) use stubs::{Implementation, is_delegate_invoke, string_factory};
@@ -63,6 +71,11 @@ pub(crate) trait Engine {
         self.entry_point(runtime, method)
     }
 
+    /// A C function that leads to a static method.
+    fn callback(&self, runtime: &Runtime, method: MethodId) -> usize {
+        runtime.thunk_to(method)
+    }
+
     /// An engine may later put something faster there that leads to the same method.
     ///
     /// # Safety
@@ -72,8 +85,9 @@ pub(crate) trait Engine {
         unsafe { slot.write(entry_point) }
     }
 
-    /// Calls a method that takes no structs, with one slot for each argument, and writes its
-    /// result to `result`, which has room for whole slots. An int32 is sign-extended in its slot.
+    /// Calls a method, with one slot for each argument, and writes its result to `result`, which has
+    /// room for whole slots. An int32 is sign-extended in its slot. A struct takes as many slots
+    /// as it fills, but is passed only to an engine that leaves [`Self::callback`] as it is.
     ///
     /// # Safety
     /// The slots hold values of the method's argument types.
@@ -122,6 +136,9 @@ pub(crate) trait Sources {
 
     /// Why the method's text did not assemble, if it did not.
     fn text_error(&self, method: MethodId) -> Option<&Diagnostic>;
+
+    /// What to type to run the program on an installed .NET, if one command will do.
+    fn command_for_dotnet(&self) -> Option<String>;
 }
 
 pub(crate) struct Runtime<'a> {
@@ -140,6 +157,7 @@ pub(crate) struct Runtime<'a> {
     casts: RefCell<FxHashMap<(TypeId, TypeId), bool>>,
     statics: statics::Statics,
     stubs: stubs::Stubs,
+    callbacks: callbacks::Callbacks,
     /// The trace of the last thrown object that is no `Exception`, and so cannot carry its own.
     foreign_trace: RefCell<Vec<StackFrame>>,
     exit_code: Cell<i32>,
@@ -176,6 +194,7 @@ impl<'a> Runtime<'a> {
             casts: RefCell::default(),
             statics: statics::Statics::default(),
             stubs: stubs::Stubs::default(),
+            callbacks: callbacks::Callbacks::default(),
             foreign_trace: RefCell::default(),
             exit_code: Cell::new(0),
             report_ending: Cell::new(&|_, ending| ending.print()),

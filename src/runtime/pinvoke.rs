@@ -2,6 +2,8 @@
 
 use libloading::Library;
 
+use super::exceptions::Refusal;
+use super::native_layout::native;
 use super::stubs::argument;
 use super::{Fault, Runtime};
 use crate::il::{BodyBuilder, Condition, Conversion, Op, Relation};
@@ -11,17 +13,6 @@ use crate::types::{MethodId, Signature, Storage, TypeId, TypeKind};
 const CHAR_SET_MASK: u16 = 0x06;
 const CHAR_SET_UNICODE: u16 = 0x04;
 
-/// The types that `marshal(...)` names (ECMA-335 II.23.4).
-mod native {
-    pub const I1: u8 = 0x03;
-    pub const U1: u8 = 0x04;
-    pub const I2: u8 = 0x05;
-    pub const U2: u8 = 0x06;
-    pub const LPSTR: u8 = 0x14;
-    pub const LPWSTR: u8 = 0x15;
-    pub const LPUTF8STR: u8 = 0x30;
-}
-
 #[derive(Clone, Copy, PartialEq)]
 enum Form {
     Same,
@@ -30,12 +21,11 @@ enum Form {
     Array,
     Utf8,
     Utf16,
+    /// A C function that invokes it.
+    Delegate,
 }
 
-/// The exception that a call throws, and its message.
-type Refusal = (Fault, String);
-
-fn convert(to: Storage) -> Op {
+pub(super) fn convert(to: Storage) -> Op {
     Op::Convert(Conversion { to, checked: false, from_unsigned: false })
 }
 
@@ -93,6 +83,7 @@ impl Runtime<'_> {
                 Form::Array => vec![helper("ArrayData")],
                 Form::Utf16 => vec![helper("StringData")],
                 Form::Utf8 => vec![helper("ToUtf8")],
+                Form::Delegate => vec![helper("FunctionPointer")],
             });
             if form == Form::Utf8 {
                 let bytes = builder.local(types.vector_of(types.primitive(Primitive::Byte)));
@@ -108,7 +99,7 @@ impl Runtime<'_> {
         builder
             .emit([Op::Int64(self.native_function(method)? as i64), convert(Storage::NativeInt)]);
         builder.emit([Op::CallIndirect(Box::new(native))]).emit(match form {
-            Form::Same | Form::Array => vec![],
+            Form::Same | Form::Array | Form::Delegate => vec![],
             Form::Bool => is_true.to_vec(),
             Form::Utf16 => vec![helper("TakeUtf16")],
             Form::Utf8 => vec![helper("TakeUtf8")],
@@ -151,6 +142,7 @@ impl Runtime<'_> {
                 (Form::Array, pointer)
             }
             (_, &TypeKind::ByRef(pointee), _) if is_blittable(pointee) => (Form::Same, ty),
+            _ if sequence != 0 && types.is_delegate(ty) => (Form::Delegate, pointer),
             _ if is_blittable(ty) => (Form::Same, ty),
             _ => {
                 let (ty, method) = (types.il_name(ty), types.method_name(method));

@@ -5,12 +5,12 @@ use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 
-use super::{Fault, Host, Object, Runtime, Thrown, host_function};
-use crate::diagnostic::Diagnostic;
+use super::exceptions::Refusal;
+use super::{Fault, Host, Object, Runtime, Thrown, accessors, host_function};
 use crate::il::{self, BinaryOp, Body, BodyBuilder, Condition, Op, Prefixes, Relation, Var};
 use crate::metadata::{CallingConvention, Primitive};
 use crate::target::object;
-use crate::types::{MethodId, Signature, TypeId, Types};
+use crate::types::{MethodId, MethodSource, Signature, TypeId, Types};
 
 pub(crate) enum Implementation {
     Il(Box<Body>),
@@ -63,67 +63,61 @@ fn parameters(signature: &Signature) -> impl Iterator<Item = Op> + use<> {
 impl Runtime<'_> {
     /// Worked out anew each time; an engine asks once, at the method's first call.
     pub fn implementation(&self, id: MethodId) -> Implementation {
-        let (types, method) = (self.types, self.types.method(id));
-        let stub = self.stubs.purposes.borrow().get(&id).copied();
-        let analysis = match stub {
-            Some((stub, target)) => self.stub_body(id, stub, target).finish(),
-            None if il::has_body(types, id) => il::analyze(types, id),
-            None if types.pinvoke(id).is_some() => match self.pinvoke_stub(id) {
-                Ok(builder) => builder.finish(),
-                Err((fault, message)) => return Implementation::Throws(fault, message),
-            },
-            None if is_delegate_invoke(types, id) => self.invoke_body(id).finish(),
-            None if types.is_delegate(method.owner) && &*method.name == ".ctor" => {
-                let construct = Op::call(self.core_method("System", "Delegate", "Construct"));
-                let mut builder = BodyBuilder::new(types, id);
-                builder.emit([argument(0), argument(1), argument(2), construct, Op::Return]);
-                builder.finish()
-            }
-            None => {
-                return host_function(types, id)
-                    .map_or_else(|| self.missing(id), Implementation::Host);
-            }
-        };
-        let text_error = self.sources.text_error(id);
-        let invalid = |reason: &dyn std::fmt::Display| {
-            let message = format!("{} is invalid: {reason}", types.method_name(id));
-            Implementation::Throws(Fault::InvalidProgram, message)
-        };
-        match analysis {
-            _ if text_error.is_some() => {
-                invalid(&text_error.map_or(String::new(), Diagnostic::to_string))
-            }
-            Err(problems) => invalid(&problems),
-            Ok(body) if uses_varargs(types, &body) => invalid(&"vararg calls are not supported"),
-            Ok(_) if types.runtime_async_result(id).is_some() => {
-                let name = types.method_name(id);
-                let message =
-                    format!("{name} is a runtime-async method, which jitview does not run.");
-                Implementation::Throws(Fault::NotSupported, message)
-            }
-            Ok(body) => match missing_field(types, &body) {
-                Some(message) => Implementation::Throws(Fault::MissingField, message),
-                None => Implementation::Il(Box::new(body)),
-            },
-        }
+        self.implement(id).unwrap_or_else(|(fault, message)| Implementation::Throws(fault, message))
     }
 
-    fn missing(&self, id: MethodId) -> Implementation {
-        let (method, name) = (self.types.method(id), self.types.method_name(id));
-        let reason = match &**name {
-            _ if self.types.is_delegate(method.owner) => "jitview does not run threads.",
-            _ if !method.is_unresolved() => "It has no body.",
-            name if name.starts_with("System.Threading.") => "jitview does not run threads.",
-            name if name.starts_with("System.Type:") || name.starts_with("System.Reflection.") => {
-                "jitview does not support reflection."
-            }
-            name if name.starts_with("System.") => "jitview's core library lacks it.",
-            _ => "Pass the assembly that defines it with -r.",
+    fn implement(&self, id: MethodId) -> Result<Implementation, Refusal> {
+        let types = self.types;
+        let analysis = if il::has_body(types, id) {
+            il::analyze(types, id)
+        } else if let Some(builder) = self.supplied_body(id)? {
+            builder.finish()
+        } else {
+            let host = host_function(types, id).ok_or_else(|| self.missing_method(id))?;
+            return Ok(Implementation::Host(host));
         };
-        Implementation::Throws(
-            Fault::MissingMethod,
-            format!("Method not found: '{name}'. {reason}"),
-        )
+        let invalid = |reason: &dyn std::fmt::Display| {
+            (Fault::InvalidProgram, format!("{} is invalid: {reason}", types.method_name(id)))
+        };
+        if let Some(error) = self.sources.text_error(id) {
+            return Err(invalid(error));
+        }
+        let body = analysis.map_err(|problems| {
+            self.missing_type(id, &problems).unwrap_or_else(|| invalid(&problems))
+        })?;
+        if uses_varargs(types, &body) {
+            return Err(invalid(&"vararg calls are not supported"));
+        }
+        if types.runtime_async_result(id).is_some() {
+            let name = types.method_name(id);
+            let message = format!("{name} is a runtime-async method, which jitview does not run.");
+            return Err((Fault::NotSupported, message));
+        }
+        self.check_fields(&body)?;
+        Ok(Implementation::Il(Box::new(body)))
+    }
+
+    /// The IL that the runtime writes for a method that has none, if it is of such a kind.
+    fn supplied_body(&self, id: MethodId) -> Result<Option<BodyBuilder<'_>>, Refusal> {
+        let types = self.types;
+        let method = types.method(id);
+        let purpose = self.stubs.purposes.borrow().get(&id).copied();
+        Ok(if let Some((stub, target)) = purpose {
+            Some(self.stub_body(id, stub, target))
+        } else if method.source == MethodSource::Stub {
+            self.reverse_stub(id)
+        } else if types.pinvoke(id).is_some() {
+            Some(self.pinvoke_stub(id)?)
+        } else if is_delegate_invoke(types, id) {
+            Some(self.invoke_body(id))
+        } else if types.is_delegate(method.owner) && &*method.name == ".ctor" {
+            let construct = Op::call(self.core_method("System", "Delegate", "Construct"));
+            let mut builder = BodyBuilder::new(types, id);
+            builder.emit([argument(0), argument(1), argument(2), construct, Op::Return]);
+            Some(builder)
+        } else {
+            accessors::body_of(types, id)?
+        })
     }
 
     fn stub(&self, stub: Stub, target: MethodId) -> MethodId {
@@ -142,10 +136,10 @@ impl Runtime<'_> {
 
     /// The entry point of an instance method for callers whose `this` is an object reference.
     pub(super) fn entry_point_for_objects(&self, method: MethodId) -> usize {
-        match self.types.is_value_type(self.types.method(method).owner) {
-            true => self.entry_point(self.stub(Stub::Unboxing, method)),
-            false => self.entry_point(method),
+        if self.types.is_value_type(self.types.method(method).owner) {
+            return self.entry_point(self.stub(Stub::Unboxing, method));
         }
+        self.entry_point(method)
     }
 
     fn delegate_field(&self, name: &str) -> [Op; 2] {
@@ -204,7 +198,7 @@ impl Runtime<'_> {
         builder
     }
 
-    fn invoke_method(&self, delegate: TypeId) -> Result<MethodId, Thrown> {
+    pub(super) fn invoke_method(&self, delegate: TypeId) -> Result<MethodId, Thrown> {
         let missing = || self.fault_with(Fault::MissingMethod, "The delegate type has no Invoke.");
         self.types.methods_named(delegate, "Invoke").next().ok_or_else(missing)
     }
@@ -264,10 +258,4 @@ fn uses_varargs(types: &Types, body: &Body) -> bool {
         _ => None,
     });
     called.chain([types.signature(body.method)]).any(|s| s.convention == CallingConvention::Vararg)
-}
-
-fn missing_field(types: &Types, body: &Body) -> Option<String> {
-    let mut fields = body.reachable().filter_map(|(_, instruction)| instruction.op.field());
-    let missing = fields.find(|&field| types.field(field).def.is_none())?;
-    Some(format!("Field not found: '{}'.", types.field_name(missing)))
 }

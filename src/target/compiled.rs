@@ -77,6 +77,8 @@ pub(crate) struct CompiledMethod {
     /// Where the main body's frame may hold references, besides its saved registers: each as a
     /// register and offsets from it. `None` if anywhere, as with `localloc`.
     pub reference_slots: Option<Vec<(Reg, Range<i32>)>>,
+    /// The methods that were inlined into it.
+    pub inlined: Vec<crate::types::MethodId>,
 }
 
 /// How to unwind the main body or a funclet, anywhere between its prolog and its epilog.

@@ -170,6 +170,11 @@ impl Types {
         Arc::ptr_eq(&self.modules.loaded[self.core_module().index()].image, &builtin_core())
     }
 
+    /// Those that have been needed so far.
+    pub fn loaded_modules(&self) -> impl Iterator<Item = ModuleId> + use<> {
+        (0..self.modules.loaded.len() as u32).map(ModuleId)
+    }
+
     pub fn image(&self, module: ModuleId) -> &Image {
         &self.modules.loaded[module.index()].image
     }

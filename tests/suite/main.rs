@@ -9,12 +9,14 @@ mod dotnet;
 mod everyday;
 mod golden;
 mod hostile;
+mod initializers;
 #[cfg(unix)]
 mod inspector;
 mod native;
 #[cfg(target_os = "linux")]
 mod optimiser;
 mod random;
+mod refusals;
 mod running;
 mod ryujit;
 #[cfg(unix)]

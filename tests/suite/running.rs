@@ -8,7 +8,7 @@ use crate::support::{
 };
 
 /// The options for each way of running a program.
-const ENGINES: &[&[&str]] = &[
+pub const ENGINES: &[&[&str]] = &[
     &["--engine", "interp"],
     #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
     &["--engine", "jit", "--opt", "min"],
@@ -349,4 +349,32 @@ IL_001b  IR_0023:  blt_i4          loc1, s1, IR_0004
 IL_0020  IR_0027:  ret_i8          loc0
 "
     );
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_callback_serves_c_and_an_exception_that_leaves_it_ends_the_run() {
+    let il = r#"
+.method static pinvokeimpl("libc") void qsort(void*, native uint, native uint, native int) {}
+.method static int32 Compare(int32* a, int32* b) {
+  .custom instance void [System.Runtime]System.Runtime.InteropServices.UnmanagedCallersOnlyAttribute::.ctor()
+  ldc.i4 60 ldarg.0 ldind.i4 div  ldc.i4 60 ldarg.1 ldind.i4 div  sub ret
+}
+.method static int32 First(int32 a, int32 b) {
+  .locals init (int32* items)
+  ldc.i4.8 localloc stloc.0  ldloc.0 ldarg.0 stind.i4  ldloc.0 ldc.i4.4 add ldarg.1 stind.i4
+  .try {
+    ldloc.0 ldc.i4.2 conv.u ldc.i4.4 conv.u ldftn int32 Compare(int32*, int32*)
+    call void qsort(void*, native uint, native uint, native int)
+    leave done
+  } catch [System.Runtime]System.Object { pop leave done }
+  done: ldloc.0 ldind.i4 ret
+}"#;
+    for engine in ENGINES {
+        let first = |a| run_text(il, &[engine, &["-m", "First", "--", a, "6"][..]].concat());
+        assert_eq!(first("2").stdout, "6\n", "{engine:?}");
+        let Outcome { status, stderr, .. } = first("0");
+        let is_unhandled = stderr.starts_with("Unhandled exception. System.DivideByZeroException");
+        assert!(status == Some(134) && is_unhandled, "{engine:?}: {stderr}");
+    }
 }

@@ -6,7 +6,7 @@ use crate::il::{Call, StackType, Var};
 use crate::interp::code::stack_size;
 use crate::interp::ir::Ir::*;
 use crate::metadata::CallingConvention;
-use crate::runtime::{NativeCall, host_function, is_delegate_invoke, string_factory};
+use crate::runtime::{NativeCall, host_function, is_callback, is_delegate_invoke, string_factory};
 use crate::target::{Symbol, object};
 use crate::types::{Constrained, MethodId, MethodSource, Signature, TypeId};
 
@@ -176,6 +176,9 @@ impl Lowerer<'_> {
         let constrained = self.instruction().prefixes.constrained;
         let method =
             constrained.and_then(|ty| self.types.resolve_virtual(ty, method)).unwrap_or(method);
+        if is_callback(self.types, method) {
+            return self.produce(ldftn, &halves(self.linker.callback(method)));
+        }
         self.produce_linked(ldftn, &[], Symbol::EntryPoint(method));
     }
 

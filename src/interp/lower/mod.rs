@@ -19,7 +19,7 @@ use std::cell::Cell;
 use super::code::{Code, FrameLayout};
 use super::ir::{Ir, Operand};
 use crate::il::{Body, InstrId, Instruction, Op};
-use crate::runtime::{Fault, HostFunction, NativeCall};
+use crate::runtime::{Fault, HostFunction, NativeCall, module_initializers};
 use crate::target::Symbol;
 use crate::types::{MethodId, TypeId, Types};
 use stack::{Place, Value};
@@ -32,6 +32,8 @@ const MAX_PENDING: usize = 128;
 /// Gives the addresses that go into the code.
 pub(super) trait Linker {
     fn address(&self, symbol: Symbol) -> u64;
+    /// A C function that leads to the method.
+    fn callback(&self, method: MethodId) -> u64;
     fn is_initialized(&self, ty: TypeId) -> bool;
 }
 
@@ -176,6 +178,9 @@ impl<'a> Lowerer<'a> {
                 ..=32 if self.layout.localloc_mark.is_none() => self.emit(Ir::zero_32, &[first]),
                 size => self.emit(Ir::zero_vt, &[first, size]),
             }
+        }
+        for module in module_initializers(self.types, self.body) {
+            self.initialize_class(module);
         }
         if self.entry_initializes_class() {
             self.initialize_class(self.types.method(self.body.method).owner);

@@ -36,6 +36,8 @@ pub(super) struct Graph<'a> {
     pub calls: Vec<Call>,
     /// Stamped on each new node.
     pub origin: Origin,
+    /// A method for each call that was inlined.
+    pub inlined: Vec<MethodId>,
     /// `None` when comments are off.
     pub notes: Option<Notes>,
 }
@@ -106,6 +108,7 @@ impl<'a> Graph<'a> {
             order: Vec::new(),
             calls: Vec::with_capacity(body.instructions.len() + 8),
             origin: Origin::default(),
+            inlined: Vec::new(),
             notes: comments.then(|| Notes::new(body.instructions.len())),
         }
     }

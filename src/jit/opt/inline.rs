@@ -287,6 +287,7 @@ impl<'a> Inliner<'_, 'a> {
             graph[block].exit = Exit::Goto(entry);
         }
 
+        graph.inlined.push(body.method);
         graph.origin = Origin { inlinee: Some(body.method), ..graph.origin };
         for declared in &body.locals {
             let local =

@@ -35,6 +35,7 @@ macro_rules! leaf {
 
 mod arrays;
 mod collation;
+mod interop;
 mod number_format;
 mod numbers;
 mod pointers;
@@ -85,6 +86,7 @@ pub(crate) fn host_function(types: &Types, id: MethodId) -> Option<Host> {
         .or_else(|| arrays::find(class, name))
         .or_else(|| reflection::find(class, name))
         .or_else(|| pointers::find(class, name))
+        .or_else(|| interop::find(class, name))
         .or_else(|| system::find(class, name))
 }
 

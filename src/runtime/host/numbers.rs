@@ -25,6 +25,7 @@ pub(super) fn find(class: &str, name: &str, first: Option<Primitive>) -> Option<
     }
     Some(match (class, name) {
         ("MathF", "Sqrt") => leaf!(|x: f32| -> f32 { x.sqrt() }),
+        ("MathF", "FusedMultiplyAdd") => leaf!(|x: f32, y: f32, z: f32| -> f32 { x.mul_add(y, z) }),
         ("Math", "Abs") if first == Some(Primitive::Single) => leaf!(|x: f32| -> f32 { x.abs() }),
         ("Math", "Atan2") => leaf!(|y: f64, x: f64| -> f64 { y.atan2(x) }),
         ("Math", "Pow") => leaf!(|x: f64, y: f64| -> f64 { x.powf(y) }),

@@ -12,9 +12,9 @@ pub(super) fn find(class: &str, name: &str) -> Option<Host> {
             // SAFETY: the ranges are the program's.
             unsafe { to.copy_from(from, size) }
         }),
-        ("Marshal", "AllocHGlobal") => host!(|rt, size: usize| {
-            // SAFETY: any size may be asked for. It is C's heap because native code may free it.
-            let memory = unsafe { libc::malloc(size.max(1)) };
+        ("Marshal", "ReAllocHGlobal") => host!(|rt, old: usize, size: usize| {
+            // SAFETY: the pointer is the program's. It is C's heap because native code may free it.
+            let memory = unsafe { libc::realloc(old as _, size.max(1)) };
             if memory.is_null() {
                 return Err(rt.fault_with(Fault::OutOfMemory, "Insufficient native memory."));
             }

@@ -3,7 +3,7 @@
 use super::{Fault, Host, Object, Runtime, Table, Thrown, Type};
 use crate::metadata::Primitive;
 use crate::target::object::BOX_VALUE;
-use crate::types::{Storage, TypeId};
+use crate::types::{Storage, TypeId, TypeKind};
 
 pub(super) fn find(class: &str, name: &str) -> Option<Host> {
     Some(match (class, name) {
@@ -45,6 +45,18 @@ pub(super) fn find(class: &str, name: &str) -> Option<Host> {
         }),
         ("Type", "get_IsValueType") => host!(|_, ty: Type| ty.0.class.is_value_type),
         ("Type", "get_IsInterface") => host!(|rt, ty: Type| rt.types.is_interface(ty.0.ty)),
+        ("Type", "MakeArrayType") => {
+            host!(|rt, ty: Type| Some(Type(rt.table(rt.types.vector_of(ty.0.ty)))))
+        }
+        ("Type", "get_BoundedRank") => host!(|_, ty: Type| ty.0.class.bounded_rank),
+        ("Type", "get_IsPointer") => {
+            host!(|rt, ty: Type| matches!(rt.types.kind(ty.0.ty), TypeKind::Pointer(_)))
+        }
+        ("Type", "get_IsByRef") => {
+            host!(|rt, ty: Type| matches!(rt.types.kind(ty.0.ty), TypeKind::ByRef(_)))
+        }
+        ("Type", "get_IsAbstract") => host!(|rt, ty: Type| rt.types.is_abstract(ty.0.ty)),
+        ("Type", "get_IsSealed") => host!(|rt, ty: Type| rt.types.is_sealed(ty.0.ty)),
         ("Type", "get_IsPrimitive") => host!(|rt, ty: Type| {
             let is_scalar = !matches!(
                 rt.types.storage(ty.0.ty),

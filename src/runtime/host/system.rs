@@ -1,8 +1,8 @@
 //! The console, the process, the clock and the collector.
 
+use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Write};
-use std::sync::LazyLock;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::{Address, Host, Object, Runtime};
 use crate::runtime::Ending;
@@ -12,7 +12,7 @@ pub(super) fn find(class: &str, name: &str) -> Option<Host> {
         ("Console", "WriteText") => host!(|rt, text: Option<Object>, is_error: bool| {
             write_text(rt, &text.map(Object::text).unwrap_or_default(), is_error)
         }),
-        ("Console", "ReadLine") => host!(|_| {
+        ("Console", "ReadText") => host!(|_| {
             let _ = io::stdout().flush();
             io::stdin().lines().next().and_then(Result::ok)
         }),
@@ -27,10 +27,11 @@ pub(super) fn find(class: &str, name: &str) -> Option<Host> {
         ("Environment", "GetEnvironmentVariable") => {
             host!(|_, name: Object| std::env::var(name.text()).ok())
         }
-        ("Stopwatch", "GetTimestamp") => host!(|_| {
-            static ORIGIN: LazyLock<Instant> = LazyLock::new(Instant::now);
-            ORIGIN.elapsed().as_nanos() as i64
-        }),
+        ("OperatingSystem", "get_Name") => host!(|_| Some(std::env::consts::OS.to_owned())),
+        ("RuntimeInformation", "get_IsArm64") => host!(|_| cfg!(target_arch = "aarch64")),
+        ("Stopwatch", "GetTimestamp") => host!(|_| uptime().as_nanos() as i64),
+        // Each RandomState has other keys, which the system's generator seeded.
+        ("Guid", "RandomBits") => host!(|_| RandomState::new().hash_one(())),
         ("Scheduler", "Sleep") => host!(|_, milliseconds: i32| {
             let _ = io::stdout().flush();
             std::thread::sleep(Duration::from_millis(milliseconds.max(0) as u64))
@@ -46,6 +47,28 @@ pub(super) fn find(class: &str, name: &str) -> Option<Host> {
         }),
         _ => return None,
     })
+}
+
+/// The clock that .NET reads, which counts from when the system started.
+#[cfg(unix)]
+fn uptime() -> Duration {
+    let mut now = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: it only fills in the structure.
+    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut now) };
+    Duration::new(now.tv_sec as u64, now.tv_nsec as u32)
+}
+
+#[cfg(windows)]
+fn uptime() -> Duration {
+    use std::sync::LazyLock;
+    use std::time::Instant;
+    #[link(name = "kernel32")]
+    unsafe extern "system" {
+        safe fn GetTickCount64() -> u64;
+    }
+    // That clock is coarse, so it gives only the origin.
+    static ORIGIN: LazyLock<(u64, Instant)> = LazyLock::new(|| (GetTickCount64(), Instant::now()));
+    Duration::from_millis(ORIGIN.0) + ORIGIN.1.elapsed()
 }
 
 fn write_text(runtime: &Runtime, text: &str, is_error: bool) {

@@ -71,18 +71,26 @@ impl Native<'_> {
         thrown: Thrown,
         is_rethrow: bool,
     ) -> Result<(), Thrown> {
-        let (Thrown(exception), mut walk) = (thrown, self.walk(context.frame()));
+        let Thrown(exception) = thrown;
+        let mut walk = self.walk(context.frame());
+        let mut leaves_callback = false;
         let catch = runtime.holding(exception, || {
             let mut trace = Vec::new();
-            let catch = walk.find_map(|activation| {
+            let mut catch = None;
+            for activation in walk.by_ref() {
                 trace.extend(activation.describe());
                 let takes = |clause| self.takes(runtime, &activation, clause, exception);
-                activation.clauses(0).find(|&(_, clause)| takes(clause)).map(|(at, _)| at)
-            });
+                catch = activation.clauses(0).find(|&(_, clause)| takes(clause)).map(|(at, _)| at);
+                leaves_callback = activation.code.is_callback && !activation.is_funclet();
+                if catch.is_some() || leaves_callback {
+                    break;
+                }
+            }
             runtime.record_trace(exception, &trace, is_rethrow);
             catch
         });
         match catch {
+            None if leaves_callback => runtime.end(runtime.unhandled(thrown)),
             None if !walk.is_complete() => {
                 let exception = runtime.summarize_exception(exception);
                 runtime.fatal(&format!("An exception cannot pass through native code: {exception}"))

@@ -56,6 +56,10 @@ impl Activation {
         (sp..self.caller_sp).step_by(8).filter(|word| !references.contains(word)).collect()
     }
 
+    pub fn is_funclet(&self) -> bool {
+        self.frame_index != 0
+    }
+
     /// Of a byte in the instruction that it is waiting at.
     pub fn offset(&self) -> u32 {
         (self.frame.pc - 1 - self.code.start) as u32

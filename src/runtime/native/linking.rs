@@ -22,6 +22,8 @@ pub(super) struct Code {
     pub method: MethodId,
     pub start: usize,
     pub compiled: CompiledMethod,
+    /// Whether no exception may leave it.
+    pub is_callback: bool,
 }
 
 impl Native<'_> {
@@ -41,11 +43,17 @@ impl Native<'_> {
                 self.stub_precode(runtime, PrecodeKind::Stub, method_desc(method), target).0
             }
             Implementation::Il(body) => {
+                runtime.initialize_modules(&body)?;
                 let compiled = self.compiler.compile(runtime.types, &body).map_err(|reason| {
                     let name = runtime.types.method_name(method);
                     let message = format!("{name} cannot be compiled: {reason}");
                     runtime.fault_with(Fault::InvalidProgram, &message)
                 })?;
+                runtime.initialize_modules_of_inlinees(&compiled.inlined)?;
+                // An initializer may have called this very method.
+                if let Some(code) = self.code_behind(precode) {
+                    return Ok(code);
+                }
                 self.place(runtime, method, compiled)
             }
         };
@@ -57,7 +65,13 @@ impl Native<'_> {
         let start = or_end(runtime, self.space.reserve_code(compiled.bytes.len()));
         let bytes = compiled.bind(start.0 as u64, |symbol| self.bind(runtime, symbol) as u64);
         or_end(runtime, self.space.write_code(start, &bytes));
-        self.code.borrow_mut().push(Rc::new(Code { method, start: start.0, compiled }));
+        let is_callback = runtime.is_called_by_native_code(method);
+        self.code.borrow_mut().push(Rc::new(Code {
+            method,
+            start: start.0,
+            compiled,
+            is_callback,
+        }));
         start.0
     }
 

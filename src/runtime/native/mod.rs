@@ -153,6 +153,11 @@ impl Engine for Native<'_> {
         self.method_behind(entry_point)
     }
 
+    /// Compiled code follows C's convention, and C runs on its stack.
+    fn callback(&self, runtime: &Runtime, method: MethodId) -> usize {
+        self.entry_point(runtime, method)
+    }
+
     fn closed_static_entry_point(&self, runtime: &Runtime, method: MethodId) -> usize {
         let has_buffer = matches!(layout_of(runtime.types, method).result, Returning::Buffer(_));
         match has_buffer && convention().return_buffer.is_none() {

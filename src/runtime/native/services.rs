@@ -58,8 +58,8 @@ impl Native<'_> {
             Service::HandlerReturned => return self.after_handler(runtime, context),
             Service::Helper(Helper::Rethrow) => return self.rethrow(runtime, context),
             Service::Prestub => self.prepare(runtime, method()).map(go_to),
-            // SAFETY: the caller's promise.
             Service::ResolveInterface => {
+                // SAFETY: the caller's promise.
                 unsafe { self.resolve_interface(runtime, context) }.map(go_to)
             }
             Service::ImportNative => self.import(runtime, method()).map(go_to),

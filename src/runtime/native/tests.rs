@@ -165,13 +165,13 @@ fn what_an_earlier_frame_left_in_a_number_does_not_exhaust_the_heap() {
 
 #[test]
 fn a_native_call_is_linked_and_preemptive_only_while_it_lasts() {
-    extern "C" fn caller_of_native_code(thread: &Thread) -> usize {
-        thread.native_caller(&session.native.stack).map_or(0, |frame| frame.pc)
+    extern "C" fn caller_of_native_code(native: &Native) -> usize {
+        native.thread().native_caller(&native.stack).map_or(0, |frame| frame.pc)
     }
     in_each_session(|session @ Session { native, .. }| {
         let (thread, function) = (native.thread(), caller_of_native_code as *const () as usize);
         let idle = (thread.frame.get(), thread.preemptive_gc_disabled.get());
-        let pc = session.run(&format!("CallNative {} {function}", &raw const *thread as usize));
+        let pc = session.run(&format!("CallNative {} {function}", Rc::as_ptr(native) as usize));
         let caller = native.code_at(pc.parse().unwrap()).unwrap();
         assert_eq!(caller.method, session.method("CallNative"));
         assert_eq!((thread.frame.get(), thread.preemptive_gc_disabled.get()), idle);
