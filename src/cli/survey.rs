@@ -14,10 +14,11 @@ use serde::Serialize;
 use super::arguments::{self, Format, SurveyArguments};
 use super::{Failure, Reporter};
 use crate::diagnostic::Diagnostic;
-use crate::listing::JSON_SCHEMA;
+use crate::listing::{Compiler, JSON_SCHEMA};
 use crate::metadata::Token;
 use crate::printable::printable;
 use crate::project::{Opened, Project, Verdict, ViewOptions};
+use crate::ryujit::Bridge;
 
 /// How many methods a thread takes at a time.
 const BATCH: usize = 128;
@@ -46,11 +47,14 @@ pub(super) fn run(arguments: &SurveyArguments, reporter: &mut Reporter) -> Resul
             inputs.push((Project::over(opened.clone()).bodies(pattern.as_deref()), opened));
         }
     }
+    let options = arguments.view.options(arguments.comments);
+    // For RyuJIT each batch costs a process.
+    let size = if options.compiler == Compiler::RyuJit { Bridge::BATCH } else { BATCH };
     let batches: Vec<_> = inputs
         .iter()
-        .flat_map(|(tokens, opened)| tokens.chunks(BATCH).map(move |batch| (opened, batch)))
+        .flat_map(|(tokens, opened)| tokens.chunks(size).map(move |batch| (opened, batch)))
         .collect();
-    let mut tally = survey(&batches, &arguments.view.options(arguments.comments))?;
+    let mut tally = survey(&batches, &options)?;
     (tally.schema, tally.seconds) = (JSON_SCHEMA, start.elapsed().as_secs_f64());
     let text = match arguments.format {
         Format::Text => tally.to_text(),

@@ -20,13 +20,14 @@ impl Image {
 }
 
 impl EditableCopy<'_> {
-    /// A cell of a method's row, as the original has it.
-    pub fn get(&self, method: Token, column: usize) -> u32 {
-        self.original.cell(Table::MethodDef, method.row(), column)
+    /// A cell, as the original has it.
+    pub fn get(&self, row: Token, column: usize) -> u32 {
+        row.table().map_or(0, |table| self.original.cell(table, row.row(), column))
     }
 
-    pub fn set(&mut self, method: Token, column: usize, value: u32) {
-        let place = self.original.cell_place(Table::MethodDef, method.row(), column);
+    pub fn set(&mut self, row: Token, column: usize, value: u32) {
+        let Some(table) = row.table().filter(|_| self.original.has_row(row)) else { return };
+        let place = self.original.cell_place(table, row.row(), column);
         let width = place.len();
         self.bytes[place].copy_from_slice(&value.to_le_bytes()[..width]);
     }

@@ -9,7 +9,7 @@
 use std::ops::Range;
 
 use super::cursor::Cursor;
-use super::release::Release;
+use crate::dotnet::Release;
 use crate::il::Var;
 use crate::listing::Target;
 use crate::target::convention::Reg;

@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use super::cursor::Cursor;
-use super::release::Release;
+use crate::dotnet::Release;
 use crate::metadata::Token;
 
 /// An index into [`InlineTree::nodes`].

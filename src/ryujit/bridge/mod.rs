@@ -17,7 +17,6 @@ mod job;
 mod nettrace;
 mod process;
 mod protocol;
-mod release;
 mod results;
 #[cfg(test)]
 mod tests;
@@ -38,7 +37,6 @@ pub(super) use trace::{Compilation, Inlining};
 use self::disarm::disarmed;
 use self::process::{Settings, Stopped};
 use self::protocol::{Command, Script};
-use self::release::Release;
 use self::results::Results;
 use super::parse::Method;
 use crate::dotnet::{CORE_LIBRARY_FILE, Installation};
@@ -77,6 +75,7 @@ pub(crate) struct Bridge {
     input: Arc<Image>,
     /// `None` if the input is the runtime's own core library, of which there is only ever one.
     copies: Option<Copies>,
+    context_budget: usize,
     patience: Duration,
 }
 
@@ -124,11 +123,11 @@ impl Bridge {
             }
             None
         } else {
-            let references = references.iter().map(|it| disarmed(it, &[]));
+            let references = references.iter().map(|it| disarmed(it, &[], dotnet.release()));
             let references = references.collect::<Result<_, _>>()?;
-            Some(Copies { input: disarmed(&input, &[])?, references })
+            Some(Copies { input: disarmed(&input, &[], dotnet.release())?, references })
         };
-        Ok(Bridge { dotnet, input, copies, patience: PATIENCE })
+        Ok(Bridge { dotnet, input, copies, context_budget: CONTEXT_BUDGET, patience: PATIENCE })
     }
 
     /// One outcome for each job. A crash or a hang costs only the method that caused it.
@@ -161,7 +160,7 @@ impl Bridge {
         };
         let settings = Settings { opt, uses_precompiled: self.copies.is_some() };
         let as_round = |asked: &[Asked<'a>]| asked.iter().map(|it| (it.index, it.job)).collect();
-        match process::run(self.dotnet, settings, script, self.patience) {
+        match process::run(self.dotnet, settings, &script, self.patience) {
             Ok(output) => {
                 let mut again = Vec::new();
                 let results = Results::new(self, output);
@@ -207,7 +206,7 @@ impl Bridge {
         }
         let mut deal = |input: &[u8], jobs: &[(usize, &'a Job)]| {
             script.add(Command::SetInput(input));
-            let contexts = (1 + CONTEXT_BUDGET / size).min(jobs.len());
+            let contexts = (1 + self.context_budget / size).min(jobs.len());
             for first in 0..contexts {
                 let load = script.add(Command::LoadAfresh);
                 let own = jobs[first..].iter().step_by(contexts);
@@ -221,13 +220,9 @@ impl Bridge {
         }
         if !initializers.is_empty() {
             let shown: Vec<_> = initializers.iter().map(|(_, job)| job.token).collect();
-            deal(&disarmed(&self.input, &shown)?, &initializers);
+            deal(&disarmed(&self.input, &shown, self.dotnet.release())?, &initializers);
         }
         Ok((script, asked))
-    }
-
-    fn release(&self) -> Option<Release> {
-        Release::of(&self.dotnet.version)
     }
 }
 
@@ -246,6 +241,8 @@ fn ask<'a>(script: &mut Script, load: usize, (index, job): (usize, &'a Job)) -> 
 /// Reads `bytes` as each kind of record that comes from a runtime.
 #[cfg(any(test, fuzzing))]
 pub(crate) fn read_every_way(bytes: &[u8]) {
+    use crate::dotnet::Release;
+
     for release in [Release::Net8, Release::Net10] {
         for compilation in trace::read(bytes, Some(release)).compilations {
             assert!(compilation.map.is_sorted());

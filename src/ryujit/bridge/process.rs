@@ -12,9 +12,8 @@ use rustc_hash::FxHashMap;
 
 use super::failure::BridgeError;
 use super::protocol::{self, Answer, Command, Script};
-use super::release::Release;
 use super::{homes, trace};
-use crate::dotnet::Installation;
+use crate::dotnet::{Installation, Release};
 use crate::ilasm::{self, ExternalType};
 use crate::listing::Opt;
 use crate::metadata::{Table, Token};
@@ -105,17 +104,22 @@ fn spares() -> MutexGuard<'static, Option<Vec<Driver>>> {
 pub(super) fn run(
     dotnet: &'static Installation,
     settings: Settings,
-    script: Script,
+    script: &Script,
     patience: Duration,
 ) -> Result<Output, Stopped> {
     let spare = spares().as_mut().and_then(|all| {
         let index = all.iter().position(|it| it.settings == settings)?;
         Some(all.remove(index))
     });
-    let output = match spare.map_or_else(|| Driver::start(dotnet, settings), Ok) {
-        Ok(driver) => driver.obey(script, patience),
-        Err(error) => Err(error.into()),
+    let obey = |driver: Option<Driver>, release| {
+        let driver = driver.map_or_else(|| Driver::start(dotnet, settings), Ok)?;
+        driver.obey(script, release, patience)
     };
+    let mut output: Result<Output, Stopped> = obey(spare, dotnet.release());
+    // If the runtime's memory is not laid out as expected, the listings are still to be had.
+    if output.as_ref().is_err_and(|it| it.during == Some(script.count)) {
+        output = obey(None, None);
+    }
     signals::yield_to_signal();
     if let Some(spares) = spares().as_mut() {
         spares.splice(..0, Driver::start(dotnet, settings).ok());
@@ -163,7 +167,7 @@ impl Driver {
             |cause| BridgeError::CannotSpawn { host: dotnet.host(), cause: Arc::new(cause) };
         spawn(to_write, answered).map_err(cannot_spawn)?;
 
-        let practice = practice(Release::of(&dotnet.version));
+        let practice = practice(dotnet.release());
         let driver = Driver { dotnet, settings, input, answers, practised: practice.count, folder };
         driver.send(practice);
         Ok(driver)
@@ -174,10 +178,18 @@ impl Driver {
         self.input.send(script.bytes).ok();
     }
 
-    fn obey(self, mut script: Script, patience: Duration) -> Result<Output, Stopped> {
+    /// With a `release`, it reads the debug info too, as one more command after the script's.
+    fn obey(
+        self,
+        script: &Script,
+        release: Option<Release>,
+        patience: Duration,
+    ) -> Result<Output, Stopped> {
         let asked = script.count;
-        if let Some(release) = Release::of(&self.dotnet.version) {
-            script.add(read_debug_info(release));
+        let mut script = script.clone();
+        if let Some(release) = release {
+            let patchpoint_count_offset = homes::patchpoint_count_offset(release);
+            script.add(Command::ReadDebugInfo { patchpoint_count_offset });
         }
         let count = script.count;
         self.send(script);
@@ -196,7 +208,9 @@ impl Driver {
         let mut finish = Script::default();
         finish.add(Command::Finish);
         self.send(finish);
-        self.answers.recv_timeout(patience).err();
+        if let Err(RecvTimeoutError::Timeout) = self.answers.recv_timeout(patience) {
+            return Err(BridgeError::Hung(patience).into());
+        }
         let status = self.status(patience)?;
         if !status.success() {
             return Err(self.crash(status).into());
@@ -311,10 +325,6 @@ fn program(dotnet: &Installation, settings: Settings, folder: &Path) -> Program 
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut program, 0);
     program
-}
-
-fn read_debug_info(release: Release) -> Command<'static> {
-    Command::ReadDebugInfo { patchpoint_count_offset: homes::patchpoint_count_offset(release) }
 }
 
 /// Asks what runtime it is. Then gives each kind of command once, on the driver's own image, so

@@ -35,7 +35,7 @@ pub(super) enum Command<'a> {
 }
 
 /// Commands, ready to send.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Script {
     pub bytes: Vec<u8>,
     pub count: usize,

@@ -41,7 +41,7 @@ struct Leftovers {
 
 impl<'a> Results<'a> {
     pub fn new(bridge: &'a Bridge, output: Output) -> Self {
-        let trace = trace::read(&output.trace, bridge.release());
+        let trace = trace::read(&output.trace, bridge.dotnet.release());
         let mut compilations = trace.compilations;
         compilations.sort_by_key(|it| it.finished_at);
         let listings = listings_for(&compilations, parse::methods(&output.listings));
@@ -124,7 +124,7 @@ impl<'a> Results<'a> {
             restore_name(&mut method, &mut events);
         }
         let info = self.output.debug_info.get(&events.address);
-        if let Some((info, release)) = info.zip(self.bridge.release()) {
+        if let Some((info, release)) = info.zip(self.bridge.dotnet.release()) {
             events.homes = homes::decode(info, release, Target::default(), job.arguments);
         }
 

@@ -28,6 +28,23 @@ const SOURCE: &str = ".assembly extern System.Runtime {} .assembly Sample {}
   .method static void Middle<T>(int32[] a) aggressiveinlining {
     ldarg a  ldc.i4.1  ldc.i4.1  stelem.i4  ldarg a  call void C::Inner(int32[])  ret }
   .method static void Inner(int32[] a) { ldarg a  ldc.i4.2  ldc.i4.2  stelem.i4  ret }
+  .method static int32 First() noinlining { call int32 C::Second()  ldc.i4.1  add  ret }
+  .method static int32 Second() noinlining { call int32 C::Third()  ldc.i4.2  add  ret }
+  .method static int32 Third() noinlining { call int32 C::Inlined()  ldc.i4.3  add  ret }
+  .method static int32 Inlined() { call int32 C::First()  ret }
+  .method static int32 Unoptimised() nooptimization { call int32 C::First()  ret }
+  .method static int32 Guarded() { .try { leave done } finally { endfinally } done: ldc.i4.0  ret }
+  .method static int32 CallsGuarded() { call int32 C::Guarded()  ret }
+  .method static int32 AlsoCallsGuarded() { call int32 C::Guarded()  ret }
+  .method static int32 Binds() { call int32 Native::getpid()  ret }
+  .method static int32 Reads() { ldsfld int32 Native::answer  ret }
+  .method static int32 Invalid(valuetype Pair p) { ldarg p  ldarg p  add  ret }
+}
+.class Native {
+  .field public static initonly int32 answer
+  .method static specialname rtspecialname void .cctor() { ldc.i4 42  stsfld int32 Native::answer  ret }
+  .method public static pinvokeimpl(\"libc\") int32 getpid() preservesig {
+    .custom instance void [System.Runtime]System.Runtime.InteropServices.SuppressGCTransitionAttribute::.ctor() = (01 00 00 00) }
 }";
 
 fn installation(root: PathBuf) -> &'static Installation {
@@ -123,6 +140,46 @@ fn every_release_gives_the_tree_of_inlinees() {
         assert_eq!(tree.nodes[1].call_offset, is_trusted.then_some(5));
         assert!(tree.mappings.iter().any(|it| it.inlinee == InlineeId(2) && it.il_offset == 0));
     }
+}
+
+#[test]
+#[ignore = "needs JITVIEW_RUNTIMES"]
+fn sharing_a_context_changes_no_listing() {
+    let names = "First Second Third Unoptimised CallsGuarded AlsoCallsGuarded Binds Reads .cctor";
+    let names: Vec<_> = names.split(' ').collect();
+    // A direct call is shorter than one through a cell, and a folded field than a checked one.
+    let summary = |outcome: Outcome| {
+        let events = outcome.unwrap_or_else(|error| panic!("{error}")).events;
+        let refusals: Vec<_> = events.inlining.into_iter().map(|it| it.refusal).collect();
+        (events.name, events.size, refusals)
+    };
+    for dotnet in runtimes() {
+        let [shared, apart] = [0, CONTEXT_BUDGET].map(|context_budget| {
+            let (bridge, jobs) = bridge_and_jobs(dotnet, &names);
+            let outcomes = Bridge { context_budget, ..bridge }.compile(&jobs, Opt::Full);
+            outcomes.into_iter().map(summary).collect::<Vec<_>>()
+        });
+        assert_eq!(shared, apart);
+    }
+}
+
+#[test]
+#[ignore = "needs JITVIEW_RUNTIMES"]
+fn a_crash_costs_one_method() {
+    let (bridge, mut jobs) = bridge_and_jobs(runtimes()[2], &["Sum", "Inner", "Outer"]);
+    let mut rows = bridge.input.tokens(Table::MethodDef);
+    jobs[1].token = rows.find(|&it| bridge.input.is_named(it, "Invalid")).unwrap();
+    let outcomes = bridge.compile(&jobs, Opt::Full);
+    assert!(matches!(outcomes[..], [Ok(_), Err(BridgeError::Crashed(_)), Ok(_)]));
+}
+
+#[test]
+fn metadata_that_the_runtime_might_read_otherwise_is_refused() {
+    let mut bytes = process::assemble(SOURCE);
+    let stream = bytes.windows(6).position(|it| it == b"#GUID\0").unwrap();
+    bytes[stream..stream + 5].copy_from_slice(b"#JTD\0");
+    let outcome = disarmed(&Image::parse(bytes).unwrap(), &[], None);
+    assert!(matches!(outcome, Err(BridgeError::CannotDisarm(_))));
 }
 
 #[cfg(unix)]

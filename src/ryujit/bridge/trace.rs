@@ -8,7 +8,7 @@ use super::cursor::Cursor;
 use super::homes::Home;
 use super::inlinees::{self, Definition, InlineTree, is_il_offset};
 use super::nettrace::{self, Event};
-use super::release::Release;
+use crate::dotnet::Release;
 use crate::metadata::Token;
 
 /// At the verbose level: the loader, the JIT, its inlining, IL maps, types and methods' details;
