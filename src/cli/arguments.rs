@@ -229,6 +229,9 @@ pub(super) struct ViewArguments {
     /// Who makes the machine code
     #[arg(long, default_value = "builtin", value_parser = one_of(COMPILERS))]
     pub compiler: Compiler,
+    /// Have the built-in compiler check its own trees and register allocation
+    #[arg(long)]
+    pub verify: bool,
 }
 
 #[derive(Args)]
@@ -288,6 +291,7 @@ impl ViewArguments {
             compiler: self.compiler,
             comments,
             phase: None,
+            verify: self.verify,
         }
     }
 }

@@ -25,6 +25,9 @@ pub(super) struct RunArguments {
     /// How hard the compiler works for --engine jit
     #[arg(long, default_value = "full", value_parser = arguments::one_of(arguments::OPTS))]
     opt: Opt,
+    /// Have the built-in compiler check its own trees and register allocation
+    #[arg(long)]
+    verify: bool,
     /// Print each IL instruction and the stack before it, on standard error
     #[arg(long)]
     trace: bool,
@@ -73,7 +76,7 @@ pub(super) fn run(arguments: &RunArguments, reporter: &mut Reporter) -> Result<(
         EngineChoice::Jit if arguments.trace => {
             return Err(Failure::new("only the interpreter can trace; leave out --engine jit"));
         }
-        EngineChoice::Jit => Project::native_engine(arguments.opt)?,
+        EngineChoice::Jit => Project::native_engine(arguments.opt, arguments.verify)?,
     };
     #[allow(unsafe_code)]
     // SAFETY: to run the program is what this command is for.

@@ -8,6 +8,7 @@ mod decode;
 mod effects;
 mod flaw;
 mod flow;
+pub(crate) mod intrinsics;
 mod op;
 mod opcode;
 mod print;

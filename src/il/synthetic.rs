@@ -1,10 +1,10 @@
-//! Bodies that are in no image: array accessors, `Unsafe`, and the runtime's stubs.
+//! Bodies that are in no image: array accessors, intrinsics, and the runtime's stubs.
 //!
 //! They go through the same analysis as any IL, so both engines and the inliner get them free.
 
 use super::{
-    BinaryOp, Body, Condition, Conversion, Handle, InstrId, Instruction, Invalid, Local, Op,
-    Prefixes, Regions, Relation, Stacks, Var, flow,
+    BinaryOp, Body, Conversion, Handle, InstrId, Instruction, Invalid, Local, Op, Prefixes,
+    Regions, Stacks, Var, flow, intrinsics,
 };
 use crate::metadata::Primitive;
 use crate::target::object;
@@ -82,94 +82,23 @@ pub(super) fn body_of(types: &Types, method: MethodId) -> Option<BodyBuilder<'_>
     let mut builder = BodyBuilder::new(types, method);
     match types.method(method).source {
         MethodSource::Array(accessor) => array_accessor(&mut builder, accessor)?,
-        _ => _ = builder.emit(intrinsic(types, method)?),
+        _ => intrinsics::bodies::emit(&mut builder, types, method)?,
     }
     builder.emit([Op::Return]);
     Some(builder)
 }
 
-fn arg(index: usize) -> Op {
+pub(super) fn arg(index: usize) -> Op {
     Op::Load(Var::Arg(index as u16))
 }
 
-fn convert(to: Storage) -> Op {
+pub(super) fn convert(to: Storage) -> Op {
     Op::Convert(Conversion { to, checked: false, from_unsigned: false })
 }
 
-const ADD: Op = Op::Binary(BinaryOp::Add);
-const SUB: Op = Op::Binary(BinaryOp::Sub);
-const MUL: Op = Op::Binary(BinaryOp::Mul);
-
-/// What C# cannot say, or says in a way that hides a bounds check from the optimiser.
-fn intrinsic(types: &Types, id: MethodId) -> Option<Vec<Op>> {
-    let method = types.method(id);
-    let (namespace, class) = types.core_name(method.owner)?;
-    let signature = types.signature(id);
-    let result = Op::Reinterpret(signature.result);
-    let first = method.arguments.first().copied();
-    let compare = |relation, unsigned| Op::Compare(Condition { relation, unsigned });
-    let native = || convert(Storage::NativeInt);
-    let byte_ref = || Op::Reinterpret(types.byref_to(types.primitive(Primitive::Byte)));
-    Some(match (namespace, class, &*method.name) {
-        ("System.Runtime.CompilerServices", "Unsafe", name) => match name {
-            "As" | "AsRef" | "AsPointer" => vec![arg(0), result],
-            "Add" => vec![arg(0), arg(1), native(), Op::SizeOf(first?), MUL, ADD],
-            "Subtract" => vec![arg(0), arg(1), native(), Op::SizeOf(first?), MUL, SUB],
-            "AddByteOffset" => vec![arg(0), arg(1), ADD],
-            "SubtractByteOffset" => vec![arg(0), arg(1), SUB],
-            "ByteOffset" => vec![arg(1), arg(0), SUB],
-            "SizeOf" => vec![Op::SizeOf(first?)],
-            "AreSame" => vec![arg(0), arg(1), compare(Relation::Eq, false)],
-            "IsAddressLessThan" => vec![arg(0), arg(1), compare(Relation::Lt, true)],
-            "IsAddressGreaterThan" => vec![arg(0), arg(1), compare(Relation::Gt, true)],
-            "NullRef" => vec![Op::Int32(0), native(), result],
-            "IsNullRef" => vec![arg(0), Op::Int32(0), native(), compare(Relation::Eq, false)],
-            "ReadUnaligned" => vec![arg(0), Op::LoadIndirect(first?)],
-            "WriteUnaligned" => vec![arg(0), arg(1), Op::StoreIndirect(first?)],
-            "SkipInit" => vec![],
-            _ => return None,
-        },
-        (
-            "System.Runtime.CompilerServices",
-            "RuntimeHelpers",
-            "IsReferenceOrContainsReferences",
-        ) => {
-            vec![Op::Int32((!types.gc_slots(first?).is_empty()).into())]
-        }
-        ("System.Runtime.InteropServices", "MemoryMarshal", "GetArrayDataReference") => {
-            let null_check = first.map(|_| [arg(0), Op::Length, Op::Pop])?;
-            let address = [arg(0), byte_ref(), Op::Int32(object::ARRAY_ELEMENTS), ADD, result];
-            null_check.into_iter().chain(address).collect()
-        }
-        ("System", "String", "get_Chars") => {
-            let length =
-                types.fields(method.owner).find(|&field| !types.field(field).is_static())?;
-            let check = [arg(1), arg(0), Op::LoadField(length), Op::CheckBounds];
-            let character =
-                [arg(0), byte_ref(), arg(1), convert(Storage::NativeUInt), Op::Int32(2), MUL, ADD];
-            let load = [Op::Int32(object::STRING_CHARS), ADD, Op::LoadIndirect(signature.result)];
-            check.into_iter().chain(character).chain(load).collect()
-        }
-        ("System", "Span`1" | "ReadOnlySpan`1", "get_Item") => {
-            let mut fields =
-                types.fields(method.owner).filter(|&field| !types.field(field).is_static());
-            let (start, length) = (fields.next()?, fields.next()?);
-            let size = Op::SizeOf(*types.type_arguments(method.owner).first()?);
-            let check = [arg(1), arg(0), Op::LoadField(length), Op::CheckBounds];
-            let address = [
-                arg(0),
-                Op::LoadField(start),
-                arg(1),
-                convert(Storage::NativeUInt),
-                size,
-                MUL,
-                ADD,
-            ];
-            check.into_iter().chain(address).collect()
-        }
-        _ => return None,
-    })
-}
+pub(super) const ADD: Op = Op::Binary(BinaryOp::Add);
+pub(super) const SUB: Op = Op::Binary(BinaryOp::Sub);
+pub(super) const MUL: Op = Op::Binary(BinaryOp::Mul);
 
 fn array_accessor(builder: &mut BodyBuilder, accessor: ArrayAccessor) -> Option<()> {
     let types = builder.types;

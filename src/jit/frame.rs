@@ -4,6 +4,7 @@
 
 use std::ops::Range;
 
+use super::CompileError;
 use super::backend::Traits;
 use super::machine::{Code, SlotId, SlotKind};
 use crate::listing::comment::{FramePointerReason, ZeroingMethod};
@@ -38,7 +39,7 @@ pub(super) struct Frame {
 }
 
 impl Frame {
-    pub fn new(code: &Code, used: RegSet, traits: &Traits) -> Result<Frame, String> {
+    pub fn new(code: &Code, used: RegSet, traits: &Traits) -> Result<Frame, CompileError> {
         let mut places = vec![Place::Locals(0); code.slots.len()];
         let (mut size, mut zeroed) = (0u64, 0);
         // As in RyuJIT, the first local has the highest address.
@@ -54,7 +55,7 @@ impl Frame {
             zeroed = if kind == SlotKind::Zeroed { size } else { zeroed };
         }
         if size + u64::from(code.outgoing_bytes) > MAX_FRAME_BYTES {
-            return Err("the method's frame would be larger than 256 MB".into());
+            return Err(CompileError::FrameTooLarge);
         }
         let convention = traits.convention;
         let candidates = convention.callee_saved.without(RegSet::of(&[convention.frame_pointer]));

@@ -4,7 +4,8 @@
 //! into a few machine instructions. No condition flags live from one step to the next, so spill
 //! code can go anywhere.
 
-use super::ir::{Arith, Intrinsic, LocalId, Ty};
+use super::ir::{Arith, Function, LocalId, Ty};
+use crate::il::intrinsics::Atomic;
 use crate::il::{ClauseId, Condition, RegionId, RegionKind};
 use crate::listing::comment::{FramePointerReason, InMemory};
 use crate::listing::{Comment, NodeId};
@@ -174,7 +175,7 @@ impl Test {
 pub(super) enum Unary {
     Neg,
     Not,
-    Intrinsic(Intrinsic),
+    Intrinsic(Function),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -307,9 +308,19 @@ pub(super) enum Inst {
         size: VReg,
     },
     /// Keeps later accesses behind the load before it or, if not `after_load`, every earlier access
-    /// ahead of the store after it. Only on a target with weak memory ordering.
+    /// ahead of every later one. Only a target with weak memory ordering has the first kind.
     Fence {
         after_load: bool,
+    },
+    /// Gives the old value at `pointer`, zero-extended. `dst` is none of the operands, and a small
+    /// `comparand` is zero-extended too. Where memory ordering is weak, a fence must follow.
+    Atomic {
+        op: Atomic,
+        ty: Ty,
+        dst: VReg,
+        pointer: VReg,
+        value: VReg,
+        comparand: Option<VReg>,
     },
     /// Follows a call that does not return.
     Trap,
@@ -362,6 +373,12 @@ impl Inst {
             Inst::Binary { dst, left, right, .. } => {
                 right.visit(&mut |register| visit(register, Access::Use));
                 (Some(left), Some(dst))
+            }
+            Inst::Atomic { dst, pointer, value, comparand, .. } => {
+                visit(pointer, Access::Use);
+                visit(value, Access::Use);
+                comparand.iter_mut().for_each(|comparand| visit(comparand, Access::Use));
+                (None, Some(dst))
             }
             Inst::Set { test, dst } => (test.visit(&mut visit), Some(dst)),
             Inst::Branch { test, .. } => (test.visit(&mut visit), None),

@@ -11,6 +11,8 @@
 mod arm64;
 mod backend;
 mod emit;
+mod error;
+mod fallback;
 mod flow;
 mod frame;
 mod import;
@@ -34,10 +36,9 @@ use crate::target::CompiledMethod;
 use crate::target::convention::RegSet;
 use crate::types::Types;
 
+pub(crate) use error::CompileError;
 pub(crate) use opt::Candidates;
 pub(crate) use report::disassemble;
-
-const DECLINES_RUNTIME_ASYNC: &str = "the built-in compiler does not compile runtime-async methods, which the JIT must split at each await";
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Request<'a> {
@@ -51,6 +52,8 @@ pub(crate) struct Request<'a> {
     pub local_names: &'a [Option<String>],
     /// The user's comments, each with the IL offset that it is about.
     pub notes: &'a [(u32, String)],
+    /// Whether to check the trees after each phase, and the allocation. A debug build always does.
+    pub verify: bool,
     /// Registers that the allocator must do without, so that tests can force spills.
     pub withheld: RegSet,
 }
@@ -61,7 +64,7 @@ pub(crate) fn compile(
     candidates: &Candidates,
     body: &Body,
     request: &Request,
-) -> Result<CompiledMethod, String> {
+) -> Result<CompiledMethod, CompileError> {
     let Compilation { graph, linked, .. } = Compilation::run(types, candidates, body, request)?;
     Ok(CompiledMethod { inlined: graph.inlined, ..linked.method })
 }
@@ -72,7 +75,7 @@ pub(crate) fn listing(
     candidates: &Candidates,
     body: &Body,
     request: &Request,
-) -> Result<Listing, String> {
+) -> Result<Listing, CompileError> {
     Ok(report::listing(Compilation::run(types, candidates, body, request)?, request))
 }
 
@@ -115,12 +118,13 @@ impl<'a> Compilation<'a> {
         candidates: &'a Candidates,
         body: &'a Body,
         request: &Request,
-    ) -> Result<Self, String> {
+    ) -> Result<Self, CompileError> {
         if types.runtime_async_result(body.method).is_some() {
-            return Err(DECLINES_RUNTIME_ASYNC.into());
+            return Err(CompileError::RuntimeAsync);
         }
         let backend = backend::for_target(request.target);
         types.lay_out_for(backend.traits().convention.vector_unit);
+        let verifies = request.verify || cfg!(debug_assertions);
         let import = |opt| {
             let mut graph = ir::Graph::new(types, body, request.comments);
             import::import(&mut graph, opt, request.local_names);
@@ -137,7 +141,7 @@ impl<'a> Compilation<'a> {
             request.phase.map(|phase| report::Snapshots::new(phase, Phase::all(opt)));
         let mut after = |graph: &ir::Graph, phase| {
             snapshots.iter_mut().for_each(|snapshots| snapshots.after(graph, phase));
-            if cfg!(debug_assertions) { verify::verify(graph, phase) } else { Ok(()) }
+            if verifies { verify::verify(graph, phase) } else { Ok(()) }
         };
         graph.find_taken_addresses();
         after(&graph, Phase::Import)?;
@@ -147,7 +151,7 @@ impl<'a> Compilation<'a> {
         let usage = locals::classify(&mut graph, live);
         let (mut code, fates) = lower::lower(&mut graph, backend, &usage, opt);
         let allowed = RegSet::ALL.without(request.withheld);
-        let allocation = regalloc::allocate(&graph, &mut code, backend, allowed)?;
+        let allocation = regalloc::allocate(&graph, &mut code, backend, allowed, verifies)?;
         let frame = frame::Frame::new(&code, allocation.used, backend.traits())?;
         let linked = emit::emit(&mut graph, &code, &frame, &allocation, backend)?;
         Ok(Compilation {

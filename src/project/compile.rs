@@ -71,7 +71,7 @@ impl Project {
                 ) {
                     _ if is_unresolved => Verdict::Unresolved,
                     Ok(_) => Verdict::Compiled,
-                    Err(reason) => Verdict::Failed(reason),
+                    Err(error) => Verdict::Failed(error.to_string()),
                 },
             }
         })
@@ -134,6 +134,7 @@ impl Project {
             ..request(options)
         };
         jit::listing(analysed.types, self.candidates(analysed), body, &request)
+            .map_err(|error| error.to_string())
     }
 
     fn candidates(&self, analysed: &Analysed) -> &jit::Candidates {
@@ -280,6 +281,7 @@ fn request(options: &ViewOptions) -> jit::Request<'static> {
         opt: options.opt,
         comments: options.comments,
         phase: options.phase,
+        verify: options.verify,
         ..jit::Request::default()
     }
 }

@@ -64,13 +64,15 @@ pub struct ViewOptions {
     pub comments: bool,
     /// Shows the trees as this phase left them, marking what it changed, and not the final ones.
     pub phase: Option<Phase>,
+    /// Whether the built-in compiler checks its own trees and allocation.
+    pub(crate) verify: bool,
 }
 
 impl Default for ViewOptions {
     /// Optimised code for the host, with comments.
     fn default() -> Self {
         let (target, opt, compiler) = Default::default();
-        Self { target, opt, compiler, comments: true, phase: None }
+        Self { target, opt, compiler, comments: true, phase: None, verify: false }
     }
 }
 

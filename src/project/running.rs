@@ -54,9 +54,10 @@ impl Project {
     }
 
     /// The engine that runs the built-in compiler's code, if this host has one.
-    pub(crate) fn native_engine(opt: Opt) -> Result<Rc<dyn Engine>, StartError> {
+    pub(crate) fn native_engine(opt: Opt, verify: bool) -> Result<Rc<dyn Engine>, StartError> {
         crate::runtime::native_engine(BuiltinCompiler::new(jit::Request {
             opt,
+            verify,
             ..jit::Request::default()
         }))
     }

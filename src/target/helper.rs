@@ -76,6 +76,8 @@ helpers! {
     UserBreakpoint "USER_BREAKPOINT";
     /// `(type)`: runs the static constructor unless it has run or is running.
     InitClass "INITCLASS";
+    /// `(field handle) -> address`: where the calling thread has a `[ThreadStatic]` field.
+    ThreadStaticAddress "GETSTATICFIELDADDR_TLS";
     /// `(object, declaring type, method handle) -> entry point`
     VirtualFunctionPointer "VIRTUAL_FUNC_PTR";
     /// `(float32, float32) -> float32`

@@ -290,6 +290,10 @@ impl Types {
         self.entry(ty).flags & flags::type_def::ABSTRACT != 0
     }
 
+    pub fn has_explicit_layout(&self, ty: TypeId) -> bool {
+        self.entry(ty).flags & flags::type_def::EXPLICIT_LAYOUT != 0
+    }
+
     pub fn is_sealed(&self, ty: TypeId) -> bool {
         self.entry(ty).flags & flags::type_def::SEALED != 0
     }

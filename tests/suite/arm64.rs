@@ -77,7 +77,7 @@ fn run_compiled(
     ["min", "full"].into_iter().try_for_each(|opt| {
         let mut command = jitview_under_qemu();
         let outcome = run(command
-            .args(["run", "--engine", "jit", "--opt", opt])
+            .args(["run", "--engine", "jit", "--verify", "--opt", opt])
             .arg(file)
             .arg("--")
             .args(words));

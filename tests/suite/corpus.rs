@@ -34,21 +34,23 @@ fn nearly_every_conformance_method_has_a_node_for_each_instruction_and_the_rest_
     for opt in ["min", "full"] {
         let (methods, listed) = (AtomicUsize::new(0), AtomicUsize::new(0));
         check_each(&files_under(&shared("conformance"), "il"), |file| {
-            json_methods(file, &["--target", "x64", "--opt", opt])?.iter().try_for_each(|method| {
-                methods.fetch_add(1, Relaxed);
-                match method["error"].as_str() {
-                    None if is_whole(method) => _ = listed.fetch_add(1, Relaxed),
-                    Some(reason) if !reason.contains("internal error") => {}
-                    reason => {
-                        return Err(format!(
-                            "{}: {}",
-                            method["name"],
-                            reason.unwrap_or("has a gap")
-                        ));
+            json_methods(file, &["--verify", "--target", "x64", "--opt", opt])?.iter().try_for_each(
+                |method| {
+                    methods.fetch_add(1, Relaxed);
+                    match method["error"].as_str() {
+                        None if is_whole(method) => _ = listed.fetch_add(1, Relaxed),
+                        Some(reason) if !reason.contains("internal error") => {}
+                        reason => {
+                            return Err(format!(
+                                "{}: {}",
+                                method["name"],
+                                reason.unwrap_or("has a gap")
+                            ));
+                        }
                     }
-                }
-                Ok(())
-            })
+                    Ok(())
+                },
+            )
         });
         let (methods, listed) = (methods.into_inner(), listed.into_inner());
         assert!(listed * 100 >= methods * 99, "--opt {opt}: {listed} of {methods}");

@@ -127,8 +127,9 @@ fn the_framework_is_valid_and_nearly_all_of_it_compiles() {
     assert!(
         stdout_of(jitview().arg("check").args(framework())).ends_with(" 0 errors, 0 warnings\n")
     );
-    let outcome =
-        run(jitview().args(["survey", "--format", "json", "--target", "x64"]).args(framework()));
+    let outcome = run(jitview()
+        .args(["survey", "--verify", "--format", "json", "--target", "x64"])
+        .args(framework()));
     let tally: Value = serde_json::from_str(&outcome.stdout).unwrap();
     assert!(
         tally["compiled"].as_u64().unwrap() * 100 >= tally["methods"].as_u64().unwrap() * 99,

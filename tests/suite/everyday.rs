@@ -16,7 +16,8 @@ const USINGS: &str = "global using System; global using System.Collections.Gener
 const RUNTIME_CONFIG: &str =
     r#"{"runtimeOptions": {"framework": {"name": "Microsoft.NETCore.App", "version": "10.0.0"}}}"#;
 
-const ENGINES: [&str; 3] = ["--engine interp", "--engine jit --opt min", "--engine jit --opt full"];
+const ENGINES: [&str; 3] =
+    ["--engine interp", "--engine jit --verify --opt min", "--engine jit --verify --opt full"];
 
 #[test]
 #[ignore = "needs .NET"]

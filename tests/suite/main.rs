@@ -12,6 +12,7 @@ mod hostile;
 mod initializers;
 #[cfg(unix)]
 mod inspector;
+mod intrinsics;
 mod native;
 #[cfg(target_os = "linux")]
 mod optimiser;

@@ -8,7 +8,8 @@ use crate::support::{Folder, run};
 fn assert_exits_with_100(program: &str) {
     let folder = Folder::with(&[("program.il", program)]);
     for engine in ["interp", "jit"] {
-        let outcome = run(folder.jitview().args(["run", "--engine", engine, "program.il"]));
+        let outcome =
+            run(folder.jitview().args(["run", "--verify", "--engine", engine, "program.il"]));
         assert_eq!(outcome.status, Some(100), "{engine}: {}", outcome.stderr);
     }
 }
@@ -223,5 +224,114 @@ fn an_unsigned_offset_with_its_top_bit_set_is_not_sign_extended() {
         "{methods} .method static int32 Main() nooptimization {{ .entrypoint
             .locals init (int32 target, int32 ones) ldc.i4 42 stloc target ldc.i4.m1 stloc ones
             {checks} ldc.i4 100 ret Wrong: ldnull throw }}"
+    ));
+}
+
+/// The receiver's box is not what the instruction after the call takes.
+#[test]
+fn a_constrained_call_boxes_its_receiver_whatever_follows() {
+    let followers = [
+        "brtrue Right ldc.i4.1 ret Right: ldc.i4 100 ret",
+        "brfalse Wrong ldc.i4 100 ret Wrong: ldc.i4.1 ret",
+        "ldc.i4 100 mul ret",
+    ];
+    for follower in followers {
+        assert_exits_with_100(&format!(
+            ".class sealed Mood extends System.Enum {{ .field specialname rtspecialname int16 value__ }}
+            .method static int32 Main() {{ .entrypoint .locals init (valuetype Mood mood)
+                ldc.i4.7 stloc mood ldloca mood ldc.i4.7 box Mood
+                constrained. Mood callvirt instance bool object::Equals(object) {follower} }}"
+        ));
+    }
+}
+
+#[test]
+fn an_empty_struct_inside_another_is_copied_passed_and_checked_for_null() {
+    assert_exits_with_100(
+        ".class value Nothing { }
+        .class value Entry { .field valuetype Nothing Tag .field int32 Number }
+        .method static void Take(valuetype Nothing) noinlining { ret }
+        .method static int32 Read(valuetype Nothing* source) noinlining {
+            .locals init (valuetype Entry entry)
+            ldloca entry ldc.i4 60 stfld int32 Entry::Number
+            ldloca entry ldarg source ldobj Nothing stfld valuetype Nothing Entry::Tag
+            ldloca entry ldfld valuetype Nothing Entry::Tag call void Take(valuetype Nothing)
+            ldloca entry ldfld int32 Entry::Number ret }
+        .method static int32 Main() { .entrypoint .locals init (valuetype Nothing some, int32 sum)
+            ldloca some conv.u call int32 Read(valuetype Nothing*) stloc sum
+            .try { ldc.i4.0 conv.u call int32 Read(valuetype Nothing*) pop leave Done }
+            catch System.NullReferenceException { pop ldloc sum ldc.i4 40 add stloc sum leave Done }
+            Done: ldloc sum ret }",
+    );
+}
+
+/// In a local and behind a pointer, of numbers and of references, up and down.
+#[test]
+fn a_struct_is_copied_whole_onto_one_that_it_overlaps() {
+    for (ty, boxing, unboxing) in
+        [("int64", "conv.i8", "conv.i4"), ("object", "box int32", "unbox.any int32")]
+    {
+        let set = |row, field, value| {
+            format!(
+                "ldarg.0 ldflda valuetype Row Both::{row} ldc.i4 {value} {boxing} stfld {ty} Row::{field}\n"
+            )
+        };
+        let fill = set("Low", "A", 10) + &set("Low", "B", 20) + &set("Low", "C", 30);
+        let copy = |both, from, to, field| {
+            format!(
+                "{both} call void Fill(valuetype Both&)
+                {both} {both} ldfld valuetype Row Both::{from} stfld valuetype Row Both::{to}
+                {both} ldflda valuetype Row Both::{to} ldfld {ty} Row::{field} {unboxing}\n"
+            )
+        };
+        let copies = |both| copy(both, "Low", "High", "C") + &copy(both, "High", "Low", "A");
+        assert_exits_with_100(&format!(
+            ".class sequential value Row {{ .field {ty} A .field {ty} B .field {ty} C }}
+            .class explicit value Both {{ .field [0] valuetype Row Low .field [8] valuetype Row High }}
+            .method static void Fill(valuetype Both&) noinlining {{ {fill} ret }}
+            .method static int32 Behind(valuetype Both&) noinlining {{ {} add ret }}
+            .method static int32 Main() {{ .entrypoint .locals init (valuetype Both both)
+                {} add ldloca both call int32 Behind(valuetype Both&) add ret }}",
+            copies("ldarg.0"),
+            copies("ldloca both"),
+        ));
+    }
+}
+
+#[test]
+fn a_load_that_stands_in_for_a_null_check_throws_even_if_it_is_unused() {
+    for usage in ["pop ldc.i4.1", ""] {
+        assert_exits_with_100(&format!(
+            ".class Node {{ .field int32 Size
+                .method instance int32 Get() {{ ldarg.0 ldfld int32 Node::Size ret }} }}
+            .method static int32 F(class Node) noinlining {{
+                ldarg.0 callvirt instance int32 Node::Get() {usage} ret }}
+            .method static int32 Main() {{ .entrypoint .locals init (int32)
+                .try {{ ldnull call int32 F(class Node) stloc.0 leave Done }}
+                catch System.NullReferenceException {{ pop ldc.i4 100 stloc.0 leave Done }}
+                Done: ldloc.0 ret }}"
+        ));
+    }
+}
+
+#[test]
+fn atomic_exchanges_touch_only_their_own_bytes() {
+    let mut checks = String::new();
+    for (ty, old, mask) in
+        [("int8", -1, 0xFF), ("uint8", 0xFF, 0xFF), ("int16", -1, 0xFFFF), ("int32", -1, -1)]
+    {
+        let class = "System.Threading.Interlocked";
+        checks += &format!(
+            "ldc.i8 -1 stloc.0
+            ldloca 0 ldc.i4.5 call !!0 {class}::Exchange<{ty}>(!!0&, !!0) ldc.i4 {old} bne.un Wrong
+            ldloc.0 ldc.i4 {mask} conv.u8 not ldc.i8 5 or bne.un Wrong\n"
+        );
+    }
+    let compare = "call int64 System.Threading.Interlocked::CompareExchange(int64&, int64, int64)";
+    assert_exits_with_100(&format!(
+        ".method static int32 Main() {{ .entrypoint .locals init (int64) {checks}
+            ldc.i8 1 stloc.0 ldloca 0 ldc.i8 9 ldc.i8 2 {compare} ldloca 0 ldc.i8 98 ldc.i8 1 {compare}
+            add ldloc.0 add conv.i4 ret
+            Wrong: ldc.i4.1 ret }}"
     ));
 }

@@ -11,9 +11,9 @@ use crate::support::{
 pub const ENGINES: &[&[&str]] = &[
     &["--engine", "interp"],
     #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
-    &["--engine", "jit", "--opt", "min"],
+    &["--engine", "jit", "--verify", "--opt", "min"],
     #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
-    &["--engine", "jit", "--opt", "full"],
+    &["--engine", "jit", "--verify", "--opt", "full"],
 ];
 
 /// IL that leaves a value of the type, with `|` between instructions, and what .NET 10 prints for

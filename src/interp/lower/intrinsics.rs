@@ -2,6 +2,7 @@
 
 use super::Lowerer;
 use super::memory::Memory;
+use crate::il::intrinsics::{Function, Intrinsic};
 use crate::il::{Call, Prefixes, StackType};
 use crate::interp::ir::Ir::*;
 use crate::types::{ArrayAccessor, MethodId, MethodSource, Storage, TypeKind};
@@ -9,42 +10,37 @@ use crate::types::{ArrayAccessor, MethodId, MethodSource, Storage, TypeKind};
 impl Lowerer<'_> {
     /// The core library's members that are one instruction here, or none.
     pub(super) fn expand_intrinsic(&mut self, call: &Call) -> bool {
-        let (types, method) = (self.types, self.types.method(call.method));
-        let class = match types.core_name(method.owner) {
-            Some(("System", class) | ("System.Runtime.CompilerServices", class @ "Unsafe")) => {
-                class
-            }
-            _ => return false,
-        };
+        let types = self.types;
+        let method = types.method(call.method);
+        let Some(intrinsic) = Intrinsic::of(types, call.method) else { return false };
         let size_of_argument = || method.arguments.first().map_or(0, |&ty| types.size_of(ty));
-        match (class, &*method.name) {
-            _ if self.instruction().prefixes.constrained.is_some() || method.is_unresolved() => {
-                return false;
-            }
-            ("String", "get_Length") => self.length(),
-            ("String", "get_Chars") => {
+        match intrinsic {
+            _ if self.instruction().prefixes.constrained.is_some() => return false,
+            Intrinsic::StringLength | Intrinsic::SpanLength => self.length(),
+            Intrinsic::StringChar => {
                 let slots = self.pop_slots::<2>();
                 self.produce(ldelem_char, &slots);
                 self.note_fit(Storage::U16);
             }
-            ("Span`1" | "ReadOnlySpan`1", "get_Length") => self.length(),
-            ("Span`1" | "ReadOnlySpan`1", "get_Item") => {
+            Intrinsic::SpanItem => {
                 let &[element] = types.type_arguments(method.owner) else { return false };
                 let [span, index] = self.pop_slots();
                 self.produce(ldelema_span, &[span, index, types.size_of(element)]);
             }
-            ("Math", "Sqrt") => {
+            Intrinsic::Function(Function::Sqrt)
+                if types.storage(types.signature(call.method).result) == Storage::F64 =>
+            {
                 let value = self.pop();
                 let value = self.coerce_to(value, Storage::F64);
                 let root = self.transform(sqrt_r8, value, StackType::Float64);
                 self.push_as(root);
             }
-            ("Unsafe", "As" | "AsRef" | "AsPointer") => {
+            Intrinsic::Reinterpret => {
                 let value = self.pop();
                 self.push_as(value);
             }
-            ("Unsafe", "SizeOf") => self.push_constant(size_of_argument().into()),
-            ("Unsafe", "Add") => {
+            Intrinsic::SizeOf => self.push_constant(size_of_argument().into()),
+            Intrinsic::AddElements => {
                 let [start, index] = self.pop_slots();
                 self.produce(ldelema_ptr, &[start, index, size_of_argument()]);
             }

@@ -3,7 +3,7 @@
 use super::assembler::{ADDRESS_SCRATCH, Assembler, VALUE_SCRATCH};
 use super::encode::{self, Cond, Mode, ZR, float, integer, word};
 use crate::jit::emit::{Data, Fixup, Marks, Referent};
-use crate::jit::ir::{Arith, Intrinsic, Ty};
+use crate::jit::ir::{Arith, Function, Ty};
 use crate::jit::machine::{Address, Base, CallSite, CallTarget, Inst, Operand, Overflow, Unary};
 use crate::listing::comment::{BitCountStep, CallNote, OptNote, ZeroingNote};
 use crate::target::convention::Reg;
@@ -59,6 +59,10 @@ impl Assembler<'_, '_, '_> {
             Inst::LocalAlloc { dst, size } => self.local_alloc(dst.reg(), size.reg()),
             Inst::Fence { after_load: true } => self.emit(word!(dmb ishld)),
             Inst::Fence { after_load: false } => self.emit(word!(dmb ish)),
+            Inst::Atomic { op, ty, dst, pointer, value, comparand } => {
+                let comparand = comparand.map(|comparand| comparand.reg());
+                self.atomic(op, ty, dst.reg(), pointer.reg(), value.reg(), comparand);
+            }
             Inst::Trap => self.emit(word!(brk 0)),
             Inst::Prolog => self.prolog(),
             Inst::Epilog { results, tail } => self.epilog(results, tail),
@@ -149,19 +153,19 @@ impl Assembler<'_, '_, '_> {
 
     fn unary(&mut self, op: Unary, ty: Ty, dst: Reg, src: Reg) {
         let word = match op {
-            Unary::Intrinsic(Intrinsic::Sqrt) => float!(ty; fsqrt dst, src),
-            Unary::Intrinsic(Intrinsic::Abs) => float!(ty; fabs dst, src),
-            Unary::Intrinsic(Intrinsic::Floor) => float!(ty; frintm dst, src),
-            Unary::Intrinsic(Intrinsic::Ceiling) => float!(ty; frintp dst, src),
-            Unary::Intrinsic(Intrinsic::Truncate) => float!(ty; frintz dst, src),
-            Unary::Intrinsic(Intrinsic::Round) => float!(ty; frintn dst, src),
-            Unary::Intrinsic(Intrinsic::LeadingZeroCount) => integer!(ty; clz dst, src),
-            Unary::Intrinsic(Intrinsic::TrailingZeroCount) => {
+            Unary::Intrinsic(Function::Sqrt) => float!(ty; fsqrt dst, src),
+            Unary::Intrinsic(Function::Abs) => float!(ty; fabs dst, src),
+            Unary::Intrinsic(Function::Floor) => float!(ty; frintm dst, src),
+            Unary::Intrinsic(Function::Ceiling) => float!(ty; frintp dst, src),
+            Unary::Intrinsic(Function::Truncate) => float!(ty; frintz dst, src),
+            Unary::Intrinsic(Function::Round) => float!(ty; frintn dst, src),
+            Unary::Intrinsic(Function::LeadingZeroCount) => integer!(ty; clz dst, src),
+            Unary::Intrinsic(Function::TrailingZeroCount) => {
                 self.emitter.note(|_| OptNote::BitCount(BitCountStep::Reverse));
                 self.emit(integer!(ty; rbit dst, src));
                 integer!(ty; clz dst, dst)
             }
-            Unary::Intrinsic(Intrinsic::PopCount) => {
+            Unary::Intrinsic(Function::PopCount) => {
                 self.emitter.note(|_| OptNote::BitCount(BitCountStep::EachByte));
                 self.emit(word!(cnt V(dst).B8, V(src).B8));
                 self.emitter.note(|_| OptNote::BitCount(BitCountStep::AddBytes));

@@ -4,6 +4,7 @@
 //! fit its instruction, nor `x18`, which belongs to the platform.
 
 mod assembler;
+mod atomics;
 mod encode;
 mod expand;
 mod flags;
@@ -63,7 +64,8 @@ impl Backend for Arm64 {
 
     fn constraints(&self, inst: &Inst) -> Constraints {
         let two_address = matches!(inst, Inst::LocalAlloc { .. });
-        Constraints { two_address, ..Constraints::default() }
+        let late_uses = matches!(inst, Inst::Atomic { .. });
+        Constraints { two_address, late_uses, ..Constraints::default() }
     }
 
     fn emit(&self, emitter: &mut Emitter) {

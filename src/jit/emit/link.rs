@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use super::{Data, Descriptor, Emitter, Fixup, Marks, Referent};
 use crate::il::{ClauseId, HandlerKind, RegionKind};
+use crate::jit::CompileError;
 use crate::jit::backend::Backend;
 use crate::jit::frame::Place;
 use crate::jit::machine::{Code, Holder, Label, Slot, SlotId};
@@ -38,7 +39,7 @@ impl Linked {
     }
 }
 
-pub(super) fn link(mut emitter: Emitter, backend: &dyn Backend) -> Result<Linked, String> {
+pub(super) fn link(mut emitter: Emitter, backend: &dyn Backend) -> Result<Linked, CompileError> {
     let mut linked = Linked {
         method: CompiledMethod::default(),
         descriptors: std::mem::take(&mut emitter.descriptors),
@@ -78,7 +79,7 @@ pub(super) fn link(mut emitter: Emitter, backend: &dyn Backend) -> Result<Linked
                     at,
                     i64::from(target) - i64::from(offset),
                 ) {
-                    return Err(TOO_LONG.into());
+                    return Err(CompileError::CodeTooLong);
                 }
             }
             _ => {}
@@ -109,13 +110,11 @@ pub(super) fn link(mut emitter: Emitter, backend: &dyn Backend) -> Result<Linked
     Ok(linked)
 }
 
-const TOO_LONG: &str = "the method's code is too long for this target's branches";
-
 fn size_jumps(
     linked: &mut Linked,
     encoded: &mut Vec<u8>,
     backend: &dyn Backend,
-) -> Result<(), String> {
+) -> Result<(), CompileError> {
     let is_jump = |&index: &usize| matches!(linked.descriptors[index].fixup, Fixup::Jump { .. });
     let jumps: Vec<_> = (0..linked.descriptors.len()).filter(is_jump).collect();
     // With all offsets zero, the first pass makes every jump short.
@@ -133,8 +132,9 @@ fn size_jumps(
             let short = if long { None } else { backend.encode_jump(kind, distance, false) };
             let descriptor = &mut linked.descriptors[index];
             descriptor.fixup = Fixup::Jump { kind, target, long: short.is_none() };
-            let bytes =
-                short.or_else(|| backend.encode_jump(kind, distance, true)).ok_or(TOO_LONG)?;
+            let bytes = short
+                .or_else(|| backend.encode_jump(kind, distance, true))
+                .ok_or(CompileError::CodeTooLong)?;
             grew |= bytes.len() != usize::from(descriptor.length);
             (descriptor.start, descriptor.length) = (encoded.len() as u32, bytes.len() as u8);
             encoded.extend_from_slice(&bytes);

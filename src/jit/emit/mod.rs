@@ -6,6 +6,7 @@
 mod explain;
 mod link;
 
+use super::CompileError;
 use super::backend::Backend;
 use super::frame::Frame;
 use super::ir::{Graph, StepName, Ty};
@@ -119,7 +120,7 @@ pub(super) fn emit(
     frame: &Frame,
     allocation: &Allocation,
     backend: &dyn Backend,
-) -> Result<Linked, String> {
+) -> Result<Linked, CompileError> {
     let mut emitter = Emitter {
         graph,
         code,

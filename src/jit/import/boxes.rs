@@ -1,6 +1,7 @@
 //! Boxes that need no object, because of what the next instructions do with them.
 
 use super::Importer;
+use crate::il::intrinsics::Intrinsic;
 use crate::il::{self, Condition, Relation};
 use crate::jit::ir::{Arith, Op, Ty};
 use crate::listing::comment::OptNote;
@@ -68,7 +69,7 @@ impl Importer<'_, '_> {
         use il::Op::{Box, Call, Convert, Int32, Int64, Load};
         let mut upcoming = self.upcoming().peekable();
         let is_has_flag = |op: &il::Op| match op {
-            Call(call) => self.system_member(call.method) == Some(("Enum", "HasFlag")),
+            Call(call) => self.is_intrinsic(call.method, Intrinsic::HasFlag),
             _ => false,
         };
         let is_simple = matches!(upcoming.next(), Some(Load(_) | Int32(_) | Int64(_)));

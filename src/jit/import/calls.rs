@@ -60,9 +60,7 @@ impl Importer<'_, '_> {
 
     /// Turns the address that `constrained.` was given into an object.
     fn adjust_receiver(&mut self, depth: usize, ty: TypeId, how: Constrained) {
-        self.spill_effects(self.stack.len());
-        let arguments = self.stack.split_off(self.stack.len() - depth);
-        self.settled = self.stack.len();
+        let arguments = self.set_aside(depth);
         self.load_indirect(ty);
         if how == Constrained::Box {
             self.box_value(ty);

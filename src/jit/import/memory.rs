@@ -1,10 +1,11 @@
 //! Loads and stores: through pointers, of fields and statics, and of array elements.
 
 use super::Importer;
+use crate::il::intrinsics::Intrinsic;
 use crate::il::{self, StackType};
-use crate::jit::ir::{Flags, Graph, Op, Ty};
+use crate::jit::ir::{Callee, Flags, Graph, Op, Ty};
 use crate::listing::NodeId;
-use crate::listing::comment::{CheckNote, ObjectNote, ZeroingNote};
+use crate::listing::comment::{CheckNote, HandleKind, ObjectNote, ZeroingNote};
 use crate::target::{Helper, Symbol, object};
 use crate::types::{FieldId, Storage, TypeId};
 
@@ -27,6 +28,7 @@ impl Graph<'_> {
         match self[address].op {
             Op::LclAddr(..) | Op::Handle(_) | Op::IndexAddr(_) | Op::Box => true,
             Op::FieldAddr(..) => self.is_never_null(self.operand(address, 0)),
+            Op::Call(call) => self[call].callee == Callee::Helper(Helper::ThreadStaticAddress),
             _ => false,
         }
     }
@@ -194,7 +196,7 @@ impl Importer<'_, '_> {
         let receiver = self.stack[self.stack.len() - 1];
         // The indexer reads the field, and its check must see the same value that `Length` gives.
         if self.graph[receiver].ty == Ty::Ref
-            && self.is_system_field(field, "String", "_stringLength")
+            && self.is_intrinsic_field(field, Intrinsic::StringLength)
         {
             let string = self.pop_address();
             let length = self.array_length(string, true);
@@ -264,14 +266,27 @@ impl Importer<'_, '_> {
 
     pub(super) fn static_address(&mut self, field: FieldId) -> NodeId {
         self.check_class(self.types.field(field).owner);
+        if self.is_thread_static(field) {
+            let handle = self.handle(Symbol::Field(field), HandleKind::Field);
+            let address = self.helper(Helper::ThreadStaticAddress, Ty::ByRef, &[handle]);
+            return self.graph.note(address, |graph| ObjectNote::ThreadStatic {
+                field: graph.types.field_name(field).clone(),
+            });
+        }
         let address = self.graph.add(Op::Handle(Symbol::Static(field)), Ty::Long, &[]);
         self.graph.note(address, |graph| ObjectNote::Static {
             field: graph.types.field_name(field).clone(),
         })
     }
 
+    fn is_thread_static(&self, field: FieldId) -> bool {
+        self.types.field(field).def.is_some_and(|def| {
+            self.types.image(def.module).attribute(def.token, "ThreadStaticAttribute").is_some()
+        })
+    }
+
     pub(super) fn load_static(&mut self, field: FieldId) {
-        if self.is_system_field(field, "BitConverter", "IsLittleEndian") {
+        if self.is_intrinsic_field(field, Intrinsic::IsLittleEndian) {
             return self.push_with(|graph| graph.int(Ty::Int, 1));
         }
         let address = self.static_address(field);

@@ -6,6 +6,7 @@
 mod arithmetic;
 mod boxes;
 mod calls;
+mod comparers;
 mod control;
 mod intrinsics;
 mod memory;
@@ -94,6 +95,8 @@ struct Importer<'g, 'a> {
     skipped: u8,
     /// Whether the receiver of a coming `HasFlag` was left unboxed.
     has_unboxed_flags: bool,
+    /// The coming calls on a default comparer that was never fetched, the next one last.
+    without_comparer: Vec<InstrId>,
     block: BlockId,
     /// Whether the current block has its terminator.
     closed: bool,
@@ -127,6 +130,7 @@ impl<'g, 'a> Importer<'g, 'a> {
             at: InstrId(0),
             skipped: 0,
             has_unboxed_flags: false,
+            without_comparer: Vec::new(),
             block: entry,
             closed: false,
             stack: Vec::with_capacity(8),
@@ -181,7 +185,8 @@ impl<'g, 'a> Importer<'g, 'a> {
         &self.body[self.at]
     }
 
-    /// The next instructions, as far as nothing else leads to them.
+    /// The next instructions, as far as nothing else leads to them. They take what the current one
+    /// leaves, so they say nothing of a value that it makes on the way, such as a receiver's box.
     fn upcoming(&self) -> impl Iterator<Item = &'g il::Op> + use<'g> {
         let rest = self.body.instructions[self.at.next().index()..].iter();
         rest.take_while(|next| !next.starts_block).map(|next| &next.op)
@@ -291,6 +296,7 @@ impl<'g, 'a> Importer<'g, 'a> {
             Il::ElementAddress(element) => self.element_address(element),
             Il::CheckBounds => self.check_bounds(),
 
+            Il::Box(ty) if !self.types.is_value_type(ty) || self.avoid_box(ty) => {}
             Il::Box(ty) => self.box_value(ty),
             Il::Unbox(ty) => self.unbox(ty),
             Il::UnboxAny(ty) if self.types.is_value_type(ty) => {

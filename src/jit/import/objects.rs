@@ -164,13 +164,7 @@ impl Importer<'_, '_> {
 
     pub(super) fn box_value(&mut self, ty: TypeId) {
         let types = self.types;
-        if !types.is_value_type(ty) {
-            return;
-        }
         let note = |graph: &Graph| ObjectNote::Box { ty: graph.types.name(ty).clone() };
-        if self.avoid_box(ty) {
-            return;
-        }
         if types.nullable_value(ty).is_some() {
             let value = self.pop_to_local("holds a Nullable that is boxed");
             let arguments = [self.type_handle(ty), self.local_address(value)];

@@ -130,6 +130,14 @@ impl Importer<'_, '_> {
         copy
     }
 
+    /// Takes so many entries off the top, evaluated, to reach the one under them.
+    pub(super) fn set_aside(&mut self, count: usize) -> Vec<NodeId> {
+        self.spill_effects(self.stack.len());
+        let entries = self.stack.split_off(self.stack.len() - count);
+        self.settled = self.stack.len();
+        entries
+    }
+
     /// Pops a struct into a local, so that it has an address.
     pub(super) fn pop_to_local(&mut self, purpose: &'static str) -> LocalId {
         let local = self.spill(self.stack.len() - 1, purpose);

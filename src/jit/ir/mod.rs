@@ -38,6 +38,8 @@ pub(super) struct Graph<'a> {
     pub origin: Origin,
     /// A method for each call that was inlined.
     pub inlined: Vec<MethodId>,
+    /// Whether it was told that an instruction set is missing, which .NET might have.
+    pub asks_for_hardware: bool,
     /// `None` when comments are off.
     pub notes: Option<Notes>,
 }
@@ -109,6 +111,7 @@ impl<'a> Graph<'a> {
             calls: Vec::with_capacity(body.instructions.len() + 8),
             origin: Origin::default(),
             inlined: Vec::new(),
+            asks_for_hardware: false,
             notes: comments.then(|| Notes::new(body.instructions.len())),
         }
     }
@@ -183,7 +186,8 @@ impl<'a> Graph<'a> {
             }
             Op::NullCheck | Op::BoundsCheck | Op::CkFinite | Op::Checked { .. } => Flags::THROWS,
             Op::Cast(cast) => when(cast.checked, Flags::THROWS),
-            Op::Call(_) | Op::InitClass(_) | Op::LclHeap => Flags::EFFECTS,
+            Op::Call(_) | Op::InitClass(_) | Op::LclHeap | Op::Atomic { .. } => Flags::EFFECTS,
+            Op::Barrier(_) => Flags::READS | Flags::WRITES,
             _ => Flags::empty(),
         }
     }

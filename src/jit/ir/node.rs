@@ -3,6 +3,8 @@
 use smallvec::SmallVec;
 
 use super::LocalId;
+pub(in crate::jit) use crate::il::intrinsics::Function;
+use crate::il::intrinsics::{Atomic, Barrier};
 use crate::il::{Condition, Relation, StackType};
 use crate::listing::NodeId;
 use crate::metadata::Primitive;
@@ -25,7 +27,7 @@ pub(in crate::jit) struct Node {
 const _: () = assert!(size_of::<Node>() <= 80);
 
 /// Where a node came from. It keeps this through every phase.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(in crate::jit) struct Origin {
     /// In the method being compiled. For inlined code, the offset of the call.
     pub il_offset: Option<u32>,
@@ -102,6 +104,12 @@ pub(in crate::jit) enum Op {
     Box,
     /// Runs the type's static constructor if that is still due.
     InitClass(TypeId),
+    /// `(address, value)`, then the value expected if it compares. A small result is zero-extended.
+    Atomic {
+        op: Atomic,
+        bytes: u8,
+    },
+    Barrier(Barrier),
 
     Binary(Arith),
     Checked {
@@ -112,7 +120,7 @@ pub(in crate::jit) enum Op {
     Not,
     Cast(Cast),
     CkFinite,
-    Intrinsic(Intrinsic),
+    Intrinsic(Function),
     Compare(Condition),
     /// `(comparison, if true, if false)`. Both values are evaluated.
     Select,
@@ -192,36 +200,6 @@ pub(in crate::jit) struct Cast {
     pub to: Storage,
     pub from_unsigned: bool,
     pub checked: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(in crate::jit) enum Intrinsic {
-    Sqrt,
-    Abs,
-    Floor,
-    Ceiling,
-    Truncate,
-    /// To the nearest whole number, and from halfway to the even one.
-    Round,
-    /// These three count the bits of an integer, and give one as wide.
-    PopCount,
-    LeadingZeroCount,
-    TrailingZeroCount,
-}
-
-impl Intrinsic {
-    /// From the name of a method of `Math` or `MathF` that takes one float.
-    pub fn named(name: &str) -> Option<Intrinsic> {
-        Some(match name {
-            "Sqrt" => Intrinsic::Sqrt,
-            "Abs" => Intrinsic::Abs,
-            "Floor" => Intrinsic::Floor,
-            "Ceiling" => Intrinsic::Ceiling,
-            "Truncate" => Intrinsic::Truncate,
-            "Round" => Intrinsic::Round,
-            _ => return None,
-        })
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,11 +1,14 @@
 //! Stores, write barriers, struct copies, and the checks that guard memory.
 
+use smallvec::SmallVec;
+
 use super::calls::Destination;
 use super::{Contained, Lowering};
 use crate::il::{Condition, Relation};
 use crate::jit::ir::{Arith, Flags, LocalId, Op, Ty};
 use crate::jit::machine::{
-    Address, Anchor, Base, CallSite, CallTarget, Home, Inst, Operand, StepId, Test, TestKind, VReg,
+    Address, Anchor, Base, CallSite, CallTarget, Holder, Home, Inst, Operand, StepId, Test,
+    TestKind, VReg,
 };
 use crate::listing::NodeId;
 use crate::listing::comment::{CheckNote, HandleKind, ObjectNote, Thrown};
@@ -94,6 +97,11 @@ impl Lowering<'_, '_> {
             _ if ty.is_aggregate() => {
                 let source = self.struct_source(value);
                 match (ty, barrier) {
+                    (Ty::Struct(ty), Some(_))
+                        if self.is_in_union(node) || self.is_in_union(value) =>
+                    {
+                        self.copy_in_bulk(address, source, ty)
+                    }
                     (Ty::Struct(ty), Some(barrier)) => {
                         self.copy_with_barriers(address, source, ty, barrier)
                     }
@@ -254,22 +262,54 @@ impl Lowering<'_, '_> {
     }
 
     fn copy_range(&mut self, to: Address, from: Address, range: std::ops::Range<u32>) {
+        // All of the source is read first if a store could change it, as in a union.
+        let reads_first = self.may_overlap(to, from);
+        let mut stores = SmallVec::<[_; 4]>::new();
         for (offset, ty) in chunks(range) {
             let dst = self.fresh(ty);
             self.emit(Inst::Load { ty, dst, address: from.plus(offset) });
-            self.emit(Inst::Store { ty, address: to.plus(offset), src: Operand::Reg(dst) });
+            let store = Inst::Store { ty, address: to.plus(offset), src: Operand::Reg(dst) };
+            if reads_first {
+                stores.push(store);
+            } else {
+                self.emit(store);
+            }
+        }
+        stores.into_iter().for_each(|store| _ = self.emit(store));
+    }
+
+    fn may_overlap(&self, a: Address, b: Address) -> bool {
+        match (a.base, b.base) {
+            (Base::Reg(_), Base::Reg(_)) => true,
+            (Base::Slot(a), Base::Slot(b)) => a == b,
+            (Base::Reg(_), Base::Slot(slot)) | (Base::Slot(slot), Base::Reg(_)) => {
+                matches!(self.code.slot(slot).holder, Holder::Local(it) if self.graph[it].address_taken)
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether an access reaches its struct through a type whose fields may overlap.
+    fn is_in_union(&self, access: NodeId) -> bool {
+        let types = self.graph.types;
+        let mut node = access;
+        loop {
+            match self.graph[node].op {
+                Op::FieldAddr(field, _) if types.has_explicit_layout(types.field(field).owner) => {
+                    return true;
+                }
+                Op::Ind | Op::StoreInd if node == access => {}
+                Op::FieldAddr(..) => {}
+                _ => return false,
+            }
+            node = self.graph.operand(node, 0);
         }
     }
 
     fn copy_with_barriers(&mut self, to: Address, from: Address, ty: TypeId, barrier: Helper) {
         let (size, slots) = (self.graph.types.size_of(ty), self.graph.types.gc_slots(ty));
         if size > MAX_UNROLLED_BYTES || slots.len() > MAX_SEPARATE_BARRIERS {
-            let [from, to] = [from, to].map(|address| self.checked_pointer(address));
-            let size = self.constant(Ty::Long, size.into());
-            let call = self.call_helper(Helper::BulkWriteBarrier, &[to, from, size]);
-            return self.note(call, Anchor::Main, |graph| ObjectNote::BulkBarrier {
-                ty: graph.types.name(ty).clone(),
-            });
+            return self.copy_in_bulk(to, from, ty);
         }
         let mut copied = 0;
         for slot in slots.iter().filter(|slot| !slot.is_byref) {
@@ -280,6 +320,16 @@ impl Lowering<'_, '_> {
             copied = slot.offset + 8;
         }
         self.copy_range(to, from, copied..size);
+    }
+
+    /// The two sides may overlap.
+    fn copy_in_bulk(&mut self, to: Address, from: Address, ty: TypeId) {
+        let [from, to] = [from, to].map(|address| self.checked_pointer(address));
+        let size = self.constant(Ty::Long, self.graph.types.size_of(ty).into());
+        let call = self.call_helper(Helper::BulkWriteBarrier, &[to, from, size]);
+        self.note(call, Anchor::Main, |graph| ObjectNote::BulkBarrier {
+            ty: graph.types.name(ty).clone(),
+        });
     }
 
     fn zero_block(&mut self, to: Address, size: u32) {

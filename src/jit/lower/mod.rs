@@ -4,6 +4,7 @@
 //! *contained* and gets no step. Every step is stamped with the node that it serves.
 
 mod addresses;
+mod atomics;
 mod calls;
 mod casts;
 mod control;
@@ -179,6 +180,7 @@ impl Lowering<'_, '_> {
             Op::NullCheck => self.null_check(node),
             Op::BoundsCheck => self.bounds_check(node),
             Op::InitClass(class) => self.init_class(class),
+            Op::Barrier(kind) => self.barrier(kind),
             Op::Call(_) => self.call(node, calls::Destination::Unused),
             _ => _ = self.value(node),
         }

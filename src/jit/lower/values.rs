@@ -3,7 +3,7 @@
 use super::calls::Destination;
 use super::{Contained, Lowering};
 use crate::il::{Condition, Relation};
-use crate::jit::ir::{Arith, Flags, Intrinsic, Op, Ty};
+use crate::jit::ir::{Arith, Flags, Function, Op, Ty};
 use crate::jit::machine::{
     Address, Anchor, Base, Home, Inst, Operand, Overflow, StepId, Test, TestKind, Unary, VReg,
 };
@@ -73,12 +73,13 @@ impl Lowering<'_, '_> {
             Op::Checked { op, unsigned } => return self.arithmetic(node, op, Some(unsigned), dst),
             Op::Neg => Inst::Unary { op: Unary::Neg, ty, dst, src: self.value(first) },
             Op::Not => Inst::Unary { op: Unary::Not, ty, dst, src: self.value(first) },
-            Op::Intrinsic(Intrinsic::PopCount) if self.traits.counts_bits_in_vectors => {
+            Op::Intrinsic(Function::PopCount) if self.traits.counts_bits_in_vectors => {
                 Inst::Move { ty, dst, src: self.count_in_vector(first, ty) }
             }
             Op::Intrinsic(which) => {
                 Inst::Unary { op: Unary::Intrinsic(which), ty, dst, src: self.value(first) }
             }
+            Op::Atomic { op, bytes } => Inst::Move { ty, dst, src: self.atomic(node, op, bytes) },
             Op::Cast(cast) => return self.cast(first, cast, dst),
             Op::CkFinite => Inst::Move { ty, dst, src: self.check_finite(first) },
             Op::Compare(_) => Inst::Set { test: self.test(node), dst },
@@ -115,7 +116,7 @@ impl Lowering<'_, '_> {
         let (src, bits, count) = (self.value(operand), self.fresh(ty), self.fresh(ty));
         self.emit(Inst::Move { ty, dst: bits, src });
         self.emit(Inst::Unary {
-            op: Unary::Intrinsic(Intrinsic::PopCount),
+            op: Unary::Intrinsic(Function::PopCount),
             ty,
             dst: count,
             src: bits,

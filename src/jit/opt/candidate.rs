@@ -3,6 +3,7 @@
 use elsa::FrozenMap;
 use rustc_hash::FxBuildHasher;
 
+use crate::il::intrinsics::{self, Placeholder};
 use crate::il::{self, Body, Var};
 use crate::metadata::CallingConvention;
 use crate::metadata::flags::method_impl;
@@ -79,6 +80,18 @@ impl Candidates {
 fn inlinable_body(types: &Types, id: MethodId, size: Option<usize>) -> Result<Body, &'static str> {
     let method = types.method(id);
     let has = |flag| method.impl_flags & flag != 0;
+    match intrinsics::placeholder(types, id) {
+        Some(Placeholder::Hardware) => {
+            return Err("it is a hardware intrinsic, which only RyuJIT turns into an instruction");
+        }
+        Some(Placeholder::Runtime) => {
+            return Err("it is an intrinsic that only .NET expands, and its IL is a placeholder");
+        }
+        Some(Placeholder::Reference) => {
+            return Err("it is in a reference assembly, whose IL is a placeholder");
+        }
+        None => {}
+    }
     let at_a_glance = [
         (method.is_unresolved(), "no loaded assembly defines it"),
         (size.is_none(), "it has no IL: the runtime or a native library supplies its code"),

@@ -3,7 +3,7 @@
 //! A rule keeps the type, only ever simplifies, drops no side effect, and leaves a reason.
 
 use crate::il::{Condition, Relation};
-use crate::jit::ir::{Arith, Cast, Flags, Graph, Intrinsic, Op, Ty};
+use crate::jit::ir::{Arith, Cast, Flags, Function, Graph, Op, Ty};
 use crate::listing::NodeId;
 use crate::types::Storage;
 
@@ -60,24 +60,24 @@ fn integer(op: Arith, ty: Ty, a: i64, b: i64) -> Option<i64> {
 }
 
 /// Only what is exact for a float as well, and the same on every processor.
-fn intrinsic(function: Intrinsic, value: f64) -> Option<f64> {
+fn intrinsic(function: Function, value: f64) -> Option<f64> {
     match function {
-        Intrinsic::Abs => Some(value.abs()),
+        Function::Abs => Some(value.abs()),
         _ if value.is_nan() => None,
-        Intrinsic::Floor => Some(value.floor()),
-        Intrinsic::Ceiling => Some(value.ceil()),
-        Intrinsic::Truncate => Some(value.trunc()),
-        Intrinsic::Round => Some(value.round_ties_even()),
+        Function::Floor => Some(value.floor()),
+        Function::Ceiling => Some(value.ceil()),
+        Function::Truncate => Some(value.trunc()),
+        Function::Round => Some(value.round_ties_even()),
         _ => None,
     }
 }
 
-fn count_bits(function: Intrinsic, ty: Ty, value: i64) -> Option<i64> {
+fn count_bits(function: Function, ty: Ty, value: i64) -> Option<i64> {
     let (bits, width) = (unsigned(ty, value), 8 * ty.scalar_size());
     Some(i64::from(match function {
-        Intrinsic::PopCount => bits.count_ones(),
-        Intrinsic::LeadingZeroCount => bits.leading_zeros() - (u64::BITS - width),
-        Intrinsic::TrailingZeroCount => bits.trailing_zeros().min(width),
+        Function::PopCount => bits.count_ones(),
+        Function::LeadingZeroCount => bits.leading_zeros() - (u64::BITS - width),
+        Function::TrailingZeroCount => bits.trailing_zeros().min(width),
         _ => return None,
     }))
 }

@@ -12,12 +12,14 @@ mod jumps;
 mod layout;
 mod live_set;
 mod local_addresses;
+mod null_checks;
 mod promote;
 mod receivers;
 mod select;
 mod tail_calls;
 mod values;
 
+use super::CompileError;
 use super::flow::{Flow, order_blocks, weigh_and_order};
 use super::ir::{Flags, Graph, JumpKind, Node, Op, Ty};
 use super::locals::LiveAtEdges;
@@ -74,8 +76,8 @@ pub(super) fn optimise<'a>(
     graph: &mut Graph<'a>,
     candidates: &'a Candidates,
     convention: &Convention,
-    mut after: impl FnMut(&Graph, Phase) -> Result<(), String>,
-) -> Result<LiveAtEdges, String> {
+    mut after: impl FnMut(&Graph, Phase) -> Result<(), CompileError>,
+) -> Result<LiveAtEdges, CompileError> {
     let has_inlined = inline::run(graph, candidates);
     finally::clone_finallys(graph);
     jumps::simplify(graph);
@@ -113,6 +115,7 @@ pub(super) fn optimise<'a>(
     }
     after(graph, Phase::Loops)?;
 
+    null_checks::run(graph);
     let live = dead_code::run(graph);
     if graph.locals.iter().any(|local| local.address_taken) {
         graph.find_taken_addresses();

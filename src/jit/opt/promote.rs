@@ -53,16 +53,24 @@ pub(super) fn run(graph: &mut Graph, convention: &Convention) {
 }
 
 impl Graph<'_> {
-    /// The offset and type of each scalar in a value of this type.
+    /// The offset and type of each scalar in a value of this type, which has no custom layout.
     pub(in crate::jit) fn scalars(&self, ty: Ty) -> Scalars {
         let mut scalars = SmallVec::new();
-        match ty {
-            Ty::Struct(ty) => self.types.visit_scalars(ty, 0, &mut |at, field| {
-                scalars.push((at, Ty::of(self.types, field)))
-            }),
-            _ => scalars.push((0, ty)),
-        }
+        self.add_scalars(ty, 0, &mut scalars);
         scalars
+    }
+
+    fn add_scalars(&self, ty: Ty, offset: u32, scalars: &mut Scalars) {
+        let Ty::Struct(ty) = ty else { return scalars.push((offset, ty)) };
+        let fields = &self.types.layout(ty).fields;
+        // An empty struct still has a byte, which is copied, passed and checked for null.
+        if fields.is_empty() {
+            scalars.push((offset, Ty::UByte));
+        }
+        for &field in fields {
+            let inner = Ty::of(self.types, self.types.field(field).ty);
+            self.add_scalars(inner, offset + self.types.field_offset(field), scalars);
+        }
     }
 }
 
@@ -78,9 +86,10 @@ fn choose(graph: &mut Graph, arrivals: &FxHashMap<LocalId, Pieces>) -> Vec<Field
             Ty::Struct(ty) if types.has_custom_layout(ty) => {
                 Err(Some("it has an explicit layout or size"))
             }
+            Ty::Struct(ty) if types.layout(ty).fields.is_empty() => Err(Some("it has no fields")),
             Ty::Struct(_) => Some(graph.scalars(local.ty))
-                .filter(|all| (1..=MAX_FIELDS).contains(&all.len()))
-                .ok_or(Some("it has no fields, or more than 8")),
+                .filter(|all| all.len() <= MAX_FIELDS)
+                .ok_or(Some("it has more than 8 fields")),
             _ => Err(None),
         })
         .collect();
@@ -350,7 +359,15 @@ impl Promoter<'_, '_> {
         self.graph.stamp_like(store);
         let promoted = if self.promoted_part(store).is_some() { store } else { value };
         let first = self.output.len();
-        for (offset, ty) in self.graph.scalars(self.graph[promoted].ty) {
+        let mut scalars = self.graph.scalars(self.graph[promoted].ty);
+        // A part that moves up inside its own struct may overlap itself.
+        if let (Side::Local(target, end), Side::Local(source, start)) = (to, from)
+            && target == source
+            && end > start
+        {
+            scalars.reverse();
+        }
+        for (offset, ty) in scalars {
             let part = self.load(from, offset, ty);
             let statement = match to {
                 Side::Memory(pointer, flags) => {

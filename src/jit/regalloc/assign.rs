@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::intervals::{CallPoint, Interval, Intervals, POINTS};
+use crate::jit::CompileError;
 use crate::jit::backend::Traits;
 use crate::jit::machine::{Code, VReg};
 use crate::listing::comment::InMemory;
@@ -26,7 +27,7 @@ pub(super) fn assign(
     intervals: &Intervals,
     traits: &Traits,
     allowed: RegSet,
-) -> Result<Assignment, String> {
+) -> Result<Assignment, CompileError> {
     let interval = |value: VReg| &intervals[value];
     let live = |spans_blocks| {
         let all = (VReg::FIRST as u32..).map(VReg).zip(&intervals.values);
@@ -61,10 +62,10 @@ pub(super) fn assign(
     };
     order.sort_by(|&a, &b| density(b).total_cmp(&density(a)));
     let assignment = Assigner::new(code, intervals, traits, allowed).run(&order);
-    match assignment.spills.iter().any(|&(value, _)| code.value(value).is_reload) {
-        true => Err("one instruction needs more registers than there are".into()),
-        false => Ok(assignment),
+    if assignment.spills.iter().any(|&(value, _)| code.value(value).is_reload) {
+        return Err(CompileError::OutOfRegisters);
     }
+    Ok(assignment)
 }
 
 #[derive(Clone, Copy)]

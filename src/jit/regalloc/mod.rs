@@ -6,11 +6,11 @@
 //! round them. Spilling adds short-lived values, so the whole is repeated until everything fits.
 
 mod assign;
-#[cfg(test)]
 pub(super) mod checker;
 mod intervals;
 mod spill;
 
+use super::CompileError;
 use super::backend::Backend;
 use super::ir::Graph;
 use super::machine::{Code, VReg};
@@ -36,7 +36,8 @@ pub(super) fn allocate(
     code: &mut Code,
     backend: &dyn Backend,
     allowed: RegSet,
-) -> Result<Allocation, String> {
+    verifies: bool,
+) -> Result<Allocation, CompileError> {
     let assignment = loop {
         let intervals = intervals::build(code, backend);
         let assignment = assign::assign(code, &intervals, backend.traits(), allowed)?;
@@ -46,8 +47,9 @@ pub(super) fn allocate(
         spill::to_frame(graph, code, &assignment.spills, backend.traits().memory_operands);
     };
     spill::round_calls(graph, code, backend, &assignment);
-    #[cfg(test)]
-    checker::check(code, backend, &assignment.registers)?;
+    if verifies {
+        checker::check(code, backend, &assignment.registers)?;
+    }
     let (mut used, mut references) = (RegSet::EMPTY, vec![0; assignment.registers.len()]);
     for step in &mut code.steps {
         step.inst.visit(|register, _| {

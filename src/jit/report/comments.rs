@@ -1,7 +1,8 @@
 //! Carries the comments in the side tables to the instructions that show them.
 //!
 //! A node's comments go on the instruction that does its work. A node with no instruction lends
-//! them to its nearest ancestor that has one, since that is where it was folded.
+//! them to its nearest ancestor that has one, since that is where it was folded. A verdict is never
+//! lent: it stands beside code of its own node, or only in the list of verdicts.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::jit::Compilation;
 use crate::jit::emit::{Descriptor, Marks};
-use crate::jit::ir::{Graph, Role};
+use crate::jit::ir::{Arith, Graph, Op, Origin, Role, Ty};
 use crate::jit::machine::{Anchor, Home, SlotKind};
 use crate::listing::comment::{CallNote, OptNote, StorageNote};
 use crate::listing::{Comment, CommentKind, Listing, Node, NodeId, Opt, Verdict};
@@ -45,6 +46,7 @@ pub(super) fn fill(
             *best = index;
         }
     }
+    give_tail_calls_their_jumps(compilation, sources, listing, &mut by_node);
     let hosts = hosts(compilation, listing, &by_node);
     let by_offset = nodes_by_offset(listing);
     for (offset, text) in user_notes {
@@ -78,7 +80,9 @@ pub(super) fn fill(
     for (node, host) in listing.nodes.iter_mut().zip(hosts) {
         node.comments = table.remove(&node.id).unwrap_or_default().into_vec();
         if let Some(host) = host {
-            listing.instructions[host].comments.extend(node.comments.iter().cloned());
+            let shown =
+                node.comments.iter().filter(|it| host.is_own || !matches!(it, Comment::Opt(_)));
+            listing.instructions[host.instruction].comments.extend(shown.cloned());
         }
     }
     let mut inlinee = None;
@@ -86,11 +90,7 @@ pub(super) fn fill(
         name_local(compilation, &compilation.linked.descriptors[source], &mut instruction.comments);
         let graph = &compilation.graph;
         let origin = instruction.node.and_then(|node| graph[node].origin.inlinee);
-        let announces =
-            |comment: &Comment| matches!(comment, Comment::Opt(OptNote::Inlined { .. }));
-        if let Some(method) = origin.filter(|_| std::mem::replace(&mut inlinee, origin) != origin)
-            && !instruction.comments.iter().any(announces)
-        {
+        if let Some(method) = origin.filter(|_| std::mem::replace(&mut inlinee, origin) != origin) {
             instruction.comments.push(
                 OptNote::InlinedCode { method: graph.types.method_name(method).clone() }.into(),
             );
@@ -108,19 +108,50 @@ pub(super) fn fill(
     }
 }
 
+/// A tail call's jump belongs to the epilog that follows the call's node.
+fn give_tail_calls_their_jumps(
+    compilation: &Compilation,
+    sources: &[usize],
+    listing: &Listing,
+    by_node: &mut FxHashMap<NodeId, usize>,
+) {
+    let mut waiting = None;
+    for node in &listing.nodes {
+        if compilation.graph.as_call(node.id).is_some_and(|call| call.tail.is_some()) {
+            waiting = Some(node.id);
+        } else if let Some(&index) = by_node.get(&node.id)
+            && compilation.linked.descriptors[sources[index]].marks.contains(Marks::TAIL_CALL)
+            && let Some(call) = waiting.take()
+        {
+            by_node.insert(call, index);
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Host {
+    instruction: usize,
+    /// Whether it does the node's work, and is not merely near it.
+    is_own: bool,
+}
+
 /// For each node of the listing, the instruction that shows its comments.
 fn hosts(
     compilation: &Compilation,
     listing: &Listing,
     own: &FxHashMap<NodeId, usize>,
-) -> Vec<Option<usize>> {
-    let mut inherited = FxHashMap::default();
+) -> Vec<Option<Host>> {
+    let mut inherited = FxHashMap::<NodeId, Option<Host>>::default();
     let mut hosts: Vec<_> = (listing.nodes.iter())
         .map(|node| {
             let above = || *inherited.get(&node.parent?)?;
             // An address may take instructions of its own and still be used in its user's.
             let is_folded = compilation.fates.contained.get(node.id).is_some();
-            let host = own.get(&node.id).copied().filter(|_| !is_folded).or_else(above);
+            let host = match own.get(&node.id) {
+                _ if is_folded => above(),
+                Some(&instruction) => Some(Host { instruction, is_own: true }),
+                None => above().map(|host| Host { is_own: false, ..host }),
+            };
             inherited.insert(node.id, host);
             host
         })
@@ -129,8 +160,8 @@ fn hosts(
     // that the next statement's.
     let mut next = listing.instructions.len().checked_sub(1);
     for host in hosts.iter_mut().rev() {
-        next = host.or(next);
-        *host = next;
+        *host = host.or(next.map(|instruction| Host { instruction, is_own: false }));
+        next = host.map(|host| host.instruction);
     }
     hosts
 }
@@ -157,7 +188,7 @@ fn node_at(by_offset: &BTreeMap<u32, NodeId>, il_offset: u32) -> Option<NodeId> 
     by_offset.range(il_offset..).next().or(by_offset.last_key_value()).map(|(_, &node)| node)
 }
 
-/// A verdict on a node that is gone goes to what stands for it now.
+/// Lists the verdicts, and gives each to its own node if that is still there.
 fn place_verdicts(
     compilation: &mut Compilation,
     by_offset: &BTreeMap<u32, NodeId>,
@@ -183,20 +214,24 @@ fn place_verdicts(
     };
     let inverted = verdicts.iter().filter(|verdict| verdict.1 == OptNote::LoopInverted);
     let guards: FxHashSet<_> = inverted.map(|verdict| verdict.0).collect();
+    let elements = checked_elements(graph, listing, &verdicts);
     for (subject, note) in verdicts {
         let (il_offset, heir) = (graph[subject].origin.il_offset, standing.get(&subject).copied());
-        let same_place = || by_offset.get(&il_offset?).copied();
         // In the list a verdict may lead to code nearby, but beside an instruction it has to be
         // about that instruction.
         let host = match note {
             OptNote::BranchFolded { .. } if guards.contains(&subject) => continue,
             OptNote::BranchFolded { .. }
             | OptNote::InMemory { .. }
+            | OptNote::BoxRemoved { .. }
+            | OptNote::ComparerRemoved { .. }
             | OptNote::EmptyHandlerRemoved => None,
             OptNote::NotInlined { .. } if heir.is_none() && was_removed(graph, subject) => continue,
-            OptNote::Hoisted { .. } => heir.filter(|&heir| heir == subject),
-            OptNote::NotInlined { .. } | OptNote::Shared { .. } => heir,
-            _ => heir.or_else(same_place),
+            OptNote::BoundsCheckRemoved { .. } => {
+                elements.get(&graph[subject].origin).copied().flatten()
+            }
+            OptNote::Shared { .. } => heir.filter(|&heir| graph.as_local(heir).is_some()),
+            _ => heir.filter(|&heir| heir == subject),
         };
         if let Some(host) = host {
             graph.note(host, |_| note.clone());
@@ -206,6 +241,35 @@ fn place_verdicts(
     }
     listing.verdicts.sort_by_key(|verdict| verdict.il_offset);
     listing.verdicts.dedup_by(|a, b| (a.il_offset, &a.comment) == (b.il_offset, &b.comment));
+}
+
+/// By the origin of a bounds check: the address of the element that it was for. `None` where an
+/// inlined method had several checks, which share their origin.
+fn checked_elements(
+    graph: &Graph,
+    listing: &Listing,
+    verdicts: &[(NodeId, OptNote)],
+) -> FxHashMap<Origin, Option<NodeId>> {
+    let mut checks = FxHashMap::<Origin, usize>::default();
+    for (check, verdict) in verdicts {
+        if matches!(verdict, OptNote::BoundsCheckRemoved { .. } | OptNote::BoundsCheckKept { .. }) {
+            *checks.entry(graph[*check].origin).or_default() += 1;
+        }
+    }
+    let mut elements = FxHashMap::default();
+    for shown in &listing.nodes {
+        let node = &graph[shown.id];
+        // A span's or a string's indexer makes the address by adding.
+        let is_address = matches!(node.op, Op::IndexAddr(_) | Op::Binary(Arith::Add));
+        if is_address
+            && node.ty == Ty::ByRef
+            && let Some(&count) = checks.get(&node.origin)
+        {
+            let is_sure = count == 1 || node.origin.inlinee.is_none();
+            elements.entry(node.origin).or_insert(is_sure.then_some(shown.id));
+        }
+    }
+    elements
 }
 
 /// The user's own scalar variables that got no register, each at its first use.

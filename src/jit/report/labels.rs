@@ -1,6 +1,7 @@
 //! How a node reads in a tree dump: its operator, flags and details, in RyuJIT's words.
 
 use crate::il::Relation;
+use crate::il::intrinsics::Atomic;
 use crate::jit::ir::{Arith, Callee, Flags, Graph, JumpKind, LocalId, Op, Tail, Ty};
 use crate::listing::NodeId;
 use crate::target::{Helper, Symbol};
@@ -51,6 +52,10 @@ impl Graph<'_> {
             Op::BoundsCheck => "BOUNDS_CHECK",
             Op::LclHeap => "LCLHEAP",
             Op::Box => "BOX",
+            Op::Atomic { op: Atomic::Exchange, .. } => "XCHG",
+            Op::Atomic { op: Atomic::Add, .. } => "XADD",
+            Op::Atomic { op: Atomic::CompareExchange, .. } => "CMPXCHG",
+            Op::Barrier(_) => "MEMORYBARRIER",
             Op::Binary(op) | Op::Checked { op, .. } => op.name(),
             Op::Neg => "NEG",
             Op::Not => "NOT",

@@ -25,6 +25,7 @@ pub(super) fn listing(mut compilation: Compilation, request: &Request) -> Listin
         ..Listing::default()
     };
     listing.header = header(&compilation, &listing);
+    listing.header.extend(super::fallback::notices(graph));
     trees::fill_final(&compilation, &mut listing);
     let descriptors = instructions::fill(&compilation, &mut listing);
     trees::explain_missing_code(&compilation, &mut listing);

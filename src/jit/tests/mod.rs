@@ -1,7 +1,9 @@
 //! Tests of the compiler through its listings. Tests that run the code are beside the runtime.
 
 mod comments;
+mod intrinsics;
 mod invariants;
+mod placement;
 mod verdicts;
 
 use crate::listing::{CommentLevel, Listing, Opt, Section, Target};

@@ -138,6 +138,13 @@ impl<'e, 'g, 'a> Assembler<'e, 'g, 'a> {
         self.encode(build(code, operands));
     }
 
+    pub fn emit_locked(&mut self, code: Code, operands: &[Arg]) {
+        self.encode(build(code, operands).map(|mut instruction| {
+            instruction.set_has_lock_prefix(true);
+            instruction
+        }));
+    }
+
     fn encode(&mut self, instruction: Result<Instruction, IcedError>) {
         let length = instruction.and_then(|instruction| self.encoder.encode(&instruction, 0));
         let length =

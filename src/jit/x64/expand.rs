@@ -8,7 +8,7 @@ use super::assembler::{
 use super::{ALWAYS, fixed_result};
 use crate::il::{Condition, Relation};
 use crate::jit::emit::{Data, Fixup, Marks, Referent};
-use crate::jit::ir::{Arith, Intrinsic, Ty};
+use crate::jit::ir::{Arith, Function, Ty};
 use crate::jit::machine::{
     Address, Base, CallSite, CallTarget, Inst, Operand, Overflow, Test, TestKind, Unary, VReg,
 };
@@ -132,7 +132,10 @@ impl Assembler<'_, '_, '_> {
             }
             Inst::Call { site, .. } => self.transfer(site, Call_rm64),
             Inst::LocalAlloc { dst, size } => self.local_alloc(dst, size),
-            Inst::Fence { .. } => unreachable!("x64 keeps these orders by itself"),
+            Inst::Fence { .. } => self.full_barrier(),
+            Inst::Atomic { op, ty, dst, pointer, value, comparand } => {
+                self.atomic(op, ty, dst, pointer, value, comparand)
+            }
             Inst::Trap => self.emit(Int3, &[]),
             Inst::Prolog => self.prolog(),
             Inst::Epilog { results, tail } => self.epilog(results, tail),
@@ -338,16 +341,16 @@ impl Assembler<'_, '_, '_> {
     fn unary(&mut self, op: Unary, ty: Ty, dst: VReg, src: VReg) {
         let sign_bits = if ty == Ty::Float { 0x8000_0000_8000_0000 } else { 1 << 63 };
         let (code, last) = match op {
-            Unary::Intrinsic(Intrinsic::Sqrt) => {
+            Unary::Intrinsic(Function::Sqrt) => {
                 (sized(ty, [VEX_Vsqrtss_xmm_xmm_xmmm32, VEX_Vsqrtsd_xmm_xmm_xmmm64]), reg(src, ty))
             }
-            Unary::Intrinsic(Intrinsic::Abs) => {
+            Unary::Intrinsic(Function::Abs) => {
                 (VEX_Vandps_xmm_xmm_xmmm128, self.data(Data::Mask(!sign_bits)))
             }
             Unary::Intrinsic(counted) if !ty.is_float() => {
                 let codes = match counted {
-                    Intrinsic::PopCount => [Popcnt_r32_rm32, Popcnt_r64_rm64],
-                    Intrinsic::LeadingZeroCount => [Lzcnt_r32_rm32, Lzcnt_r64_rm64],
+                    Function::PopCount => [Popcnt_r32_rm32, Popcnt_r64_rm64],
+                    Function::LeadingZeroCount => [Lzcnt_r32_rm32, Lzcnt_r64_rm64],
                     _ => [Tzcnt_r32_rm32, Tzcnt_r64_rm64],
                 };
                 return self.emit(sized(ty, codes), &[reg(dst, ty), reg(src, ty)]);
@@ -367,11 +370,11 @@ impl Assembler<'_, '_, '_> {
     }
 
     /// The modes are the ones that RyuJIT uses.
-    fn round(&mut self, rounding: Intrinsic, ty: Ty, dst: VReg, src: VReg) {
+    fn round(&mut self, rounding: Function, ty: Ty, dst: VReg, src: VReg) {
         let (mode, step) = match rounding {
-            Intrinsic::Floor => (9, ConversionStep::RoundDown),
-            Intrinsic::Ceiling => (10, ConversionStep::RoundUp),
-            Intrinsic::Truncate => (11, ConversionStep::RoundTowardZero),
+            Function::Floor => (9, ConversionStep::RoundDown),
+            Function::Ceiling => (10, ConversionStep::RoundUp),
+            Function::Truncate => (11, ConversionStep::RoundTowardZero),
             _ => (4, ConversionStep::RoundToNearest),
         };
         self.emitter.note(|_| ObjectNote::Conversion(step));

@@ -1,6 +1,7 @@
 //! The x64 back end: System V, with AVX and BMI2 as on any processor since 2013.
 
 mod assembler;
+mod atomics;
 mod common;
 mod expand;
 mod frame;
@@ -87,6 +88,13 @@ impl Backend for X64 {
                     ..Constraints::default()
                 },
             },
+            Inst::Atomic { comparand: Some(_), .. } => Constraints {
+                clobbers: RegSet::of(&[RAX]),
+                late_uses: true,
+                result_hint: Some(RAX),
+                ..Constraints::default()
+            },
+            Inst::Atomic { .. } => Constraints { late_uses: true, ..Constraints::default() },
             Inst::Unary { .. } | Inst::Select { .. } | Inst::LocalAlloc { .. } => {
                 Constraints { two_address: true, ..Constraints::default() }
             }

@@ -28,6 +28,9 @@ pub(super) fn instruction(bytes: &[u8], address: u64, context: &PrintContext) ->
     if context.descriptor.marks.contains(Marks::TAIL_CALL) {
         mnemonic.insert_str(0, "tail.");
     }
+    if decoded.has_lock_prefix() {
+        mnemonic.insert_str(0, "lock ");
+    }
     let mut operands: Vec<_> =
         (0..decoded.op_count()).map(|index| operand(&decoded, index, context)).collect();
     let works_in_accumulator = matches!(

@@ -14,6 +14,7 @@ mod operands;
 mod pinvoke;
 mod storage;
 mod stubs;
+mod threads;
 mod verdicts;
 
 use std::sync::Arc;
@@ -34,6 +35,7 @@ pub(crate) use operands::{OperandNote, OperandStep};
 pub(crate) use pinvoke::{PInvokeStep, StubReason};
 pub(crate) use storage::{InMemory, StorageNote};
 pub(crate) use stubs::StubNote;
+pub(crate) use threads::ThreadNote;
 pub(crate) use verdicts::{BitCountStep, OptNote};
 
 /// A name as it appears in a comment.

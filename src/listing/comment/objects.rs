@@ -14,6 +14,10 @@ pub(crate) enum ObjectNote {
     Static {
         field: Name,
     },
+    ThreadStatic {
+        field: Name,
+    },
+    Thread(super::ThreadNote),
     InitCheck {
         class: Name,
         before_field_init: bool,
@@ -137,9 +141,12 @@ impl ObjectNote {
         match self {
             Handle { .. } => CommentKind::Handle,
             String { .. } => CommentKind::String,
-            Static { .. } | InitCheck { .. } | InitCall { .. } => CommentKind::Static,
+            Static { .. } | ThreadStatic { .. } | InitCheck { .. } | InitCall { .. } => {
+                CommentKind::Static
+            }
             Field { .. }
             | Fence { .. }
+            | Thread(_)
             | UnknownField { .. }
             | Length { .. }
             | Element { .. }
@@ -191,6 +198,12 @@ impl ObjectNote {
                 processor reorders memory accesses. RyuJIT can often use one releasing store, stlr, \
                 in place of the pair."
                 .into(),
+            Self::Thread(note) => note.text().into(),
+            Self::ThreadStatic { field } => format!(
+                "this thread's address of {field}\nEach thread has a copy of a [ThreadStatic] field, \
+                 so its address is looked up. RyuJIT does most of that in line, through the \
+                 system's thread-local storage."
+            ),
             Self::Static { field } => {
                 format!(
                     "address of the static {field}\nA static field never moves, so its address is a constant."
@@ -254,7 +267,8 @@ impl ObjectNote {
             Self::BarrierValue => "the reference to store, for the write barrier".into(),
             Self::BulkBarrier { ty } => {
                 format!(
-                    "copy {ty}, with write barriers\nIt holds too many references to store one by one."
+                    "copy {ty}, with write barriers\nIt holds too many references to store one by one, \
+                     or may overlap its copy."
                 )
             }
             Self::NoBarrier { because } => {

@@ -26,6 +26,13 @@ pub(crate) enum OptNote {
         ty: Name,
         reason: &'static str,
     },
+    ComparerRemoved {
+        ty: Name,
+    },
+    /// `question` is the getter of `IsSupported` or `IsHardwareAccelerated`.
+    NoHardware {
+        question: Name,
+    },
     /// `access` is like `values[i]`.
     BoundsCheckRemoved {
         access: Name,
@@ -95,6 +102,14 @@ impl OptNote {
             Self::NotInlined { method, reason } => {
                 format!("not inlined: {method}\nIt stays a call because {reason}.")
             }
+            Self::ComparerRemoved { ty } => format!(
+                "default comparer of {ty} removed\nWhat it does is known, so no comparer is \
+                 fetched or called."
+            ),
+            Self::NoHardware { question } => format!(
+                "{question} is false here\nThe built-in compiler has no vector or hardware \
+                 intrinsics. RyuJIT answers for the processor that it runs on."
+            ),
             Self::InlinedCode { method } => format!("from {method}"),
             Self::BoxRemoved { ty, reason } => {
                 format!("box of {ty} removed\nNothing is allocated, because {reason}.")

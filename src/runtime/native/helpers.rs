@@ -2,6 +2,7 @@
 
 use super::services::method_of;
 use super::{Context, Native, convention};
+use crate::runtime::tables::field_of_handle;
 use crate::runtime::{Address, Fault, MethodTable, Object, Runtime, Thrown};
 use crate::target::Helper;
 use crate::types::Storage;
@@ -82,6 +83,11 @@ impl Native<'_> {
             DivideByZero => fail(Fault::DivideByZero),
             FailFast => runtime.fatal("A localloc buffer was overrun: the GS cookie has changed."),
             InitClass => runtime.initialize(table(0)).map(|()| 0),
+            // A program has one thread, whose copy is the only one.
+            ThreadStaticAddress => {
+                let field = field_of_handle(argument(0)).expect("compiled code passes a FieldDesc");
+                Ok(runtime.static_address(field).0)
+            }
             VirtualFunctionPointer => runtime.resolve_virtual(required(0)?, method_of(argument(2))),
             DoubleToIntChecked => truncate(Storage::I32),
             DoubleToUIntChecked => truncate(Storage::U32),

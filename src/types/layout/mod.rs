@@ -119,21 +119,6 @@ impl Types {
         (layout.repeats > 1 || is_fixed_buffer).then_some((element, layout.size / element_size))
     }
 
-    /// Calls `visit` with the offset of each field of a value, at any depth, that is no struct.
-    pub fn visit_scalars(&self, ty: TypeId, base: u32, visit: &mut impl FnMut(u32, TypeId)) {
-        if self.storage(ty) != Storage::Struct {
-            return visit(base, ty);
-        }
-        let layout = self.layout(ty);
-        for &field in &layout.fields {
-            let field_type = self.field(field).ty;
-            for index in 0..layout.repeats {
-                let offset = self.field_offset(field) + index * (layout.size / layout.repeats);
-                self.visit_scalars(field_type, base + offset, visit);
-            }
-        }
-    }
-
     /// Whether a struct, or one inside it, has bytes that belong to no field or to several, or is
     /// a vector. Its fields then do not tell all that is in it.
     pub fn has_custom_layout(&self, ty: TypeId) -> bool {

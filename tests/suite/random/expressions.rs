@@ -46,7 +46,7 @@ impl Program {
         }
     }
 
-    fn is_risky(&mut self) -> bool {
+    pub fn is_risky(&mut self) -> bool {
         self.chance(self.body.risk)
     }
 
@@ -79,7 +79,8 @@ impl Program {
             while !accept(&place.ty) {
                 place = match &place.ty {
                     Type::Array(_) => Self::element(&place, &self.index(depth)),
-                    Type::Struct(record) | Type::Class(record) => {
+                    Type::Boxed(ty) => Place::unboxed(ty, &place),
+                    Type::Struct(record) | Type::Class(record) if !record.fields.is_empty() => {
                         let is_struct = matches!(place.ty, Type::Struct(_));
                         let owner = if is_struct { place.address() } else { place.load() };
                         Place::field(record, self.random.usize(..record.fields.len()), owner)
@@ -100,6 +101,9 @@ impl Program {
             return self.call(&method, inner);
         }
         match (ty, known) {
+            _ if depth > 0 && !matches!(ty, Type::ByRef(_)) && self.chance(8) => {
+                self.roundabout(ty, inner)
+            }
             (&Type::Number(_, kind), _) => self.number(kind, depth),
             (Type::ByRef(target), _) => match self.place(inner, &|other| other == &**target) {
                 Some(place) => place.address(),
@@ -110,11 +114,11 @@ impl Program {
             (Type::Text, _) => self.pick(&["ldnull\n", "ldstr \"text\"\n"]).into(),
             (Type::Struct(record), _) => {
                 let fields: String = record.fields.iter().map(|ty| self.value(ty, inner)).collect();
-                let parameters = listed(&record.fields);
-                format!("{fields}newobj instance void {}::.ctor({parameters})\n", record.name)
+                fields + &record.construct(record.fields.len())
             }
+            (Type::Boxed(ty), _) => self.boxed(ty, inner),
             _ if self.is_risky() && self.chance(30) => "ldnull\n".into(),
-            (Type::Class(record), _) => format!("newobj instance void {}::.ctor()\n", record.name),
+            (Type::Class(record), _) => record.construct(0),
             (Type::Array(element), _) => {
                 let least = if self.is_risky() { 0 } else { 4 };
                 format!("ldc.i4 {}\nnewarr {element}\n", self.random.u8(least..8))
@@ -228,7 +232,7 @@ impl Program {
     /// `None` if the method has nothing that the chosen operation needs.
     fn operation(&mut self, kind: Kind, depth: u32) -> Option<String> {
         let (other, is_number) = (self.pick(&KINDS), |ty: &Type| matches!(ty, Type::Number(..)));
-        Some(match self.random.u8(..24) {
+        Some(match self.random.u8(..28) {
             0..4 => self.leaf(kind, depth),
             4..7 => self.number(other, depth) + &self.conversion(other, kind),
             7 => self.either(&Type::of(kind), depth),
@@ -252,6 +256,11 @@ impl Program {
                 let place = self.place(0, &|ty| matches!(ty, Type::Struct(_)))?;
                 self.field_of_value(&place.ty, kind, depth)
             }
+            15..18 => {
+                let answer = self.question(depth)?;
+                self.converted((answer, &Type::of(Kind::Int)), kind)
+            }
+            18 if matches!(kind, Kind::Int | Kind::Long) => self.interlocked(kind, depth)?,
             _ => self.number(kind, depth) + &self.binary(kind, depth),
         })
     }
@@ -259,6 +268,9 @@ impl Program {
     fn field_of_value(&mut self, ty: &Type, kind: Kind, depth: u32) -> String {
         let (mut code, mut ty) = (self.value(ty, depth), ty);
         while let Type::Struct(record) = ty {
+            if record.fields.is_empty() {
+                return code + "pop\n" + &self.constant(kind);
+            }
             let index = self.random.usize(..record.fields.len());
             (code, ty) = (Place::field(record, index, code).load(), &record.fields[index]);
         }

@@ -4,7 +4,9 @@
 //! program that shows a difference is kept, alone, in `target/tmp`.
 
 mod expressions;
+mod objects;
 mod program;
+mod records;
 mod statements;
 mod types;
 
@@ -13,6 +15,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::process::Command;
 
+use self::program::Copies;
 use crate::support::{Folder, Outcome, check_all, jitview, jitview_under_qemu, run, setting};
 
 /// So many programs share one process.
@@ -21,7 +24,7 @@ const BATCH: u64 = 50;
 type Runner = (&'static str, fn(&Path) -> Outcome);
 
 fn compiled(mut binary: Command, opt: &str, file: &Path) -> Outcome {
-    run(binary.args(["run", "--engine", "jit", "--opt", opt]).arg(file))
+    run(binary.args(["run", "--engine", "jit", "--verify", "--opt", opt]).arg(file))
 }
 
 const NATIVE: [Runner; 2] = [
@@ -40,8 +43,8 @@ fn chosen_seeds(default_count: u64) -> Range<u64> {
 }
 
 /// Says how a runner's outcome differs from the interpreter's, for the first seed where one does.
-fn compare(seeds: Range<u64>, runners: &[Runner]) -> Result<(), String> {
-    let folder = Folder::with(&[("random.il", &program::batch(seeds.clone()))]);
+fn compare(seeds: Range<u64>, copies: Copies, runners: &[Runner]) -> Result<(), String> {
+    let folder = Folder::with(&[("random.il", &program::batch(seeds.clone(), copies))]);
     let file = folder.path("random.il");
     let expected = run(jitview().args(["run", "--engine=interp"]).arg(&file));
     let complaint = |name: &str, actual: &Outcome| {
@@ -52,7 +55,7 @@ fn compare(seeds: Range<u64>, runners: &[Runner]) -> Result<(), String> {
             return Ok(());
         }
         let kept = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("random-{seed}.il"));
-        fs::write(&kept, program::batch(seed..seed + 1)).unwrap();
+        fs::write(&kept, program::batch(seed..seed + 1, copies)).unwrap();
         let (line, status) = (actual.stdout.lines().nth(same), actual.status);
         Err(format!(
             "{name} gave {line:?}, status {status:?}: {}\n{}",
@@ -65,32 +68,36 @@ fn compare(seeds: Range<u64>, runners: &[Runner]) -> Result<(), String> {
 }
 
 #[track_caller]
-fn agree(seeds: Range<u64>, runners: &[Runner]) {
+fn agree(seeds: Range<u64>, copies: Copies, runners: &[Runner]) {
     let starts = seeds.clone().step_by(BATCH as usize);
     let batches: Vec<_> = starts.map(|start| start..seeds.end.min(start + BATCH)).collect();
-    check_all(&batches, |batch| compare(batch.clone(), runners));
+    check_all(&batches, |batch| compare(batch.clone(), copies, runners));
 }
 
 #[test]
 #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
 fn a_few_programs_give_the_same_in_native_code() {
-    agree(0..20, &NATIVE);
+    agree(0..20, Copies::MayOverlap, &NATIVE);
 }
 
 #[test]
 #[ignore = "needs Linux, and a release build to be quick"]
 fn many_programs_give_the_same_in_native_code() {
-    agree(chosen_seeds(1000), &NATIVE);
+    agree(chosen_seeds(1000), Copies::MayOverlap, &NATIVE);
 }
 
 #[test]
 #[ignore = "needs .NET"]
 fn programs_give_the_same_on_dotnet() {
-    agree(chosen_seeds(100), &[(".NET", |file| crate::dotnet::on_dotnet(file, &[]))]);
+    agree(
+        chosen_seeds(100),
+        Copies::Disjoint,
+        &[(".NET", |file| crate::dotnet::on_dotnet(file, &[]))],
+    );
 }
 
 #[test]
 #[ignore = "needs qemu and JITVIEW_ARM64"]
 fn programs_give_the_same_under_qemu() {
-    agree(chosen_seeds(20), &UNDER_QEMU);
+    agree(chosen_seeds(20), Copies::MayOverlap, &UNDER_QEMU);
 }

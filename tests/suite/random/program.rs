@@ -9,37 +9,24 @@ use fastrand::Rng;
 
 use super::types::{Kind, Place, Record, Type, listed};
 
-/// NaNs differ between processors, so all count as one.
-const CHECKSUM: &str = "
-.assembly extern System.Runtime {} .assembly extern System.Console {} .assembly random {}
-.class Sum extends [System.Runtime]System.Object {
-  .field public static int64 value
-  .method public static void Add(int64) noinlining {
-    ldsfld int64 Sum::value ldc.i4.s 29 shr.un ldsfld int64 Sum::value ldarg.0 xor
-    ldc.i8 0x5851F42D4C957F2D mul add ldc.i8 1 add stsfld int64 Sum::value ret
-  }
-  .method public static void Add(float64) noinlining {
-    ldarg.0 ldarg.0 beq.s number ldc.r8 0.25 starg.s 0
-    number: ldarga.s 0 ldind.i8 call void Sum::Add(int64) ret
-  }
-  .method public static void Add(object) noinlining {
-    ldarg.0 callvirt instance class [System.Runtime]System.Type object::GetType()
-    callvirt instance string object::ToString() callvirt instance int32 string::get_Length()
-    conv.i8 call void Sum::Add(int64) ret
-  }
-  .method public static void Print(string) noinlining {
-    ldarg.0 call void [System.Console]System.Console::Write(string)
-    ldsfld int64 Sum::value call void [System.Console]System.Console::WriteLine(int64)
-    ldc.i8 0 stsfld int64 Sum::value ret
-  }
-}
-";
+const PRELUDE: &str = include_str!("prelude.il");
+
+const THREAD_STATIC: &str =
+    ".custom instance void [System.Runtime]System.ThreadStaticAttribute::.ctor() = (01 00 00 00)\n";
 
 const PADDING: [u32; 6] = [208, 464, 1000, 4200, 9000, 40_000];
 
+/// Whether a struct may be copied onto one that it overlaps in part. jitview's engines read all of
+/// the source first, but what .NET leaves depends on the instructions that RyuJIT picks.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Copies {
+    MayOverlap,
+    Disjoint,
+}
+
 /// IL text that prints a line for each seed: the seed, and its program's checksum.
-pub fn batch(seeds: Range<u64>) -> String {
-    let programs: String = seeds.clone().map(Program::text).collect();
+pub fn batch(seeds: Range<u64>, copies: Copies) -> String {
+    let programs: String = seeds.clone().map(|seed| Program::text(seed, copies)).collect();
     let run =
         |seed| format!("call void P{seed}::Run() ldstr \"{seed} \" call void Sum::Print(string)\n");
     let calls: String = seeds.map(run).collect();
@@ -49,9 +36,7 @@ pub fn batch(seeds: Range<u64>) -> String {
         )
     };
     let blocks = PADDING.map(block).concat();
-    format!(
-        "{CHECKSUM}{blocks}{programs}.method static void Main() {{ .entrypoint\n{calls}ret }}\n"
-    )
+    format!("{PRELUDE}{blocks}{programs}.method static void Main() {{ .entrypoint\n{calls}ret }}\n")
 }
 
 #[derive(Clone)]
@@ -66,9 +51,10 @@ pub struct Method {
 
 pub struct Program {
     pub random: Rng,
-    name: String,
-    structs: Vec<Type>,
-    class: Option<Type>,
+    pub copies: Copies,
+    pub name: String,
+    pub structs: Vec<Type>,
+    pub class: Option<Type>,
     statics: Vec<Place>,
     pub methods: Vec<Method>,
     pub body: Body,
@@ -100,9 +86,10 @@ pub struct Body {
 }
 
 impl Program {
-    fn text(seed: u64) -> String {
+    fn text(seed: u64, copies: Copies) -> String {
         let mut program = Program {
             random: Rng::with_seed(seed),
+            copies,
             name: format!("P{seed}"),
             structs: Vec::new(),
             class: None,
@@ -111,7 +98,7 @@ impl Program {
             body: Body::default(),
         };
         let mut types: String =
-            (0..program.random.usize(1..4)).map(|_| program.structure()).collect();
+            (0..program.random.usize(1..5)).map(|_| program.structure()).collect();
         types += &program.class();
         let mut members: String =
             (0..program.random.usize(1..5)).map(|_| program.field()).collect();
@@ -140,8 +127,8 @@ impl Program {
         Place::new(ty, String::new(), "loc", &(self.body.locals.len() - 1).to_string())
     }
 
-    fn value_type(&mut self) -> Type {
-        match self.random.u8(..4) {
+    pub fn value_type(&mut self) -> Type {
+        match self.random.u8(..3) {
             0 if !self.structs.is_empty() => self.random.choice(&self.structs).unwrap().clone(),
             _ => Type::any_number(&mut self.random),
         }
@@ -151,61 +138,17 @@ impl Program {
         match self.random.u8(..12) {
             0 | 1 => Type::Array(self.value_type().into()),
             2 => self.class.clone().unwrap(),
+            3 => Type::Boxed(self.value_type().into()),
             _ => self.value_type(),
         }
-    }
-
-    /// Plain, all of one float type, or a union of integers.
-    fn structure(&mut self) -> String {
-        let (style, float) = (self.random.u8(..8), self.pick(&[Kind::Single, Kind::Double]));
-        let is_union = style == 0;
-        let field = |this: &mut Self| match style {
-            0 => Type::Number(this.pick(&["int8", "uint16", "int32", "uint32"]), Kind::Int),
-            1 => Type::of(float),
-            _ if this.chance(8) => Type::Text,
-            _ => this.value_type(),
-        };
-        let fields: Vec<_> = (0..self.random.usize(1..6)).map(|_| field(self)).collect();
-        let record = Record { name: format!("{}S{}", self.name, self.structs.len()), fields };
-        let (mut members, mut stores) = (String::new(), String::new());
-        for (index, ty) in record.fields.iter().enumerate() {
-            let offset =
-                if is_union { format!("[{}]", 4 * self.random.u8(..2)) } else { String::new() };
-            members += &format!(".field {offset} public {ty} f{index}\n");
-            let field = Place::field(&record, index, "ldarg.0\n".into());
-            stores += &field.assign(&format!("ldarg {}\n", index + 1));
-        }
-        let text = format!(
-            ".class {} sealed {} extends [System.Runtime]System.ValueType {{\n{members}\
-             .method public specialname rtspecialname instance void .ctor({}) {{\n{stores}ret }} }}\n",
-            if is_union { "explicit" } else { "sequential" },
-            record.name,
-            listed(&record.fields),
-        );
-        self.structs.push(Type::Struct(record));
-        text
-    }
-
-    fn class(&mut self) -> String {
-        let fields: Vec<_> = (0..self.random.usize(1..5)).map(|_| self.value_type()).collect();
-        let members: String = (0..)
-            .zip(&fields)
-            .map(|(index, ty)| format!(".field public {ty} f{index}\n"))
-            .collect();
-        let name = format!("{}C", self.name);
-        self.class = Some(Type::Class(Record { name: name.clone(), fields }));
-        format!(
-            ".class {name} extends [System.Runtime]System.Object {{\n{members}\
-             .method public specialname rtspecialname instance void .ctor() {{\n\
-             ldarg.0 call instance void object::.ctor() ret }} }}\n"
-        )
     }
 
     fn field(&mut self) -> String {
         let (ty, name) = (self.variable_type(), format!("s{}", self.statics.len()));
         let operand = format!("{ty} {}::{name}", self.name);
         self.statics.push(Place::new(ty.clone(), String::new(), "sfld", &operand));
-        format!(".field static {ty} {name}\n")
+        let attribute = if self.chance(15) { THREAD_STATIC } else { "" };
+        format!(".field static {ty} {name}\n{attribute}")
     }
 
     fn begin_body(&mut self, parameters: &[Type]) {
@@ -291,7 +234,7 @@ impl Program {
     /// A local that puts the others beyond the reach of short offsets, and the frame past a page.
     fn padding(&mut self) -> String {
         let name = format!("Bytes{}", self.pick(&PADDING));
-        let local = self.local(Type::Struct(Record { name, fields: Vec::new() }));
+        let local = self.local(Type::Struct(Record::plain(name, Vec::new())));
         let variable = Place::behind(&Type::of(Kind::Long), local.address() + "ldc.i4 200\nadd\n");
         self.body.variables.push(variable.clone());
         self.observe(&variable)

@@ -30,6 +30,7 @@ impl Program {
                     .map(|index| self.observe(&Place::field(record, index, owner.clone())))
                     .collect()
             }
+            Type::Boxed(ty) => self.observe(&Place::unboxed(ty, place)),
             Type::Array(_) => {
                 let index = format!("ldc.i4 {}\n", self.random.u8(..4));
                 self.observe(&Self::element(place, &index))
@@ -44,7 +45,7 @@ impl Program {
 
     pub fn statement(&mut self, depth: u32) -> String {
         self.body.cost += self.body.repeats;
-        match self.random.u8(..24) {
+        match self.random.u8(..27) {
             0..3 if depth > 0 => {
                 let (other, end) = (self.label(), self.label());
                 let (test, first) = (self.branch(&other, 1), self.block(depth));
@@ -57,8 +58,36 @@ impl Program {
             12 => self.early_exit(),
             13 => self.place(0, &|_| true).map(|it| self.observe(&it)).unwrap_or_default(),
             14 => self.callee(&|_| true).map(|it| self.call(&it, 1) + "pop\n").unwrap_or_default(),
+            15 => self
+                .question(1)
+                .map(|it| it + "conv.i8\ncall void Sum::Add(int64)\n")
+                .unwrap_or_default(),
+            16 | 17 => self.copy().unwrap_or_default(),
             _ => self.assignment(),
         }
+    }
+
+    /// Between two places of one struct type, often inside one variable, where they may overlap.
+    fn copy(&mut self) -> Option<String> {
+        let outer = self.place(0, &|ty| matches!(ty, Type::Struct(_)))?;
+        let Type::Struct(record) = &outer.ty else { return None };
+        let mut part = || {
+            let index = self.random.choice(0..record.fields.len())?;
+            Some(Place::field(record, index, outer.address()))
+        };
+        let (to, from) = match (part(), part()) {
+            (Some(to), Some(from)) if to.ty == from.ty => (to, from),
+            _ => (self.place(0, &|ty| *ty == outer.ty)?, outer.clone()),
+        };
+        Some(match self.random.u8(..4) {
+            0 => format!(
+                "{}{}call void Generic::Swap<{}>(!!0&, !!0&)\n",
+                to.address(),
+                from.address(),
+                to.ty
+            ),
+            _ => to.assign(&from.load()),
+        })
     }
 
     fn assignment(&mut self) -> String {

@@ -47,6 +47,14 @@ const SMALL_AND_UNSIGNED: [(&str, Kind); 7] = [
     ("native uint", Kind::Native),
 ];
 
+/// The prelude declares them. On the stack an enum is just a number.
+const ENUMS: [(&str, Kind); 4] = [
+    ("valuetype Tiny", Kind::Int),
+    ("valuetype Short", Kind::Int),
+    ("valuetype Usual", Kind::Int),
+    ("valuetype Wide", Kind::Long),
+];
+
 #[derive(Clone, PartialEq)]
 pub enum Type {
     Number(&'static str, Kind),
@@ -56,12 +64,48 @@ pub enum Type {
     Class(Record),
     Array(Box<Type>),
     ByRef(Box<Type>),
+    /// An `object` that holds a value of this type, or null.
+    Boxed(Box<Type>),
 }
 
 #[derive(Clone, PartialEq)]
 pub struct Record {
     pub name: String,
     pub fields: Vec<Type>,
+    /// Whether it is an instance whose type arguments are its fields' types.
+    is_generic: bool,
+}
+
+impl Record {
+    pub fn plain(name: String, fields: Vec<Type>) -> Record {
+        Record { name, fields, is_generic: false }
+    }
+
+    /// An instance of one of the prelude's types.
+    pub fn generic(name: &str, fields: Vec<Type>) -> Record {
+        let name = format!("{name}`{}<{}>", fields.len(), listed(&fields));
+        Record { name, fields, is_generic: true }
+    }
+
+    /// A field's type as it was declared, which is how a reference must spell it.
+    fn declared(&self, index: usize) -> String {
+        if self.is_generic { format!("!{index}") } else { self.fields[index].to_string() }
+    }
+
+    /// What goes before `::` in a reference to a member.
+    fn owner(&self) -> String {
+        match &self.name {
+            name if !self.is_generic => name.clone(),
+            name if name.starts_with("Cell") => format!("class {name}"),
+            name => format!("valuetype {name}"),
+        }
+    }
+
+    /// `newobj` of the constructor that takes the first so many fields.
+    pub fn construct(&self, count: usize) -> String {
+        let parameters: Vec<_> = (0..count).map(|index| self.declared(index)).collect();
+        format!("newobj instance void {}::.ctor({})\n", self.owner(), parameters.join(", "))
+    }
 }
 
 impl Type {
@@ -70,10 +114,30 @@ impl Type {
     }
 
     pub fn any_number(random: &mut fastrand::Rng) -> Type {
-        let (name, kind) = random.choice(SMALL_AND_UNSIGNED).unwrap();
-        match random.u8(..3) {
-            0 => Type::Number(name, kind),
-            _ => Type::of(random.choice(KINDS).unwrap()),
+        let (name, kind) = match random.u8(..12) {
+            0..3 => random.choice(SMALL_AND_UNSIGNED).unwrap(),
+            3..5 => random.choice(ENUMS).unwrap(),
+            _ => return Type::of(random.choice(KINDS).unwrap()),
+        };
+        Type::Number(name, kind)
+    }
+
+    pub fn is_value(&self) -> bool {
+        matches!(self, Type::Number(..) | Type::Struct(_))
+    }
+
+    pub fn is_enum(&self) -> bool {
+        matches!(*self, Type::Number(name, kind) if ENUMS.contains(&(name, kind)))
+    }
+
+    /// The IL that brings an int32 into its range, if it is smaller than one.
+    pub fn narrowing(&self) -> &'static str {
+        match self {
+            Type::Number("int8", _) => "conv.i1\n",
+            Type::Number("uint8" | "valuetype Tiny", _) => "conv.u1\n",
+            Type::Number("int16" | "valuetype Short", _) => "conv.i2\n",
+            Type::Number("uint16", _) => "conv.u2\n",
+            _ => "",
         }
     }
 }
@@ -87,6 +151,7 @@ impl std::fmt::Display for Type {
             Type::Class(record) => write!(out, "class {}", record.name),
             Type::Array(element) => write!(out, "{element}[]"),
             Type::ByRef(target) => write!(out, "{target}&"),
+            Type::Boxed(_) => write!(out, "object"),
         }
     }
 }
@@ -124,8 +189,13 @@ impl Place {
 
     /// `owner` is the IL for the object or the address.
     pub fn field(record: &Record, index: usize, owner: String) -> Place {
-        let ty = &record.fields[index];
-        Place::new(ty.clone(), owner, "fld", &format!("{ty} {}::f{index}", record.name))
+        let operand = format!("{} {}::f{index}", record.declared(index), record.owner());
+        Place::new(record.fields[index].clone(), owner, "fld", &operand)
+    }
+
+    /// The value inside a box.
+    pub fn unboxed(ty: &Type, object: &Place) -> Place {
+        Place::behind(ty, format!("{}unbox {ty}\n", object.load()))
     }
 
     pub fn behind(ty: &Type, pointer: String) -> Place {

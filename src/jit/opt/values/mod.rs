@@ -479,6 +479,9 @@ impl Numbering<'_, '_> {
             Callee::Helper(Helper::Unbox | Helper::ElementAddress) => {
                 self.table.fresh(Meaning::NonNull("it points into an object"))
             }
+            Callee::Helper(Helper::ThreadStaticAddress) => {
+                self.table.fresh(Meaning::NonNull("it is the address of a static"))
+            }
             _ => self.table.fresh(Meaning::of_type(self.graph[node].ty)),
         }
     }
