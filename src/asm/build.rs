@@ -1,6 +1,6 @@
 //! Shorthand for writing expressions. Nothing here checks sizes: `sizes` does, afterwards.
 
-use super::{Anchor, Domain, Effect, Expr, Flags, Memory, Op, Register, Relation};
+use super::{Anchor, Domain, Effect, Expr, Flags, Lane, Memory, Op, Operation, Register, Relation};
 use crate::target::Isa;
 
 pub(super) fn apply(op: Op, bytes: u8, operands: impl Into<Vec<Expr>>) -> Expr {
@@ -58,6 +58,35 @@ pub(super) fn flags<const N: usize>(flags: Flags, inputs: [Expr; N]) -> Effect {
     Effect::Flags(flags, inputs.into_iter().collect())
 }
 
+pub(super) fn broadcast(lane: Lane, bytes: u8, value: Expr) -> Expr {
+    match value {
+        _ if value.size() == bytes => value,
+        Expr::Constant { bits: 0, .. } => constant(bytes, 0),
+        _ if value == all_ones(value.size()) => all_ones(bytes),
+        _ => Operation::Broadcast.giving(lane, lane, bytes, [value]),
+    }
+}
+
+pub(super) fn get_element(lane: Lane, vector: Expr, index: u8) -> Expr {
+    Operation::GetElement.giving(lane, lane, lane.bytes, [vector, constant(1, index.into())])
+}
+
+pub(super) fn with_element(lane: Lane, vector: Expr, index: u8, value: Expr) -> Expr {
+    Operation::WithElement.of(lane, [vector, constant(1, index.into()), value])
+}
+
+pub(super) fn get_upper(lane: Lane, vector: Expr) -> Expr {
+    Operation::GetUpper.giving(lane, lane, vector.size() / 2, [vector])
+}
+
+/// Of a scalar or of each lane.
+pub(super) fn negated(lane: Lane, value: Expr) -> Expr {
+    if lane.is_float() && value.size() == lane.bytes {
+        return unary(Op::Float(super::FloatOp::Neg), value);
+    }
+    Operation::Negate.of(lane, [value])
+}
+
 /// The flags of `cmp`.
 pub(super) fn comparison(left: Expr, right: Expr) -> Effect {
     let kind = if right.is_zero() { Flags::CompareWithZero } else { Flags::Compare };
@@ -67,6 +96,10 @@ pub(super) fn comparison(left: Expr, right: Expr) -> Effect {
 /// The address, worked out in `bytes`.
 pub(super) fn address(isa: Isa, memory: &Memory, bytes: u8) -> Expr {
     let term = |register: Register, signed| {
+        // A gather has a vector of them.
+        if !register.id.is_integer() {
+            return apply(Op::Unknown, bytes, [Expr::Register(register)]);
+        }
         if register.bytes > bytes {
             return Expr::Register(Register::of(isa, register.id, bytes));
         }
@@ -79,9 +112,6 @@ pub(super) fn address(isa: Isa, memory: &Memory, bytes: u8) -> Expr {
     };
     let base = memory.base.map(|base| term(base, false));
     let index = memory.index.map(|index| match index.scale {
-        _ if !index.register.id.is_integer() => {
-            apply(Op::Unknown, bytes, [Expr::Register(index.register)])
-        }
         1 => term(index.register, index.is_signed),
         scale => term(index.register, index.is_signed) * constant(bytes, scale.into()),
     });
@@ -106,7 +136,7 @@ impl Expr {
     /// To `bytes`, which may be its own size.
     pub(super) fn extend(self, bytes: u8, signed: bool) -> Expr {
         match self {
-            _ if self.size() == bytes => self,
+            _ if self.bytes().is_none_or(|own| own == bytes) => self,
             Expr::Constant { bits: 0, .. } => constant(bytes, 0),
             _ => apply(Op::Extend { signed }, bytes, [self]),
         }

@@ -26,6 +26,8 @@ pub(crate) enum Flags {
     TestBit,
     /// `ptest` and `ktest`: the two operands.
     TestVectors,
+    /// `ptest` of a register with itself: the register and zero.
+    TestVector,
     /// `kortest`: the masks' union, and zero.
     TestMask,
     /// The two operands and the result, in these two.
@@ -127,7 +129,7 @@ impl Flags {
             (Flags::TestVectors, Below | AboveOrEqual) => {
                 carry_if_zero(apply(Op::And, bytes, [apply(Op::Not, bytes, [FIRST]), SECOND]))
             }
-            (Flags::TestMask, Equal | NotEqual) => operands(condition),
+            (Flags::TestMask | Flags::TestVector, Equal | NotEqual) => operands(condition),
             (Flags::TestMask, Below | AboveOrEqual) => {
                 carry_if_zero(apply(Op::Not, bytes, [FIRST]))
             }
@@ -148,7 +150,7 @@ impl Flags {
             Some(FlagsPurpose::Compare { is_float, is_negated, is_guarded })
         };
         match self {
-            Flags::Compare | Flags::CompareWithZero | Flags::TestMask => {
+            Flags::Compare | Flags::CompareWithZero | Flags::TestMask | Flags::TestVector => {
                 compare(false, false, false)
             }
             Flags::CompareNegated => compare(false, true, false),
@@ -167,7 +169,7 @@ impl Flags {
         let are_alike = sizes.all(|other| other == bytes);
         match self {
             Flags::Unknown => true,
-            Flags::TestVectors => are_alike,
+            Flags::TestVectors | Flags::TestVector => are_alike,
             Flags::CompareFloats(_) | Flags::Guarded { .. } => are_alike && matches!(bytes, 4 | 8),
             _ => are_alike && bytes <= 8,
         }

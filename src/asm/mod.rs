@@ -6,6 +6,7 @@
 
 mod arm64;
 mod build;
+mod display;
 mod evaluate;
 mod flags;
 mod instruction;
@@ -16,6 +17,8 @@ mod parse;
 mod register;
 mod sizes;
 mod table;
+#[cfg(test)]
+mod tests;
 mod x64;
 
 pub(crate) use flags::{Carry, Family, Flags, FlagsPurpose};

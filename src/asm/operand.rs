@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 use super::Register;
+use crate::target::Isa;
+use crate::target::convention::Reg;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Operand {
@@ -67,6 +69,17 @@ impl Operand {
             _ => None,
         }
     }
+
+    /// Its register, or each of a list's.
+    pub fn registers(&self) -> impl Iterator<Item = Register> + use<> {
+        let first = self.register();
+        let list = if let Operand::List { count, .. } = self { Some(*count) } else { None };
+        (0..list.unwrap_or(1)).filter_map(move |place| {
+            let first = first?;
+            let id = Reg::vector((first.id.number() + place) % 32);
+            Some(if list.is_some() { Register::of(Isa::Arm64, id, first.bytes) } else { first })
+        })
+    }
 }
 
 /// Chooses the lanes that an instruction works on.
@@ -99,6 +112,8 @@ pub(crate) struct Memory {
     pub mask: Option<Mask>,
     /// SVE's `mul vl`: the displacement counts vectors.
     pub counts_vectors: bool,
+    /// `FS` or `GS`, which point at the thread's own data. The anchor is then hidden.
+    pub segment: Option<&'static str>,
 }
 
 /// What an address counts from, besides its registers.

@@ -1,6 +1,7 @@
 //! Operands from text, as compilers and disassemblers print them for x64, x86 and ARM64.
 
 use super::{Anchor, Condition, Index, Label, Mask, Memory, Operand, Register, Shift};
+use crate::target::Isa;
 
 /// What differs from one printer to the next.
 #[derive(Clone, Copy)]
@@ -10,6 +11,33 @@ pub(crate) struct Syntax {
     /// The label that a word names, if it names one.
     pub label: fn(&str) -> Option<Label>,
 }
+
+/// What precedes `ptr`. The other such words, `gword` and `bword`, are for pointers.
+pub(super) const SIZES: [(&str, u8); 7] = [
+    ("byte", 1),
+    ("word", 2),
+    ("dword", 4),
+    ("qword", 8),
+    ("xmmword", 16),
+    ("ymmword", 32),
+    ("zmmword", 64),
+];
+
+pub(super) const SHIFTS: [(&str, Shift); 13] = [
+    ("LSL", Shift::Left),
+    ("LSR", Shift::Right),
+    ("ASR", Shift::RightSigned),
+    ("ROR", Shift::Rotate),
+    ("MSL", Shift::LeftWithOnes),
+    ("UXTB", Shift::Extend { bytes: 1, is_signed: false }),
+    ("UXTH", Shift::Extend { bytes: 2, is_signed: false }),
+    ("UXTW", Shift::Extend { bytes: 4, is_signed: false }),
+    ("UXTX", Shift::Extend { bytes: 8, is_signed: false }),
+    ("SXTB", Shift::Extend { bytes: 1, is_signed: true }),
+    ("SXTH", Shift::Extend { bytes: 2, is_signed: true }),
+    ("SXTW", Shift::Extend { bytes: 4, is_signed: true }),
+    ("SXTX", Shift::Extend { bytes: 8, is_signed: true }),
+];
 
 /// `text` is what follows the mnemonic, without any comment.
 pub(crate) fn operands(mnemonic: &str, text: &str, syntax: Syntax) -> Vec<Operand> {
@@ -44,7 +72,11 @@ fn parts(text: &str) -> impl Iterator<Item = &str> {
 
 /// `24`, `-0x18`, `18H`, `#24`, and `owner/repo#24`, which GitHub makes of a pasted `#24`.
 pub(crate) fn number(text: &str, radix: u32) -> Option<i64> {
-    let text = text.rsplit('#').next()?;
+    let text = match text.rsplit_once('#') {
+        Some((before, _)) if before.contains(' ') => return None,
+        Some((_, text)) => text,
+        None => text,
+    };
     let digits = text.trim_start_matches(['-', '+']);
     let magnitude = match digits.strip_prefix("0x").or(digits.strip_suffix(['H', 'h'])) {
         Some(hex) => u64::from_str_radix(hex, 16).ok()?,
@@ -72,6 +104,14 @@ impl Syntax {
     }
 
     fn push_operand(self, text: &str, operands: &mut Vec<Operand>) {
+        // A rounding mode, or the flags of APX's `ccmp`, may follow an operand without a comma.
+        let is_option = |option: &&str| option.ends_with("sae}") || option.starts_with("{dfv");
+        if let Some(option) = text.rfind('{').map(|start| &text[start..]).filter(is_option) {
+            let before = text[..text.len() - option.len()].trim();
+            operands.extend((!before.is_empty()).then(|| self.operand(before)));
+            operands.push(Operand::Keyword(option.into()));
+            return;
+        }
         // RyuJIT puts no comma before the shift of an immediate.
         match text.split_once(' ').and_then(|(first, rest)| Some((first, shift(rest)?))) {
             Some((first, (shift, bits))) => {
@@ -105,12 +145,20 @@ impl Syntax {
         if let Some(value) = text.strip_prefix('#').and_then(|it| it.parse().ok()) {
             return Operand::Float(value);
         }
+        // `align [4 bytes for IG03]`.
+        if let Some(bytes) = between(text, "[", ' ').filter(|_| text.contains(" bytes")) {
+            return bytes.parse().map_or(Operand::Unknown, Operand::Immediate);
+        }
+        // Such as `ish`, `pldl1keep`, `tpidr_el0` and `mul #2`.
+        let is_word = text.starts_with(|it: char| it.is_ascii_lowercase())
+            && text.bytes().all(|it| it.is_ascii_lowercase() || it.is_ascii_digit() || it == b'_')
+            || text.starts_with("mul ");
         match text {
             "xzr" => Operand::Zero { bytes: 8 },
             "wzr" => Operand::Zero { bytes: 4 },
             "edx:eax" => Operand::Accumulator { bytes: 4 },
             "rdx:rax" => Operand::Accumulator { bytes: 8 },
-            _ if text.bytes().all(|it| it.is_ascii_lowercase()) => Condition::of_arm64(text)
+            _ if is_word => Condition::of_arm64(text)
                 .map_or_else(|| Operand::Keyword(text.into()), Operand::Condition),
             _ => decorated_register(text).unwrap_or(Operand::Unknown),
         }
@@ -119,17 +167,15 @@ impl Syntax {
     fn memory(self, text: &str) -> Option<Memory> {
         let (prefix, rest) = text.split_once('[')?;
         let (inside, after) = rest.split_once(']')?;
+        let segment = ["FS", "GS"].into_iter().find(|name| {
+            prefix.strip_suffix(':').is_some_and(|it| it.to_ascii_uppercase().ends_with(name))
+        });
+        let prefix = &prefix[..prefix.len() - segment.map_or(0, |name| name.len() + 1)];
         let size = prefix.trim_end().strip_suffix("ptr").map(str::trim_end);
         let bytes = match size {
             None if prefix.is_empty() => None,
             None => return None,
-            Some("byte") => Some(1),
-            Some("word") => Some(2),
-            Some("dword") => Some(4),
-            Some("xmmword") => Some(16),
-            Some("ymmword") => Some(32),
-            Some("zmmword") => Some(64),
-            Some(_) => Some(8),
+            Some(size) => Some(SIZES.iter().find(|(name, _)| *name == size).map_or(8, |it| it.1)),
         };
         let mut memory = Memory {
             bytes,
@@ -137,6 +183,8 @@ impl Syntax {
             writes_back: after.starts_with('!'),
             broadcast: between(after, "{1to", '}').and_then(|count| count.parse().ok()),
             mask: mask(after),
+            segment,
+            anchor: if segment.is_some() { Anchor::Hidden } else { Anchor::Zero },
             ..Memory::default()
         };
         if let Some((_, offset)) = inside.split_once("@RWD") {
@@ -149,6 +197,8 @@ impl Syntax {
                 Some(address) => memory.displacement = address,
                 None => memory.anchor = Anchor::Hidden,
             }
+            // ARM64 adds the low bits of the address to a register that holds its page.
+            memory.base = inside.split_once(',').and_then(|(base, _)| Register::named(base));
             return Some(memory);
         }
         // A checked JIT may name the local first: `[V12+0x4 ebp-0x40]`.
@@ -166,21 +216,31 @@ impl Syntax {
     }
 
     fn add_term(self, term: &str, memory: &mut Memory) -> Option<()> {
-        if let Some((left, right)) = term.split_once('*') {
+        if term == "xzr" {
+            return Some(());
+        }
+        if term.eq_ignore_ascii_case("mul vl") {
+            memory.counts_vectors = true;
+        } else if let Some((left, right)) = term.split_once('*') {
             let register = Register::named(left).or(Register::named(right))?;
             let scale = left.parse().or(right.parse()).ok()?;
             memory.index = Some(Index { register, scale, is_signed: false });
-        } else if let Some(register) = Register::named(term) {
+        } else if let Some(register) =
+            Register::named(term).or_else(|| decorated_register(term)?.register())
+        {
             match memory.base {
                 None => memory.base = Some(register),
                 Some(_) => memory.index = Some(Index { register, scale: 1, is_signed: false }),
             }
         } else if let Some((shift, bits)) = shift(term) {
             let index = memory.index.as_mut()?;
-            index.scale = 1 << bits.min(4);
+            index.scale = 1u8.checked_shl(bits.into())?;
+            if matches!(shift, Shift::Extend { bytes: 4, .. }) && index.register.id.is_integer() {
+                index.register = Register::of(Isa::Arm64, index.register.id, 4);
+            }
             index.is_signed = matches!(shift, Shift::Extend { is_signed: true, .. });
         } else {
-            memory.displacement = number(term, self.radix)?;
+            memory.displacement = memory.displacement.wrapping_add(number(term, self.radix)?);
         }
         Some(())
     }
@@ -202,7 +262,7 @@ fn decorated_register(text: &str) -> Option<Operand> {
         return register_list(list);
     }
     let (name, decoration) = text.split_at(text.find([' ', '.', '{', '/'])?);
-    let register = Register::named(name)?;
+    let register = Register::named(name).filter(|it| !it.id.is_integer())?;
     if let Some(kind) = decoration.strip_prefix('/') {
         return Some(Operand::Predicate(Mask { register, zeroes: kind == "z" }));
     }
@@ -214,7 +274,11 @@ fn decorated_register(text: &str) -> Option<Operand> {
     let lane_bytes = 1 << "bhsdq".find(letter)?;
     let bytes = match count {
         "" => register.bytes,
-        _ => count.parse::<u8>().ok()?.checked_mul(lane_bytes).filter(|&bytes| bytes <= 16)?,
+        _ => count
+            .parse::<u8>()
+            .ok()?
+            .checked_mul(lane_bytes)
+            .filter(|bytes| matches!(bytes, 2 | 4 | 8 | 16))?,
     };
     if index.is_empty() {
         return Some(Operand::Vector { register: Register { bytes, ..register }, lane_bytes });
@@ -258,22 +322,6 @@ fn skip(text: &str) -> Option<i32> {
 /// `LSL #16`, `sxtw`.
 fn shift(text: &str) -> Option<(Shift, u8)> {
     let (name, bits) = text.split_once(' ').unwrap_or((text, "0"));
-    let extend = |bytes, is_signed| Shift::Extend { bytes, is_signed };
-    let shift = match name.to_ascii_lowercase().as_str() {
-        "lsl" => Shift::Left,
-        "lsr" => Shift::Right,
-        "asr" => Shift::RightSigned,
-        "ror" => Shift::Rotate,
-        "msl" => Shift::LeftWithOnes,
-        "uxtb" => extend(1, false),
-        "uxth" => extend(2, false),
-        "uxtw" => extend(4, false),
-        "uxtx" => extend(8, false),
-        "sxtb" => extend(1, true),
-        "sxth" => extend(2, true),
-        "sxtw" => extend(4, true),
-        "sxtx" => extend(8, true),
-        _ => return None,
-    };
+    let (_, shift) = *SHIFTS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name))?;
     Some((shift, number(bits.trim(), 10)?.try_into().ok()?))
 }

@@ -68,7 +68,8 @@ impl Op {
                 is_float(bytes) && is_float(first)
             }
             Op::ResizeFloat => is_float(bytes) && is_float(first) && first != bytes,
-            Op::Intrinsic(_) | Op::Unknown => true,
+            Op::Intrinsic(intrinsic) => intrinsic.takes(bytes, operands),
+            Op::Unknown => true,
             _ => bytes <= 8 && are_like_result,
         }
     }

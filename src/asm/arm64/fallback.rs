@@ -1,22 +1,13 @@
 //! What an instruction that is not modelled may do.
 
-use super::Arm64;
+use super::{Arm64, resized};
 use crate::asm::build::{address, apply, load};
 use crate::asm::{Effect, Effects, Expr, Flags, Op, Operand, Register};
 use crate::target::Isa;
-use crate::target::convention::Reg;
 
 /// Each that an operand names, at its full size if it is a vector register.
 fn registers(operand: &Operand) -> impl Iterator<Item = Register> {
-    let count = if let Operand::List { count, .. } = operand { *count } else { 1 };
-    operand.register().into_iter().flat_map(move |first| {
-        (0..count).map(move |place| {
-            if !first.id.is_vector() {
-                return first;
-            }
-            Register::of(Isa::Arm64, Reg::vector((first.id.number() + place) % 32), 16)
-        })
-    })
+    operand.registers().map(|it| if it.id.is_vector() { resized(it, 16) } else { it })
 }
 
 impl Arm64<'_> {

@@ -3,9 +3,9 @@
 use smallvec::smallvec;
 
 use super::{Arm64, Rule};
-use crate::asm::build::{apply, binary, constant, flags, unary};
+use crate::asm::build::{apply, binary, constant, flags, negated, unary};
 use crate::asm::evaluate::float_bits;
-use crate::asm::{Effects, Expr, Family, Flags, FloatOp, Op, Operand};
+use crate::asm::{Effects, Expr, Family, Flags, FloatOp, Lane, Op, Operand, Operation};
 
 pub(super) const RULES: &[(&str, Rule)] = &[
     ("fmov", |it| it.takes(2)?.gives(it.float(1, it.size(0)?)?)),
@@ -26,9 +26,14 @@ pub(super) const RULES: &[(&str, Rule)] = &[
     ("ucvtf", |it| it.convert(Op::FloatFromInteger { signed: false })),
     ("fcvtzs", |it| it.convert(Op::IntegerFromFloat { signed: true, saturates: true })),
     ("fcvtzu", |it| it.convert(Op::IntegerFromFloat { signed: false, saturates: true })),
-    ("movi", |it| {
-        it.gives(constant(it.register(0)?.bytes, it.immediate(1).filter(|&it| it == 0)?))
+    ("fnmul", |it| {
+        let product = binary(Op::Float(FloatOp::Mul), it.takes(3)?.whole(1)?, it.whole(2)?);
+        it.gives(unary(Op::Float(FloatOp::Neg), product))
     }),
+    ("fmadd", |it| it.fused_multiply_add(false, false)),
+    ("fmsub", |it| it.fused_multiply_add(true, false)),
+    ("fnmadd", |it| it.fused_multiply_add(true, true)),
+    ("fnmsub", |it| it.fused_multiply_add(false, true)),
 ];
 
 impl Arm64<'_> {
@@ -47,6 +52,15 @@ impl Arm64<'_> {
 
     fn float_arithmetic(self, op: FloatOp) -> Option<Effects> {
         self.takes(3)?.gives(binary(Op::Float(op), self.whole(1)?, self.whole(2)?))
+    }
+
+    fn fused_multiply_add(self, negates_product: bool, negates_addend: bool) -> Option<Effects> {
+        let lane = Lane::float(self.takes(4)?.size(0)?);
+        let read = |position, is_negated| {
+            self.whole(position).map(|value| if is_negated { negated(lane, value) } else { value })
+        };
+        let operands = [read(1, negates_product)?, read(2, false)?, read(3, negates_addend)?];
+        self.gives(Operation::FusedMultiplyAdd.of(lane, operands))
     }
 
     fn convert(self, op: Op) -> Option<Effects> {

@@ -7,19 +7,15 @@ use crate::asm::build::{
     all_ones, apply, binary, compare, comparison, constant, flags, select, unary, unknown,
 };
 use crate::asm::{
-    Carry, Condition, Domain, Effect, Effects, Expr, Flags, Op, Operand, Relation, Shift,
+    Carry, Condition, Domain, Effect, Effects, Expr, Flags, Lane, Op, Operand, Operation, Relation,
+    Shift,
 };
 
 const LOGICAL_RIGHT: Op = Op::ShiftRight { signed: false };
 const SIGNED_RIGHT: Op = Op::ShiftRight { signed: true };
 
 pub(super) const RULES: &[(&str, Rule)] = &[
-    ("mov movz", |it| match it.operands {
-        [Operand::Vector { .. }, Operand::Vector { register, .. }] => {
-            it.gives(Expr::Register(super::resized(*register, register.bytes)))
-        }
-        _ => it.gives(it.flexible(1)?),
-    }),
+    ("mov movz", |it| it.gives(it.flexible(1)?)),
     ("mvn movn", |it| it.gives(inverted(it.flexible(1)?))),
     ("movk", |it| it.keep_and_move()),
     ("adr", |it| it.takes(2)?.gives(it.read(1, 8)?)),
@@ -76,6 +72,8 @@ pub(super) const RULES: &[(&str, Rule)] = &[
         let raised = (value.clone() & even.clone()).shifted(Op::ShiftLeft, 8);
         it.gives(raised | value.shifted(LOGICAL_RIGHT, 8) & even)
     }),
+    ("crc32(b|h|w|x)", |it| it.checksum(Operation::Crc32)),
+    ("crc32c(b|h|w|x)", |it| it.checksum(Operation::Crc32C)),
     ("(s|u)bfx bfxil", |it| it.move_field(it.bit(2)?, 0, it.bit_count(3)?)),
     ("(s|u)bfiz bfi", |it| it.move_field(0, it.bit(2)?, it.bit_count(3)?)),
     ("(|s|u)bfm", |it| {
@@ -157,11 +155,13 @@ impl Arm64<'_> {
     fn flexible(self, position: usize) -> Option<Expr> {
         let bytes = self.width()? / 8;
         let (shift, count) = match self.operands.get(position..)? {
-            [_] => return self.read(position, bytes),
+            [_] => (Shift::Left, 0),
             [_, Operand::Shift(shift, count)] if *count < 8 * bytes => (*shift, *count),
             _ => return None,
         };
-        let value = self.read(position, bytes)?;
+        // yaxpeax spells `w2, UXTW #3` as `w2, lsl #3`.
+        let own = self.size(position).unwrap_or(bytes).min(bytes);
+        let value = self.read(position, own)?.extend(bytes, false);
         Some(match (shift, &value) {
             (Shift::Left, Expr::Constant { bits, .. }) => constant(bytes, (bits << count) as i64),
             (Shift::Left, _) => value.shifted(Op::ShiftLeft, count),
@@ -282,6 +282,14 @@ impl Arm64<'_> {
             source.shifted(LOGICAL_RIGHT, from).keep_bits(count)
         };
         self.gives(field.shifted(Op::ShiftLeft, to))
+    }
+
+    fn checksum(self, operation: Operation) -> Option<Effects> {
+        let lane = Lane::unsigned(1 << "bhwx".find(self.mnemonic.chars().last()?)?);
+        let operands = [self.takes(3)?.read(1, 4)?, self.read(2, lane.bytes)?];
+        self.gives(
+            operation.giving(lane, Lane::unsigned(4), 4, operands).extend(self.size(0)?, false),
+        )
     }
 
     fn choose(self, change: fn(Expr) -> Expr) -> Option<Effects> {

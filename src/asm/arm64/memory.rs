@@ -30,12 +30,11 @@ pub(super) const RULES: &[(&str, Rule)] = &[
         Some(smallvec![Effect::Order(if is_of_loads { Ordering::Acquire } else { Ordering::Full })])
     }),
     ("prfm", |it| Some(smallvec![Effect::Touch { address: it.access(1)?.0, may_fault: false }])),
-    ("dc", |it| {
-        let [Operand::Keyword(kind), _] = it.operands else { return None };
-        // RyuJIT uses it only where the block has 64 bytes.
-        let to = it.read(1, 8).filter(|_| &**kind == "zva")? & constant(8, -64);
-        Some(smallvec![Effect::Fill { to, value: constant(1, 0), count: constant(8, 64) }])
+    ("dc", |it| match it.operands {
+        [Operand::Keyword(kind), _] if &**kind == "zva" => it.zero_block(1),
+        _ => None,
     }),
+    ("dczva", |it| it.zero_block(0)),
 ];
 
 fn ordered(effects: Option<Effects>, ordering: Ordering) -> Option<Effects> {
@@ -103,6 +102,12 @@ impl<'a> Arm64<'a> {
         }
         effects.extend(write_back);
         Some(effects)
+    }
+
+    /// RyuJIT uses it only on processors whose block has 64 bytes.
+    fn zero_block(self, position: usize) -> Option<Effects> {
+        let to = self.read(position, 8)? & constant(8, -64);
+        Some(smallvec![Effect::Fill { to, value: constant(1, 0), count: constant(8, 64) }])
     }
 
     /// As if it succeeds. Code that finds from the status that it did not tries again.

@@ -4,6 +4,8 @@ mod fallback;
 mod float;
 mod integer;
 mod memory;
+mod shuffles;
+mod vector;
 
 use std::sync::LazyLock;
 
@@ -17,12 +19,23 @@ use crate::target::Isa;
 /// Gives `None` for operands that it does not expect.
 type Rule = fn(Arm64) -> Option<Effects>;
 
-pub(super) static RULES: LazyLock<FxHashMap<String, Rule>> =
+/// Many mnemonics have a rule in both tables.
+pub(super) static SCALAR_RULES: LazyLock<FxHashMap<String, Rule>> =
     LazyLock::new(|| table::by_mnemonic(&[integer::RULES, memory::RULES, float::RULES]));
+pub(super) static VECTOR_RULES: LazyLock<FxHashMap<String, Rule>> =
+    LazyLock::new(|| table::by_mnemonic(&[vector::RULES, shuffles::RULES]));
 
 pub(super) fn effects(instruction: &Instruction) -> Effects {
     let it = Arm64 { mnemonic: &instruction.mnemonic, operands: &instruction.operands };
-    let modelled = RULES.get(it.mnemonic).filter(|_| !it.is_scalable()).and_then(|rule| rule(it));
+    let by = |rules: &FxHashMap<String, Rule>| rules.get(it.mnemonic).and_then(|rule| rule(it));
+    let modelled = if it.is_scalable() {
+        None
+    } else if it.has_lanes() {
+        by(&VECTOR_RULES)
+    } else {
+        // A vector instruction may have a form with one lane.
+        by(&SCALAR_RULES).or_else(|| by(&VECTOR_RULES))
+    };
     let modelled = modelled.filter(|effects| effects.iter().all(Effect::is_well_sized));
     modelled.unwrap_or_else(|| it.fallback())
 }
@@ -42,6 +55,12 @@ impl Arm64<'_> {
     /// Whether it is SVE's, whose vectors have a size that the code does not show.
     fn is_scalable(self) -> bool {
         self.operands.iter().filter_map(Operand::register).any(|it| it.name.starts_with(['z', 'p']))
+    }
+
+    fn has_lanes(self) -> bool {
+        self.operands.iter().any(|it| {
+            matches!(it, Operand::Vector { .. } | Operand::Element { .. } | Operand::List { .. })
+        })
     }
 
     fn takes(self, count: usize) -> Option<Self> {

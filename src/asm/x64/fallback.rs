@@ -51,6 +51,11 @@ impl X64<'_> {
             effects
                 .push(Effect::Store { address: self.read_fixed(RDI, pointer), value: value(16) });
         }
+        if self.starts_with(&["push", "enter"]) {
+            // APX's `push2` takes two slots.
+            let address = self.read_fixed(RSP, pointer).offset(-16);
+            effects.push(Effect::Store { address, value: value(16) });
+        }
         effects.extend(implied.map(|it| Effect::Set(it, value(it.bytes))));
         effects.push(Effect::Flags(Flags::Unknown, inputs.into()));
         effects

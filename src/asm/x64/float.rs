@@ -1,10 +1,10 @@
-//! Scalar floats, and the moves and logic that they share with vectors.
+//! Scalar floats, and the operations that have one rule for scalars and vectors.
 
 use smallvec::smallvec;
 
 use super::{Rule, X64};
-use crate::asm::build::{all_ones, apply, binary, constant, flags, unary};
-use crate::asm::{Effects, Family, Flags, FloatOp, Op};
+use crate::asm::build::{apply, binary, flags, negated, unary};
+use crate::asm::{Effects, Family, Flags, FloatOp, Lane, Op, Operation};
 
 pub(super) const RULES: &[(&str, Rule)] = &[
     ("(|v)movs(s|d)", |it| it.move_scalar()),
@@ -27,15 +27,20 @@ pub(super) const RULES: &[(&str, Rule)] = &[
     ("vcvtusi2s(s|d)", |it| it.convert_integer(false)),
     ("(|v)cvtts(s|d)2si", |it| it.convert_float(true)),
     ("vcvtts(s|d)2usi", |it| it.convert_float(false)),
-    ("(|v)mov(aps|ups|apd|upd|dqa|dqu) vmovdq(a32|a64|u8|u16|u32|u64)", |it| {
-        it.takes(2)?.gives(it.read(1, it.register(0).or(it.register(1))?.bytes)?)
+    ("(|v)mins(s|d)", |it| it.scalar_operation(Operation::MinNative)),
+    ("(|v)maxs(s|d)", |it| it.scalar_operation(Operation::MaxNative)),
+    ("(|v)round(s|p)(s|d) vrndscale(s|p)(s|d)", |it| it.round()),
+    ("vf(|n)m(add|sub)(132|213|231)(s|p)(s|d)", |it| it.fused_multiply_add()),
+    ("vrange(s|p)(s|d)", |it| {
+        let (lane, bytes) = it.takes(4)?.float_shape()?;
+        let operands = [it.vector(1, bytes)?, it.vector(2, bytes)?, it.control()?];
+        it.gives_lanes(lane, Operation::Range.of(lane, operands))
     }),
-    ("(|v)(andps|andpd|pand) vpand(d|q)", |it| it.bitwise(Op::And)),
-    ("(|v)(orps|orpd|por) vpor(d|q)", |it| it.bitwise(Op::Or)),
-    ("(|v)(xorps|xorpd|pxor) vpxor(d|q)", |it| it.bitwise(Op::Xor)),
-    ("(|v)pcmpeq(b|w|d|q)", |it| {
-        let first = it.first_source(2).filter(|&first| it.are_same(first, first + 1))?;
-        it.gives(all_ones(it.size(first)?))
+    ("vfixupimm(s|p)(s|d)", |it| {
+        // The immediate only says which faults to report.
+        let (lane, bytes) = it.takes(4)?.float_shape()?;
+        let operands = [it.vector(0, bytes)?, it.vector(1, bytes)?, it.vector(2, bytes)?];
+        it.gives_lanes(lane, Operation::Fixup.of(lane, operands))
     }),
 ];
 
@@ -50,13 +55,43 @@ impl X64<'_> {
         matches!(self.operands.len(), 2 | 3).then(|| self.operands.len() - 1)
     }
 
-    fn bitwise(self, op: Op) -> Option<Effects> {
-        let first = self.first_source(2)?;
-        let bytes = self.size(0)?;
-        if op == Op::Xor && self.are_same(first, first + 1) {
-            return self.gives(constant(bytes, 0));
-        }
-        self.gives(binary(op, self.read(first, bytes)?, self.read(first + 1, bytes)?))
+    /// The lane and the size of the result, by the ending of `addss` or `addpd`.
+    pub(super) fn float_shape(self) -> Option<(Lane, u8)> {
+        let lane = Lane::float(self.float_bytes());
+        let is_scalar = self.mnemonic.ends_with("ss") || self.mnemonic.ends_with("sd");
+        Some((lane, if is_scalar { lane.bytes } else { self.vector_bytes()? }))
+    }
+
+    fn scalar_operation(self, operation: Operation) -> Option<Effects> {
+        let (lane, bytes) = self.float_shape()?;
+        self.gives_lanes(lane, operation.of(lane, self.sources(bytes)?))
+    }
+
+    fn round(self) -> Option<Effects> {
+        let (lane, bytes) = self.float_shape()?;
+        let source = self.operands.len().checked_sub(2).filter(|source| matches!(source, 1 | 2))?;
+        // Bit 3 silences a fault. Bit 2 asks for the current mode, which .NET never changes.
+        let operation = match self.immediate(source + 1)? & !8 {
+            0 | 4..8 => Operation::Round,
+            1 => Operation::Floor,
+            2 => Operation::Ceiling,
+            3 => Operation::Truncate,
+            _ => return None,
+        };
+        self.gives_lanes(lane, operation.of(lane, [self.vector(source, bytes)?]))
+    }
+
+    fn fused_multiply_add(self) -> Option<Effects> {
+        let (lane, bytes) = self.takes(3)?.float_shape()?;
+        // The digits number the operands that are the factors and the addend.
+        let mut order = self.mnemonic.bytes().filter(u8::is_ascii_digit);
+        let mut next = |is_negated| {
+            let value = self.vector(usize::from(order.next()? - b'1'), bytes)?;
+            Some(if is_negated { negated(lane, value) } else { value })
+        };
+        let is = |part| self.mnemonic.contains(part);
+        let operands = [next(is("fnm"))?, next(false)?, next(is("sub"))?];
+        self.gives_lanes(lane, Operation::FusedMultiplyAdd.of(lane, operands))
     }
 
     fn move_scalar(self) -> Option<Effects> {
@@ -64,7 +99,8 @@ impl X64<'_> {
         if self.mnemonic == "movsd" && self.register(0).or(self.register(1)).is_none() {
             return self.string();
         }
-        self.gives(self.read(self.last_source()?, self.float_bytes())?)
+        let lane = Lane::float(self.float_bytes());
+        self.gives_lanes(lane, self.read(self.last_source()?, lane.bytes)?)
     }
 
     fn move_bits(self) -> Option<Effects> {
@@ -75,9 +111,9 @@ impl X64<'_> {
     }
 
     fn float_arithmetic(self, op: FloatOp) -> Option<Effects> {
-        let first = self.first_source(2)?;
-        let bytes = self.float_bytes();
-        self.gives(binary(Op::Float(op), self.read(first, bytes)?, self.read(first + 1, bytes)?))
+        let (lane, bytes) = self.float_shape()?;
+        let [left, right] = self.sources(bytes)?;
+        self.gives_lanes(lane, binary(Op::Float(op), left, right))
     }
 
     fn convert_integer(self, signed: bool) -> Option<Effects> {

@@ -4,7 +4,7 @@ use smallvec::smallvec;
 
 use super::{RAX, RDX, Rule, X64};
 use crate::asm::build::{apply, binary, comparison, constant, flags, unary};
-use crate::asm::{Carry, Condition, Effect, Effects, Expr, Flags, Op, Operand};
+use crate::asm::{Carry, Condition, Effect, Effects, Expr, Flags, Lane, Op, Operand, Operation};
 
 pub(super) const RULES: &[(&str, Rule)] = &[
     ("add", |it| it.arithmetic(Op::Add, it.both()?, Flags::Add(Carry::Below))),
@@ -60,6 +60,27 @@ pub(super) const RULES: &[(&str, Rule)] = &[
         let bytes = it.takes(3)?.width()?;
         let value = it.read(2, bytes)? & !it.read(1, bytes)?;
         it.gives_with(value, flags(Flags::Logic, [Expr::Result]))
+    }),
+    ("bsf", |it| it.scan(|value| unary(Op::TrailingZeros, value))),
+    ("bsr", |it| {
+        it.scan(|value| {
+            let top = constant(value.size(), 8 * i64::from(value.size()) - 1);
+            unary(Op::LeadingZeros, value) ^ top
+        })
+    }),
+    ("pext", |it| it.gives(it.named(Operation::ParallelBitExtract)?)),
+    ("pdep", |it| it.gives(it.named(Operation::ParallelBitDeposit)?)),
+    ("bzhi", |it| {
+        it.gives_with(it.named(Operation::ZeroHighBits)?, flags(Flags::Logic, [Expr::Result]))
+    }),
+    ("bextr", |it| {
+        it.gives_with(it.named(Operation::BitFieldExtract)?, flags(Flags::Zero, [Expr::Result]))
+    }),
+    ("crc32", |it| {
+        let bytes = it.takes(2)?.integer_size(1)?;
+        let operands = [it.read(0, 4)?, it.read(1, bytes)?];
+        let sum = Operation::Crc32C.giving(Lane::unsigned(bytes), Lane::unsigned(4), 4, operands);
+        it.gives(sum.extend(it.size(0)?, false))
     }),
     ("bt", |it| Some(smallvec![flags(Flags::TestBit, it.value_and_bit()?)])),
     ("bts", |it| it.change_bit(|value, bit| value | bit)),
@@ -199,6 +220,17 @@ impl X64<'_> {
     fn of_source(self, kind: Flags, operation: fn(Expr) -> Expr) -> Option<Effects> {
         let [_, source] = self.both()?;
         self.gives_with(operation(source), flags(kind, [Expr::Result]))
+    }
+
+    /// For a source of zero the result is not defined.
+    fn scan(self, operation: fn(Expr) -> Expr) -> Option<Effects> {
+        let [_, source] = self.both()?;
+        self.gives_with(operation(source.clone()), flags(Flags::Zero, [source]))
+    }
+
+    fn named(self, operation: Operation) -> Option<Expr> {
+        let bytes = self.takes(3)?.width()?;
+        Some(operation.of(Lane::unsigned(bytes), [self.read(1, bytes)?, self.read(2, bytes)?]))
     }
 
     fn value_and_bit(self) -> Option<[Expr; 2]> {

@@ -3,7 +3,11 @@
 mod fallback;
 mod float;
 mod integer;
+mod lanes;
+mod masks;
 mod moves;
+mod shuffles;
+mod vector;
 
 use std::sync::LazyLock;
 
@@ -28,8 +32,16 @@ const RDI: Reg = Reg(7);
 /// Gives `None` for operands that it does not expect.
 type Rule = fn(X64) -> Option<Effects>;
 
-pub(super) static RULES: LazyLock<FxHashMap<String, Rule>> =
-    LazyLock::new(|| table::by_mnemonic(&[integer::RULES, moves::RULES, float::RULES]));
+pub(super) static RULES: LazyLock<FxHashMap<String, Rule>> = LazyLock::new(|| {
+    table::by_mnemonic(&[
+        integer::RULES,
+        moves::RULES,
+        float::RULES,
+        vector::RULES,
+        masks::RULES,
+        shuffles::RULES,
+    ])
+});
 
 pub(super) fn effects(isa: Isa, instruction: &Instruction) -> Effects {
     let mut it =
@@ -124,7 +136,9 @@ impl<'a> X64<'a> {
 
     /// The size that an integer instruction works in. Some printers give it only by a register.
     fn width(self) -> Option<u8> {
-        self.integer_size(0).or(self.integer_size(1))
+        let are_integers =
+            self.operands.iter().filter_map(Operand::register).all(|it| it.id.is_integer());
+        self.integer_size(0).or(self.integer_size(1)).filter(|_| are_integers)
     }
 
     /// The low `bytes` of a register operand.
