@@ -1,5 +1,7 @@
 //! An opened input: its methods, their listings and its faults. The CLI and the TUI use only this.
 
+#[cfg(test)]
+mod against_dotnet;
 mod assemblies;
 mod comments;
 mod compile;

@@ -9,6 +9,8 @@ mod helper;
 pub(crate) mod object;
 mod platform;
 mod structs;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use compiled::*;
 pub(crate) use helper::{Helper, TAIL_CALL_AREA};

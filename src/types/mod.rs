@@ -18,6 +18,8 @@ mod names;
 mod resolve;
 mod sharing;
 mod storage;
+#[cfg(test)]
+pub(crate) mod tests;
 mod vtable;
 
 use std::cell::{Cell, OnceCell, RefCell};

@@ -13,6 +13,7 @@ mod initializers;
 #[cfg(unix)]
 mod inspector;
 mod intrinsics;
+mod layout;
 mod native;
 #[cfg(target_os = "linux")]
 mod optimiser;

@@ -5,7 +5,7 @@ use crate::support::{Folder, run};
 
 const FAULTS: &str = r#".assembly extern mscorlib {}
 .assembly faults {}
-.class sealed Big extends [mscorlib]System.ValueType { .pack 8 .size 100000 }
+.class sealed sequential Big extends [mscorlib]System.ValueType { .pack 8 .size 100000 }
 .method static pinvokeimpl("libc" cdecl) int32 strlen(native int) preservesig {}
 .method static int32 Prolog() noinlining {
     .locals init (valuetype Big big)

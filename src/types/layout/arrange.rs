@@ -25,6 +25,8 @@ pub(super) struct Demands {
     pub is_value_type: bool,
     /// Where the base class's fields end.
     pub start: u64,
+    /// The same, but with the byte that a sequential class has even if there is nothing in it.
+    pub base_size: u64,
     /// The alignment that the base class passes on.
     pub base_align: u64,
     /// No field is aligned to more than this.
@@ -39,6 +41,9 @@ pub(super) struct Arranged {
     /// Zero if there is nothing in it.
     pub size: u64,
     pub align: u64,
+    /// Whether the runtime keeps no alignment for it, and goes by its size up to a word. That
+    /// gives another answer only for an inline array.
+    pub is_aligned_by_size: bool,
 }
 
 /// In the order of declaration, as C would.
@@ -56,15 +61,19 @@ pub(super) fn sequentially(members: &[Member], demands: &Demands) -> Arranged {
         0 => end.next_multiple_of(align),
         declared => end.max(demands.start + declared),
     };
-    Arranged { offsets, size, align }
+    Arranged { offsets, size, align, is_aligned_by_size: false }
 }
 
 /// Where the metadata says. .NET refuses a field without an offset; here it goes last.
 pub(super) fn explicitly(members: &[Member], demands: &Demands) -> Arranged {
     let has_objects = members.iter().any(|member| member.has_objects);
-    let start = if has_objects { demands.start.next_multiple_of(WORD) } else { demands.start };
+    let mut end = demands.base_size;
+    if has_objects {
+        end = end.next_multiple_of(WORD);
+    }
+    // .NET 10 adds the size of the base class to each offset twice.
+    let start = end + demands.start;
     let mut offsets = Vec::with_capacity(members.len());
-    let mut end = start;
     for member in members {
         let offset = match member.declared_offset {
             Some(declared) => start + declared,
@@ -82,7 +91,7 @@ pub(super) fn explicitly(members: &[Member], demands: &Demands) -> Arranged {
     if has_objects {
         size = size.next_multiple_of(WORD);
     }
-    Arranged { offsets, size, align }
+    Arranged { offsets, size, align, is_aligned_by_size: false }
 }
 
 fn packed_alignment(members: &[Member], demands: &Demands) -> u64 {
@@ -110,7 +119,7 @@ pub(super) fn automatically(members: &[Member], demands: &Demands) -> Arranged {
         end = offsets[index] + members[index].size;
     }
     if !demands.is_value_type {
-        return Arranged { offsets, size: end, align: WORD };
+        return Arranged { offsets, size: end, align: WORD, is_aligned_by_size: false };
     }
     // The JIT likes to copy whole registers, so a small struct grows to a power of two. In a larger
     // one any scalar asks for a word, and references keep it from asking for more.
@@ -123,11 +132,12 @@ pub(super) fn automatically(members: &[Member], demands: &Demands) -> Arranged {
     } else {
         members.iter().map(wish).fold(1, u64::max)
     };
-    Arranged { offsets, size: end.next_multiple_of(align), align }
+    let is_aligned_by_size = align == end.clamp(1, WORD);
+    Arranged { offsets, size: end.next_multiple_of(align), align, is_aligned_by_size }
 }
 
 /// Which of the waiting members goes into the gap that a base class left before the next word:
-/// the largest that is aligned at `end`, if a larger one would otherwise leave the gap empty.
+/// the largest that is aligned at `end`.
 fn gap_filler(members: &[Member], waiting: &[usize], end: u64) -> Option<usize> {
     if end.is_multiple_of(WORD) {
         return None;

@@ -62,8 +62,8 @@ impl<'a> Builder<'a> {
         let types = self.types;
         let members: Vec<_> = self.fields.iter().map(|&field| self.member(field)).collect();
         let mut demands = self.demands();
-        let arrangement = self.arrangement(&members, &demands);
-        let Arranged { offsets, size, align } = match arrangement {
+        let arrangement = self.arrangement(&members);
+        let Arranged { offsets, size, mut align, is_aligned_by_size } = match arrangement {
             Arrangement::Sequential => arrange::sequentially(&members, &demands),
             Arrangement::Explicit => arrange::explicitly(&members, &demands),
             Arrangement::Automatic => {
@@ -73,7 +73,8 @@ impl<'a> Builder<'a> {
                 arrange::automatically(&members, &demands)
             }
         };
-        let mut stride = if self.is_value_type { size.max(1) } else { size };
+        let is_padded = size == 0 && (self.is_value_type || arrangement == Arrangement::Sequential);
+        let mut stride = size + u64::from(is_padded);
         if types.as_vector(self.ty) == Some(Vector::Variable) {
             stride = stride.max(types.vector_unit.get().width().into());
         }
@@ -82,6 +83,9 @@ impl<'a> Builder<'a> {
         let total = stride.saturating_mul(repeats.into()).saturating_add(header.into());
         if total > MAX_SIZE {
             return Err(TypeError::TooLarge(types.name(self.ty).clone()));
+        }
+        if is_aligned_by_size {
+            align = total.min(POINTER_SIZE.into());
         }
 
         let mut layout = self.base.map(|(_, base)| base.clone()).unwrap_or_default();
@@ -98,6 +102,7 @@ impl<'a> Builder<'a> {
         layout.align = types.imposed_alignment(self.ty).unwrap_or(align as u32);
         layout.arrangement = arrangement;
         layout.repeats = repeats;
+        layout.is_padded = is_padded;
         layout.is_custom = arrangement == Arrangement::Explicit
             || repeats > 1
             || arrangement == Arrangement::Sequential && self.declares_room(&demands)
@@ -130,23 +135,23 @@ impl<'a> Builder<'a> {
         let (pack, declared_size) = self.types.image(self.def.module).class_layout(self.def.token);
         let base = self.base.map(|(_, base)| base);
         let arranged_base = base.filter(|base| base.arrangement != Arrangement::Automatic);
+        let base_size = base.map_or(0, |base| base.size.saturating_sub(POINTER_SIZE)).into();
         Demands {
             is_value_type: self.is_value_type,
-            start: base.map_or(0, |base| base.size.saturating_sub(POINTER_SIZE)).into(),
+            start: if base.is_some_and(|base| base.is_padded) { 0 } else { base_size },
+            base_size,
             base_align: arranged_base.map_or(1, |base| base.align).into(),
             pack: if pack == 0 { DEFAULT_PACK } else { pack }.into(),
             declared_size: declared_size.into(),
         }
     }
 
-    fn arrangement(&self, members: &[Member], demands: &Demands) -> Arrangement {
+    fn arrangement(&self, members: &[Member]) -> Arrangement {
         let flags = self.types.entry(self.ty).flags;
         if flags & flags::type_def::EXPLICIT_LAYOUT != 0 {
             return Arrangement::Explicit;
         }
-        // An old C++ compiler left `sequential` off the types of its data, and .NET still forgives it.
-        let is_bare_data = self.is_value_type && members.is_empty() && demands.declared_size > 0;
-        let is_asked_for = flags & flags::type_def::SEQUENTIAL_LAYOUT != 0 || is_bare_data;
+        let is_asked_for = flags & flags::type_def::SEQUENTIAL_LAYOUT != 0;
         let is_possible = !members.iter().any(|member| member.has_objects)
             && self.base.is_none_or(|(_, base)| base.arrangement == Arrangement::Sequential);
         if is_asked_for && is_possible { Arrangement::Sequential } else { Arrangement::Automatic }

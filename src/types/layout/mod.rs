@@ -28,6 +28,8 @@ pub(crate) struct Layout {
     arrangement: Arrangement,
     /// How many times the fields stand: more than once only in an inline array.
     repeats: u32,
+    /// Whether it has one byte only because it would otherwise have none.
+    is_padded: bool,
     /// See [`Types::has_custom_layout`].
     is_custom: bool,
     /// Whether a base class or a struct inside it, at any depth, is another module's.
