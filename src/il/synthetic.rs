@@ -7,7 +7,7 @@ use super::{
     Regions, Stacks, Var, flow, intrinsics,
 };
 use crate::metadata::Primitive;
-use crate::target::object;
+use crate::types::object;
 use crate::types::{ArrayAccessor, MethodId, MethodSource, Storage, TypeId, TypeKind, Types};
 
 pub(crate) struct BodyBuilder<'a> {

@@ -9,6 +9,9 @@ use crate::jit;
 use crate::listing::{Callee, Compiler, IlInstruction, IlLine, Listing, MethodKey};
 use crate::types::{Def, MethodId, Types};
 
+const NO_REAL_RUNTIME_ASYNC: &str = "RyuJIT's code for a runtime-async method cannot be shown: .NET \
+    compiles only a wrapper for it until it runs, and loads its class only with DOTNET_RuntimeAsync=1";
+
 /// A method's analysis, with the types that its ids belong to.
 pub(crate) struct Analysed<'a> {
     pub types: &'a Types,
@@ -124,6 +127,9 @@ impl Project {
         if options.compiler == Compiler::RyuJit {
             if let Some(unmet) = UnmetConstraints::of(analysed).filter(|it| it.has_no_code) {
                 return Err(unmet.advice);
+            }
+            if analysed.types.runtime_async_result(analysed.method).is_some() {
+                return Err(NO_REAL_RUNTIME_ASYNC.into());
             }
             let listing = self.real_listing(key, analysed, body, annotations, options);
             return listing.map_err(|error| error.to_string());

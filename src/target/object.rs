@@ -1,19 +1,12 @@
 //! Offsets into objects and runtime structures, as on 64-bit CoreCLR 10.
 
+pub(crate) use crate::types::object::{ARRAY_ELEMENTS, STRING_CHARS, array_elements};
+
 /// Every object begins with its MethodTable pointer; a box's value comes next.
 pub(crate) const BOX_VALUE: i32 = 8;
 
 /// A string's length is here too.
 pub(crate) const ARRAY_LENGTH: i32 = 8;
-/// In a vector, the elements. In any other array, the int32 lengths and then the lower bounds.
-pub(crate) const ARRAY_ELEMENTS: i32 = 0x10;
-
-/// Where the elements of an array with bounds begin.
-pub(crate) const fn array_elements(rank: u32) -> i32 {
-    ARRAY_ELEMENTS + 8 * rank as i32
-}
-
-pub(crate) const STRING_CHARS: i32 = 0x0C;
 
 pub(crate) const DELEGATE_TARGET: i32 = 8;
 pub(crate) const DELEGATE_METHOD_PTR: i32 = 0x18;

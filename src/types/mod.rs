@@ -15,6 +15,7 @@ mod layout;
 mod members;
 mod modules;
 mod names;
+pub(crate) mod object;
 mod resolve;
 mod sharing;
 mod storage;

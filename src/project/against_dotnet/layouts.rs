@@ -66,7 +66,8 @@ fn random_types_are_laid_out_as_in_dotnet() {
     let (project, path) = assemble(random_types.text(), folder.path());
     // Each width of `Vector<T>` that this processor has. The one project serves them all.
     for bits in ["128", "256", "512"] {
-        let settings = [("DOTNET_MaxVectorTBitWidth", bits)];
+        let settings =
+            [("DOTNET_MaxVectorTBitWidth", bits), ("DOTNET_PreferredVectorBitWidth", bits)];
         let (reports, unit) = probe::<Report>("layouts", std::slice::from_ref(&path), &settings);
         println!("{} types for {unit:?}", reports[0].len());
         assert!(reports[0].len() >= 2000, ".NET refused too many");
