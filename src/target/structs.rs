@@ -67,6 +67,12 @@ impl Contents {
             if size == 0 || !offset.is_multiple_of(size) {
                 return None;
             }
+            // The runtime merges overlapping fields only up to `last`, which an empty struct may
+            // have moved back. Past it, the later field replaces the earlier.
+            if offset > self.last {
+                self.integers &= !(1 << offset);
+                self.floats &= !(1 << offset);
+            }
             if storage.is_float() {
                 self.floats |= 1 << offset;
             } else {
