@@ -5,7 +5,7 @@ use super::Intrinsic;
 use crate::il::synthetic::{ADD, MUL, SUB, arg, convert};
 use crate::il::{BodyBuilder, Condition, Op, Prefixes, Relation, Var};
 use crate::metadata::Primitive;
-use crate::target::object;
+use crate::types::object;
 use crate::types::{FieldId, MethodId, Storage, TypeId, TypeKind, Types};
 
 /// Emits all but the `ret`. `None` if the method keeps its own body.
