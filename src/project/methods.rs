@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::pattern::Pattern;
+use super::pattern::{Pattern, Patterns};
 use super::{MethodSummary, Project};
 use crate::listing::MethodKey;
 use crate::metadata::{BlobReader, Table, Token};
@@ -37,11 +37,9 @@ impl Project {
 
     /// The rows of the methods that have a body and match the pattern, if one is given.
     pub(crate) fn bodies(&self, pattern: Option<&str>) -> Vec<Token> {
-        let (image, patterns) = (&self.opened.image, pattern.map(Pattern::parse));
+        let (image, patterns) = (&self.opened.image, pattern.map(Patterns::parse));
         let is_chosen = |&token: &Token| {
-            patterns
-                .as_ref()
-                .is_none_or(|all| all.iter().any(|it| it.select(&self.types, token).is_some()))
+            patterns.as_ref().is_none_or(|all| all.select(&self.types, token).is_some())
         };
         image
             .tokens(Table::MethodDef)
@@ -94,8 +92,8 @@ impl Project {
         if self.is_listing() {
             return self.find_listed(pattern);
         }
-        let patterns = Pattern::parse(pattern);
-        let select = |token| patterns.iter().find_map(|pattern| pattern.select(&self.types, token));
+        let patterns = Patterns::parse(pattern);
+        let select = |token| patterns.select(&self.types, token);
         self.opened
             .image
             .tokens(Table::MethodDef)

@@ -1,5 +1,7 @@
 //! The patterns of `-m`: JitDisasm's `Class:Method(signature)`, and the ways people write it.
 
+use rustc_hash::FxHashMap;
+
 use crate::metadata::{Primitive, Table, Token};
 use crate::types::{Def, MethodId, TypeId, Types};
 
@@ -43,6 +45,42 @@ pub(super) struct Pattern {
     signature: Option<String>,
 }
 
+/// A list of patterns, indexed so that a long one costs little more for each method than a short.
+pub(super) struct Patterns {
+    readings: Vec<Pattern>,
+    /// The readings that spell a method's name out.
+    by_name: FxHashMap<String, Vec<usize>>,
+    with_wildcards: Vec<usize>,
+}
+
+impl Patterns {
+    pub fn parse(text: &str) -> Patterns {
+        let readings = Pattern::parse(text);
+        let mut by_name = FxHashMap::<_, Vec<_>>::default();
+        let mut with_wildcards = Vec::new();
+        for (index, reading) in readings.iter().enumerate() {
+            if has_wildcard(&reading.method.name) {
+                with_wildcards.push(index);
+            } else {
+                by_name.entry(reading.method.name.clone()).or_default().push(index);
+            }
+        }
+        Patterns { readings, by_name, with_wildcards }
+    }
+
+    /// The method of the main module at `token`, as the first pattern that matches it has it.
+    pub fn select(&self, types: &Types, token: Token) -> Option<MethodId> {
+        let name = types.image(Types::MAIN).name_of(token);
+        let before_brackets = name.match_indices(['<', '[']).map(|(at, _)| &name[..at]);
+        let mut candidates = self.with_wildcards.clone();
+        for spelling in [name].into_iter().chain(short_name(name)).chain(before_brackets) {
+            candidates.extend(self.by_name.get(spelling).into_iter().flatten());
+        }
+        candidates.sort_unstable();
+        candidates.into_iter().find_map(|index| self.readings[index].select(types, token))
+    }
+}
+
 impl Pattern {
     /// Every reading of a list of patterns: `A.B` may be a class and a method, or a method alone.
     pub fn parse(text: &str) -> Vec<Pattern> {
@@ -76,10 +114,8 @@ impl Pattern {
         let (image, def) = (types.image(Types::MAIN), Def { module: Types::MAIN, token });
         let name = image.name_of(token);
         let is_literal = self.method.is_literally(name);
-        // An explicit implementation is also known by its last part.
-        let short_name = name.rsplit_once('.').map(|it| it.1).filter(|_| !name.starts_with('.'));
         if !is_literal
-            && ![name].into_iter().chain(short_name).any(|name| glob(&self.method.name, name))
+            && ![name].into_iter().chain(short_name(name)).any(|name| glob(&self.method.name, name))
         {
             return None;
         }
@@ -158,6 +194,11 @@ impl Part {
     }
 }
 
+/// An explicit implementation is also known by its last part.
+fn short_name(name: &str) -> Option<&str> {
+    name.rsplit_once('.').map(|it| it.1).filter(|_| !name.starts_with('.'))
+}
+
 fn split_outside_brackets(text: &str, is_separator: impl Fn(char) -> bool) -> Vec<&str> {
     let mut depth = 0;
     let separates = |character| {
@@ -222,8 +263,13 @@ fn type_named(types: &Types, text: &str, depth: usize) -> Option<TypeId> {
 
 /// `*` stands for any text and `?` for any one character.
 fn glob(pattern: &str, text: &str) -> bool {
-    match pattern.contains(['*', '?']) {
-        true => wildmatch::WildMatch::new(pattern).matches(text),
-        false => pattern == text,
+    if has_wildcard(pattern) {
+        wildmatch::WildMatch::new(pattern).matches(text)
+    } else {
+        pattern == text
     }
+}
+
+fn has_wildcard(pattern: &str) -> bool {
+    pattern.contains(['*', '?'])
 }
