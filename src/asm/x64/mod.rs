@@ -78,11 +78,6 @@ impl<'a> X64<'a> {
         (self.operands.len() == count).then_some(self)
     }
 
-    /// Whether it is in the VEX or EVEX encoding, whose destination is not also a source.
-    fn is_vex(self) -> bool {
-        self.mnemonic.starts_with('v')
-    }
-
     fn fixed(self, id: Reg, bytes: u8) -> Register {
         Register::of(self.isa, id, bytes)
     }
@@ -187,10 +182,10 @@ impl<'a> X64<'a> {
         Some(smallvec::smallvec![self.write(0, value)?, flags])
     }
 
-    /// The position of the first of `count` sources of a vector or float operation. The older
-    /// encoding has the destination for its first.
+    /// The position of the first of `count` sources of a vector or float operation. In the older
+    /// encoding that is the destination. RyuJIT prints some of the newer that way too.
     fn first_source(self, count: usize) -> Option<usize> {
-        let first = usize::from(self.is_vex());
-        self.takes(first + count).map(|_| first)
+        let first = self.operands.len().checked_sub(count)?;
+        (first <= usize::from(self.mnemonic.starts_with('v'))).then_some(first)
     }
 }

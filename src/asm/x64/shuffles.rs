@@ -52,7 +52,15 @@ pub(super) const RULES: &[(&str, Rule)] = &[
     }),
     ("(|v)pshuflw", |it| it.rearrange(ShuffleLow, Lane::integer(2))),
     ("(|v)pshufhw", |it| it.rearrange(ShuffleHigh, Lane::integer(2))),
-    ("(|v)shufp(s|d)", |it| it.of_two_and_control(ShuffleTwo, it.any_lane())),
+    ("(|v)shufp(s|d)", |it| {
+        let lane = it.any_lane();
+        // This joins a struct that came in two registers, whose upper halves hold nothing.
+        if lane.bytes == 8 && it.size(0)? == 16 && it.control_byte()? == 0 {
+            return it
+                .gives_lanes(lane, Create.giving(lane, lane, 16, it.without_last()?.sources(8)?));
+        }
+        it.of_two_and_control(ShuffleTwo, lane)
+    }),
     ("vperm(b|w|d|ps)", |it| it.permute(&[2, 1])),
     ("vperm(q|pd)", |it| it.rearrange(Permute4x64, it.any_lane()).or_else(|| it.permute(&[2, 1]))),
     ("vpermi2(b|w|d|q|ps|pd)", |it| it.permute(&[1, 0, 2])),
