@@ -2,10 +2,10 @@
 //!
 //! Bad input may give any error. Each function panics only for a bug in jitview.
 
-use crate::listing::{CommentLevel, Listing, Opt, Section, Target};
+use crate::listing::{CommentLevel, Listing, Opt, Target};
 use crate::metadata::{Pdb, Table, Token};
 use crate::project::{Core, Input, LoadOptions, Project, ViewOptions};
-use crate::ryujit::Transcript;
+use crate::view::{self, Section};
 
 /// More would slow the fuzzer down, and it can delete methods to reach the later ones.
 const MAX_METHODS: usize = 12;
@@ -52,10 +52,11 @@ pub fn trace(bytes: &[u8]) {
 /// The parser and annotator of RyuJIT's listings.
 pub fn listing(bytes: &[u8]) {
     let text = crate::project::files::decode(bytes);
-    let transcript = Transcript::read(&text);
-    assert_eq!(transcript.to_text(CommentLevel::Off), text);
-    transcript.to_text(CommentLevel::Full);
-    transcript.into_listings().for_each(|listing| show(&listing));
+    let mut found = crate::ryujit::listings_in(&text);
+    found.iter_mut().for_each(|it| crate::explain::explain(&mut it.listing, None, true));
+    assert_eq!(view::annotated(&text, &found, CommentLevel::Off), text);
+    view::annotated(&text, &found, CommentLevel::Full);
+    found.iter().for_each(|it| show(&it.listing));
 }
 
 /// `choice` picks the target and the level, so that each input pays for only one of each.

@@ -26,13 +26,12 @@
 #![warn(missing_docs, unsafe_code, clippy::undocumented_unsafe_blocks)]
 #![cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only Linux runs compiled code"))]
 
-#[allow(dead_code, unused_imports)]
 mod asm;
-mod checks;
 mod cli;
 mod debug;
 mod diagnostic;
 mod dotnet;
+mod explain;
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]
 pub mod fuzzing;
@@ -49,15 +48,14 @@ mod ryujit;
 mod scratch;
 mod signals;
 mod stubs;
-#[allow(dead_code, unused_imports)]
 mod target;
 mod tui;
 mod types;
+mod view;
 
 #[doc(hidden)]
 pub use cli::main;
 pub use diagnostic::{Diagnostic, Location, Severity};
-pub use listing::{
-    CommentLevel, Listing, MethodKey, NodeId, NodeSummary, Opt, Phase, Section, Target,
-};
+pub use listing::{CommentLevel, Listing, MethodKey, NodeId, NodeSummary, Opt, Phase, Target};
 pub use project::{Core, Input, LoadFailure, LoadOptions, MethodSummary, Project, ViewOptions};
+pub use view::Section;

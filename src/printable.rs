@@ -50,3 +50,11 @@ mod tests {
         assert_eq!(printable("naïve \"日本\" \\"), "naïve \"日本\" \\");
     }
 }
+
+/// A literal in RyuJIT's quotes, on one line and short enough for a label.
+pub(crate) fn quoted(text: &str) -> String {
+    const MOST: usize = 60;
+    let start: String = text.chars().take(MOST).collect();
+    let rest = if start.len() < text.len() { "..." } else { "" };
+    format!("'{}{rest}'", printable(&start))
+}

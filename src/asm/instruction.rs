@@ -80,6 +80,11 @@ impl Instruction {
         }
     }
 
+    /// The size of an `align`.
+    pub fn padding(&self) -> Option<u32> {
+        self.immediate().filter(|_| self.is(&["align"]))?.try_into().ok()
+    }
+
     pub fn memory(&self) -> Option<&Memory> {
         self.operands.iter().find_map(|operand| match operand {
             Operand::Memory(memory) => Some(memory),

@@ -8,9 +8,10 @@ use clap::Args;
 use super::arguments::{COMMENT_LEVELS, Format, input, one_of};
 use super::{Failure, Reporter};
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::listing::{CommentLevel, JSON_SCHEMA, Section};
+use crate::listing::CommentLevel;
 use crate::project::{Input, files};
-use crate::ryujit::Transcript;
+use crate::view::{self, JSON_SCHEMA, Section};
+use crate::{explain, ryujit};
 
 #[derive(Args)]
 pub(super) struct AnnotateArguments {
@@ -35,9 +36,10 @@ pub(super) fn run(arguments: &AnnotateArguments, reporter: &mut Reporter) -> Res
                 .map_err(|error| Failure::new(format!("{}: {error}", path.display())))?,
         ),
     };
-    let transcript = Transcript::read(&text);
-    reporter.report(transcript.warnings(&name));
-    if transcript.is_empty() {
+    let mut found = ryujit::listings_in(&text);
+    found.iter_mut().for_each(|it| explain::explain(&mut it.listing, None, true));
+    reporter.report(ryujit::warnings(&found, &name));
+    if found.is_empty() {
         let warning = Diagnostic::new(
             Severity::Warning,
             format!("{}: found no RyuJIT listing", name.display()),
@@ -49,12 +51,13 @@ pub(super) fn run(arguments: &AnnotateArguments, reporter: &mut Reporter) -> Res
     let mut out = BufWriter::new(io::stdout().lock());
     if arguments.format == Format::Text {
         out.write_all(
-            transcript.to_text(arguments.comments.unwrap_or(CommentLevel::Short)).as_bytes(),
+            view::annotated(&text, &found, arguments.comments.unwrap_or(CommentLevel::Short))
+                .as_bytes(),
         )?;
         return Ok(out.flush()?);
     }
     write!(out, "{{\"schema\": {JSON_SCHEMA}, \"methods\": [")?;
-    for (index, listing) in transcript.into_listings().enumerate() {
+    for (index, listing) in found.iter().map(|it| &it.listing).enumerate() {
         out.write_all(if index == 0 { b"\n" } else { b",\n" })?;
         let method = listing.to_json(Section::DEFAULT, arguments.comments.unwrap_or_default());
         serde_json::to_writer(&mut out, &method).map_err(io::Error::from)?;

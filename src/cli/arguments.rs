@@ -7,8 +7,9 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum, ValueHint};
 
 use super::{Failure, demo};
-use crate::listing::{CommentLevel, Compiler, Opt, Phase, Section, Target};
+use crate::listing::{CommentLevel, Compiler, Opt, Phase, Target};
 use crate::project::{Core, Input, LoadOptions, Project, ViewOptions, files};
+use crate::view::Section;
 
 const EXAMPLES: &str = "\
 Examples:

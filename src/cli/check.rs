@@ -7,10 +7,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::arguments::CheckArguments;
 use super::{Failure, Reporter, chosen, why_it_failed};
-use crate::checks::{self, Check};
 use crate::diagnostic::Diagnostic;
 use crate::listing::MethodKey;
 use crate::project::{Project, SourceComment, ViewOptions};
+use crate::view::checks::{self, Check};
 
 #[derive(Default)]
 struct Counts {

@@ -63,7 +63,7 @@ pub(super) fn run(arguments: &DiffArguments, reporter: &mut Reporter) -> Result<
             Some(listing)
         });
         let sizes =
-            listings.each_ref().map(|it| it.as_ref().map(|it| it.code_size().map_or(0, i64::from)));
+            listings.each_ref().map(|it| it.as_ref().map(|it| it.size.map_or(0, i64::from)));
         totals = [0, 1].map(|side| totals[side] + sizes[side].unwrap_or(0));
         let name =
             printable(listings.iter().flatten().next().map_or("", Listing::name)).into_owned();

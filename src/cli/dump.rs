@@ -6,9 +6,10 @@ use super::arguments::{
     DumpArguments, DumpStyle, Format, ListArguments, MethodChoice, ViewArguments,
 };
 use super::{Failure, Reporter, chosen, why_it_failed};
-use crate::listing::{CommentLevel, JSON_SCHEMA, MethodKey, Section};
+use crate::listing::{CommentLevel, MethodKey};
 use crate::printable::printable;
 use crate::project::Project;
+use crate::view::{JSON_SCHEMA, Section};
 
 pub(super) fn list(arguments: &ListArguments, reporter: &mut Reporter) -> Result<(), Failure> {
     let project = arguments.load.load(&arguments.file)?;

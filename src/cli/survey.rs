@@ -14,11 +14,12 @@ use serde::Serialize;
 use super::arguments::{self, Format, SurveyArguments};
 use super::{Failure, Reporter};
 use crate::diagnostic::Diagnostic;
-use crate::listing::{Compiler, JSON_SCHEMA};
+use crate::listing::Compiler;
 use crate::metadata::Token;
 use crate::printable::printable;
 use crate::project::{Opened, Project, Verdict, ViewOptions};
 use crate::ryujit::Bridge;
+use crate::view::JSON_SCHEMA;
 
 /// How many methods a thread takes at a time.
 const BATCH: usize = 128;

@@ -17,7 +17,7 @@ impl InstrId {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Var {
     Arg(u16),
     Local(u16),

@@ -6,6 +6,7 @@ use super::emit::{Descriptor, Emitter};
 use super::frame::Frame;
 use super::ir::Ty;
 use super::machine::Inst;
+use crate::asm;
 use crate::listing::Target;
 use crate::target::convention::{Convention, Reg, RegSet};
 
@@ -77,14 +78,17 @@ pub(super) struct PrintContext<'a> {
     pub descriptor: &'a Descriptor,
     /// The label, data item or helper that it refers to.
     pub referent: Option<&'a str>,
+    /// The same as an operand, for which `Operand::Memory` has only its anchor.
+    pub operand: Option<asm::Operand>,
     /// The method that it calls.
     pub callee: Option<&'a str>,
 }
 
 pub(super) struct Printed {
     pub length: usize,
-    pub mnemonic: String,
-    pub operands: String,
+    pub asm: asm::Instruction,
+    /// Its operands, as RyuJIT would spell them.
+    pub spelling: String,
 }
 
 pub(super) fn for_target(target: Target) -> &'static dyn Backend {

@@ -2,21 +2,29 @@
 //! comments. Knows nothing of how it was made.
 
 mod access;
+mod code;
 pub(crate) mod comment;
-mod diff;
-mod json;
 mod model;
+mod name;
 mod options;
-mod text;
+mod origins;
+mod reading;
+mod structure;
+mod term;
+mod tier;
 
 pub use access::NodeSummary;
+pub(crate) use code::*;
 pub(crate) use comment::{Comment, CommentKind};
-pub(crate) use json::JSON_SCHEMA;
 pub(crate) use model::*;
 pub use model::{Listing, MethodKey, NodeId};
+pub(crate) use name::*;
 pub(crate) use options::Compiler;
 pub use options::{CommentLevel, Opt, Phase};
+pub(crate) use origins::*;
+pub(crate) use reading::*;
+pub(crate) use structure::*;
+pub(crate) use term::*;
+pub(crate) use tier::*;
 
 pub use crate::target::Target;
-pub(crate) use text::Page;
-pub use text::Section;

@@ -2,19 +2,28 @@
 
 use std::sync::Arc;
 
-use super::{Comment, Compiler, Opt, Phase, Target};
+use super::{
+    Comment, Compiler, Data, Finding, Group, Home, Inlinee, InlineeId, InliningDecision,
+    Instruction, MethodName, Opt, Phase, SourceLine, Tier,
+};
+use crate::target::{Platform, Symbol, Target};
 
 /// One method: its IL, its node trees and its machine code.
 #[derive(Clone, Debug, Default)]
 pub struct Listing {
     /// As JitDisasm spells it: `Cases:PInvoke(int):int`.
     pub(crate) name: String,
+    /// The same in parts, if the name has them.
+    pub(crate) method: Option<Arc<MethodName>>,
     pub(crate) compiler: Compiler,
-    pub(crate) target: Target,
-    /// A real listing's instruction set, if it is no [`Target`]: `x86`.
-    pub(crate) foreign_target: Option<&'static str>,
+    pub(crate) platform: Platform,
     pub(crate) opt: Opt,
-    /// The lines above the code, without their leading `; `.
+    /// `None` if a listing does not say.
+    pub(crate) tier: Option<Tier>,
+    /// Of the code, in bytes. `None` if a listing does not say.
+    pub(crate) size: Option<u32>,
+    pub(crate) traits: Traits,
+    /// The lines above the code, without their leading `; `. They are only for showing.
     pub(crate) header: Vec<String>,
     pub(crate) il: Vec<IlLine>,
     /// Empty unless `Project::add_ir` filled it.
@@ -32,16 +41,51 @@ pub struct Listing {
     pub(crate) changed: Vec<NodeId>,
     /// What the optimiser decided, by rising IL offset.
     pub(crate) verdicts: Vec<Verdict>,
+    /// What costs time. Those in loops come first.
+    pub(crate) findings: Vec<Finding>,
+    /// By rising IL offset.
+    pub(crate) sources: Vec<SourceLine>,
     pub(crate) locals: Vec<LocalHome>,
+    /// Where the variables are, as far as the compiler says.
+    pub(crate) homes: Vec<Home>,
+    /// A parent comes before its children.
+    pub(crate) inlinees: Vec<Inlinee>,
+    /// What RyuJIT reports of each call. The built-in compiler gives verdicts instead.
+    pub(crate) inlining: Vec<InliningDecision>,
+    /// The addresses in the code that are known, with ids of the types that it was compiled with.
+    pub(crate) symbols: Vec<(u64, Symbol)>,
     pub(crate) groups: Vec<Group>,
     /// In address order.
     pub(crate) instructions: Vec<Instruction>,
-    /// The lines of the data section that follows the code.
-    pub(crate) data: Vec<String>,
+    pub(crate) data: Data,
     /// The lines under the code, without their leading `; `.
     pub(crate) footer: Vec<String>,
     /// Why there is no machine code. The IL is still there.
     pub(crate) error: Option<String>,
+}
+
+impl Listing {
+    /// The target whose syntax the code has.
+    pub(crate) fn target(&self) -> Target {
+        self.platform.isa.family()
+    }
+}
+
+/// What a listing's header and layout tell of its code.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Traits {
+    /// `None` if the header does not say.
+    pub has_frame_pointer: Option<bool>,
+    /// Whether the first group is the method's prolog, whole and with nothing else in it.
+    pub starts_with_prolog: bool,
+    /// Whether its first instruction is the method's first.
+    pub starts_at_entry: bool,
+    /// ReadyToRun or NativeAOT code, which reaches everything through cells.
+    pub is_precompiled: bool,
+    /// Whether the runtime's structures have their usual layout. A checked build's are longer.
+    pub is_for_release_runtime: bool,
+    /// Whether another thread's lines are mixed with its own.
+    pub is_mixed: bool,
 }
 
 /// A node of one listing. Ids are never reused, so they need not be consecutive.
@@ -179,6 +223,8 @@ pub(crate) struct Verdict {
     pub comment: Comment,
     pub node: Option<NodeId>,
     pub il_offset: Option<u32>,
+    /// The inlinee whose own IL it is about.
+    pub inlinee: Option<InlineeId>,
 }
 
 /// A row of the table of locals.
@@ -189,65 +235,10 @@ pub(crate) struct LocalHome {
     /// `arg0`, `loc1` or `tmp2`.
     pub role: String,
     pub ty: String,
-    pub uses: u32,
+    /// `None` if the compiler does not say.
+    pub uses: Option<u32>,
     /// `rbx`, `[rbp-0x08]` or `zero-ref`.
     pub home: String,
     /// Its name in the source, or why the compiler made it; then why it is in the frame.
     pub remark: String,
-}
-
-/// An instruction group. It may be empty.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Group {
-    /// `IG01`
-    pub name: String,
-    /// `G_M000_IG01`
-    pub label: String,
-    pub offset: Option<u32>,
-}
-
-/// An index into [`Listing::groups`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) struct GroupId(pub u32);
-
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Instruction {
-    pub offset: Option<u32>,
-    /// In memory order. Empty if not known.
-    pub bytes: Vec<u8>,
-    pub mnemonic: String,
-    pub operands: String,
-    pub group: GroupId,
-    pub node: Option<NodeId>,
-    pub il_offset: Option<u32>,
-    pub link: Link,
-    /// Its own comments, and those of nodes that it shows.
-    pub comments: Vec<Comment>,
-    /// The groups that it may jump to.
-    pub targets: Vec<GroupId>,
-    pub callee: Option<Callee>,
-}
-
-/// How an instruction's node and IL offset are known.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Link {
-    /// By the compiler that made both.
-    #[default]
-    Recorded,
-    /// By RyuJIT, which names only the statement.
-    Reported,
-    /// By matching the instruction against the IL.
-    Inferred,
-}
-
-impl Link {
-    /// What a reader should know before trusting the link.
-    pub fn remark(self) -> Option<&'static str> {
-        match self {
-            Link::Recorded => None,
-            Link::Reported => Some("link reported by RyuJIT, for the whole statement"),
-            Link::Inferred => Some("link inferred by jitview from the instruction"),
-        }
-    }
 }

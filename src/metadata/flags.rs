@@ -11,6 +11,7 @@ pub(crate) mod type_def {
 
 pub(crate) mod field {
     pub const STATIC: u16 = 0x10;
+    pub const INIT_ONLY: u16 = 0x20;
     pub const LITERAL: u16 = 0x40;
 }
 

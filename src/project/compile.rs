@@ -3,11 +3,12 @@
 use super::guard::guarded;
 use super::instances::UnmetConstraints;
 use super::{Project, ViewOptions};
+use crate::diagnostic::Location;
 use crate::il::{self, Annotations, Body, Flaw, Invalid};
 use crate::ilasm::MethodSource;
-use crate::jit;
-use crate::listing::{Callee, Compiler, IlInstruction, IlLine, Listing, MethodKey};
+use crate::listing::{Callee, Compiler, IlInstruction, IlLine, Listing, MethodKey, SourceLine};
 use crate::types::{Def, MethodId, Types};
+use crate::{explain, jit};
 
 const NO_REAL_RUNTIME_ASYNC: &str = "RyuJIT's code for a runtime-async method cannot be shown: .NET \
     compiles only a wrapper for it until it runs, and loads its class only with DOTNET_RuntimeAsync=1";
@@ -91,7 +92,7 @@ impl Project {
         let empty = || Listing {
             name: self.name(key).to_string(),
             compiler,
-            target,
+            platform: target.into(),
             opt,
             ..Listing::default()
         };
@@ -124,7 +125,9 @@ impl Project {
             return Err(format!("line {line}: {}", fault.message));
         }
         let body = analysed.outcome.as_ref().map_err(Invalid::to_string)?;
-        if options.compiler == Compiler::RyuJit {
+        let local_names = &annotations.local_names[..];
+        let notes = source.map_or(&[][..], |source| &source.notes);
+        let mut listing = if options.compiler == Compiler::RyuJit {
             if let Some(unmet) = UnmetConstraints::of(analysed).filter(|it| it.has_no_code) {
                 return Err(unmet.advice);
             }
@@ -132,15 +135,30 @@ impl Project {
                 return Err(NO_REAL_RUNTIME_ASYNC.into());
             }
             let listing = self.real_listing(key, analysed, body, annotations, options);
-            return listing.map_err(|error| error.to_string());
-        }
-        let request = jit::Request {
-            local_names: &annotations.local_names,
-            notes: source.map_or(&[], |source| &source.notes),
-            ..request(options)
+            listing.map_err(|error| error.to_string())?
+        } else {
+            let request = jit::Request { local_names, notes, ..request(options) };
+            let listing = jit::listing(analysed.types, self.candidates(analysed), body, &request);
+            listing.map_err(|error| error.to_string())?
         };
-        jit::listing(analysed.types, self.candidates(analysed), body, &request)
-            .map_err(|error| error.to_string())
+        let source = explain::Source { types: analysed.types, body, local_names, notes };
+        explain::explain(&mut listing, Some(source), options.comments);
+        listing.sources = self.source_lines(MethodId(key.0));
+        Ok(listing)
+    }
+
+    fn source_lines(&self, method: MethodId) -> Vec<SourceLine> {
+        if let Some((map, source)) = self.opened.source_map().zip(self.source_of(method)) {
+            let line = |&(il_offset, position)| {
+                let Location { file, line, .. } = map.sources.location(position);
+                SourceLine { il_offset, place: Some((file.to_string_lossy().into(), line)) }
+            };
+            return source.instructions.iter().map(line).collect();
+        }
+        let symbols = self.opened.symbols().zip(self.own_token(method));
+        symbols
+            .map(|(symbols, token)| symbols.source_lines(&self.opened.image, token))
+            .unwrap_or_default()
     }
 
     fn candidates(&self, analysed: &Analysed) -> &jit::Candidates {

@@ -9,8 +9,8 @@ use super::Project;
 use super::open::Origin;
 use crate::diagnostic::Diagnostic;
 use crate::listing::{Listing, MethodKey};
-use crate::ryujit::Transcript;
 use crate::types::MethodId;
+use crate::{explain, ryujit};
 
 pub(super) struct Listings {
     /// Each with a name that no other has: a method is listed again at each tier.
@@ -20,13 +20,14 @@ pub(super) struct Listings {
 
 impl Listings {
     pub fn read(file: &Path, text: &str) -> Result<Listings, String> {
-        let transcript = Transcript::read(text);
-        if transcript.is_empty() {
+        let found = ryujit::listings_in(text);
+        if found.is_empty() {
             return Err(format!("{}: found no RyuJIT listing", file.display()));
         }
-        let warnings = transcript.warnings(file);
+        let warnings = ryujit::warnings(&found, file);
         let mut counts = rustc_hash::FxHashMap::<_, u32>::default();
-        let methods = transcript.into_listings().map(|listing| {
+        let methods = found.into_iter().map(|ryujit::Found { mut listing, .. }| {
+            explain::explain(&mut listing, None, true);
             let name =
                 match counts.entry(listing.name.clone()).and_modify(|it| *it += 1).or_insert(1) {
                     1 => listing.name.as_str().into(),

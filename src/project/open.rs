@@ -12,7 +12,7 @@ use super::{Core, Input, LoadFailure, LoadOptions, csharp, files};
 use crate::diagnostic::Diagnostic;
 use crate::ilasm::{self, SourceMap};
 use crate::metadata::{Image, MetadataError};
-use crate::ryujit::Transcript;
+use crate::ryujit;
 
 /// How ELF and Mach-O files begin.
 const NATIVE_SIGNATURES: [&[u8]; 3] = [b"\x7FELF", b"\xCF\xFA\xED\xFE", b"\xCA\xFE\xBA\xBE"];
@@ -100,7 +100,7 @@ fn read(
     let mut assemble = |text: &str| {
         let host = AssemblerHost::new(assemblies);
         if input.name().extension().is_some_and(|it| it == "asm" || it == "dasm")
-            || Transcript::is_listing(text)
+            || ryujit::is_listing(text)
         {
             let listings = Listings::read(input.name(), text).map_err(refusal)?;
             let (bytes, _) = ilasm::assemble(input.name(), &listings.stand_ins(), &host).outcome?;

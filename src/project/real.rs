@@ -9,7 +9,7 @@ use super::{Project, ViewOptions, guarded};
 use crate::il::{Annotations, Body};
 use crate::jit;
 use crate::listing::{Compiler, Listing, MethodKey, Opt};
-use crate::ryujit::{self, Bridge, BridgeError, Job, Outcome, Source};
+use crate::ryujit::{Bridge, BridgeError, Job, Outcome};
 use crate::types::{MethodId, VectorUnit};
 
 #[derive(Default)]
@@ -57,9 +57,9 @@ impl Project {
             None => self.compile_with_later_ones(key, Job::new(types, body)?, options)?,
         };
         types.lay_out_for(VectorUnit::of_host(compiled.vector_size));
-        let notes = self.source_of(MethodId(key.0)).map_or(&[][..], |source| &source.notes);
-        let trees = jit::imported_trees(types, body, &annotations.local_names);
-        Ok(ryujit::listing(&compiled, Source { types, body, notes }, trees, options.comments))
+        let Listing { blocks, nodes, .. } =
+            jit::imported_trees(types, body, &annotations.local_names);
+        Ok(Listing { blocks, nodes, ..compiled.into_listing(types, body) })
     }
 
     fn compile_with_later_ones(&self, key: MethodKey, job: Job, options: &ViewOptions) -> Outcome {

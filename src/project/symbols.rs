@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use super::files;
 use crate::diagnostic::Location;
 use crate::il::Annotations;
+use crate::listing::SourceLine;
 use crate::metadata::{Image, Pdb, SequencePoint, Token};
 
 /// How much of a source line is shown above its IL.
@@ -90,6 +91,18 @@ impl Symbols {
         annotations.headings =
             points.iter().map(|point| (point.offset, self.heading(pdb, point))).collect();
         annotations
+    }
+
+    pub fn source_lines(&self, image: &Image, method: Token) -> Vec<SourceLine> {
+        let Some(pdb) = self.pdb(image) else { return Vec::new() };
+        let line = |point: SequencePoint| {
+            let file = || self.document(pdb, point.document).path.to_string_lossy().into();
+            SourceLine {
+                il_offset: point.offset,
+                place: (point.line > 0).then(|| (file(), point.line)),
+            }
+        };
+        pdb.sequence_points(method).into_iter().map(line).collect()
     }
 
     fn heading(&self, pdb: &Pdb, point: &SequencePoint) -> String {

@@ -1,5 +1,6 @@
 use super::*;
-use crate::listing::{CommentLevel, Section};
+use crate::listing::CommentLevel;
+use crate::view::Section;
 
 /// A project over IL text, with the built-in core library.
 #[track_caller]

@@ -58,7 +58,7 @@ pub(crate) fn listing(types: &Types, method: MethodId, route: Route, target: Tar
         destination: has_body.then(|| Callee::new(MethodKey(method.0), name.clone())),
         listing: Listing {
             name: format!("stubs to {name}"),
-            target,
+            platform: target.into(),
             header,
             il,
             ..Listing::default()
@@ -236,7 +236,7 @@ impl View {
                 listing.groups.push(Group {
                     name: label.into(),
                     label: label.into(),
-                    offset: None,
+                    ..Group::default()
                 });
                 self.meanings.entry(address + offset as u64).or_insert(label.into());
             }
@@ -249,7 +249,7 @@ impl View {
                 targets: is_branch.then_some(GroupId(group + 1)).into_iter().collect(),
                 callee: self.destination.clone().filter(|_| !is_branch),
                 comments: vec![note.into()],
-                ..jit::disassemble(listing.target, bytes, referent)
+                ..jit::disassemble(listing.target(), bytes, referent)
             };
             offset += instruction.bytes.len();
             listing.instructions.push(instruction);
@@ -257,7 +257,7 @@ impl View {
     }
 
     fn show_data(&mut self, title: &str, address: u64, slots: &[&str]) {
-        let (data, marker) = (&mut self.listing.data, self.listing.target.comment_marker());
+        let (data, marker) = (&mut self.listing.data.lines, self.image.target.comment_marker());
         data.push(format!("{marker} {title} at {address:#X}"));
         for (slot, &bytes) in slots.iter().zip(self.image.piece(address).as_chunks().0) {
             let value = u64::from_le_bytes(bytes);

@@ -38,6 +38,7 @@ pub(crate) use members::{ArrayAccessor, MethodSource, Signature};
 pub(crate) use modules::NoReferences;
 pub(crate) use modules::{Resolver, builtin_core};
 pub(crate) use resolve::Context;
+pub(crate) use sharing::GenericContext;
 pub(crate) use storage::Storage;
 pub(crate) use vtable::{Constrained, Vtable};
 

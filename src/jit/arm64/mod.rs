@@ -87,7 +87,11 @@ impl Backend for Arm64 {
     fn print(&self, bytes: &[u8], _address: u64, context: &PrintContext) -> Printed {
         let is_address = matches!(context.descriptor.fixup, super::emit::Fixup::Symbol { .. });
         // Of the instructions that share a descriptor, the first refers only to its neighbours.
-        print::instruction(bytes, context.referent.filter(|_| bytes.len() == 4), is_address)
+        print::instruction(
+            bytes,
+            context.referent.zip(context.operand.as_ref()).filter(|_| bytes.len() == 4),
+            is_address,
+        )
     }
 
     fn register_name(&self, register: Reg, ty: Ty) -> &'static str {

@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 use yaxpeax_arch::{Decoder, U8Reader};
 use yaxpeax_arm::armv8::a64::{InstDecoder, Instruction, Opcode, Operand};
 
+use crate::asm;
 use crate::jit::backend::Printed;
 use crate::jit::ir::Ty;
 use crate::target::convention::Reg;
@@ -42,11 +43,23 @@ pub(super) fn register_name(register: Reg, ty: Ty) -> &'static str {
 }
 
 /// `referent` names what a relative operand reaches. `is_address` says that a `movz` begins one.
-pub(super) fn instruction(bytes: &[u8], referent: Option<&str>, is_address: bool) -> Printed {
+pub(super) fn instruction(
+    bytes: &[u8],
+    referent: Option<(&str, &asm::Operand)>,
+    is_address: bool,
+) -> Printed {
     let decoded = InstDecoder::default().decode(&mut U8Reader::new(bytes));
     let decoded = decoded.unwrap_or_else(|error| panic!("{bytes:02X?} is no instruction: {error}"));
     let text = wide_move(&decoded, is_address).unwrap_or_else(|| decoded.to_string());
     let (mnemonic, operands) = text.split_once(' ').unwrap_or((&text, "lr"));
+    // The decoder gives its operands as text, with `$` for a distance from the instruction.
+    let mut typed = asm::operands(mnemonic, operands, asm::Syntax { radix: 10, label: |_| None });
+    if let Some((last, (_, operand))) =
+        typed.last_mut().zip(referent).filter(|_| operands.contains('$'))
+    {
+        *last = operand.clone();
+    }
+    let referent = referent.map(|(name, _)| name);
     let reads_place = mnemonic == "adr" || mnemonic == "ldr";
     let mut in_address = false;
     let respelled = operands.split_inclusive([' ', ',', '[', ']']).map(|token| {
@@ -65,10 +78,11 @@ pub(super) fn instruction(bytes: &[u8], referent: Option<&str>, is_address: bool
         in_address |= token.ends_with('[');
         spelled + &token[word.len()..]
     });
+    let mnemonic = mnemonic.replace("b.", "b").replace("ldur", "ldr").replace("stur", "str");
     Printed {
         length: 4,
-        mnemonic: mnemonic.replace("b.", "b").replace("ldur", "ldr").replace("stur", "str"),
-        operands: respelled.collect(),
+        asm: asm::Instruction { mnemonic, operands: typed },
+        spelling: respelled.collect(),
     }
 }
 

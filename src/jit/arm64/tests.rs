@@ -7,7 +7,7 @@ use crate::target::convention::arm64::{FP, SP};
 fn spelled(bytes: &[u8]) -> String {
     let line = |word| {
         let printed = print::instruction(word, None, false);
-        format!("{} {}", printed.mnemonic, printed.operands)
+        format!("{} {}", printed.asm.mnemonic, printed.spelling)
     };
     bytes.chunks(4).map(line).collect::<Vec<_>>().join("; ")
 }

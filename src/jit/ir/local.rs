@@ -39,6 +39,8 @@ pub(in crate::jit) struct Local {
     pub is_single_def: bool,
     /// For a field of a promoted argument: the register that brings it and nothing else.
     pub arrives_in: Option<Reg>,
+    /// For a field of a promoted struct: the struct, and the offset in it.
+    pub field_of: Option<(LocalId, u32)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,6 +73,7 @@ impl Graph<'_> {
             starts_zero: false,
             is_single_def: false,
             arrives_in: None,
+            field_of: None,
         });
         LocalId(self.locals.len() as u32 - 1)
     }

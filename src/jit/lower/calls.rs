@@ -413,9 +413,7 @@ impl Lowering<'_, '_> {
             Callee::Direct(method) if self.graph.types.method(method).is_unresolved() => {
                 CallNote::Unresolved { method: name(method) }
             }
-            Callee::Direct(method) | Callee::PInvoke(method) => {
-                CallNote::Direct { method: name(method) }
-            }
+            Callee::Direct(_) | Callee::PInvoke(_) => CallNote::Direct,
             Callee::Virtual { method, slot } => {
                 CallNote::Virtual { method: name(method), slot: Some(slot) }
             }

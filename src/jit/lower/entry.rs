@@ -126,7 +126,7 @@ impl Lowering<'_, '_> {
         let (from, to_frame) =
             (self.backend.register_name(from, ty), self.graph[id].in_memory.is_some());
         self.note(step, Anchor::Main, |graph| PrologStep::HomeArgument {
-            argument: graph.local_name(id),
+            argument: Some(graph.local_name(id)),
             from,
             to_frame,
         });

@@ -156,6 +156,7 @@ fn choose(graph: &mut Graph, arrivals: &FxHashMap<LocalId, Pieces>) -> Vec<Field
         let field = |(offset, ty)| {
             let local = graph.temp(ty, "is a field of a promoted struct");
             graph[local].starts_zero = starts_zero;
+            graph[local].field_of = Some((id, offset));
             graph[local].arrives_in = pieces.next().map(|piece| piece.reg);
             graph[local].name = graph.notes.is_some().then(|| field_name(graph, id, offset).into());
             Field { offset, ty, local }

@@ -10,10 +10,12 @@ pub(super) mod checker;
 mod intervals;
 mod spill;
 
+use std::ops::Range;
+
 use super::CompileError;
 use super::backend::Backend;
-use super::ir::Graph;
-use super::machine::{Code, VReg};
+use super::ir::{Graph, LocalId};
+use super::machine::{Code, Holder, VReg};
 use crate::target::convention::{Reg, RegSet};
 
 pub(super) struct Allocation {
@@ -22,6 +24,17 @@ pub(super) struct Allocation {
     /// By virtual register: how many steps name it.
     pub references: Vec<u32>,
     pub used: RegSet,
+    /// Of the locals that have registers. Stays empty when comments are off.
+    pub lives: Vec<Life>,
+}
+
+/// A stretch over which a local is in a register.
+pub(super) struct Life {
+    pub local: LocalId,
+    pub register: Reg,
+    /// The positions of the steps that find it there. Never empty.
+    pub steps: Range<usize>,
+    pub dies_in_last: bool,
 }
 
 impl Allocation {
@@ -50,6 +63,7 @@ pub(super) fn allocate(
     if verifies {
         checker::check(code, backend, &assignment.registers)?;
     }
+    let lives = graph.notes.as_ref().map(|_| lives(code, backend, &assignment.registers));
     let (mut used, mut references) = (RegSet::EMPTY, vec![0; assignment.registers.len()]);
     for step in &mut code.steps {
         step.inst.visit(|register, _| {
@@ -60,5 +74,31 @@ pub(super) fn allocate(
             }
         });
     }
-    Ok(Allocation { registers: assignment.registers, references, used })
+    Ok(Allocation {
+        registers: assignment.registers,
+        references,
+        used,
+        lives: lives.unwrap_or_default(),
+    })
+}
+
+fn lives(code: &mut Code, backend: &dyn Backend, registers: &[Option<Reg>]) -> Vec<Life> {
+    let intervals = intervals::build(code, backend);
+    let mut lives = Vec::new();
+    for (index, (value, interval)) in code.values.iter().zip(&intervals.values).enumerate() {
+        let register = registers[VReg::FIRST + index].filter(|_| !value.is_reload);
+        let (Holder::Local(local), Some(register)) = (value.holder, register) else { continue };
+        for points in &interval.ranges {
+            let step = |point: u32| point.div_ceil(intervals::POINTS) as usize;
+            let steps = step(points.start)..step(points.end);
+            let dies_in_last = points.end % intervals::POINTS != 0;
+            lives.extend((!steps.is_empty()).then_some(Life {
+                local,
+                register,
+                steps,
+                dies_in_last,
+            }));
+        }
+    }
+    lives
 }

@@ -237,7 +237,7 @@ fn place_verdicts(
             graph.note(host, |_| note.clone());
         }
         let node = heir.or_else(|| node_at(by_offset, il_offset?));
-        listing.verdicts.push(Verdict { comment: note.into(), node, il_offset });
+        listing.verdicts.push(Verdict { comment: note.into(), node, il_offset, inlinee: None });
     }
     listing.verdicts.sort_by_key(|verdict| verdict.il_offset);
     listing.verdicts.dedup_by(|a, b| (a.il_offset, &a.comment) == (b.il_offset, &b.comment));
@@ -298,7 +298,7 @@ fn locals_in_memory(compilation: &Compilation, listing: &Listing) -> Vec<(NodeId
 }
 
 fn name_local(compilation: &Compilation, descriptor: &Descriptor, comments: &mut Vec<Comment>) {
-    let Some((slot, offset)) = descriptor.slot else { return };
+    let Some((slot, _)) = descriptor.slot else { return };
     let slot = compilation.code.slot(slot);
     let is_named = |comment: &Comment| {
         use CommentKind::*;
@@ -306,6 +306,6 @@ fn name_local(compilation: &Compilation, descriptor: &Descriptor, comments: &mut
     };
     if slot.kind != SlotKind::Save && !comments.iter().any(is_named) {
         let local = slot.holder.name(&compilation.graph);
-        comments.insert(0, StorageNote::Local { local, offset, reason: slot.reason }.into());
+        comments.insert(0, StorageNote::Local { local, reason: slot.reason }.into());
     }
 }

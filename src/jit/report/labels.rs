@@ -209,7 +209,7 @@ impl Graph<'_> {
             Symbol::String(literal) => {
                 let units =
                     types.image(literal.module).user_string(literal.token).unwrap_or_default();
-                crate::listing::comment::quoted(&String::from_utf16_lossy(&units))
+                crate::printable::quoted(&String::from_utf16_lossy(&units))
             }
             Symbol::Helper(helper) => helper.name().into(),
             Symbol::TrapReturningThreads => "g_TrapReturningThreads".into(),

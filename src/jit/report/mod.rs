@@ -1,6 +1,7 @@
 //! Turns a finished compilation into a listing.
 
 mod comments;
+mod homes;
 mod instructions;
 mod labels;
 mod phases;
@@ -12,14 +13,24 @@ pub(super) use phases::{Snapshots, snapshot};
 use super::ir::{Role, Ty};
 use super::machine::{Home, SlotKind};
 use super::{Compilation, Request};
-use crate::listing::{Compiler, Listing, LocalHome, Opt};
+use crate::listing::{Compiler, Listing, LocalHome, Opt, Stage, Tier, Traits};
 
 pub(super) fn listing(mut compilation: Compilation, request: &Request) -> Listing {
     let graph = &compilation.graph;
     let mut listing = Listing {
         name: graph.types.method_name(graph.method()).to_string(),
         compiler: Compiler::Builtin,
-        target: request.target,
+        method: Some(instructions::method_name(graph.types, graph.method())),
+        platform: request.target.into(),
+        tier: Some(tier(compilation.opt)),
+        size: Some(compilation.linked.code_size()),
+        traits: Traits {
+            has_frame_pointer: Some(compilation.frame.frame_pointer.is_some()),
+            starts_with_prolog: true,
+            starts_at_entry: true,
+            is_for_release_runtime: true,
+            ..Traits::default()
+        },
         opt: request.opt,
         locals: locals(&compilation),
         ..Listing::default()
@@ -30,6 +41,7 @@ pub(super) fn listing(mut compilation: Compilation, request: &Request) -> Listin
     let descriptors = instructions::fill(&compilation, &mut listing);
     trees::explain_missing_code(&compilation, &mut listing);
     if request.comments {
+        listing.homes = homes::homes(&compilation);
         comments::fill(&mut compilation, &descriptors, request.notes, &mut listing);
     }
     if let Some(snapshots) = compilation.snapshots.take() {
@@ -44,12 +56,18 @@ pub(super) fn listing(mut compilation: Compilation, request: &Request) -> Listin
     listing
 }
 
+fn tier(opt: Opt) -> Tier {
+    let (title, stage) = match opt {
+        Opt::Min => ("MinOpts", Stage::MinOpts),
+        Opt::Full => ("FullOpts", Stage::FullOpts),
+    };
+    Tier { title: title.into(), stage, is_instrumented: false }
+}
+
 fn header(compilation: &Compilation, listing: &Listing) -> Vec<String> {
     let (backend, convention) = (compilation.backend, compilation.backend.traits().convention);
-    let (tier, mode) = match compilation.opt {
-        Opt::Min => ("MinOpts", "compiling with minopt"),
-        Opt::Full => ("FullOpts", "optimized code"),
-    };
+    let tier = tier(compilation.opt).title;
+    let mode = if compilation.opt == Opt::Min { "compiling with minopt" } else { "optimized code" };
     let base = compilation
         .frame
         .frame_pointer
@@ -120,7 +138,7 @@ fn locals(compilation: &Compilation) -> Vec<LocalHome> {
                 .references
                 .get(id.index())
                 .copied()
-                .unwrap_or_else(|| lowered_uses(id)),
+                .or_else(|| Some(lowered_uses(id))),
             home: home.unwrap_or_else(|| "zero-ref".into()),
             remark: remarks.join("; "),
         })

@@ -133,7 +133,7 @@ fn every_step_of_a_pinvoke_belongs_to_the_call() {
             ("mov qword", "Thread.m_pFrame = InlinedCallFrame.m_Next"),
         ],
     );
-    let mode_switches = listing.instructions.iter().filter(|it| it.operands.starts_with("byte "));
+    let mode_switches = listing.instructions.iter().filter(|it| it.spelling.starts_with("byte "));
     assert_eq!(mode_switches.map(|it| it.il_offset).collect::<Vec<_>>(), [Some(4); 2]);
 }
 
@@ -281,7 +281,8 @@ fn rotations_and_bit_counts_are_single_instructions_where_the_target_has_them() 
         for (target, expected) in [(Target::X64, x64), (Target::Arm64, arm64)] {
             let il = format!(".method static int32 F(uint32 x) {{ ldarg x {body} ret }}");
             let listing = listing_with(&il, &options(target, Opt::Full));
-            let mut work: Vec<_> = listing.instructions.iter().map(|it| &*it.mnemonic).collect();
+            let mut work: Vec<_> =
+                listing.instructions.iter().map(|it| &*it.asm.mnemonic).collect();
             work.retain(|name| !["mov", "fmov", "stp", "ldp", "ret"].contains(name));
             assert_eq!(work.join(" "), expected);
             let mut comments = listing.instructions.iter().flat_map(|it| &it.comments);

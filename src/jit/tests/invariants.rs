@@ -88,7 +88,7 @@ fn every_prolog_and_epilog_instruction_is_explained() {
             let in_frames = listing
                 .instructions
                 .iter()
-                .filter(|it| steps.contains(&it.node.unwrap()) && it.mnemonic != "movk");
+                .filter(|it| steps.contains(&it.node.unwrap()) && it.asm.mnemonic != "movk");
             for instruction in in_frames {
                 assert!(!instruction.comments.is_empty(), "{}: {instruction:?}", listing.name);
             }
@@ -142,7 +142,7 @@ fn branches_are_short_exactly_as_far_as_a_byte_reaches() {
         let listing = optimised(&format!(
             ".method static void F(int32* p, int32 x) {{ ldarg x brfalse Done {body} Done: ret }}"
         ));
-        listing.instructions.iter().find(|it| it.mnemonic == "je").unwrap().bytes.len()
+        listing.instructions.iter().find(|it| it.asm.mnemonic == "je").unwrap().bytes.len()
     };
     // Each store is two bytes.
     assert_eq!([first_jump(63), first_jump(64)], [2, 6]);

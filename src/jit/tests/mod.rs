@@ -35,9 +35,10 @@ fn commented_lines(listing: &Listing) -> Vec<String> {
             .comments
             .iter()
             .map(|comment| comment.text().lines().take(1).collect::<String>());
-        labels.fold(format!("{} {}", instruction.mnemonic, instruction.operands), |line, label| {
-            format!("{line} ; {label}")
-        })
+        labels.fold(
+            format!("{} {}", instruction.asm.mnemonic, instruction.spelling),
+            |line, label| format!("{line} ; {label}"),
+        )
     };
     listing.instructions.iter().map(line).collect()
 }

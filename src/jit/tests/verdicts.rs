@@ -110,7 +110,7 @@ fn a_struct_is_promoted_unless_its_address_escapes() {
     };
     let promoted = decides(&method(""), &["struct V01 p promoted"]);
     assert_eq!(
-        promoted.instructions.iter().map(|it| &*it.mnemonic).collect::<Vec<_>>(),
+        promoted.instructions.iter().map(|it| &*it.asm.mnemonic).collect::<Vec<_>>(),
         ["mov", "ret"]
     );
     decides(
@@ -152,12 +152,12 @@ fn an_invariant_product_leaves_the_loop() {
         &counted_loop("ldc.i4.0", "ldarg n ldarg n mul blt", "ldc.i4.1 add"),
         &["loop inverted"],
     );
-    let back_edge = listing.instructions.iter().rfind(|it| it.mnemonic == "jl").unwrap();
+    let back_edge = listing.instructions.iter().rfind(|it| it.asm.mnemonic == "jl").unwrap();
     assert!(
         listing
             .instructions
             .iter()
-            .all(|it| it.mnemonic != "imul" || it.group < back_edge.targets[0])
+            .all(|it| it.asm.mnemonic != "imul" || it.group < back_edge.targets[0])
     );
     decides(
         &counted_loop("ldc.i4.0", "ldarg n blt", "ldarg n ldarg n mul add"),

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use iced_x86::{Decoder, DecoderOptions, Instruction, Mnemonic, OpKind, Register};
 
+use crate::asm;
 use crate::jit::backend::{PrintContext, Printed};
 use crate::jit::emit::{Fixup, Marks, Referent};
 use crate::jit::ir::Ty;
@@ -28,22 +29,64 @@ pub(super) fn instruction(bytes: &[u8], address: u64, context: &PrintContext) ->
     if context.descriptor.marks.contains(Marks::TAIL_CALL) {
         mnemonic.insert_str(0, "tail.");
     }
-    if decoded.has_lock_prefix() {
-        mnemonic.insert_str(0, "lock ");
-    }
     let mut operands: Vec<_> =
         (0..decoded.op_count()).map(|index| operand(&decoded, index, context)).collect();
     let works_in_accumulator = matches!(
         decoded.mnemonic(),
         Mnemonic::Div | Mnemonic::Idiv | Mnemonic::Mul | Mnemonic::Imul
     );
+    let mut typed: Vec<_> =
+        (0..decoded.op_count()).map(|index| typed(&decoded, index, context)).collect();
     if works_in_accumulator && operands.len() == 1 {
-        operands.insert(
+        let bytes = decoded.op0_register().size().max(decoded.memory_size().size()) as u8;
+        operands.insert(0, if bytes == 8 { "rdx:rax" } else { "edx:eax" }.into());
+        typed.insert(0, asm::Operand::Accumulator { bytes });
+    }
+    let mut spelling = operands.join(", ");
+    if decoded.has_lock_prefix() {
+        spelling = format!("{mnemonic} {spelling}");
+        typed.insert(
             0,
-            if decoded.op0_register().size() == 8 { "rdx:rax" } else { "edx:eax" }.into(),
+            asm::Operand::Keyword(std::mem::replace(&mut mnemonic, "lock".into()).into()),
         );
     }
-    Printed { length: decoded.len(), mnemonic, operands: operands.join(", ") }
+    Printed { length: decoded.len(), asm: asm::Instruction { mnemonic, operands: typed }, spelling }
+}
+
+fn typed(instruction: &Instruction, index: u32, context: &PrintContext) -> asm::Operand {
+    let register = |it: Register| asm::Register::named(register_name(it));
+    let referent = || context.operand.clone().unwrap_or(asm::Operand::Unknown);
+    match instruction.op_kind(index) {
+        OpKind::Register => register(instruction.op_register(index))
+            .map_or(asm::Operand::Unknown, asm::Operand::Register),
+        OpKind::NearBranch64 => referent(),
+        OpKind::Memory => {
+            let bytes = Some(instruction.memory_size().size() as u8).filter(|&it| it > 0);
+            let holds_reference = context.descriptor.memory_type == Ty::Ref && bytes == Some(8);
+            let mut memory = asm::Memory { bytes, holds_reference, ..asm::Memory::default() };
+            memory.displacement = instruction.memory_displacement64() as i64;
+            match (instruction.is_ip_rel_memory_operand(), referent()) {
+                (true, asm::Operand::Memory(named)) => {
+                    (memory.anchor, memory.displacement) = (named.anchor, 0)
+                }
+                (true, label @ asm::Operand::Label(_)) => return label,
+                (true, _) => {}
+                (false, _) => {
+                    let present = |it| (it != Register::None).then(|| register(it)).flatten();
+                    let scale = instruction.memory_index_scale() as u8;
+                    memory.base = present(instruction.memory_base());
+                    memory.index = present(instruction.memory_index()).map(|register| asm::Index {
+                        register,
+                        scale,
+                        is_signed: false,
+                    });
+                }
+            }
+            asm::Operand::Memory(memory)
+        }
+        OpKind::Immediate32 => asm::Operand::Immediate((instruction.immediate32() as i32).into()),
+        _ => asm::Operand::Immediate(instruction.immediate(index) as i64),
+    }
 }
 
 fn operand(instruction: &Instruction, index: u32, context: &PrintContext) -> String {

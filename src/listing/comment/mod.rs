@@ -1,17 +1,17 @@
 //! Comments are typed values, put into words only when shown.
 //!
-//! Whoever makes one states facts: which register, which local, which method. The sentences live
-//! here, so the built-in compiler and the annotator of real listings speak alike.
+//! Whoever makes one states facts: which register, which local, which method. The sentences are
+//! in `explain::words`, so the built-in compiler and the annotator of real listings speak alike.
 
 mod calls;
 mod checks;
 mod frames;
 mod handlers;
-mod helpers;
 mod objects;
 mod observed;
 mod operands;
 mod pinvoke;
+mod profile;
 mod storage;
 mod stubs;
 mod threads;
@@ -27,12 +27,11 @@ pub(crate) use frames::{
     EpilogStep, FramePointerReason, PrologStep, ZeroingMethod, ZeroingNote, ZeroingReason,
 };
 pub(crate) use handlers::{Funclet, HandlerNote};
-pub(crate) use objects::{
-    ConversionStep, ExactCastStep, HandleKind, ObjectNote, UnboxStep, quoted,
-};
+pub(crate) use objects::{ConversionStep, ExactCastStep, HandleKind, ObjectNote, UnboxStep};
 pub(crate) use observed::{AccessVerdict, ObservedNote};
 pub(crate) use operands::{OperandNote, OperandStep};
 pub(crate) use pinvoke::{PInvokeStep, StubReason};
+pub(crate) use profile::ProfileNote;
 pub(crate) use storage::{InMemory, StorageNote};
 pub(crate) use stubs::StubNote;
 pub(crate) use threads::ThreadNote;
@@ -63,6 +62,8 @@ pub(crate) enum CommentKind {
     Eh,
     Stub,
     Opt,
+    Guard,
+    Profile,
     User,
 }
 
@@ -73,24 +74,6 @@ macro_rules! comments {
             /// Free text from a `//!` line or from a caller of the library.
             User(String),
             $($variant($note),)*
-        }
-
-        impl Comment {
-            pub fn kind(&self) -> CommentKind {
-                match self {
-                    Comment::User(_) => CommentKind::User,
-                    $(Comment::$variant(note) => note.kind(),)*
-                }
-            }
-
-            /// The first line is a label that fits beside an instruction. The rest explains, in
-            /// unwrapped paragraphs.
-            pub fn text(&self) -> String {
-                match self {
-                    Comment::User(text) => text.clone(),
-                    $(Comment::$variant(note) => note.text(),)*
-                }
-            }
         }
 
         $(impl From<$note> for Comment {
@@ -113,25 +96,7 @@ comments! {
     Handler(HandlerNote),
     Observed(ObservedNote),
     Opt(OptNote),
+    Profile(ProfileNote),
     Stub(StubNote),
     Operand(OperandNote),
-}
-
-/// `a`, `a and b`, `a, b and c`, or with very many `a, b, ... and 9 more`.
-fn listed<T: AsRef<str>>(items: &[T]) -> String {
-    const MOST: usize = 6;
-    let names: Vec<_> = items.iter().take(MOST).map(AsRef::as_ref).collect();
-    match names.split_last() {
-        None => String::new(),
-        Some((only, [])) => (*only).into(),
-        Some(_) if items.len() > MOST => {
-            format!("{} and {} more", names.join(", "), items.len() - MOST)
-        }
-        Some((last, rest)) => format!("{} and {last}", rest.join(", ")),
-    }
-}
-
-/// An offset as listings spell it: `+0x08`.
-fn offset(bytes: i32) -> String {
-    format!("{}0x{:02X}", if bytes < 0 { '-' } else { '+' }, bytes.unsigned_abs())
 }

@@ -6,58 +6,14 @@
 //!
 //! The layout is no contract: it is that of `debuginfostore.cpp` in each known [`Release`].
 
-use std::ops::Range;
-
 use super::cursor::Cursor;
 use crate::dotnet::Release;
 use crate::il::Var;
-use crate::listing::Target;
+use crate::listing::{Base, Home, Place, Target, Variable};
 use crate::target::convention::Reg;
 
 const HAS_PATCHPOINT_INFO: u8 = 1;
 const HAS_RICH_INFO: u8 = 2;
-
-/// A range ends when its variable dies, though the place may go on holding the value. Inlinees'
-/// variables have none, nor has a struct while it is promoted to its fields.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Home {
-    pub variable: Variable,
-    /// Native offsets. An empty range, as for an argument in an empty prolog, is given one byte.
-    pub range: Range<u32>,
-    pub place: Place,
-    /// Whether the place holds the variable's address rather than its value.
-    pub is_by_address: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Variable {
-    Il(Var),
-    ReturnBuffer,
-    GenericContext,
-    VarargsHandle,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Place {
-    Register(Reg),
-    /// A struct's first eight bytes, and its second.
-    Registers(Reg, Reg),
-    Slot {
-        base: Base,
-        offset: i32,
-    },
-}
-
-/// What a frame slot's offset counts from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Base {
-    /// The frame pointer, once the prolog has set it.
-    Register(Reg),
-    /// The stack pointer as the prolog leaves it, in a frame with no frame pointer.
-    StackAfterProlog,
-    /// The stack pointer at the first instruction: for stack arguments, during the prolog.
-    StackOnEntry,
-}
 
 /// Where patchpoint info has its count of locals. Five more 32-bit fields follow it, and then one
 /// for each local.
@@ -115,7 +71,13 @@ impl Decoder<'_> {
             let kind = self.nibbles.unsigned()?;
             let place = self.place(kind)?;
             if let (Some(variable), Some(place)) = (self.variable(number), place) {
-                homes.push(Home { variable, range, place, is_by_address: matches!(kind, 1 | 4) });
+                homes.push(Home {
+                    field: None,
+                    variable,
+                    range,
+                    place,
+                    is_by_address: matches!(kind, 1 | 4),
+                });
             }
         }
         Some(homes)
@@ -241,8 +203,13 @@ mod tests {
                 &[9, 1, 1, 4, 17, 2 * 8],
             ],
         );
-        let home =
-            |variable, range, place, is_by_address| Home { variable, range, place, is_by_address };
+        let home = |variable, range, place, is_by_address| Home {
+            field: None,
+            variable,
+            range,
+            place,
+            is_by_address,
+        };
         let slot = |base, offset| Place::Slot { base, offset };
         assert_eq!(
             decode(&bytes, Release::Net10, Target::X64, 1),

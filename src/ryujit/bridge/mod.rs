@@ -26,21 +26,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub(crate) use failure::BridgeError;
-#[allow(unused_imports, reason = "listings do not show homes yet")]
-pub(super) use homes::{Base, Home, Place, Variable};
-#[allow(unused_imports, reason = "listings do not show inlinees yet")]
-pub(super) use inlinees::{Definition, InlineTree, Inlinee, InlineeId, Mapping};
+pub(super) use inlinees::{InlineTree, Inlinee};
 pub(crate) use job::Job;
 pub(crate) use process::KeepWarm;
-pub(super) use trace::{Compilation, Inlining};
+pub(super) use trace::Compilation;
 
 use self::disarm::disarmed;
 use self::process::{Settings, Stopped};
 use self::protocol::{Command, Script};
 use self::results::Results;
-use super::parse::Method;
 use crate::dotnet::{CORE_LIBRARY_FILE, Installation};
-use crate::listing::{Opt, Target};
+use crate::listing::{Listing, Opt, Target};
 use crate::metadata::Image;
 use crate::types::{Def, TypeId};
 
@@ -58,7 +54,7 @@ pub(super) enum Constant {
 
 /// What RyuJIT made of a [`Job`].
 pub(crate) struct Compiled {
-    pub(super) method: Method,
+    pub(super) listing: Listing,
     pub(super) events: Compilation,
     pub(super) constants: Vec<(u64, Constant)>,
     /// The version of the runtime.

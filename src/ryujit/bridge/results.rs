@@ -13,9 +13,9 @@ use super::failure::BridgeError;
 use super::process::Output;
 use super::trace::{self, Compilation};
 use super::{Asked, Bridge, Compiled, Constant, Job, Outcome, homes};
-use crate::listing::Target;
+use crate::listing::{Listing, Target};
 use crate::metadata::Token;
-use crate::ryujit::parse::{self, Method};
+use crate::ryujit::parse;
 
 pub(super) struct Results<'a> {
     bridge: &'a Bridge,
@@ -24,7 +24,7 @@ pub(super) struct Results<'a> {
     /// By the time at which they were finished.
     compilations: Vec<Compilation>,
     /// One for each of the compilations.
-    listings: Vec<Option<Method>>,
+    listings: Vec<Option<Listing>>,
     /// The compilations of each of the input's methods.
     of_row: FxHashMap<Token, Vec<usize>>,
 }
@@ -44,7 +44,10 @@ impl<'a> Results<'a> {
         let trace = trace::read(&output.trace, bridge.dotnet.release());
         let mut compilations = trace.compilations;
         compilations.sort_by_key(|it| it.finished_at);
-        let listings = listings_for(&compilations, parse::methods(&output.listings));
+        let listings = listings_for(
+            &compilations,
+            parse::listings_in(&output.listings).into_iter().map(|it| it.listing).collect(),
+        );
         let mut of_row = FxHashMap::<_, Vec<_>>::default();
         for (index, compilation) in compilations.iter().enumerate() {
             let definition = compilation.definition.as_ref();
@@ -137,7 +140,13 @@ impl<'a> Results<'a> {
             }
         }
         let runtime = self.bridge.dotnet.version.clone();
-        Ok(Compiled { method, events, constants, runtime, vector_size: self.output.vector_size })
+        Ok(Compiled {
+            listing: method,
+            events,
+            constants,
+            runtime,
+            vector_size: self.output.vector_size,
+        })
     }
 }
 
@@ -166,24 +175,24 @@ impl Leftovers {
 }
 
 /// Listings and events come in the same order, and agree on each method's size and simple name.
-fn listings_for(compilations: &[Compilation], methods: Vec<Method>) -> Vec<Option<Method>> {
+fn listings_for(compilations: &[Compilation], methods: Vec<Listing>) -> Vec<Option<Listing>> {
     let mut waiting = FxHashMap::<u32, VecDeque<usize>>::default();
     for (index, compilation) in compilations.iter().enumerate() {
         waiting.entry(compilation.size).or_default().push_back(index);
     }
     let mut listings = vec![None; compilations.len()];
     for method in methods {
-        let Some(of_size) = method.size().and_then(|it| waiting.get_mut(&it)) else { continue };
+        let Some(of_size) = method.size.and_then(|it| waiting.get_mut(&it)) else { continue };
         let is_same = |&it: &usize| method.name.contains(&format!(":{}", compilations[it].name));
         if let Some(index) = of_size.iter().position(is_same).and_then(|it| of_size.remove(it)) {
-            listings[index] = Some(method).filter(|it| !it.is_interleaved);
+            listings[index] = Some(method).filter(|it| !it.traits.is_mixed);
         }
     }
     listings
 }
 
 /// Of an initializer that had to lose its dot.
-fn restore_name(method: &mut Method, events: &mut Compilation) {
+fn restore_name(method: &mut Listing, events: &mut Compilation) {
     for text in method.header.iter_mut().take(1).chain([&mut method.name]) {
         *text = text.replace(":cctor(", ":.cctor(");
     }

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::cursor::Cursor;
-use super::homes::Home;
 use super::inlinees::{self, Definition, InlineTree, is_il_offset};
 use super::nettrace::{self, Event};
 use crate::dotnet::Release;
+use crate::listing::Home;
 use crate::metadata::Token;
 
 /// At the verbose level: the loader, the JIT, its inlining, IL maps, types and methods' details;

@@ -2,55 +2,72 @@
 //!
 //! The JIT and the program share a stream, so the program's output may cut a line in two, and two
 //! threads may print at once. The first leaves a gap, which no reasoning crosses. The second is
-//! told by the order of headers, groups and footers, and such methods are not read at all.
+//! told by the order of headers, groups and footers, and such methods are not explained at all.
 
+mod draft;
 mod line;
-mod operand;
+mod name;
 
-pub(super) use line::{Instruction, method_in};
-pub(super) use operand::{Isa, Memory, Operand, Register, label};
+use std::path::Path;
+
+pub(super) use name::without_arguments;
+
+use self::draft::Draft;
+use crate::asm::{self, Label, Operand};
+use crate::diagnostic::{Diagnostic, Location, Severity};
+use crate::listing::{Group, Instruction, Listing};
 
 const HEADER: &str = "; Assembly listing for method ";
 const FOOTER: &str = "; Total bytes of code";
 
+/// A listing with machine code only, and where the text has it.
 #[derive(Clone, Debug)]
-pub(super) struct Method {
-    /// Empty for a fragment.
-    pub name: String,
+pub(crate) struct Found {
+    pub listing: Listing,
     /// The zero-based line that it starts on.
     pub line: usize,
-    pub isa: Isa,
-    pub header: Vec<String>,
-    pub groups: Vec<Group>,
-    pub code: Vec<Instruction>,
-    pub data: Vec<String>,
-    pub footer: Vec<String>,
-    /// Whether its lines are mixed with another method's.
-    pub is_interleaved: bool,
+    /// One for each instruction.
+    pub positions: Vec<Position>,
 }
 
-#[derive(Clone, Debug, Default)]
-pub(super) struct Group {
-    /// `None` for code that has no label above it.
-    pub number: Option<u32>,
-    pub label: String,
-    pub offset: Option<u32>,
-    /// The index of its first instruction or, if it is empty, of the next.
-    pub start: usize,
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Position {
+    /// Zero-based.
+    pub line: usize,
+    /// Whether the instruction is one of several on its line.
+    pub shares_line: bool,
 }
 
-pub(super) fn methods(text: &str) -> Vec<Method> {
+pub(crate) fn listings_in(text: &str) -> Vec<Found> {
     let mut reader = Reader::default();
     text.lines().enumerate().for_each(|(number, line)| reader.read(number, line));
-    let mut methods = reader.methods;
-    methods.retain(|method| !method.code.is_empty() || !method.name.is_empty());
-    methods.iter_mut().for_each(Method::finish);
-    methods
+    let is_method = |it: &Draft| !it.listing.instructions.is_empty() || !it.listing.name.is_empty();
+    reader.methods.into_iter().filter(is_method).map(Draft::finish).collect()
+}
+
+/// Whether text that might be IL is a listing instead.
+pub(crate) fn is_listing(text: &str) -> bool {
+    let starts = |prefix| text.lines().any(|line| line.starts_with(prefix));
+    (starts(HEADER) || starts("G_M")) && !text.contains(".method")
+}
+
+/// One for each run of methods whose lines are mixed.
+pub(crate) fn warnings(found: &[Found], file: &Path) -> Vec<Diagnostic> {
+    const MESSAGE: &str = "the listings from here are interleaved, so they are left unexplained";
+    const ADVICE: &str =
+        "two threads compiled at once; narrow DOTNET_JitDisasm, or set DOTNET_TieredCompilation=0";
+    let is_mixed = |it: &Found| it.listing.traits.is_mixed;
+    let firsts = found.chunk_by(|a, b| is_mixed(a) == is_mixed(b)).map(|run| &run[0]);
+    let warn = |first: &Found| Diagnostic {
+        location: Some(Location { file: file.into(), line: first.line as u32 + 1, column: 1 }),
+        ..Diagnostic::new(Severity::Warning, MESSAGE).with_note(ADVICE)
+    };
+    firsts.filter(|first| is_mixed(first)).map(warn).collect()
 }
 
 #[derive(Default)]
 struct Reader {
-    methods: Vec<Method>,
+    methods: Vec<Draft>,
     /// Whether the last method may go on.
     is_open: bool,
     /// The methods whose header has had no footer yet.
@@ -64,41 +81,36 @@ impl Reader {
         if let Some((_, title)) = line.split_once(HEADER) {
             self.unfinished.push(self.methods.len());
             let method = self.begin(number);
-            method.name =
-                title.trim().rsplit_once(" (").map_or(title.trim(), |(name, _)| name).into();
-            method.header.push(format!("{}{}", &HEADER[2..], title.trim()));
+            method.set_title(title.trim());
+            method.listing.header.push(format!("{}{}", &HEADER[2..], title.trim()));
         } else if let Some(at) = line.find(FOOTER) {
             self.end(line[at + 2..].trim());
         } else if let Some(group) = group_in(trimmed) {
             self.add_group(number, group);
-            let run_on = line::run_on(trimmed).into_iter().filter_map(Instruction::parse);
-            run_on.for_each(|it| {
-                self.add_instruction(number, Instruction { shares_line: true, ..it })
-            });
-        } else if let Some(remark) = trimmed.strip_prefix(';') {
-            let method = self.methods.last_mut().filter(|it| self.is_open && it.groups.is_empty());
-            if let Some(method) = method.filter(|_| !remark.starts_with(" BEGIN METHOD")) {
-                method.header.push(remark.strip_prefix(' ').unwrap_or(remark).into());
+            for instruction in line::run_on(trimmed).into_iter().filter_map(line::instruction) {
+                self.add_instruction(instruction, Position { line: number, shares_line: true });
             }
-        } else if let Some(method) =
-            self.methods.last_mut().filter(|it| self.is_open && is_data(trimmed, it))
-        {
-            method.data.push(line.replace('\t', " ").trim_end().into());
-        } else if let Some(instruction) = Instruction::parse(line) {
-            self.add_instruction(number, instruction);
+        } else if let Some(remark) = trimmed.strip_prefix(';') {
+            let method = self.open_method().filter(|it| it.listing.groups.is_empty());
+            if let Some(method) = method.filter(|_| !remark.starts_with(" BEGIN METHOD")) {
+                method.listing.header.push(remark.strip_prefix(' ').unwrap_or(remark).into());
+            }
+        } else if let Some(method) = self.open_method().filter(|it| is_data(trimmed, it)) {
+            method.add_data(line);
+        } else if let Some(instruction) = line::instruction(line) {
+            self.add_instruction(instruction, Position { line: number, shares_line: false });
         } else if !trimmed.is_empty() {
             self.pass_over(number, line);
         }
     }
 
-    fn add_instruction(&mut self, number: usize, instruction: Instruction) {
-        let follows_gap = std::mem::take(&mut self.is_after_gap);
-        let method = self.current(number);
-        if method.groups.is_empty() {
-            method.groups.push(Group::default());
-        }
-        let group = method.groups.len() - 1;
-        method.code.push(Instruction { line: number, group, follows_gap, ..instruction });
+    fn open_method(&mut self) -> Option<&mut Draft> {
+        self.methods.last_mut().filter(|_| self.is_open)
+    }
+
+    fn add_instruction(&mut self, mut instruction: Instruction, position: Position) {
+        instruction.follows_gap = std::mem::take(&mut self.is_after_gap);
+        self.current(position.line).add_instruction(instruction, position);
     }
 
     /// A line that is no part of a listing, or the remains of one that was cut.
@@ -107,35 +119,24 @@ impl Reader {
         let is_cut = line.starts_with("       ") || line.starts_with("G_M") || line.contains("_IG");
         self.is_after_gap |= is_elision || is_cut;
         // Digits printed straight after a number would have become part of it.
-        let last = self.methods.last_mut().and_then(|method| method.code.last_mut());
-        if let Some(last) = last.filter(|it| it.line + 1 == number && !is_elision)
-            && last.remark.is_empty()
-            && last.immediate().is_some()
+        if let Some(method) = self.methods.last_mut().filter(|_| !is_elision)
+            && method.positions.last().is_some_and(|it| it.line + 1 == number)
+            && let Some(last) = method.listing.instructions.last_mut()
+            && !last.spelling.contains([';', '/'])
+            && let Some(operand @ Operand::Immediate(_)) = last.asm.operands.last_mut()
         {
-            last.operands.pop();
-            last.operands.push(Operand::Other);
+            *operand = Operand::Unknown;
         }
     }
 
-    fn begin(&mut self, line: usize) -> &mut Method {
-        (self.is_open, self.is_after_gap) = (true, false);
-        let (name, header, groups, code, data, footer) = Default::default();
-        let isa = Isa::X64;
-        self.methods.push(Method {
-            name,
-            line,
-            isa,
-            header,
-            groups,
-            code,
-            data,
-            footer,
-            is_interleaved: false,
-        });
+    fn begin(&mut self, line: usize) -> &mut Draft {
+        self.is_open = true;
+        self.is_after_gap = false;
+        self.methods.push(Draft { line, ..Draft::default() });
         self.current(line)
     }
 
-    fn current(&mut self, line: usize) -> &mut Method {
+    fn current(&mut self, line: usize) -> &mut Draft {
         match self.methods.len().checked_sub(1).filter(|_| self.is_open) {
             Some(last) => &mut self.methods[last],
             None => self.begin(line),
@@ -144,111 +145,50 @@ impl Reader {
 
     fn add_group(&mut self, line: usize, group: Group) {
         let is_overlapped = self.unfinished.len() > 1;
-        let method = self.current(line);
+        let listing = &mut self.current(line).listing;
         // Groups that the JIT adds late have high numbers, but none is used twice.
-        let is_repeat = method.groups.iter().rev().take(4096).any(|it| it.number == group.number);
-        let restarts = is_repeat || group.number == Some(1) && !method.groups.is_empty();
-        let method = match restarts {
-            true if is_overlapped => {
-                method.is_interleaved = true;
-                method
-            }
-            true => self.begin(line),
-            false => method,
-        };
-        method.groups.push(Group { start: method.code.len(), ..group });
+        let is_repeat = listing.groups.iter().rev().take(4096).any(|it| it.number == group.number);
+        let restarts = is_repeat || group.number == Some(Label(1)) && !listing.groups.is_empty();
+        listing.traits.is_mixed |= restarts && is_overlapped;
+        if restarts && !is_overlapped {
+            self.begin(line);
+        }
+        self.current(line).listing.groups.push(group);
     }
 
     fn end(&mut self, footer: &str) {
         let Some(last) = self.methods.len().checked_sub(1) else { return };
         // A footer with no header of its own ends a method that others began inside of.
+        let first_group = self.methods[last].listing.groups.first().and_then(|it| it.number);
         let is_own = self.is_open
-            && (self.unfinished.last() == Some(&last)
-                || self.methods[last].groups.first().is_some_and(|it| it.number == Some(1)));
+            && (self.unfinished.last() == Some(&last) || first_group == Some(Label(1)));
         if let Some(first) = self.unfinished.pop().filter(|_| !is_own) {
             let is_alone = first + 1 == last
-                && self.methods[first].footer.is_empty()
-                && self.methods[last].name.is_empty();
-            self.methods[first..].iter_mut().for_each(|it| it.is_interleaved |= !is_alone);
+                && self.methods[first].listing.footer.is_empty()
+                && self.methods[last].listing.name.is_empty();
+            self.methods[first..].iter_mut().for_each(|it| it.listing.traits.is_mixed |= !is_alone);
         }
-        self.methods[last].footer.push(footer.into());
+        let listing = &mut self.methods[last].listing;
+        let size = footer[FOOTER.len() - 2..].split(',').next().unwrap_or_default();
+        listing.size = listing.size.or(size.trim().parse().ok());
+        listing.footer.push(footer.into());
         self.is_open = false;
     }
 }
 
 fn group_in(line: &str) -> Option<Group> {
-    let (name, rest) = line.split_once(':')?;
+    let (label, rest) = line.split_once(':')?;
+    let number = name::label(label)?;
     let offset = rest.split_once("offset=").or(rest.split_once("offs=")).and_then(|(_, offset)| {
         let digits = offset.split([' ', ',']).next()?;
-        operand::number(digits).filter(|_| digits.len() >= 5)?.try_into().ok()
+        asm::number(digits, 10).filter(|_| digits.len() >= 5)?.try_into().ok()
     });
-    Some(Group { number: Some(label(name)?), label: name.into(), offset, start: 0 })
+    let name = format!("IG{:02}", number.0);
+    Some(Group { name, label: label.into(), number: Some(number), offset, ..Group::default() })
 }
 
-fn is_data(line: &str, method: &Method) -> bool {
+fn is_data(line: &str, method: &Draft) -> bool {
     let word = line.split_whitespace().next().unwrap_or_default();
-    word.starts_with("RWD") || !method.data.is_empty() && matches!(word, "db" | "dw" | "dd" | "dq")
-}
-
-impl Method {
-    pub fn header_says(&self, words: &str) -> bool {
-        self.header.iter().skip(1).any(|line| line.contains(words))
-    }
-
-    /// What the first line gives in brackets: `FullOpts`, `Tier1-OSR`.
-    pub fn tier(&self) -> &str {
-        self.header
-            .first()
-            .and_then(|title| title.rsplit_once(" ("))
-            .map_or("", |(_, it)| it.trim_end_matches(')'))
-    }
-
-    pub fn size(&self) -> Option<u32> {
-        self.footer.first()?[FOOTER.len() - 2..].split(',').next()?.trim().parse().ok()
-    }
-
-    /// The instructions of a group.
-    pub fn span(&self, group: usize) -> std::ops::Range<usize> {
-        self.groups[group].start
-            ..self.groups.get(group + 1).map_or(self.code.len(), |next| next.start)
-    }
-
-    fn finish(&mut self) {
-        let emitting = self
-            .header
-            .iter()
-            .find(|line| line.starts_with("Emitting"))
-            .map(|it| it.to_lowercase());
-        let candidates = [("arm64", Isa::Arm64), ("x64", Isa::X64), ("x86", Isa::X86)];
-        let stated = candidates
-            .iter()
-            .find(|(name, _)| emitting.as_ref().is_some_and(|it| it.contains(name)));
-        let proven =
-            || candidates.iter().find(|(_, isa)| self.code.iter().any(|it| it.isa() == Some(*isa)));
-        self.isa = stated.or_else(proven).map_or(Isa::X64, |&(_, isa)| isa);
-
-        for group in 0..self.groups.len() {
-            let (mut next, span) = (self.groups[group].offset, self.span(group));
-            for instruction in &mut self.code[span] {
-                instruction.offset =
-                    instruction.offset.or(next.filter(|_| !instruction.follows_gap));
-                let size = match instruction.bytes.len() {
-                    0 if instruction.is(&["align"]) => instruction.padding(),
-                    0 => (self.isa == Isa::Arm64).then_some(4),
-                    length => Some(length as u32),
-                };
-                next = instruction
-                    .offset
-                    .zip(size)
-                    .and_then(|(offset, size)| offset.checked_add(size));
-            }
-        }
-    }
-}
-
-impl Instruction {
-    /// The size in `align [4 bytes for IG03]`.
-    pub fn padding(&self) -> Option<u32> {
-        self.text.strip_prefix('[')?.split(' ').next()?.parse().ok()
-    }
+    let has_begun = !method.listing.data.lines.is_empty();
+    word.starts_with("RWD") || has_begun && matches!(word, "db" | "dw" | "dd" | "dq")
 }

@@ -89,9 +89,9 @@ const MNEMONIC_WIDTH: usize = 7;
 impl Document {
     pub fn new(listing: Listing, method: MethodRef, options: ViewOptions) -> Document {
         // A call spells out a signature, which no column could clear.
-        let ordinary = listing.instructions.iter().filter(|it| !it.operands.contains('('));
+        let ordinary = listing.instructions.iter().filter(|it| it.referent.is_none());
         let mut widths: Vec<_> =
-            ordinary.map(|it| MNEMONIC_WIDTH + 1 + it.operands.len()).collect();
+            ordinary.map(|it| MNEMONIC_WIDTH + 1 + it.spelling.len()).collect();
         widths.sort_unstable();
         Document {
             outlines: outline::build(&listing),
@@ -111,7 +111,7 @@ impl Document {
     /// What a row says, without indentation or comments.
     pub fn text(&self, item: Item) -> Cow<'_, str> {
         let listing = &self.listing;
-        let remark = |text: &str| format!("{} {text}", listing.target.comment_marker()).into();
+        let remark = |text: &str| format!("{} {text}", listing.target().comment_marker()).into();
         match item {
             Item::Il(index) => {
                 let line = &listing.il[index];
@@ -139,13 +139,14 @@ impl Document {
             }
             Item::Group(index) => format!("{}:", listing.groups[index].label).into(),
             Item::Instruction(index) => {
-                let Instruction { mnemonic, operands, .. } = &listing.instructions[index];
+                let Instruction { asm, spelling: operands, .. } = &listing.instructions[index];
+                let mnemonic = &asm.mnemonic;
                 match operands.is_empty() {
                     true => Cow::from(mnemonic),
                     false => format!("{mnemonic:<MNEMONIC_WIDTH$} {operands}").into(),
                 }
             }
-            Item::Data(index) => Cow::from(&listing.data[index]),
+            Item::Data(index) => Cow::from(&listing.data.lines[index]),
         }
     }
 
@@ -189,7 +190,7 @@ impl Document {
                 Cow::from(line.text.split(' ').next().filter(|_| jumps).unwrap_or(&line.text))
             }
             Item::Instruction(index) if !listing.instructions[index].targets.is_empty() => {
-                Cow::from(&listing.instructions[index].mnemonic)
+                Cow::from(&listing.instructions[index].asm.mnemonic)
             }
             Item::Ir(index) => {
                 let line = &listing.ir[index];

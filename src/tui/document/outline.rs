@@ -188,7 +188,7 @@ fn code(listing: &Listing, node_rows: &FxHashMap<NodeId, usize>) -> Outline {
             });
         }
     }
-    rows.extend((0..listing.data.len()).map(|line| Row::new(Item::Data(line), 0)));
+    rows.extend((0..listing.data.lines.len()).map(|line| Row::new(Item::Data(line), 0)));
     rows.extend((0..listing.footer.len()).map(|line| Row::new(Item::Footer(line), 0)));
 
     let jumps = jumps.into_iter().filter_map(|(row, group)| Some((row, *group_rows.get(group)?)));

@@ -22,7 +22,7 @@ impl Canvas<'_> {
         let listing = app.view.as_ref().map(|view| &view.document.listing);
         let options = &app.options;
         let (compiler, target, opt) = listing
-            .map(|it| (it.compiler, it.target, it.opt))
+            .map(|it| (it.compiler, it.target(), it.opt))
             .unwrap_or((options.compiler, options.target, options.opt));
 
         let is_roomy = area.width >= 100;

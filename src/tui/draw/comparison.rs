@@ -43,7 +43,7 @@ impl Canvas<'_> {
         let document = &comparison.sides[side];
         let title = match comparison.rival {
             Rival::OtherOpt => document.listing.opt.name(),
-            Rival::OtherTarget => document.listing.target.name(),
+            Rival::OtherTarget => document.listing.target().name(),
             Rival::OtherCompiler => compiler_name(document.listing.compiler),
             Rival::BeforeSave => ["before", "after"][side],
         };

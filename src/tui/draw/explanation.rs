@@ -117,9 +117,12 @@ impl<'a> Page<'a> {
         }
         if let Item::Local(index) = selected.item {
             let local = &document.listing.locals[index];
-            let uses = text::count(local.uses as usize, "time");
+            let uses = local.uses.map(|it| format!("Used {}. ", text::count(it as usize, "time")));
             self.item(selected.item);
-            self.prose(&format!("Used {uses}. The other panes mark where."), 0, Style::new());
+            let text = uses.map_or("RyuJIT reports these homes.".into(), |it| {
+                it + "The other panes mark where."
+            });
+            self.prose(&text, 0, Style::new());
         }
 
         let mut below = self.linked(Pane::Code, Link::Subtree).filter(commented).peekable();
@@ -208,7 +211,7 @@ impl<'a> Page<'a> {
         let text = comment.text();
         let (label, explanation) = split_comment(&text);
         let style = self.writer.theme.comment(comment.kind()).bold();
-        let label = format!("{} {label}", self.writer.document.listing.target.comment_marker());
+        let label = format!("{} {label}", self.writer.document.listing.target().comment_marker());
         let fits = |line: &&mut Line| {
             may_join && text::line_width(line) + 2 + text::width(&label) <= self.writer.width
         };

@@ -71,8 +71,17 @@ impl RowWriter<'_> {
                 };
                 if !comments.is_empty() && (node.detail.is_empty() || self.width >= ROOMY) {
                     line.push_span(" ");
-                    self.push_labels(&mut line, comments);
+                    self.push_labels(&mut line, comments.iter(), true);
                 }
+            }
+            Item::Group(index) if self.display.comments != CommentLevel::Off => {
+                line = self.bare(row.item);
+                let listing = &self.document.listing;
+                let marker = listing.target().comment_marker();
+                let caption = listing.groups[index].caption.iter();
+                line.extend(
+                    caption.map(|it| Span::styled(format!("  {marker} {it}"), self.theme.faint)),
+                );
             }
             _ => line = self.bare(row.item),
         }
@@ -101,30 +110,43 @@ impl RowWriter<'_> {
         let indent = margin.len() + 1;
         let mut line = Line::from(Span::styled(margin + " ", self.theme.faint));
         line.extend(self.bare(Item::Instruction(index)));
-        if instruction.comments.is_empty() || self.display.comments == CommentLevel::Off {
+        let reading = instruction.reading.as_ref().map(ToString::to_string);
+        if instruction.comments.is_empty() && reading.is_none()
+            || self.display.comments == CommentLevel::Off
+        {
             return vec![line];
         }
 
         let room = self.width.saturating_sub(indent);
         let column = indent + (self.document.instruction_width + 1).min(room / 2);
         text::pad_to(&mut line, column);
+        let marker = self.document.listing.target().comment_marker();
         if self.display.comments == CommentLevel::Short {
-            self.push_labels(&mut line, &instruction.comments);
+            line.extend(
+                reading.iter().map(|it| Span::styled(format!("{marker} {it}"), self.theme.text)),
+            );
+            let news =
+                instruction.comments.iter().filter(|it| reading.is_none() || !it.is_background());
+            self.push_labels(&mut line, news, reading.is_none());
             return vec![line];
         }
 
-        let marker = self.document.listing.target.comment_marker();
         let room = self.width.saturating_sub(column + marker.len() + 1);
         let is_aligned = text::line_width(&line) == column;
         let mut lines = vec![line];
+        let write = |piece, style| {
+            Line::from(Span::styled(format!("{:column$}{marker} {piece}", ""), style))
+        };
+        lines.extend(
+            reading.iter().flat_map(|it| text::wrap(it, room)).map(|it| write(it, self.theme.text)),
+        );
         for comment in &instruction.comments {
             let text = comment.text();
             let (label, explanation) = split_comment(&text);
             for (part, style) in
                 [(label, self.theme.comment(comment.kind())), (explanation, self.theme.faint)]
             {
-                let write = |piece| Span::styled(format!("{:column$}{marker} {piece}", ""), style);
-                lines.extend(text::wrap(part, room).into_iter().map(write).map(Line::from));
+                lines.extend(text::wrap(part, room).into_iter().map(|it| write(it, style)));
             }
         }
         if is_aligned && lines.len() > 1 {
@@ -134,13 +156,21 @@ impl RowWriter<'_> {
         lines
     }
 
-    fn push_labels(&self, line: &mut Line<'static>, comments: &[Comment]) {
+    fn push_labels<'c>(
+        &self,
+        line: &mut Line<'static>,
+        comments: impl Iterator<Item = &'c Comment>,
+        is_first: bool,
+    ) {
         if self.display.comments == CommentLevel::Off {
             return;
         }
-        for (index, comment) in comments.iter().enumerate() {
-            let lead =
-                if index == 0 { self.document.listing.target.comment_marker() } else { " ·" };
+        for (index, comment) in comments.enumerate() {
+            let lead = if index == 0 && is_first {
+                self.document.listing.target().comment_marker()
+            } else {
+                " ·"
+            };
             let label = format!("{lead} {}", split_comment(&comment.text()).0);
             line.push_span(Span::styled(label, self.theme.comment(comment.kind())));
         }

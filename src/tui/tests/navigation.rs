@@ -178,7 +178,7 @@ fn a_listing_without_il_gets_the_whole_screen() {
     let mut listing = fixture::looping("7");
     (listing.il, listing.nodes, listing.blocks) = Default::default();
     listing.compiler = Compiler::RyuJit;
-    listing.instructions[0].link = listing::Link::Inferred;
+    listing.instructions[0].link = listing::LinkBasis::Inferred;
     let mut ui = Harness::with(vec![listing], ColorDepth::True);
     assert!(ui.press("tab j").selected().starts_with("cmp"));
     assert!(!ui.screen().contains("Trees") && ui.screen().contains("RyuJIT"));

@@ -1,0 +1,211 @@
+//! Gives each value the best term that is sure at a point in the code.
+//!
+//! In order, that is: a variable that holds it, what the runtime calls it, the expression that made
+//! it, the place where it was just stored, what a variable once held, and a register or slot that
+//! holds it. The parts of an expression are named at the same point, so `values[i]` becomes
+//! `values[i - 1]` once `i` has stepped. Types come with names, so an offset is a field only by
+//! the type that its base has here.
+
+mod calls;
+mod conditions;
+mod constants;
+mod expressions;
+mod fields;
+mod homes;
+mod idioms;
+mod induction;
+mod linear;
+mod places;
+mod scope;
+mod staleness;
+mod statics;
+mod study;
+mod variables;
+
+use std::cell::Cell;
+
+pub(super) use self::homes::{Piece, layout_of};
+pub(super) use self::places::Reached;
+pub(super) use self::scope::Scope;
+pub(super) use self::study::Study;
+
+use super::flow::{Slot, ValueId, Values};
+use crate::asm::{Lane, Register};
+use crate::listing::Term;
+use crate::types::{TypeId, Types};
+
+/// An operand that would be longer is given by its register.
+const MAX_WIDTH: usize = 44;
+const MAX_DEPTH: u32 = 10;
+/// How many values one expression may look at.
+const FUEL: u32 = 160;
+
+#[derive(Clone, Debug)]
+pub(super) struct Named {
+    pub term: Term,
+    /// For [`Term::Bytes`], that of the whole.
+    pub ty: Option<TypeId>,
+}
+
+impl Named {
+    fn typed(term: Term, ty: TypeId) -> Named {
+        Named { term, ty: Some(ty) }
+    }
+
+    fn untyped(term: Term) -> Named {
+        Named { term, ty: None }
+    }
+
+    /// Its own type, if that is known.
+    pub fn own_type(&self) -> Option<TypeId> {
+        self.ty.filter(|_| !matches!(self.term, Term::Bytes { .. }))
+    }
+}
+
+/// What a value is used as, which decides how a constant is written.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Want {
+    Number,
+    Unsigned,
+    Bits,
+    Float,
+    Lanes(Lane),
+    Type(TypeId),
+}
+
+/// Names values as they stand just before one instruction.
+pub(super) struct Namer<'a> {
+    pub study: &'a Study<'a>,
+    scope: &'a Scope,
+    pub at: usize,
+    depth: Cell<u32>,
+    fuel: Cell<u32>,
+}
+
+impl<'a> Namer<'a> {
+    pub fn new(study: &'a Study<'a>, scope: &'a Scope, at: usize) -> Self {
+        Namer { study, scope, at, depth: Cell::new(0), fuel: Cell::new(FUEL) }
+    }
+
+    pub fn values(&self) -> &'a Values {
+        self.study.code.values()
+    }
+
+    pub fn types(&self) -> Option<&'a Types> {
+        self.study.il.map(|il| il.types)
+    }
+
+    /// Whether this instruction works the value out, rather than finding it somewhere.
+    pub fn is_made_here(&self, value: ValueId) -> bool {
+        let made = &self.values()[value];
+        match self.values().operation(value) {
+            // Changes of size have no maker, since they are shared.
+            Some(_) if made.maker.is_none() => self.holder(value).is_none(),
+            _ => made.maker == Some(self.at as u32),
+        }
+    }
+
+    /// `None` if nothing holds it, or what it was made from, any more.
+    pub fn name(&self, value: ValueId, want: Want) -> Option<Named> {
+        if let Some(named) = self.variable(value).or_else(|| self.meaning(value)) {
+            return Some(named);
+        }
+        let expanded = self.expand(value, want);
+        let is_plain = |it: &Named| {
+            it.term.count(&|it| matches!(it, Term::Register(_) | Term::Slot { .. } | Term::Old(_)))
+                == 0
+        };
+        let is_short = |it: &Named| it.term.width() <= MAX_WIDTH;
+        if expanded.as_ref().is_some_and(|it| is_plain(it) && is_short(it)) {
+            return expanded;
+        }
+        let stored = self.lately_stored(value).and_then(|store| {
+            self.deeper(|| self.place(store.address, Some(self.values()[value].bytes)))
+                .map(|it| it.named)
+        });
+        let is_good = |it: &Named| it.term.registers() == 0 && is_short(it);
+        if let Some(named) = stored.filter(is_good).or_else(|| self.stepped_variable(value)) {
+            return Some(named);
+        }
+        if expanded.as_ref().is_some_and(is_good) {
+            return expanded;
+        }
+        let ty = expanded.as_ref().and_then(Named::own_type).or(self.study.type_of(value));
+        let held = || Some(Named { term: self.holder(value)?, ty });
+        self.old_variable(value).or_else(held).or(expanded)
+    }
+
+    /// The same for an operand of this instruction, which is always somewhere.
+    pub fn operand(&self, value: ValueId, want: Want) -> Named {
+        self.name(value, want).unwrap_or_else(|| self.last_resort(value))
+    }
+
+    /// What this instruction makes a value from or, if it only moves the value, its name.
+    pub fn result(&self, value: ValueId, want: Want) -> Named {
+        let own = || self.meaning(value).or_else(|| self.expand(value, want));
+        self.is_made_here(value).then(own).flatten().unwrap_or_else(|| self.operand(value, want))
+    }
+
+    /// The mnemonic, applied to what the instruction reads.
+    pub fn last_resort(&self, value: ValueId) -> Named {
+        let step = self.study.code.step(self.at);
+        let registers = step.registers_read.iter().map(|it| Term::Register(it.name));
+        let term = Term::function(&self.study.code.asm(self.at).mnemonic, registers.collect());
+        Named { term, ty: self.study.type_of(value) }
+    }
+
+    /// Runs `name` one level down, unless that is too far.
+    fn deeper<T>(&self, name: impl FnOnce() -> Option<T>) -> Option<T> {
+        let fuel = if self.depth.get() == 0 { FUEL } else { self.fuel.get() };
+        self.fuel.set(fuel.checked_sub(1)?);
+        if self.depth.get() == MAX_DEPTH {
+            return None;
+        }
+        self.depth.set(self.depth.get() + 1);
+        let named = name();
+        self.depth.set(self.depth.get() - 1);
+        named
+    }
+
+    /// A register that holds a value, best one that the instruction reads, or else a slot.
+    fn holder(&self, value: ValueId) -> Option<Term> {
+        let values = self.values();
+        let flow = &self.study.code.flow;
+        let bytes = values[value].bytes;
+        let root = values.root(value, bytes);
+        // A register that was written with fewer bytes than are read holds those too.
+        let holds = |held: ValueId| values.root(held, bytes) == root || values.widens(value, held);
+        let read = self.study.code.step(self.at).registers_read.iter();
+        let mut read = read.filter(|it| holds(flow.value(self.at, it.id)));
+        if let Some(register) = read.clone().find(|it| it.bytes == bytes).or(read.next()) {
+            let name = if register.id.is_integer() && bytes >= 4 {
+                Register::of(self.study.code.isa(), register.id, bytes).name
+            } else {
+                register.name
+            };
+            return Some(Term::Register(name));
+        }
+        if let Some((id, _)) = flow.registers(self.at).find(|&(_, held)| holds(held)) {
+            return Some(Term::Register(Register::of(self.study.code.isa(), id, bytes).name));
+        }
+        let stored = self.scope.slots.iter().find(|it| it.bytes >= bytes && holds(it.value))?;
+        self.slot_term(stored.slot)
+    }
+
+    /// A slot as an offset from the frame pointer or the stack pointer.
+    fn slot_term(&self, slot: Slot) -> Option<Term> {
+        let code = self.study.code;
+        let own = code.asm(self.at).memory().and_then(|it| it.base).map(|it| it.id);
+        let own = own.filter(|&it| code.is_frame_register(it));
+        let mut bases = [own, code.flow.frame_pointer, Some(code.platform.stack_pointer())]
+            .into_iter()
+            .flatten();
+        bases.find_map(|base| {
+            let offset = slot.above(self.values().slot(code.flow.value(self.at, base))?)?;
+            Some(Term::Slot {
+                base: Register::of(code.isa(), base, code.isa().word()).name,
+                offset,
+            })
+        })
+    }
+}

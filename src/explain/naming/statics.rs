@@ -1,0 +1,124 @@
+//! What the addresses in the code stand for.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::explain::code::Code;
+use crate::explain::flow::ValueId;
+use crate::explain::only;
+use crate::explain::roles::{HelperKind, Meaning, Roles};
+use crate::explain::source::{Il, StatementId};
+use crate::il::Op;
+use crate::listing::{Compiler, Part};
+use crate::target::Symbol;
+use crate::types::FieldId;
+
+/// A fixed address, or an offset from what a helper gave.
+type Address = (Option<ValueId>, i64);
+
+#[derive(Default)]
+pub(super) struct Statics {
+    /// By address.
+    symbols: Vec<(u64, Symbol)>,
+    /// `None` where two statements disagree.
+    inferred: FxHashMap<Address, Option<FieldId>>,
+}
+
+impl Statics {
+    pub fn of(code: &Code, roles: &Roles, il: Option<&Il>) -> Statics {
+        let mut statics = Statics { symbols: code.listing.symbols.clone(), ..Statics::default() };
+        statics.symbols.sort_by_key(|&(address, _)| address);
+        if let Some(il) = il.filter(|_| code.listing.compiler == Compiler::RyuJit) {
+            statics.infer(code, roles, il);
+        }
+        statics
+    }
+
+    pub fn symbol_at(&self, address: u64) -> Option<Symbol> {
+        self.symbol_below(address).filter(|&(_, distance)| distance == 0).map(|(symbol, _)| symbol)
+    }
+
+    /// The nearest symbol that is not above an address, and how far below it is.
+    pub fn symbol_below(&self, address: u64) -> Option<(Symbol, u64)> {
+        let count = self.symbols.partition_point(|&(it, _)| it <= address);
+        self.symbols[..count].last().map(|&(start, symbol)| (symbol, address - start))
+    }
+
+    pub fn inferred_at(&self, base: Option<ValueId>, offset: i64) -> Option<FieldId> {
+        *self.inferred.get(&(base, offset))?
+    }
+
+    /// Where the runtime does not give a static's address, it goes by the statement: one static
+    /// field, nothing else that could reach a fixed address, and one such address of that size.
+    fn infer(&mut self, code: &Code, roles: &Roles, il: &Il) {
+        let values = code.values();
+        let mut accesses = FxHashMap::<StatementId, FxHashSet<(Address, u8)>>::default();
+        for at in code.all().filter(|&at| {
+            roles.parts[at] == Part::Body && !roles.calls.contains_key(&at)
+                || code.step(at).store().is_some()
+        }) {
+            let it = &code.instructions[at];
+            let Some(statement) =
+                it.il_offset.filter(|_| it.inlinee.is_none()).and_then(|it| il.statement_at(it))
+            else {
+                continue;
+            };
+            let step = code.step(at);
+            for access in step.loads.iter().copied().chain(step.stores()) {
+                let is_runtimes =
+                    roles.meanings.contains_key(&access.value) || roles.places.contains_key(&at);
+                if let Some(address) =
+                    address_of(code, roles, access.address).filter(|_| !is_runtimes)
+                {
+                    accesses
+                        .entry(statement)
+                        .or_default()
+                        .insert((address, values[access.value].bytes));
+                }
+            }
+        }
+        for (statement, accesses) in accesses {
+            let Some(field) = only_static(il, statement) else { continue };
+            let size = il.types.size_of(il.types.field(field).ty);
+            if let Some((address, bytes)) = only(accesses.into_iter())
+                && u32::from(bytes) == size
+            {
+                let known = self.inferred.entry(address).or_insert(Some(field));
+                *known = known.filter(|&it| it == field);
+            }
+        }
+    }
+}
+
+fn address_of(code: &Code, roles: &Roles, address: ValueId) -> Option<Address> {
+    let (base, offset) = code.values().displaced(address);
+    if let Some(fixed) = code.values().constant(base) {
+        return Some((None, offset.wrapping_add_unsigned(fixed)));
+    }
+    let call = match roles.meanings.get(&base) {
+        Some(Meaning::ResultOf(call)) => *call,
+        _ => code.values().maker(base)?,
+    };
+    matches!(roles.helper(call)?, HelperKind::Statics { .. }).then_some((Some(base), offset))
+}
+
+fn only_static(il: &Il, statement: StatementId) -> Option<FieldId> {
+    let mut found = None;
+    for id in il.instructions_of(statement) {
+        match *il.op(id) {
+            Op::LoadStatic(field) | Op::StoreStatic(field)
+                if *found.get_or_insert(field) == field => {}
+            Op::LoadStatic(_)
+            | Op::StoreStatic(_)
+            | Op::StaticAddress(_)
+            | Op::LoadIndirect(_)
+            | Op::StoreIndirect(_)
+            | Op::String(_)
+            | Op::Token(_)
+            | Op::Int64(_) => return None,
+            ref op if op.method().is_some() => return None,
+            _ => {}
+        }
+    }
+    // RyuJIT may fold a read-only field to its object's address, and read from that instead.
+    found.filter(|&it| il.types.field(it).flags & crate::metadata::flags::field::INIT_ONLY == 0)
+}

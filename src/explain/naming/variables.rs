@@ -1,0 +1,172 @@
+//! Values as variables.
+
+use super::fields::part_of;
+use super::induction::distance;
+use super::scope::Standing;
+use super::{Named, Namer, Piece};
+use crate::explain::flow::{Kind, ValueId};
+use crate::listing::{Binary, Runtime, Term, Variable};
+use crate::target::convention::Reg;
+
+/// How well a variable names a value. The greatest wins.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Fit {
+    is_whole: bool,
+    is_named: bool,
+    is_read_at_home: bool,
+    is_at_home: bool,
+}
+
+impl Namer<'_> {
+    /// The best of the variables that hold a value now.
+    pub(super) fn variable(&self, value: ValueId) -> Option<Named> {
+        let il = self.study.il?;
+        let values = self.values();
+        let step = self.study.code.step(self.at);
+        // A constant outlives its variable's claim to it: `i = 0` says nothing of a later zero.
+        let is_constant =
+            values.constant(value).is_some_and(|it| it <= 0xFFFF || values[value].bytes < 8);
+        let mut best: Option<(Fit, Piece)> = None;
+        let mut consider = |piece: Piece, is_at_home: bool, is_read_at_home: bool| {
+            let is_named = match piece.variable {
+                Variable::Il(var) => il.variable(var).is_some_and(|it| it.is_named),
+                _ => true,
+            };
+            let is_whole = piece.bytes >= values[value].bytes.min(4).into();
+            let fit = Fit { is_whole, is_named, is_read_at_home, is_at_home };
+            if (is_at_home || !is_constant) && best.as_ref().is_none_or(|(best, _)| fit > *best) {
+                best = Some((fit, piece));
+            }
+        };
+        for binding in self.scope.bindings.iter().filter(|it| it.standing != Standing::Old) {
+            if self.is_held(value, binding.value, binding.piece) {
+                let mut homes = self.study.homes.in_registers(self.at).iter();
+                let is_read = |&(home, piece): &(Reg, Piece)| {
+                    piece == binding.piece && step.registers_read.iter().any(|it| it.id == home)
+                };
+                consider(
+                    binding.piece,
+                    binding.standing != Standing::Lingering,
+                    homes.any(is_read),
+                );
+            }
+        }
+        for stored in
+            self.scope.slots.iter().filter(|it| values.root(it.value, 1) == values.root(value, 1))
+        {
+            let Some((home, offset)) = self.study.homes.in_slot(stored.slot) else { continue };
+            let bytes = u32::from(stored.bytes).min(home.piece.bytes - offset);
+            let piece = Piece { offset: home.piece.offset + offset, bytes, ..home.piece };
+            let is_read = step.loads.iter().any(|it| values.slot(it.address) == Some(stored.slot));
+            if (is_read || home.is_current(self.at)) && self.is_held(value, stored.value, piece) {
+                consider(piece, true, is_read);
+            }
+        }
+        self.piece(best?.1, values[value].bytes)
+    }
+
+    /// Whether `value` is all or the first bytes of a piece that has the value `held`.
+    fn is_held(&self, value: ValueId, held: ValueId, piece: Piece) -> bool {
+        let values = self.values();
+        let bytes = values[value].bytes;
+        let size = piece.bytes.clamp(1, 64) as u8;
+        let common = bytes.min(size);
+        let root = values.root(value, common);
+        if root != values.root(held, common) {
+            return false;
+        }
+        if bytes <= size {
+            return bytes == size || self.is_struct(piece);
+        }
+        // More is read than the variable has. That is still the variable if nothing says how wide
+        // the value really is, or if it is a small integer, which registers hold as an int.
+        let is_unsized =
+            !matches!(values[root].kind, Kind::Apply(..) | Kind::Load { .. } | Kind::Constant(_));
+        values.narrowest(value, size) >= bytes
+            && values.narrowest(held, size) >= bytes
+            && (is_unsized || bytes == 4)
+    }
+
+    fn is_struct(&self, piece: Piece) -> bool {
+        let whole = self.whole(piece.variable).and_then(|it| it.ty).zip(self.types());
+        !piece.is_address
+            && whole.is_some_and(|(ty, types)| types.storage(ty) == crate::types::Storage::Struct)
+    }
+
+    pub(super) fn whole(&self, variable: Variable) -> Option<Named> {
+        let il = self.study.il?;
+        Some(match variable {
+            Variable::Il(var) => {
+                let facts = il.variable(var)?;
+                Named::typed(Term::Variable(facts.name.clone()), facts.ty)
+            }
+            Variable::ReturnBuffer => Named::typed(
+                Term::Runtime(Runtime::ReturnBuffer),
+                il.types.byref_to(il.body.result),
+            ),
+            Variable::GenericContext => Named::untyped(Term::Runtime(Runtime::GenericContext)),
+            Variable::VarargsHandle => return None,
+        })
+    }
+
+    /// The first `bytes` of a piece of a variable, or all of the piece if it has fewer.
+    pub fn piece(&self, piece: Piece, bytes: u8) -> Option<Named> {
+        let types = self.types()?;
+        let whole = self.whole(piece.variable)?;
+        if piece.is_address {
+            return Some(Named {
+                term: whole.term.address(),
+                ty: whole.ty.map(|it| types.byref_to(it)),
+            });
+        }
+        if !self.is_struct(piece) {
+            return Some(whole);
+        }
+        Some(part_of(types, whole, piece.offset, Some(piece.bytes.min(bytes.into()))).named)
+    }
+
+    /// `i - 1`, for the value that `i` had before it stepped.
+    pub(super) fn stepped_variable(&self, value: ValueId) -> Option<Named> {
+        let bytes = self.values()[value].bytes;
+        self.old_pieces(value).find_map(|piece| {
+            let is_now =
+                |it: &&super::scope::Binding| it.piece == piece && it.standing != Standing::Old;
+            let now = self.scope.bindings.iter().find(is_now)?;
+            let step = distance(self.values(), now.value, value)?;
+            let named = self.piece(piece, bytes).filter(|it| self.is_integer(it))?;
+            let op = if step < 0 { Binary::Add } else { Binary::Subtract };
+            Some(Named {
+                term: Term::binary(op, named.term, Term::Integer(step.unsigned_abs().into())),
+                ..named
+            })
+        })
+    }
+
+    pub(super) fn old_variable(&self, value: ValueId) -> Option<Named> {
+        let named = self.piece(self.old_pieces(value).last()?, self.values()[value].bytes)?;
+        Some(Named { ty: named.own_type(), term: Term::Old(Box::new(named.term)) })
+    }
+
+    fn old_pieces(&self, value: ValueId) -> impl Iterator<Item = Piece> {
+        let old = self.scope.bindings.iter().filter(|it| it.standing == Standing::Old);
+        old.filter(move |it| self.is_held(value, it.value, it.piece)).map(|it| it.piece)
+    }
+
+    /// The variable that this instruction gives a value, by writing a register.
+    pub fn assigned(&self, register: Reg, value: ValueId) -> Option<Piece> {
+        let il = self.study.il?;
+        let homes =
+            |at| self.study.homes.in_registers(at).iter().filter(|(home, _)| *home == register);
+        let fit = |&&(_, piece): &&(Reg, Piece)| {
+            let is_named = matches!(piece.variable, Variable::Il(var) if il.variable(var).is_some_and(|it| it.is_named));
+            (is_named, !homes(self.at).any(|(_, it)| *it == piece))
+        };
+        let reported = homes(self.at + 1).max_by_key(fit).map(|&(_, piece)| piece);
+        reported.or_else(|| self.study.counter_stepped_to(value))
+    }
+
+    /// A variable that is all that matters of a wider value: an int in a whole register, say.
+    pub(super) fn variable_within(&self, whole: ValueId) -> Option<Named> {
+        self.variable(whole).or_else(|| self.stepped_variable(whole))
+    }
+}

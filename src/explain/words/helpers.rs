@@ -1,0 +1,185 @@
+//! What the runtime's helpers are for: .NET 10's `CorInfoHelpFunc`, and older names.
+
+use crate::listing::CommentKind::{self, *};
+
+/// A name that ends in `*` stands for all that begin so. The first match counts.
+#[rustfmt::skip]
+const HELPERS: &[(&str, CommentKind, &str)] = &[
+    ("DIV", Call, "divide two ints"),
+    ("MOD", Call, "remainder of two ints"),
+    ("UDIV", Call, "divide two uints"),
+    ("UMOD", Call, "remainder of two uints"),
+    ("LLSH", Call, "shift a long left"),
+    ("LRSH", Call, "shift a long right, keeping its sign"),
+    ("LRSZ", Call, "shift a ulong right"),
+    ("LMUL", Call, "multiply two longs"),
+    ("LMUL_OVF", OverflowCheck, "multiply two longs, or throw OverflowException"),
+    ("ULMUL_OVF", OverflowCheck, "multiply two ulongs, or throw OverflowException"),
+    ("LDIV", Call, "divide two longs"),
+    ("LMOD", Call, "remainder of two longs"),
+    ("ULDIV", Call, "divide two ulongs"),
+    ("ULMOD", Call, "remainder of two ulongs"),
+    ("LNG2FLT", Call, "convert a long to float"),
+    ("LNG2DBL", Call, "convert a long to double"),
+    ("ULNG2FLT", Call, "convert a ulong to float"),
+    ("ULNG2DBL", Call, "convert a ulong to double"),
+    ("DBL2INT", Call, "convert a double to int"),
+    ("DBL2UINT", Call, "convert a double to uint"),
+    ("DBL2LNG", Call, "convert a double to long"),
+    ("DBL2ULNG", Call, "convert a double to ulong"),
+    ("DBL2INT_OVF", Call, "convert a double to int, or throw OverflowException"),
+    ("DBL2UINT_OVF", Call, "convert a double to uint, or throw OverflowException"),
+    ("DBL2LNG_OVF", Call, "convert a double to long, or throw OverflowException"),
+    ("DBL2ULNG_OVF", Call, "convert a double to ulong, or throw OverflowException"),
+    ("FLTREM", Call, "remainder of two floats, which no instruction gives"),
+    ("DBLREM", Call, "remainder of two doubles, which no instruction gives"),
+
+    ("NEWFAST_MAYBEFROZEN", Alloc, "allocate an object, if it can where nothing is moved or freed"),
+    ("NEWFAST", Alloc, "allocate an object, by the general path"),
+    ("NEWSFAST_FINALIZE", Alloc, "allocate an object that has a finalizer"),
+    ("NEWSFAST_ALIGN8*", Alloc, "allocate an object that needs 8-byte alignment"),
+    ("NEWSFAST", Alloc, "allocate a small object"),
+    ("NEW_MDARR*", Alloc, "allocate a multi-dimensional array"),
+    ("NEWARR_1_MAYBEFROZEN", Alloc, "allocate an array, if it can where nothing is moved or freed"),
+    ("NEWARR_1_VC", Alloc, "allocate an array of values"),
+    ("NEWARR_1_PTR", Alloc, "allocate an array of pointer-sized elements"),
+    ("NEWARR_1_OBJ", Alloc, "allocate an array of references"),
+    ("NEWARR_1_*", Alloc, "allocate an array"),
+    ("READYTORUN_NEW", Alloc, "allocate an object"),
+    ("READYTORUN_NEWARR_1", Alloc, "allocate an array"),
+    ("ALLOC_CONTINUATION*", Alloc, "allocate the state of a suspended async method"),
+    ("BOX", Alloc, "box a value"),
+    ("BOX_NULLABLE", Alloc, "box a Nullable's value, or give null"),
+    ("STRCNS*", String, "get a string literal, which is made only when first needed"),
+
+    ("ISINSTANCEOF_EXCEPTION", Eh, "does this catch clause take the exception?"),
+    ("ISINSTANCEOFINTERFACE", Cast, "type test for an interface: the object, or null"),
+    ("ISINSTANCEOFARRAY", Cast, "type test for an array type: the object, or null"),
+    ("ISINSTANCEOFCLASS", Cast, "type test for a class: the object, or null"),
+    ("ISINSTANCEOFANY", Cast, "type test, by the general path: the object, or null"),
+    ("READYTORUN_ISINSTANCEOF", Cast, "type test: the object, or null"),
+    ("CHKCASTINTERFACE", Cast, "cast to an interface, or throw InvalidCastException"),
+    ("CHKCASTARRAY", Cast, "cast to an array type, or throw InvalidCastException"),
+    ("CHKCASTCLASS", Cast, "cast to a class, or throw InvalidCastException"),
+    ("CHKCASTCLASS_SPECIAL", Cast, "cast to a class, after the inline test for that exact class failed"),
+    ("CHKCASTANY", Cast, "cast by the general path, or throw InvalidCastException"),
+    ("READYTORUN_CHKCAST", Cast, "cast, or throw InvalidCastException"),
+    ("UNBOX", Cast, "check a box's type, and give the address of its value"),
+    ("UNBOX_TYPETEST", Cast, "check a box's type, or throw InvalidCastException"),
+    ("UNBOX_NULLABLE", Call, "unbox null or a boxed value into a Nullable"),
+    ("GETREFANY", Cast, "check a typedref's type, and give its address"),
+    ("ARRADDR_ST", Cast, "store into an array of references, checking the index and the type"),
+    ("LDELEMA_REF", Cast, "address of an array element, checking the index and the exact type"),
+    ("ARE_TYPES_EQUIVALENT", Cast, "are two types equivalent?"),
+
+    ("THROW", Eh, "throw an exception"),
+    ("THROWEXACT", Eh, "throw an exception, keeping its stack trace"),
+    ("RETHROW", Eh, "rethrow the current exception"),
+    ("ENDCATCH", Eh, "end a catch handler"),
+    ("RNGCHKFAIL", BoundsCheck, "throw IndexOutOfRangeException"),
+    ("OVERFLOW", OverflowCheck, "throw OverflowException"),
+    ("THROWDIVZERO", OverflowCheck, "throw DivideByZeroException"),
+    ("THROWNULLREF", NullCheck, "throw NullReferenceException"),
+    ("VERIFICATION", Eh, "throw VerificationException"),
+    ("THROW_ARGUMENTEXCEPTION", Eh, "throw ArgumentException"),
+    ("THROW_ARGUMENTOUTOFRANGEEXCEPTION", Eh, "throw ArgumentOutOfRangeException"),
+    ("THROW_NOT_IMPLEMENTED", Eh, "throw NotImplementedException"),
+    ("THROW_PLATFORM_NOT_SUPPORTED", Eh, "throw PlatformNotSupportedException"),
+    ("THROW_TYPE_NOT_SUPPORTED", Eh, "throw NotSupportedException for a type argument"),
+    ("THROW_AMBIGUOUS_RESOLUTION_EXCEPTION", Eh, "throw AmbiguousImplementationException"),
+    ("THROW_ENTRYPOINT_NOT_FOUND_EXCEPTION", Eh, "throw EntryPointNotFoundException"),
+    ("METHOD_ACCESS_EXCEPTION", Eh, "throw MethodAccessException"),
+    ("FIELD_ACCESS_EXCEPTION", Eh, "throw FieldAccessException"),
+    ("CLASS_ACCESS_EXCEPTION", Eh, "throw TypeAccessException"),
+    ("EE_PERSONALITY_ROUTINE*", Eh, "take part in the system's unwinding"),
+    ("FAIL_FAST", Call, "end the process at once"),
+    ("USER_BREAKPOINT", Call, "stop in the debugger"),
+
+    ("ASSIGN_REF_ENSURE_NONHEAP", Barrier, "store a reference in a place that must not be on the heap"),
+    ("ASSIGN_REF*", Barrier, "store a reference, with a write barrier"),
+    ("CHECKED_ASSIGN_REF*", Barrier, "store a reference, with a write barrier if the slot is on the heap"),
+    ("ASSIGN_BYREF", Barrier, "copy one reference of a struct with a write barrier, and advance both pointers"),
+    ("BULK_WRITEBARRIER", Barrier, "copy a block that holds references, with write barriers"),
+    ("ASSIGN_STRUCT", Barrier, "copy a struct, with write barriers"),
+    ("STOP_FOR_GC", Pinvoke, "wait for a collection to end"),
+    ("POLL_GC", Call, "let a waiting collection run"),
+    ("CHECK_OBJ", Call, "check that a reference points at a valid object"),
+
+    ("INITCLASS", Static, "run a static constructor, unless it has run"),
+    ("INITINSTCLASS", Static, "run a generic class's static constructor, unless it has run"),
+    ("CLASSINIT_SHARED_DYNAMICCLASS", Static, "run a static constructor, unless it has run"),
+    ("GETSTATICFIELDADDR*", Static, "find a static field's address"),
+    ("GETFIELDADDR", Field, "find the address of a field that Hot Reload added"),
+    ("READYTORUN_STATIC_BASE", Static, "find a class's static fields"),
+
+    ("RUNTIMEHANDLE_METHOD*", Handle, "look up a handle in a generic method's dictionary"),
+    ("RUNTIMEHANDLE_CLASS*", Handle, "look up a handle in a generic class's dictionary"),
+    ("READYTORUN_GENERIC_HANDLE", Handle, "look up a handle in a generic dictionary"),
+    ("TYPEHANDLE_TO_RUNTIMETYPEHANDLE*", Handle, "make a RuntimeTypeHandle for a type"),
+    ("TYPEHANDLE_TO_RUNTIMETYPE*", Handle, "get the System.Type object for a type"),
+    ("METHODDESC_TO_STUBRUNTIMEMETHOD", Handle, "make a RuntimeMethodHandle for a method"),
+    ("FIELDDESC_TO_STUBRUNTIMEFIELD", Handle, "make a RuntimeFieldHandle for a field"),
+    ("GETCLASSFROMMETHODPARAM", Handle, "find the class of a generic method's instance"),
+    ("GETSYNCFROMCLASSHANDLE", Handle, "find the object that a static synchronized method locks"),
+    ("VIRTUAL_FUNC_PTR", Call, "find the override that this object's class uses"),
+    ("READYTORUN_VIRTUAL_FUNC_PTR", Call, "find the override that this object's class uses"),
+    ("GVMLOOKUP_FOR_SLOT", Call, "find the override of a generic virtual method"),
+    ("READYTORUN_DELEGATE_CTOR", Call, "construct a delegate"),
+    ("TAILCALL", Call, "make a tail call that needs more stack than this frame has"),
+    ("VALIDATE_INDIRECT_CALL", Call, "Control Flow Guard: check a call's target"),
+    ("DISPATCH_INDIRECT_CALL", Call, "Control Flow Guard: check a call's target, and call it"),
+
+    ("INIT_PINVOKE_FRAME", Pinvoke, "initialise the InlinedCallFrame"),
+    ("PINVOKE_CALLI", Pinvoke, "call a native function pointer through a stub"),
+    ("JIT_PINVOKE_BEGIN", Pinvoke, "enter preemptive mode for a native call"),
+    ("JIT_PINVOKE_END", Pinvoke, "return to cooperative mode after a native call"),
+    ("JIT_REVERSE_PINVOKE_ENTER*", Pinvoke, "enter managed code from native code"),
+    ("JIT_REVERSE_PINVOKE_EXIT*", Pinvoke, "leave managed code for the native caller"),
+
+    ("MEMSET", Call, "fill memory with a byte"),
+    ("NATIVE_MEMSET", Call, "fill memory with a byte, using the C library"),
+    ("MEMZERO", Call, "zero a block of memory"),
+    ("MEMCPY", Call, "copy a block of memory"),
+    ("MON_ENTER*", Call, "take the lock of a synchronized method"),
+    ("MON_EXIT*", Call, "release the lock of a synchronized method"),
+    ("GETCURRENTMANAGEDTHREADID", Call, "get the current thread's managed id"),
+    ("STACK_PROBE", Prolog, "touch each page of a large frame"),
+    ("DBG_IS_JUST_MY_CODE", Call, "tell the debugger that user code was entered"),
+    ("PROF_FCN_ENTER", Call, "tell the profiler that the method was entered"),
+    ("PROF_FCN_LEAVE", Call, "tell the profiler that the method is returning"),
+    ("PROF_FCN_TAILCALL", Call, "tell the profiler of a tail call"),
+    ("PATCHPOINT", Opt, "a loop has run long: consider moving to optimised code (on-stack replacement)"),
+    ("PATCHPOINT_FORCED", Opt, "compile the rest of the method, and continue there"),
+    ("PARTIAL_COMPILATION_PATCHPOINT", Opt, "compile the rest of the method, and continue there"),
+    ("COUNTPROFILE*", Opt, "count this block, for profile-guided optimisation"),
+    ("CLASSPROFILE*", Opt, "record the object's class, for profile-guided optimisation"),
+    ("DELEGATEPROFILE*", Opt, "record the delegate's target, for profile-guided optimisation"),
+    ("VTABLEPROFILE*", Opt, "record the virtual call's target, for profile-guided optimisation"),
+    ("VALUEPROFILE*", Opt, "record a value, for profile-guided optimisation"),
+    ("LOOP_CLONE_CHOICE_ADDR", Opt, "find the flag that picks a cloned loop's copy, in a test of the JIT"),
+    ("DEBUG_LOG_LOOP_CLONING", Opt, "log that a cloned loop was entered, in a test of the JIT"),
+];
+
+/// `name` is as a listing prints it, with `CORINFO_HELP_`.
+pub(super) fn describe(name: &str) -> Option<(CommentKind, &'static str)> {
+    let name = name.strip_prefix("CORINFO_HELP_")?;
+    let matches = |known: &str| {
+        known.strip_suffix('*').map_or(known == name, |start| name.starts_with(start))
+    };
+    let listed = HELPERS
+        .iter()
+        .find(|(known, ..)| matches(known))
+        .map(|&(_, kind, purpose)| (kind, purpose));
+    listed.or_else(|| Some((Static, static_base(name)?)))
+}
+
+/// Some forty helpers, whose names are made of these parts.
+fn static_base(name: &str) -> Option<&'static str> {
+    let parts = (name.contains("THREADSTATIC"), name.contains("NOCTOR"));
+    name.contains("STATIC_BASE").then_some(match parts {
+        (false, false) => "find a class's static fields, running its static constructor if that is due",
+        (false, true) => "find a class's static fields",
+        (true, false) => "find this thread's copy of a class's static fields, running its static constructor if that is due",
+        (true, true) => "find this thread's copy of a class's static fields",
+    })
+}

@@ -1,0 +1,106 @@
+//! What a compiler says of where its code and its values came from: homes and inlinees.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::il::Var;
+use crate::target::convention::Reg;
+use crate::types::MethodId;
+
+/// Where a variable is over a stretch of code. The stretch ends when the variable dies, though the
+/// place may go on holding the value.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Home {
+    pub variable: Variable,
+    /// For a field of a struct that has a home of its own, its offset and its size.
+    pub field: Option<(u32, u32)>,
+    /// Native offsets.
+    pub range: Range<u32>,
+    pub place: Place,
+    /// Whether the place holds the variable's address rather than its value.
+    pub is_by_address: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Variable {
+    Il(Var),
+    ReturnBuffer,
+    GenericContext,
+    VarargsHandle,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Place {
+    Register(Reg),
+    /// A struct's first eight bytes, and its second.
+    Registers(Reg, Reg),
+    Slot {
+        base: Base,
+        offset: i32,
+    },
+}
+
+/// What a frame slot's offset counts from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Base {
+    /// The frame pointer, once the prolog has set it.
+    Register(Reg),
+    /// The stack pointer as the prolog leaves it.
+    StackAfterProlog,
+    /// The stack pointer at the first instruction: for stack arguments, during the prolog.
+    StackOnEntry,
+}
+
+/// An index into `Listing::inlinees`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct InlineeId(pub u32);
+
+impl InlineeId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// One call that was inlined.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Inlinee {
+    /// `None` if the listing's own method makes the call.
+    pub parent: Option<InlineeId>,
+    pub name: Arc<str>,
+    /// `None` if it could not be found.
+    pub method: Option<MethodId>,
+    /// Of the call, in its parent's IL.
+    pub il_offset: Option<u32>,
+}
+
+/// What RyuJIT decided about a call. It does not say which of several like calls it means.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct InliningDecision {
+    /// The callee's class, with its namespace and without type arguments.
+    pub class: Arc<str>,
+    pub name: Arc<str>,
+    /// In RyuJIT's own words. `None` if the call was inlined.
+    pub refusal: Option<Arc<str>>,
+}
+
+/// The line of the source that the IL comes from, from an offset on.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct SourceLine {
+    pub il_offset: u32,
+    /// The file and the one-based line. `None` for code that the language's compiler made up.
+    pub place: Option<(Arc<str>, u32)>,
+}
+
+impl super::Listing {
+    /// The file and the line that an IL offset comes from.
+    pub(crate) fn source_at(&self, il_offset: u32) -> Option<&(Arc<str>, u32)> {
+        let count = self.sources.partition_point(|it| it.il_offset <= il_offset);
+        self.sources[..count].last()?.place.as_ref()
+    }
+
+    /// An inlinee and those that it was inlined into, innermost first.
+    pub(crate) fn inlinee_chain(&self, id: Option<InlineeId>) -> impl Iterator<Item = &Inlinee> {
+        let find = |id: Option<InlineeId>| self.inlinees.get(id?.index());
+        std::iter::successors(find(id), move |inlinee| find(inlinee.parent))
+    }
+}

@@ -1,0 +1,332 @@
+//! A listing as text, in the manner of JitDisasm and JitDump.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::listing::{
+    Comment, CommentLevel, Instruction, Listing, Node, NodeId, Phase, Reading, Target,
+};
+use crate::printable::{printable, width, wrap};
+
+/// The column of comments moves right to clear the code, but not past this.
+const MAX_COMMENT_COLUMN: usize = 58;
+const EXPLANATION_WIDTH: usize = 62;
+/// Trees deeper than this are not indented further.
+const MAX_TREE_INDENT: usize = 64;
+
+/// A part of a listing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Section {
+    /// The method's IL.
+    Il,
+    /// The final node trees.
+    Tree,
+    /// The machine code.
+    Asm,
+    /// The interpreter's IR.
+    Ir,
+    /// The precodes and other stubs that lead to the method, and that its calls pass through.
+    Stubs,
+}
+
+impl Section {
+    /// The three panes of the inspector, in order.
+    pub const DEFAULT: &[Section] = &[Section::Il, Section::Tree, Section::Asm];
+}
+
+impl Listing {
+    /// The sections in the given order, with a blank line between them. Control characters
+    /// appear as escapes. An explanation that would repeat is printed only the first time.
+    pub fn to_text(&self, sections: &[Section], comments: CommentLevel) -> String {
+        let mut page = Page::new(comments);
+        let has = |section: &&Section| match section {
+            Section::Il => !self.il.is_empty() || self.error.is_some(),
+            Section::Tree => !self.nodes.is_empty(),
+            Section::Stubs => !self.stubs.is_empty(),
+            Section::Ir => !self.ir.is_empty(),
+            _ => self.error.is_none(),
+        };
+        for &section in sections.iter().filter(has) {
+            page.paragraph();
+            page.level = comments;
+            match section {
+                Section::Il => page.il(self),
+                Section::Tree => {
+                    // The machine code is the better place for an explanation.
+                    if comments == CommentLevel::Full && sections.contains(&Section::Asm) {
+                        page.level = CommentLevel::Short;
+                    }
+                    page.trees(self);
+                }
+                Section::Asm => page.code(self),
+                Section::Ir => page.ir(self),
+                Section::Stubs => self.stubs.iter().for_each(|stubs| page.code(stubs)),
+            }
+        }
+        if let Some(error) = &self.error {
+            page.paragraph();
+            page.line(&format!("; No code for method {}: {error}", self.name));
+        }
+        page.text
+    }
+}
+
+impl Instruction {
+    /// The mnemonic and operands, indented and spaced as JitDisasm has them.
+    pub(crate) fn line(&self, target: Target) -> String {
+        let (indent, field) = match target {
+            Target::X64 => (7, 8),
+            Target::Arm64 => (12, 7),
+        };
+        format!("{:indent$}{:field$} {}", "", self.asm.mnemonic, self.spelling)
+            .trim_end()
+            .to_owned()
+    }
+}
+
+/// Text in the making.
+pub(super) struct Page {
+    text: String,
+    level: CommentLevel,
+    explained: FxHashSet<String>,
+}
+
+impl Page {
+    pub fn new(level: CommentLevel) -> Page {
+        Page { text: String::new(), level, explained: FxHashSet::default() }
+    }
+
+    pub fn into_text(self) -> String {
+        self.text
+    }
+
+    pub fn end_line(&mut self) {
+        if !self.text.is_empty() && !self.text.ends_with('\n') {
+            self.text.push('\n');
+        }
+    }
+
+    /// Adds text just as it is, for a filter that must keep its input.
+    pub fn verbatim(&mut self, text: &str) {
+        self.text.push_str(text);
+    }
+
+    fn line(&mut self, line: &str) {
+        self.text.extend([printable(line).trim_end(), "\n"]);
+    }
+
+    fn paragraph(&mut self) {
+        if !self.text.is_empty() {
+            self.line("");
+        }
+    }
+
+    fn remarks(&mut self, lines: &[String]) {
+        lines.iter().for_each(|line| self.line(&["; ", line].concat()));
+    }
+
+    /// A line of code with its reading or else its first label beside it, and all else under that.
+    pub fn commented(
+        &mut self,
+        code: &str,
+        reading: Option<&Reading>,
+        comments: &[Comment],
+        marker: &str,
+        column: usize,
+    ) {
+        let mut code = Some(printable(code));
+        let mut beside = |page: &mut Page, label: &str| {
+            let code = code.take().unwrap_or_default();
+            let padding = column.saturating_sub(width(&code)).max(2);
+            page.line(&[&*code, &" ".repeat(padding), marker, " ", label].concat());
+        };
+        if self.level != CommentLevel::Off {
+            reading.iter().for_each(|reading| beside(self, &reading.to_string()));
+            for comment in comments {
+                let text = comment.text();
+                let (label, explanation) = text.split_once('\n').unwrap_or((&text, ""));
+                let is_new = self.level == CommentLevel::Full
+                    && !explanation.is_empty()
+                    && self.explained.insert(explanation.to_owned());
+                // What only repeats the reading is there for its explanation.
+                if reading.is_some() && comment.is_background() && !is_new {
+                    continue;
+                }
+                beside(self, label);
+                let paragraphs = explanation.lines().filter(|_| is_new);
+                for line in paragraphs.flat_map(|it| wrap(it, EXPLANATION_WIDTH, false)) {
+                    self.line(&[&" ".repeat(column), marker, "   ", &line].concat());
+                }
+            }
+        }
+        code.into_iter().for_each(|code| self.line(&code));
+    }
+
+    fn ir(&mut self, listing: &Listing) {
+        self.line(&format!("; Interpreter IR for method {}", listing.name));
+        for line in &listing.ir {
+            let origin =
+                line.il_offset.map_or("prolog".into(), |offset| format!("IL_{offset:04x}"));
+            self.line(&format!("{origin:9}{}", line.text()));
+        }
+    }
+
+    fn il(&mut self, listing: &Listing) {
+        self.line(&format!("; IL for method {}", listing.name));
+        self.line("{");
+        for line in &listing.il {
+            let label = line.instruction.as_ref().map(|at| format!("IL_{:04x}:  ", at.offset));
+            let indent = 2 + 2 * usize::from(line.depth);
+            self.line(&format!("{:indent$}{}{}", "", label.unwrap_or_default(), line.text));
+        }
+        self.line("}");
+    }
+
+    fn trees(&mut self, listing: &Listing) {
+        self.line(&format!("; Trees for method {}", listing.name));
+        if listing.phase != Phase::Lir || !listing.changed.is_empty() {
+            self.line(&format!(
+                "; After the {} phase; * marks what it changed",
+                listing.phase.name()
+            ));
+        }
+        let rows = tree_rows(listing);
+        let commented = rows.iter().filter(|(node, _)| !node.comments.is_empty());
+        let column = commented
+            .map(|(_, row)| width(row) + 2)
+            .max()
+            .unwrap_or(0)
+            .min(MAX_COMMENT_COLUMN + 14);
+        let titles: FxHashMap<_, _> = listing
+            .blocks
+            .iter()
+            .filter_map(|block| Some((*block.roots.first()?, &block.title)))
+            .collect();
+        for (node, row) in &rows {
+            if let Some(title) = titles.get(&node.id) {
+                self.paragraph();
+                self.line(&format!("------------ {title}"));
+            }
+            self.commented(row, None, &node.comments, ";", column);
+        }
+    }
+
+    fn code(&mut self, listing: &Listing) {
+        self.remarks(&listing.header);
+        self.findings(listing);
+        self.locals(listing);
+        self.verdicts(listing);
+        let lines: Vec<_> =
+            listing.instructions.iter().map(|it| (it, it.line(listing.target()))).collect();
+        let widths = lines.iter().map(|(_, line)| width(line) + 2);
+        let column = widths.filter(|&it| it <= MAX_COMMENT_COLUMN).max().unwrap_or(0).max(40);
+        let mut lines = lines.iter().peekable();
+        for (id, group) in (0..).zip(&listing.groups) {
+            self.paragraph();
+            let offset = group.offset.map(|offset| format!(";; offset=0x{offset:04X}"));
+            let label =
+                format!("{:27} {}", format!("{}:", group.label), offset.unwrap_or_default());
+            match group.caption.as_ref().filter(|_| self.level != CommentLevel::Off) {
+                Some(caption) => {
+                    let marker = listing.target().comment_marker();
+                    self.line(&format!("{label:0$}  {marker} {caption}", column - 2));
+                }
+                None => self.line(&label),
+            }
+            while let Some((instruction, line)) = lines.next_if(|(it, _)| it.group.0 <= id) {
+                self.commented(
+                    line,
+                    instruction.reading.as_ref(),
+                    &instruction.comments,
+                    listing.target().comment_marker(),
+                    column,
+                );
+            }
+        }
+        if !listing.data.lines.is_empty() {
+            self.paragraph();
+            listing.data.lines.iter().for_each(|line| self.line(line));
+        }
+        self.paragraph();
+        self.remarks(&listing.footer);
+    }
+
+    fn verdicts(&mut self, listing: &Listing) {
+        if listing.verdicts.is_empty() || self.level == CommentLevel::Off {
+            return;
+        }
+        self.remarks(&["", "Optimisation verdicts", ""].map(String::from));
+        for verdict in &listing.verdicts {
+            let place =
+                verdict.il_offset.map_or(String::new(), |offset| format!("IL_{offset:04x}"));
+            let text = verdict.comment.text();
+            let label = text.lines().next().unwrap_or_default();
+            let reason = verdict.comment.reason().map(|reason| format!(", because {reason}"));
+            let indent = 2 * listing.inlinee_chain(verdict.inlinee).count();
+            self.line(&format!(
+                ";  {place:7}  {:indent$}{label}{}",
+                "",
+                reason.unwrap_or_default()
+            ));
+        }
+    }
+
+    fn findings(&mut self, listing: &Listing) {
+        if listing.findings.is_empty() || self.level == CommentLevel::Off {
+            return;
+        }
+        self.remarks(&["", "What costs time", ""].map(String::from));
+        for finding in &listing.findings {
+            let instruction = &listing.instructions[finding.instruction];
+            let group = &listing.groups[instruction.group.index()].name;
+            let place = if finding.depth > 0 { "in a loop" } else { "" };
+            let source = instruction.il_offset.and_then(|offset| listing.source_at(offset));
+            let line = source.map(|(_, line)| format!(" (line {line})")).unwrap_or_default();
+            self.line(&format!(";  {group:5} {place:9}  {finding}{line}"));
+        }
+    }
+
+    fn locals(&mut self, listing: &Listing) {
+        if listing.locals.is_empty() {
+            return;
+        }
+        self.remarks(&["", "Final local variable assignments", ""].map(String::from));
+        let type_width =
+            listing.locals.iter().map(|local| width(&local.ty)).max().unwrap_or(0).min(24);
+        for local in &listing.locals {
+            let crate::listing::LocalHome { number, role, ty, home, remark, .. } = local;
+            let uses = local.uses.map(|uses| format!("({uses:3})")).unwrap_or_default();
+            self.line(&format!(
+                ";  {number} {role:<7} {uses}  {ty:>type_width$}  ->  {home:<11} {remark}"
+            ));
+        }
+    }
+}
+
+/// Each node with its line: parent first, and operands hanging under it.
+fn tree_rows(listing: &Listing) -> Vec<(&Node, String)> {
+    let last_children: FxHashMap<_, _> =
+        listing.nodes.iter().map(|node| (node.parent, node.id)).collect();
+    let changed: FxHashSet<_> = listing.changed.iter().collect();
+    // The ancestors of the current node, each with the stem that passes below it.
+    let mut path: Vec<(NodeId, &str)> = Vec::new();
+    let row = |node| {
+        let node: &Node = node;
+        while path.pop_if(|(id, _)| Some(*id) != node.parent).is_some() {}
+        let stems: String = path.iter().take(MAX_TREE_INDENT).map(|&(_, stem)| stem).collect();
+        let (branch, stem) = match node.parent {
+            None => ("", ""),
+            parent if last_children[&parent] == node.id => ("\\--", "   "),
+            _ => ("+--", "|  "),
+        };
+        path.push((node.id, stem));
+        let register = node.register.map(|register| format!("REG {register}")).unwrap_or_default();
+        let (id, flags, op, ty) = (node.id.0, &node.flags, node.op, node.ty);
+        let tail = [&node.detail, &register].map(|part| part.as_str()).join(" ");
+        let mark = if changed.contains(&node.id) { '*' } else { ' ' };
+        let line =
+            format!("[{id:06}]{mark}{flags:11}  {stems}{branch}*  {op:9} {ty:6} {}", tail.trim());
+        (node, line.trim_end().to_owned())
+    };
+    listing.nodes.iter().map(row).collect()
+}
