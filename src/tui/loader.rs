@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::document::{Changes, Comparison, Document, MethodRef, Rival};
 use super::stepping::Breakpoints;
 use crate::diagnostic::Diagnostic;
 use crate::listing::{Compiler, MethodKey, Opt, Target};
 use crate::project::{Input, LoadOptions, MethodSummary, Project, ViewOptions, guarded};
+use crate::view::document::{Changes, Comparison, Document, MethodRef, Rival};
 
 /// All that the screen wants to show. It is complete, so a newer request can replace an older one.
 #[derive(Clone)]

@@ -5,7 +5,6 @@
 //! out the effects, the slow ones on worker threads.
 
 mod app;
-mod document;
 mod draw;
 mod keys;
 mod loader;

@@ -5,8 +5,8 @@ use std::cmp::Reverse;
 use nucleo_matcher::pattern::{CaseMatching, Normalization, Pattern};
 use nucleo_matcher::{Config, Matcher, Utf32Str};
 
-use super::document::MethodRef;
 use super::loader::Methods;
+use crate::view::document::MethodRef;
 
 pub(super) struct Picker {
     pub query: String,

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use super::document::Outline;
+use crate::view::document::Outline;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Scroll {

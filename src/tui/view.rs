@@ -3,13 +3,13 @@
 
 use std::sync::Arc;
 
-use super::document::{
-    Changes, Document, Item, Link, Links, MethodRef, Outline, Pane, PerPane, Row,
-};
 use super::scroll::{Reveal, Scroll};
 use super::text;
 use crate::listing::Callee;
 use crate::project::ViewOptions;
+use crate::view::document::{
+    Changes, Document, Item, Link, Links, MethodRef, Outline, Pane, PerPane, Row,
+};
 
 #[derive(Clone)]
 pub(super) struct View {

@@ -1,9 +1,10 @@
-//! Listings as they are shown and compared: text, JSON, differences and checks.
+//! Listings as they are shown and compared: the linked document, text, JSON, differences and checks.
 //!
 //! Knows nothing of the terminal, or of where a listing came from.
 
 pub(crate) mod checks;
 mod diff;
+pub(crate) mod document;
 mod json;
 mod text;
 mod transcript;

@@ -3,13 +3,13 @@
 use super::{App, Effect, Message, Overlay, Zoom};
 use crate::debug::Command;
 use crate::listing::CommentLevel;
-use crate::tui::document::{MethodRef, Pane, Rival};
 use crate::tui::keys::Action;
 use crate::tui::loader::{other_compiler, other_opt, other_target};
 use crate::tui::picker::Picker;
 use crate::tui::text;
 use crate::tui::view::{Destination, Direction, View};
 use crate::view::Section;
+use crate::view::document::{MethodRef, Pane, Rival};
 
 const HISTORY_LIMIT: usize = 100;
 const LONG_LOOK: i64 = 100;

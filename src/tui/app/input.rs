@@ -4,11 +4,11 @@ use crossterm::event::{Event, KeyCode, KeyModifiers, MouseButton, MouseEvent, Mo
 use ratatui::layout::Position;
 
 use super::{App, Effect, Overlay};
-use crate::tui::document::Pane;
 use crate::tui::draw::Hit;
 use crate::tui::keys::{Action, Key};
 use crate::tui::picker::Query;
 use crate::tui::view::{Direction, View};
+use crate::view::document::Pane;
 
 const WHEEL_ROWS: isize = 3;
 

@@ -7,7 +7,6 @@ mod stepping;
 
 use std::sync::Arc;
 
-use super::document::{Change, Comparison, MethodRef, Pane, Rival};
 use super::draw::Regions;
 use super::keys::Keymap;
 use super::loader::{Arrival, Methods, Request, Response};
@@ -20,6 +19,7 @@ use crate::debug::{self, Command};
 use crate::diagnostic::Diagnostic;
 use crate::listing::CommentLevel;
 use crate::project::ViewOptions;
+use crate::view::document::{Change, Comparison, MethodRef, Pane, Rival};
 
 /// An input with more methods than this opens in the picker.
 const MANY_METHODS: usize = 200;

@@ -2,7 +2,7 @@
 
 use super::{App, Overlay};
 use crate::listing::{Compiler, Phase};
-use crate::tui::document::Pane;
+use crate::view::document::Pane;
 
 impl App {
     pub(super) fn step_phase(&mut self, step: isize) {

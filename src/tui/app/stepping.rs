@@ -2,8 +2,8 @@
 
 use super::{App, Effect, Message, Overlay, Zoom};
 use crate::debug::{self, Command};
-use crate::tui::document::Pane;
 use crate::tui::stepping::{Phase, Run, Start};
+use crate::view::document::Pane;
 
 impl App {
     /// Steps or continues. With no program under way, starts one.

@@ -10,9 +10,9 @@ use super::layout::take_left;
 use super::pane::size;
 use super::rows::RowWriter;
 use crate::listing::CommentLevel;
-use crate::tui::document::{Comparison, ComparisonRow, Rival};
 use crate::tui::style::Grammar;
 use crate::tui::text;
+use crate::view::document::{Comparison, ComparisonRow, Rival};
 
 /// Narrower sides have no room for comments.
 const COMMENTED_WIDTH: u16 = 56;

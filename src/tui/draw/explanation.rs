@@ -9,10 +9,10 @@ use super::pane::size;
 use super::rows::{RowWriter, stack_types};
 use super::{Canvas, Hit};
 use crate::listing::{Comment, Instruction, Node};
-use crate::tui::document::{Item, Link, Pane, Row, split_comment};
 use crate::tui::keys::Action;
 use crate::tui::text;
 use crate::tui::view::View;
+use crate::view::document::{Item, Link, Pane, Row, split_comment};
 
 /// A whole block may be selected. Past this many rows it is better read in its pane.
 const MOST_ROWS: usize = 100;

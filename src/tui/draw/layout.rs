@@ -2,8 +2,8 @@
 
 use ratatui::layout::{Constraint, Layout, Rect};
 
-use crate::tui::document::Pane;
 use crate::tui::view::View;
+use crate::view::document::Pane;
 
 /// From this width on, each pane has a column.
 const WIDE: u16 = 170;

@@ -17,11 +17,11 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use super::app::{App, Display, Overlay, Zoom};
-use super::document::Pane;
 use super::keys::{Action, Keymap};
 use super::stepping::Breakpoints;
 use super::style::Theme;
 use super::text;
+use crate::view::document::Pane;
 
 /// What is at a place on the screen.
 #[derive(Clone, Copy, Debug, PartialEq)]

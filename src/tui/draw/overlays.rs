@@ -9,10 +9,10 @@ use super::layout::{take_bottom, take_left, take_top};
 use super::{Canvas, Hit};
 use crate::listing::Verdict;
 use crate::tui::app::Message;
-use crate::tui::document::split_comment;
 use crate::tui::picker::{Picker, Scorer};
 use crate::tui::stepping::Start;
 use crate::tui::text;
+use crate::view::document::split_comment;
 
 const PICKER_SIZE: (u16, u16) = (120, 30);
 /// Under the verdicts: a rule, and the explanation of the selected one.

@@ -8,9 +8,9 @@ use super::layout::take_left;
 use super::rows::{RowWriter, stack_types};
 use super::{Canvas, Hit, tree};
 use crate::listing::{IlInstruction, Phase};
-use crate::tui::document::{Change, Link, Pane};
 use crate::tui::text;
 use crate::tui::view::View;
+use crate::view::document::{Change, Link, Pane};
 
 /// A line of the window.
 pub(super) struct WindowLine {

@@ -4,9 +4,9 @@ use ratatui::text::{Line, Span};
 
 use crate::listing::{Comment, CommentLevel, IlInstruction};
 use crate::tui::app::Display;
-use crate::tui::document::{Document, Item, Row, split_comment};
 use crate::tui::style::{Grammar, Theme};
 use crate::tui::text;
+use crate::view::document::{Document, Item, Row, split_comment};
 
 /// From this width on, a pane has room for offsets or stack types beside its text.
 const ROOMY: usize = 108;

@@ -10,10 +10,10 @@ use ratatui::widgets::StatefulWidget;
 use tui_tree_widget::{Tree, TreeItem, TreeState};
 
 use super::pane::WindowLine;
-use crate::tui::document::Outline;
 use crate::tui::scroll::Scroll;
 use crate::tui::style::Theme;
 use crate::tui::text;
+use crate::view::document::Outline;
 
 /// The widget's columns for each level, and for its marker.
 const STEP: usize = 2;

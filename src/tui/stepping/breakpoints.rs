@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::debug::Breakpoint;
-use crate::tui::document::{Changes, Document, MethodRef, Pane};
+use crate::view::document::{Changes, Document, MethodRef, Pane};
 
 /// For each method that has any: the version that they were set in, and their IL offsets.
 #[derive(Clone, Default)]

@@ -6,7 +6,7 @@ use std::path::Path;
 use tempfile::NamedTempFile;
 
 use super::Harness;
-use crate::tui::document::{Link, Pane};
+use crate::view::document::{Link, Pane};
 
 const TWO_METHODS: &str = "
 .method static int32 First(int32 a) { ldarg.0 call int32 Second(int32) neg ret }

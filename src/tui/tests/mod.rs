@@ -12,13 +12,13 @@ use ratatui::Terminal;
 use ratatui::backend::TestBackend;
 
 use super::app::{App, Effect};
-use super::document::{Changes, Comparison, Document, Link, Pane};
 use super::keys::{Key, Keymap};
 use super::loader::{Arrival, Loader, Methods, Request, Response};
 use super::style::{ColorDepth, ThemeSource};
 use super::{Event, Launch, draw};
 use crate::listing::{Listing, MethodKey, Target};
 use crate::project::{Input, MethodSummary, ViewOptions};
+use crate::view::document::{Changes, Comparison, Document, Link, Pane};
 
 struct Harness {
     app: App,

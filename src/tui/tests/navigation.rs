@@ -5,9 +5,9 @@ use ratatui::style::Color;
 
 use super::{Harness, fixture};
 use crate::listing::{self, Compiler};
-use crate::tui::document::{Link, Pane};
 use crate::tui::keys::Keymap;
 use crate::tui::style::ColorDepth;
+use crate::view::document::{Link, Pane};
 
 #[test]
 fn screens() {

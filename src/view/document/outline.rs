@@ -7,7 +7,7 @@ use crate::listing::{Listing, NodeId};
 
 /// What a row shows: an index into one of the listing's tables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::tui) enum Item {
+pub(crate) enum Item {
     Il(usize),
     Block(usize),
     Node(usize),
@@ -21,7 +21,7 @@ pub(in crate::tui) enum Item {
 }
 
 #[derive(Clone, Debug)]
-pub(in crate::tui) struct Row {
+pub(crate) struct Row {
     pub item: Item,
     pub depth: usize,
     pub parent: Option<usize>,
@@ -38,7 +38,7 @@ pub(in crate::tui) struct Row {
 }
 
 #[derive(Debug, Default)]
-pub(in crate::tui) struct Outline {
+pub(crate) struct Outline {
     pub rows: Vec<Row>,
     pub arrows: Arrows,
 }

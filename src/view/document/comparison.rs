@@ -14,7 +14,7 @@ use super::{Document, Item, Pane};
 
 /// What the shown listing is compared with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::tui) enum Rival {
+pub(crate) enum Rival {
     OtherOpt,
     OtherTarget,
     OtherCompiler,
@@ -22,20 +22,20 @@ pub(in crate::tui) enum Rival {
 }
 
 #[derive(Debug)]
-pub(in crate::tui) struct Comparison {
+pub(crate) struct Comparison {
     pub rival: Rival,
     pub sides: [Arc<Document>; 2],
     pub rows: Vec<ComparisonRow>,
 }
 
 #[derive(Debug)]
-pub(in crate::tui) enum ComparisonRow {
+pub(crate) enum ComparisonRow {
     Heading([Option<Statement>; 2]),
     Code { instructions: [Option<usize>; 2], differs: bool },
 }
 
 #[derive(Clone, Debug, Default)]
-pub(in crate::tui) struct Statement {
+pub(crate) struct Statement {
     pub title: String,
     /// Empty for the code that no IL asked for.
     pub il_offsets: Range<u32>,

@@ -9,7 +9,7 @@ use std::ops::Range;
 const MAX_LANES: usize = 4;
 
 #[derive(Debug, Default)]
-pub(in crate::tui) struct Arrows {
+pub(crate) struct Arrows {
     arrows: Vec<Arrow>,
     lanes: usize,
 }
@@ -27,7 +27,7 @@ struct Arrow {
 
 /// One character of the margin.
 #[derive(Clone, Copy, Default)]
-pub(in crate::tui) struct ArrowCell {
+pub(crate) struct ArrowCell {
     up: bool,
     down: bool,
     left: bool,

@@ -11,7 +11,7 @@ use super::{Document, Pane, PerPane};
 const PATIENCE: Duration = Duration::from_millis(200);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::tui) enum Change {
+pub(crate) enum Change {
     Added,
     Altered,
     /// Rows were removed just above this one.
@@ -19,7 +19,7 @@ pub(in crate::tui) enum Change {
 }
 
 #[derive(Debug, Default)]
-pub(in crate::tui) struct Changes {
+pub(crate) struct Changes {
     marks: PerPane<Vec<Option<Change>>>,
     new_rows: PerPane<Vec<usize>>,
     /// Whether any row of any pane differs.

@@ -13,11 +13,11 @@ use std::borrow::Cow;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
-pub(super) use arrows::Arrows;
-pub(super) use changes::{Change, Changes};
-pub(super) use comparison::{Comparison, ComparisonRow, Rival};
-pub(super) use links::{Link, Links};
-pub(super) use outline::{Item, Outline, Row};
+pub(crate) use arrows::Arrows;
+pub(crate) use changes::{Change, Changes};
+pub(crate) use comparison::{Comparison, ComparisonRow, Rival};
+pub(crate) use links::{Link, Links};
+pub(crate) use outline::{Item, Outline, Row};
 
 use crate::listing::{
     Callee, Comment, IlInstruction, Instruction, Listing, MethodKey, Node, NodeId, Route,
@@ -25,7 +25,7 @@ use crate::listing::{
 use crate::project::ViewOptions;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Pane {
+pub(crate) enum Pane {
     Il,
     Tree,
     Ir,
@@ -38,7 +38,7 @@ impl Pane {
 
 /// One value for each pane.
 #[derive(Clone, Debug, Default)]
-pub(super) struct PerPane<T>([T; Pane::ALL.len()]);
+pub(crate) struct PerPane<T>([T; Pane::ALL.len()]);
 
 impl<T> PerPane<T> {
     pub fn from_fn(make: impl FnMut(Pane) -> T) -> Self {
@@ -62,7 +62,7 @@ impl<T> IndexMut<Pane> for PerPane<T> {
 
 /// Names a method in a way that outlasts a reload.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct MethodRef {
+pub(crate) struct MethodRef {
     pub name: Arc<str>,
     pub key: MethodKey,
     /// The load of the project that `key` belongs to. In any other, the name decides.
@@ -72,7 +72,7 @@ pub(super) struct MethodRef {
 }
 
 #[derive(Debug)]
-pub(super) struct Document {
+pub(crate) struct Document {
     pub listing: Listing,
     pub method: MethodRef,
     /// What was asked for. The listing says what was made.
@@ -219,6 +219,6 @@ impl Document {
 }
 
 /// Splits a comment's text into its label and its explanation.
-pub(super) fn split_comment(text: &str) -> (&str, &str) {
+pub(crate) fn split_comment(text: &str) -> (&str, &str) {
     text.split_once('\n').unwrap_or((text, ""))
 }

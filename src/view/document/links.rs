@@ -6,7 +6,7 @@ use super::{Document, Item, Pane, PerPane};
 
 /// How a row relates to the selection, weakest first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(in crate::tui) enum Link {
+pub(crate) enum Link {
     #[default]
     None,
     /// The selection has no code, and this row does its work or uses its value.
@@ -18,7 +18,7 @@ pub(in crate::tui) enum Link {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(in crate::tui) struct Links(PerPane<Vec<Link>>);
+pub(crate) struct Links(PerPane<Vec<Link>>);
 
 impl Links {
     pub fn of(document: &Document, pane: Pane, row: usize) -> Links {
