@@ -12,11 +12,15 @@ pub(super) fn notices(graph: &Graph) -> Vec<String> {
         }
         Some(Placeholder::Reference) | None => {}
     }
-    if graph.asks_for_hardware || uses_vectors(graph) {
+    if is_software_fallback(graph) {
         lines.push("software fallback: the built-in compiler has no vector or hardware intrinsics");
         lines.push("for the code that .NET runs, use --compiler ryujit");
     }
     lines.into_iter().map(String::from).collect()
+}
+
+pub(super) fn is_software_fallback(graph: &Graph) -> bool {
+    graph.asks_for_hardware || uses_vectors(graph)
 }
 
 /// Nodes and calls are never dropped from their tables, so this sees what was inlined too.

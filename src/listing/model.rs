@@ -25,6 +25,8 @@ pub struct Listing {
     pub(crate) traits: Traits,
     /// The lines above the code, without their leading `; `. They are only for showing.
     pub(crate) header: Vec<String>,
+    /// Whether .NET would use vector or hardware intrinsics where this code does without.
+    pub(crate) is_software_fallback: bool,
     pub(crate) il: Vec<IlLine>,
     /// Empty unless `Project::add_ir` filled it.
     pub(crate) ir: Vec<IrLine>,

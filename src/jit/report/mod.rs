@@ -36,6 +36,7 @@ pub(super) fn listing(mut compilation: Compilation, request: &Request) -> Listin
         ..Listing::default()
     };
     listing.header = header(&compilation, &listing);
+    listing.is_software_fallback = super::fallback::is_software_fallback(graph);
     listing.header.extend(super::fallback::notices(graph));
     trees::fill_final(&compilation, &mut listing);
     let descriptors = instructions::fill(&compilation, &mut listing);

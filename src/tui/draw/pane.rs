@@ -149,7 +149,15 @@ impl Canvas<'_> {
             Pane::Code if document.listing.error.is_some() => ("Machine code", Line::default()),
             Pane::Code => {
                 let size = size(document.listing.instructions.len(), document.code_size);
-                ("Machine code", Span::styled(size, self.theme.faint).into())
+                let mut remark = Line::from(Span::styled(size, self.theme.faint));
+                // The header says so too, but it scrolls away.
+                if document.listing.is_software_fallback {
+                    let key = self.keymap.key(crate::tui::keys::Action::Compiler);
+                    let advice = key.map(|key| format!(" ({key} shows RyuJIT's code)"));
+                    let notice = format!("software fallback{}  ", advice.unwrap_or_default());
+                    remark.spans.insert(0, Span::styled(notice, self.theme.altered));
+                }
+                ("Machine code", remark)
             }
         };
         let style = if pane == view.focus { self.theme.badge } else { Style::new().bold() };
