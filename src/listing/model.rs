@@ -41,7 +41,8 @@ pub struct Listing {
     pub(crate) phase: Phase,
     /// The nodes that this phase made or altered. Filled only if the phase was asked for.
     pub(crate) changed: Vec<NodeId>,
-    /// What the optimiser decided, by rising IL offset.
+    /// What the optimiser decided, by rising IL offset. Those on an inlinee's code follow the one
+    /// that inlined it.
     pub(crate) verdicts: Vec<Verdict>,
     /// What costs time. Those in loops come first.
     pub(crate) findings: Vec<Finding>,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::il::Var;
 use crate::target::convention::Reg;
-use crate::types::MethodId;
+use crate::types::{MethodId, Types};
 
 /// Where a variable is over a stretch of code. The stretch ends when the variable dies, though the
 /// place may go on holding the value.
@@ -67,10 +67,34 @@ pub(crate) struct Inlinee {
     /// `None` if the listing's own method makes the call.
     pub parent: Option<InlineeId>,
     pub name: Arc<str>,
+    /// Its class and its name alone: `List.get_Item`.
+    pub short_name: Arc<str>,
     /// `None` if it could not be found.
     pub method: Option<MethodId>,
     /// Of the call, in its parent's IL.
     pub il_offset: Option<u32>,
+}
+
+impl Inlinee {
+    pub fn of(
+        types: &Types,
+        method: MethodId,
+        parent: Option<InlineeId>,
+        il_offset: Option<u32>,
+    ) -> Inlinee {
+        let declared = types.method(method);
+        let class = types.def(declared.owner).map(|def| types.image(def.module).name_of(def.token));
+        // Metadata gives a generic class the number of its parameters: List`1.
+        let class = class.and_then(|it| it.split('`').next()).filter(|&it| it != "<Module>");
+        let name = &declared.name;
+        Inlinee {
+            parent,
+            name: types.method_name(method).clone(),
+            short_name: class.map_or(name.clone(), |class| format!("{class}.{name}").into()),
+            method: Some(method),
+            il_offset,
+        }
+    }
 }
 
 /// What RyuJIT decided about a call. It does not say which of several like calls it means.

@@ -10,7 +10,7 @@ use crate::il::{Annotations, Body};
 use crate::jit;
 use crate::listing::{Compiler, Listing, MethodKey, Opt};
 use crate::ryujit::{Bridge, BridgeError, Job, Outcome};
-use crate::types::{MethodId, VectorUnit};
+use crate::types::{MethodId, Types, VectorUnit};
 
 #[derive(Default)]
 pub(super) struct RealJit {
@@ -54,7 +54,7 @@ impl Project {
         let ready = self.real_jit.ready.borrow_mut().remove(&(key, options.opt));
         let compiled = match ready {
             Some(outcome) => outcome?,
-            None => self.compile_with_later_ones(key, Job::new(types, body)?, options)?,
+            None => self.compile_with_later_ones(key, self.job(types, body, options)?, options)?,
         };
         types.lay_out_for(VectorUnit::of_host(compiled.vector_size));
         let Listing { blocks, nodes, .. } =
@@ -68,7 +68,7 @@ impl Project {
         let mut later = Vec::new();
         let expected = self.real_jit.expected.borrow();
         for &other in expected.iter().skip_while(|&&it| it != key).skip(1).take(Bridge::BATCH - 1) {
-            if let Ok(Some(job)) = guarded(|| self.job(other)) {
+            if let Ok(Some(job)) = guarded(|| self.later_job(other, options)) {
                 jobs.push(job);
                 later.push((other, options.opt));
             }
@@ -78,12 +78,17 @@ impl Project {
         outcomes.remove(0)
     }
 
-    fn job(&self, key: MethodKey) -> Option<Job> {
+    fn job(&self, types: &Types, body: &Body, options: &ViewOptions) -> Result<Job, BridgeError> {
+        let has_inlinees = options.comments && options.opt == Opt::Full;
+        Job::new(self.bridge(options)?, types, body, has_inlinees)
+    }
+
+    fn later_job(&self, key: MethodKey, options: &ViewOptions) -> Option<Job> {
         if self.source_of(MethodId(key.0)).is_some_and(|it| it.first_error().is_some()) {
             return None;
         }
         let analysed = self.analyze_for(key, Compiler::RyuJit);
-        Job::new(analysed.types, analysed.outcome.as_ref().ok()?).ok()
+        self.job(analysed.types, analysed.outcome.as_ref().ok()?, options).ok()
     }
 
     fn bridge(&self, options: &ViewOptions) -> Result<&Bridge, BridgeError> {

@@ -2,17 +2,16 @@
 
 use rustc_hash::FxHashMap;
 
-use super::bridge::{Compiled, Constant, InlineTree};
+use super::bridge::{Compiled, InlineTree};
 use super::parse::without_arguments;
 use crate::il::{self, Body, Op};
 use crate::listing::{Inlinee, InlineeId, InliningDecision, Listing, Opt};
-use crate::target::Symbol;
 use crate::types::{MethodId, Types};
 
 impl Compiled {
     /// It has no IL and no trees, and each instruction has the IL offset that RyuJIT reports.
     pub fn into_listing(self, types: &Types, body: &Body) -> Listing {
-        let Compiled { mut listing, events, constants, runtime, .. } = self;
+        let Compiled { mut listing, events, symbols, runtime, .. } = self;
         listing.name = types.method_name(body.method).to_string();
         listing.header.push(format!(
             "compiled by the RyuJIT of .NET {runtime}; the trees are jitview's own import"
@@ -25,12 +24,7 @@ impl Compiled {
         });
         listing.homes = events.homes;
         listing.inlinees = inlinees(&events.inlinees, types, body);
-        for (address, constant) in constants {
-            listing.symbols.push(match constant {
-                Constant::Literal(literal) => (address, Symbol::String(literal)),
-                Constant::Type(ty) => (address, Symbol::Type(ty)),
-            });
-        }
+        listing.symbols = symbols;
         for decision in events.inlining {
             listing.inlining.push(InliningDecision {
                 class: without_arguments(&decision.class).into(),
@@ -79,14 +73,15 @@ fn inlinees(tree: &InlineTree, types: &Types, body: &Body) -> Vec<Inlinee> {
         let method =
             sites.first().map(|it| it.1).filter(|&first| sites.iter().all(|it| it.1 == first));
         let method = site.map(|it| it.1).or(method);
-        inlinees.push(Inlinee {
-            parent,
-            name: method.map_or_else(
-                || format!("{}:{}", node.class, node.name).into(),
-                |it| types.method_name(it).clone(),
-            ),
-            method,
-            il_offset: site.map(|it| it.0).or(node.call_offset),
+        let il_offset = site.map(|it| it.0).or(node.call_offset);
+        inlinees.push(match method {
+            Some(method) => Inlinee::of(types, method, parent, il_offset),
+            None => {
+                let name = format!("{}:{}", node.class, node.name).into();
+                let class = without_arguments(&node.class);
+                let short_name = format!("{class}.{}", node.name).into();
+                Inlinee { parent, name, short_name, method, il_offset }
+            }
         });
     }
     inlinees

@@ -178,6 +178,8 @@ impl<'g, 'a> Importer<'g, 'a> {
     fn stamp(&mut self, offset: u32) {
         if self.inline.is_none() {
             self.graph.origin.il_offset = Some(offset);
+        } else {
+            self.graph.note_inlinee_offset(offset);
         }
     }
 

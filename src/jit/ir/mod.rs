@@ -20,7 +20,7 @@ pub(super) use node::*;
 
 use crate::il::Body;
 use crate::listing::comment::OptNote;
-use crate::listing::{Comment, NodeId};
+use crate::listing::{Comment, InlineeId, NodeId};
 use crate::types::{MethodId, Types};
 
 /// One method while it is compiled.
@@ -52,6 +52,17 @@ pub(super) struct Notes {
     pub verdicts: Vec<(NodeId, OptNote)>,
     /// Why each bounds check could not be removed at the first try, which has the most facts.
     pub kept_checks: FxHashMap<NodeId, &'static str>,
+    /// One for each of [`Graph::inlined`].
+    pub inlined: Vec<InlinedCall>,
+    /// From this many calls on, they were imported from this offset of an inlinee's IL.
+    call_offsets: Vec<(usize, u32)>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct InlinedCall {
+    pub node: NodeId,
+    /// In its caller's IL.
+    pub il_offset: Option<u32>,
 }
 
 impl Notes {
@@ -118,6 +129,40 @@ impl<'a> Graph<'a> {
 
     pub fn method(&self) -> MethodId {
         self.body.method
+    }
+
+    /// The method that a node was inlined from.
+    pub fn inlinee_of(&self, node: NodeId) -> Option<MethodId> {
+        Some(self.inlined[self[node].origin.inlinee?.index()])
+    }
+
+    /// Says that the calls to come are from this offset of an inlinee's IL, which no origin holds.
+    pub fn note_inlinee_offset(&mut self, offset: u32) {
+        if let Some(notes) = &mut self.notes {
+            notes.call_offsets.pop_if(|last| last.0 == self.calls.len());
+            notes.call_offsets.push((self.calls.len(), offset));
+        }
+    }
+
+    /// Where a call is in the IL that has it, which may be an inlinee's.
+    pub fn offset_in_caller(&self, call: NodeId) -> Option<u32> {
+        let Node { op, origin, .. } = &self[call];
+        if origin.inlinee.is_none() {
+            return origin.il_offset;
+        }
+        let Op::Call(id) = op else { return None };
+        let offsets = &self.notes.as_ref()?.call_offsets;
+        Some(offsets[..offsets.partition_point(|it| it.0 <= id.0 as usize)].last()?.1)
+    }
+
+    /// Makes the nodes to come those of a new inlinee, in place of `call`.
+    pub fn begin_inlinee(&mut self, call: NodeId, method: MethodId) {
+        self.origin.inlinee = Some(InlineeId(self.inlined.len() as u32));
+        self.inlined.push(method);
+        let il_offset = self.offset_in_caller(call);
+        if let Some(notes) = &mut self.notes {
+            notes.inlined.push(InlinedCall { node: call, il_offset });
+        }
     }
 
     pub fn add(&mut self, op: Op, ty: Ty, operands: &[NodeId]) -> NodeId {

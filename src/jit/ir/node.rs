@@ -6,7 +6,7 @@ use super::LocalId;
 pub(in crate::jit) use crate::il::intrinsics::Function;
 use crate::il::intrinsics::{Atomic, Barrier};
 use crate::il::{Condition, Relation, StackType};
-use crate::listing::NodeId;
+use crate::listing::{InlineeId, NodeId};
 use crate::metadata::Primitive;
 use crate::target::{Helper, Symbol};
 use crate::types::{FieldId, MethodId, Storage, TypeId, Types};
@@ -31,7 +31,8 @@ const _: () = assert!(size_of::<Node>() <= 80);
 pub(in crate::jit) struct Origin {
     /// In the method being compiled. For inlined code, the offset of the call.
     pub il_offset: Option<u32>,
-    pub inlinee: Option<MethodId>,
+    /// An index into [`Graph::inlined`](super::Graph::inlined).
+    pub inlinee: Option<InlineeId>,
 }
 
 bitflags::bitflags! {

@@ -8,7 +8,7 @@ use super::fold::holds;
 use super::jumps;
 use super::receivers::{Exact, Receivers};
 use crate::jit::import::{InlineSite, Variable, Variables, import_inlinee};
-use crate::jit::ir::{BlockId, CallId, Callee, Exit, Flags, Graph, LocalId, Op, Origin, Ty};
+use crate::jit::ir::{BlockId, CallId, Callee, Exit, Flags, Graph, LocalId, Op, Ty};
 use crate::listing::NodeId;
 use crate::listing::comment::OptNote;
 use crate::types::MethodId;
@@ -287,8 +287,7 @@ impl<'a> Inliner<'_, 'a> {
             graph[block].exit = Exit::Goto(entry);
         }
 
-        graph.inlined.push(body.method);
-        graph.origin = Origin { inlinee: Some(body.method), ..graph.origin };
+        graph.begin_inlinee(node, body.method);
         for declared in &body.locals {
             let local =
                 graph.temp(Ty::of(graph.types, declared.ty), "is a local of an inlined method");

@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::inlinees;
 use crate::jit::Compilation;
 use crate::jit::emit::{Descriptor, Marks};
 use crate::jit::ir::{Arith, Graph, Op, Origin, Role, Ty};
@@ -89,7 +90,7 @@ pub(super) fn fill(
     for (instruction, &source) in listing.instructions.iter_mut().zip(sources) {
         name_local(compilation, &compilation.linked.descriptors[source], &mut instruction.comments);
         let graph = &compilation.graph;
-        let origin = instruction.node.and_then(|node| graph[node].origin.inlinee);
+        let origin = instruction.node.and_then(|node| graph.inlinee_of(node));
         if let Some(method) = origin.filter(|_| std::mem::replace(&mut inlinee, origin) != origin) {
             instruction.comments.push(
                 OptNote::InlinedCode { method: graph.types.method_name(method).clone() }.into(),
@@ -215,6 +216,7 @@ fn place_verdicts(
     let inverted = verdicts.iter().filter(|verdict| verdict.1 == OptNote::LoopInverted);
     let guards: FxHashSet<_> = inverted.map(|verdict| verdict.0).collect();
     let elements = checked_elements(graph, listing, &verdicts);
+    let mut placed = Vec::new();
     for (subject, note) in verdicts {
         let (il_offset, heir) = (graph[subject].origin.il_offset, standing.get(&subject).copied());
         // In the list a verdict may lead to code nearby, but beside an instruction it has to be
@@ -237,10 +239,13 @@ fn place_verdicts(
             graph.note(host, |_| note.clone());
         }
         let node = heir.or_else(|| node_at(by_offset, il_offset?));
-        listing.verdicts.push(Verdict { comment: note.into(), node, il_offset, inlinee: None });
+        let path = inlinees::path_to(graph, listing, subject, &note);
+        let inlinee = graph[subject].origin.inlinee;
+        placed.push((path, Verdict { comment: note.into(), node, il_offset, inlinee }));
     }
-    listing.verdicts.sort_by_key(|verdict| verdict.il_offset);
-    listing.verdicts.dedup_by(|a, b| (a.il_offset, &a.comment) == (b.il_offset, &b.comment));
+    placed.sort_by(|a, b| a.0.cmp(&b.0));
+    placed.dedup_by(|a, b| a.0 == b.0 && a.1.comment == b.1.comment);
+    listing.verdicts = placed.into_iter().map(|(_, verdict)| verdict).collect();
 }
 
 /// By the origin of a bounds check: the address of the element that it was for. `None` where an

@@ -2,6 +2,7 @@
 
 mod comments;
 mod homes;
+mod inlinees;
 mod instructions;
 mod labels;
 mod phases;
@@ -43,6 +44,7 @@ pub(super) fn listing(mut compilation: Compilation, request: &Request) -> Listin
     trees::explain_missing_code(&compilation, &mut listing);
     if request.comments {
         listing.homes = homes::homes(&compilation);
+        inlinees::fill(&compilation.graph, &mut listing);
         comments::fill(&mut compilation, &descriptors, request.notes, &mut listing);
     }
     if let Some(snapshots) = compilation.snapshots.take() {

@@ -55,7 +55,7 @@ fn add_tree(graph: &Graph, id: NodeId, parent: Option<NodeId>, nodes: &mut Vec<N
         register: None,
         parent,
         il_offset: node.origin.il_offset,
-        inlinee: node.origin.inlinee.map(|method| graph.types.method_name(method).clone()),
+        inlinee: graph.inlinee_of(id).map(|method| graph.types.method_name(method).clone()),
         comments: Vec::new(),
         no_code: None,
     });

@@ -26,6 +26,9 @@
 #define MethodInfo "[System.Runtime]System.Reflection.MethodInfo"
 #define MethodHandle "[System.Runtime]System.RuntimeMethodHandle"
 #define TypeHandle "[System.Runtime]System.RuntimeTypeHandle"
+#define FieldInfo "[System.Runtime]System.Reflection.FieldInfo"
+#define MethodTable "[System.Private.CoreLib]System.Runtime.CompilerServices.MethodTable"
+#define Auxiliary "[System.Private.CoreLib]System.Runtime.CompilerServices.MethodTableAuxiliaryData"
 #define List "[System.Runtime]System.Collections.ArrayList"
 #define Context "[System.Runtime.Loader]System.Runtime.Loader.AssemblyLoadContext"
 #define EventPipe "[System.Private.CoreLib]System.Diagnostics.Tracing.EventPipeInternal"
@@ -130,7 +133,8 @@
   .method static native int Obey(int32 command)
   {
     ldarg command  ldc.i4.1  sub
-    switch (input, reference, load, core, compile, literal, table, describe, watch, debug_info)
+    switch (input, reference, load, core, compile, literal, table, describe, watch, debug_info,
+            type_object, init_flag, static_field)
   input:
     call uint8[] Driver::Bytes()
     stsfld uint8[] Driver::image
@@ -160,18 +164,34 @@
     ldc.i4.0  conv.i  ret
   compile:
     call int32 Driver::Number()
+    call string Driver::Text()
     call string[] Driver::Names()
     call string[] Driver::Names()
-    call native int Driver::Compile(int32, string[], string[])
+    call native int Driver::Compile(int32, string, string[], string[])
     ret
   literal:
-    call int32 Driver::Number()
-    call native int Driver::AddressOfLiteral(int32)
+    call string Driver::Units()
+    call string [System.Runtime]System.String::IsInterned(string)
+    call native int Driver::AddressOf(object)
     ret
   table:
-    ldsfld class Reader Driver::input
-    callvirt instance string Reader::ReadString()
-    call native int Driver::AddressOfType(string)
+    call class Type Driver::NamedType()
+    call native int Driver::TableOf(class Type)
+    ret
+  type_object:
+    call class Type Driver::NamedType()
+    call native int Driver::AddressOf(object)
+    ret
+  init_flag:
+    call class Type Driver::NamedType()
+    call native int Driver::TableOf(class Type)
+    call native int Statics::InitFlag(native int)
+    ret
+  static_field:
+    // Both are read before either can fail, or the rest would be taken for a command.
+    call string Driver::Text()
+    call string Driver::Text()
+    call native int Statics::AddressOf(string, string)
     ret
   describe:
     ldtoken [System.Runtime]System.Object
@@ -217,13 +237,13 @@
     ret
   }
 
-  .method static native int Compile(int32 token, string[] ofType, string[] ofMethod)
+  .method static native int Compile(int32 token, string owner, string[] ofType, string[] ofMethod)
   {
     .locals init (class MethodBase target, valuetype MethodHandle handle, valuetype TypeHandle[] arguments)
     ldarg ofType  ldlen  ldarg ofMethod  ldlen  add
     newarr TypeHandle
     stloc arguments
-    ldsfld class Module Driver::subject
+    ldarg owner  call class Module Driver::ModuleOf(string)
     ldarg token
     callvirt instance class MethodBase Module::ResolveMethod(int32)
     stloc target
@@ -275,27 +295,64 @@
     ret
   }
 
-  // The JIT interned the literal where nothing moves, and put this address in the code.
-  .method static native int AddressOfLiteral(int32 token)
+  // The JIT put its literals and Type objects where nothing moves, and their addresses in the code.
+  .method static native int AddressOf(object item)
   {
-    .locals init (string text)
-    ldsfld class Module Driver::subject
-    ldarg token
-    callvirt instance string Module::ResolveString(int32)
-    call string [System.Runtime]System.String::IsInterned(string)
-    stloc text
-    ldloca text  conv.u  ldind.i
+    ldarga item  conv.u  ldind.i
     ret
   }
 
-  .method static native int AddressOfType(string name)
+  .method static native int TableOf(class Type ty)
   {
     .locals init (valuetype TypeHandle handle)
-    ldarg name  ldc.i4.1
-    call class Type Type::GetType(string, bool)
-    callvirt instance valuetype TypeHandle Type::get_TypeHandle()
+    ldarg ty  callvirt instance valuetype TypeHandle Type::get_TypeHandle()
     stloc handle
     ldloca handle  call instance native int TypeHandle::get_Value()
+    ret
+  }
+
+  .method static class Type NamedType()
+  {
+    call string Driver::Text()  ldc.i4.1
+    call class Type Type::GetType(string, bool)
+    ret
+  }
+
+  .method static class Module ModuleOf(string name)
+  {
+    ldarg name  callvirt instance int32 [System.Runtime]System.String::get_Length()
+    brtrue other
+    ldsfld class Module Driver::subject
+    ret
+  other:
+    ldarg name  call class Assembly Assembly::Load(string)
+    callvirt instance class Module Assembly::get_ManifestModule()
+    ret
+  }
+
+  .method static string Text()
+  {
+    ldsfld class Reader Driver::input
+    callvirt instance string Reader::ReadString()
+    ret
+  }
+
+  // A literal need not be valid UTF-16, so it comes unit by unit.
+  .method static string Units()
+  {
+    .locals init (char[] units, int32 index)
+    call int32 Driver::Number()
+    newarr char  stloc units
+    br test
+  next:
+    ldloc units  ldloc index
+    ldsfld class Reader Driver::input
+    callvirt instance uint16 Reader::ReadUInt16()
+    stelem.i2
+    ldloc index  ldc.i4.1  add  stloc index
+  test:
+    ldloc index  ldloc units  ldlen  conv.i4  blt next
+    ldloc units  newobj instance void [System.Runtime]System.String::.ctor(char[])
     ret
   }
 
@@ -330,13 +387,57 @@
     br test
   next:
     ldloc names  ldloc index
-    ldsfld class Reader Driver::input
-    callvirt instance string Reader::ReadString()
+    call string Driver::Text()
     stelem.ref
     ldloc index  ldc.i4.1  add  stloc index
   test:
     ldloc index  ldloc names  ldlen  conv.i4  blt next
     ldloc names
+    ret
+  }
+}
+
+// Where .NET 9 and 10 keep a class's statics. It asks the core library's private members by name,
+// so a runtime that lacks one fails the command. None of them runs a static constructor.
+.class Statics
+{
+  .method assembly static native int InitFlag(native int table)
+  {
+    ldarg table  ldfld valuetype Auxiliary* MethodTable::AuxiliaryData
+    ldflda uint32 Auxiliary::Flags  conv.u
+    ret
+  }
+
+  .method assembly static native int AddressOf(string owner, string name)
+  {
+    .locals init (class [System.Private.CoreLib]System.Reflection.RtFieldInfo info, class Type ty, native int slot)
+    ldarg owner  ldc.i4.1  call class Type Type::GetType(string, bool)
+    ldarg name  ldc.i4 58  // declared there, static, public or not
+    callvirt instance class FieldInfo Type::GetField(string, valuetype [System.Runtime]System.Reflection.BindingFlags)
+    castclass [System.Private.CoreLib]System.Reflection.RtFieldInfo
+    dup  stloc info
+    callvirt instance class Type FieldInfo::get_FieldType()  stloc ty
+    // A thread's static has no one address.
+    ldloc info
+    call bool [System.Private.CoreLib]System.RuntimeFieldHandle::IsFastPathSupported(class [System.Private.CoreLib]System.Reflection.RtFieldInfo)
+    brfalse none
+    ldloc info
+    call native int [System.Private.CoreLib]System.RuntimeFieldHandle::GetStaticFieldAddress(class [System.Private.CoreLib]System.Reflection.RtFieldInfo)
+    stloc slot
+    // Until some code needs the statics they have no base, and this is a 27-bit offset from null.
+    ldloc slot  ldc.i4 27  shr.un  brfalse none
+    ldloc ty  callvirt instance bool Type::get_IsValueType()  brfalse direct
+    ldloc ty  callvirt instance bool Type::get_IsPrimitive()  brtrue direct
+    ldloc ty  callvirt instance bool Type::get_IsEnum()  brtrue direct
+    // A struct is in a box, after the MethodTable. Code has that address only if the box stays put.
+    ldloc slot  ldind.i  brfalse none
+    ldloc slot  ldind.i  ldc.i4.8  add
+    ret
+  direct:
+    ldloc slot
+    ret
+  none:
+    ldc.i4.0  conv.i
     ret
   }
 }

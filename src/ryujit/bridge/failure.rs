@@ -29,10 +29,14 @@ pub(crate) enum BridgeError {
     )]
     CannotDisarm(String),
 
+    #[error("it has no IL for RyuJIT to compile")]
+    NoIl,
     #[error(
-        "RyuJIT is asked only for methods that have IL in the input; open the assembly that defines this one"
+        "it is in a {0} that is not the installed .NET's own, so RyuJIT cannot be asked for it"
     )]
-    NotInInput,
+    NotInstalledAssembly(String),
+    #[error("RyuJIT is asked only for the input's static constructors; open {0} to see this one")]
+    ForeignInitializer(String),
     #[error("the runtime cannot load {0}")]
     UnloadableType(Arc<str>),
 

@@ -2,12 +2,17 @@
 
 use super::disarm::INITIALIZER;
 use super::failure::BridgeError;
-use crate::il::{Body, Handle, Op};
+use super::inlinees::Definition;
+use super::protocol::Address;
+use super::{Bridge, Owner, constants};
+use crate::il::Body;
 use crate::metadata::Token;
+use crate::target::Symbol;
 use crate::types::{Def, TypeId, TypeKind, Types};
 
 pub(crate) struct Job {
-    pub(super) token: Token,
+    pub(super) definition: Definition,
+    pub(super) owner: Owner,
     pub(super) is_initializer: bool,
     /// How many arguments its IL has.
     pub(super) arguments: u16,
@@ -16,67 +21,49 @@ pub(crate) struct Job {
     pub(super) of_method: Vec<String>,
     /// Both, as the [`super::Compilation`] of the code that it shares will give them.
     pub(super) shared_arguments: Vec<Token>,
-    /// The input's methods that it calls.
+    /// The methods of its own assembly that it calls.
     pub(super) callees: Vec<Token>,
-    /// What its code may hold the address of, with the driver's name for each type.
-    pub(super) literals: Vec<Def>,
-    pub(super) types: Vec<(TypeId, String)>,
+    /// What its code may hold the address of.
+    pub(super) constants: Vec<(Symbol, Address)>,
 }
 
 impl Job {
-    /// `body` must be valid: bad IL can crash the runtime.
-    pub fn new(types: &Types, body: &Body) -> Result<Job, BridgeError> {
+    /// `body` must be valid: bad IL can crash the runtime. `has_inlinees` says whether to ask for
+    /// the addresses that inlined code may hold too.
+    pub fn new(
+        bridge: &Bridge,
+        types: &Types,
+        body: &Body,
+        has_inlinees: bool,
+    ) -> Result<Job, BridgeError> {
         let method = types.method(body.method);
-        let own_row = |def: Option<Def>| Some(def.filter(|it| it.module == Types::MAIN)?.token);
-        let token = own_row(method.def()).filter(|&it| types.image(Types::MAIN).has_il(it));
-        let token = token.ok_or(BridgeError::NotInInput)?;
+        let def = method.def().filter(|it| types.image(it.module).has_il(it.token));
+        let Def { module, token } = def.ok_or(BridgeError::NoIl)?;
+        let image = types.image(module);
+        let owner =
+            if module == Types::MAIN { bridge.owner_of_input() } else { bridge.owner_of(image)? };
+        let is_initializer = &*method.name == INITIALIZER;
+        if is_initializer && module != Types::MAIN {
+            return Err(BridgeError::ForeignInitializer(image.assembly_name().into()));
+        }
         let of_type = types.type_arguments(method.owner);
         let mut shared_arguments = Vec::new();
         for &argument in of_type.iter().chain(&*method.arguments) {
             add_shared_form(types, argument, &mut shared_arguments);
         }
 
-        let mut callees = Vec::new();
-        let mut literals = Vec::new();
-        let mut mentioned = Vec::new();
-        for (_, instruction) in body.reachable() {
-            callees.extend(instruction.op.method().and_then(|it| own_row(types.method(it).def())));
-            mentioned.extend(type_mentioned(types, &instruction.op));
-            if let Op::String(literal) = instruction.op {
-                literals.push(literal);
-            }
-        }
-        mentioned.sort_unstable();
-        mentioned.dedup();
-        let named = |ty| Some((ty, qualified_name(types, ty)?));
+        let callees = body.reachable().filter_map(|(_, it)| types.method(it.op.method()?).def());
         Ok(Job {
-            token,
-            is_initializer: &*method.name == INITIALIZER,
+            definition: Definition { assembly: image.assembly_name().into(), token },
+            owner,
+            is_initializer,
             arguments: body.args.len() as u16,
             of_type: qualified_names(types, of_type)?,
             of_method: qualified_names(types, &method.arguments)?,
             shared_arguments,
-            callees,
-            literals,
-            types: mentioned.into_iter().filter_map(named).collect(),
+            callees: callees.filter(|it| it.module == module).map(|it| it.token).collect(),
+            constants: constants::of(types, body, has_inlinees),
         })
-    }
-}
-
-fn type_mentioned(types: &Types, op: &Op) -> Option<TypeId> {
-    match *op {
-        Op::NewObject(constructor) => Some(types.method(constructor).owner),
-        Op::NewArray(element) => Some(types.vector_of(element)),
-        Op::LoadStatic(field) | Op::StoreStatic(field) | Op::StaticAddress(field) => {
-            Some(types.field(field).owner)
-        }
-        Op::Box(ty)
-        | Op::Unbox(ty)
-        | Op::UnboxAny(ty)
-        | Op::Cast(ty)
-        | Op::IsInstance(ty)
-        | Op::Token(Handle::Type(ty)) => Some(ty),
-        _ => None,
     }
 }
 
@@ -98,7 +85,7 @@ fn qualified_names(types: &Types, arguments: &[TypeId]) -> Result<Vec<String>, B
 }
 
 /// As `Type.GetType` wants it.
-fn qualified_name(types: &Types, ty: TypeId) -> Option<String> {
+pub(super) fn qualified_name(types: &Types, ty: TypeId) -> Option<String> {
     let name = unqualified_name(types, ty)?;
     let innermost = std::iter::successors(Some(ty), |&it| types.element(it)).last()?;
     Some(format!("{name}, {}", types.image(types.def(innermost)?.module).assembly_name()))

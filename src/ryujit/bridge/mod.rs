@@ -8,6 +8,7 @@
 //! of methods times the size of the assembly. So the methods are dealt among as many contexts as a
 //! budget allows, and one that turns out to have met an earlier one's traces is compiled again.
 
+mod constants;
 mod cursor;
 mod disarm;
 mod failure;
@@ -25,6 +26,8 @@ mod trace;
 use std::sync::Arc;
 use std::time::Duration;
 
+use rustc_hash::FxHashMap;
+
 pub(crate) use failure::BridgeError;
 pub(super) use inlinees::{InlineTree, Inlinee};
 pub(crate) use job::Job;
@@ -38,25 +41,28 @@ use self::results::Results;
 use crate::dotnet::{CORE_LIBRARY_FILE, Installation};
 use crate::listing::{Listing, Opt, Target};
 use crate::metadata::Image;
-use crate::types::{Def, TypeId};
+use crate::target::Symbol;
 
 /// How many bytes of assemblies one driver may load beyond its first copy of them.
 const CONTEXT_BUDGET: usize = 16 << 20;
 /// How long one method may take.
 const PATIENCE: Duration = Duration::from_secs(60);
 
-/// What an address in the code stands for.
-#[derive(Clone, Copy)]
-pub(super) enum Constant {
-    Literal(Def),
-    Type(TypeId),
+/// Whose a method is.
+#[derive(Clone, Copy, PartialEq)]
+enum Owner {
+    /// These two are compiled from copies, afresh in each context.
+    Input,
+    Reference,
+    /// A process has one copy of it, and may have compiled the method for its own use.
+    Framework,
 }
 
 /// What RyuJIT made of a [`Job`].
 pub(crate) struct Compiled {
     pub(super) listing: Listing,
     pub(super) events: Compilation,
-    pub(super) constants: Vec<(u64, Constant)>,
+    pub(super) symbols: Vec<(u64, Symbol)>,
     /// The version of the runtime.
     pub(super) runtime: String,
     /// The size of `Vector<T>` in the process that compiled it, in bytes.
@@ -69,6 +75,7 @@ pub(crate) type Outcome = Result<Compiled, BridgeError>;
 pub(crate) struct Bridge {
     dotnet: &'static Installation,
     input: Arc<Image>,
+    references: Vec<Arc<Image>>,
     /// `None` if the input is the runtime's own core library, of which there is only ever one.
     copies: Option<Copies>,
     context_budget: usize,
@@ -85,9 +92,11 @@ struct Asked<'a> {
     /// Among the jobs that [`Bridge::compile`] was given.
     index: usize,
     job: &'a Job,
-    /// The answers to the loading of its context, and to its own first command.
+    /// The answers to the loading of its context, and to its compiling.
     load: usize,
     answer: usize,
+    /// The answers that give the addresses of its constants.
+    addresses: Vec<(usize, Symbol)>,
 }
 
 impl Bridge {
@@ -123,13 +132,40 @@ impl Bridge {
             let references = references.collect::<Result<_, _>>()?;
             Some(Copies { input: disarmed(&input, &[], dotnet.release())?, references })
         };
-        Ok(Bridge { dotnet, input, copies, context_budget: CONTEXT_BUDGET, patience: PATIENCE })
+        Ok(Bridge {
+            dotnet,
+            input,
+            references: references.to_vec(),
+            copies,
+            context_budget: CONTEXT_BUDGET,
+            patience: PATIENCE,
+        })
+    }
+
+    fn owner_of_input(&self) -> Owner {
+        if self.copies.is_some() { Owner::Input } else { Owner::Framework }
+    }
+
+    /// A token means nothing in another build of the assembly, so the runtime must have this one.
+    fn owner_of(&self, image: &Image) -> Result<Owner, BridgeError> {
+        if self.references.iter().any(|it| it.bytes() == image.bytes()) {
+            return Ok(Owner::Reference);
+        }
+        let name = image.assembly_name();
+        let installed = self.dotnet.framework.join(format!("{name}.dll"));
+        if self.dotnet.framework_file(&installed) == Some(image.bytes()) {
+            return Ok(Owner::Framework);
+        }
+        Err(BridgeError::NotInstalledAssembly(name.into()))
     }
 
     /// One outcome for each job. A crash or a hang costs only the method that caused it.
     pub fn compile(&self, jobs: &[Job], opt: Opt) -> Vec<Outcome> {
         let mut outcomes = Vec::new();
-        let mut pending: Vec<Vec<_>> = vec![jobs.iter().enumerate().collect()];
+        // The framework's methods need a process that ignores their precompiled code.
+        let (framework, copied) =
+            jobs.iter().enumerate().partition(|(_, job)| job.owner == Owner::Framework);
+        let mut pending: Vec<Vec<_>> = vec![framework, copied];
         while let Some(round) = pending.pop() {
             if !round.is_empty() {
                 pending.extend(self.run_round(&round, opt, &mut outcomes));
@@ -154,7 +190,7 @@ impl Bridge {
             Ok(planned) => planned,
             Err(error) => return fail_all(error),
         };
-        let settings = Settings { opt, uses_precompiled: self.copies.is_some() };
+        let settings = Settings { opt, uses_precompiled: round[0].1.owner != Owner::Framework };
         let as_round = |asked: &[Asked<'a>]| asked.iter().map(|it| (it.index, it.job)).collect();
         match process::run(self.dotnet, settings, &script, self.patience) {
             Ok(output) => {
@@ -172,8 +208,8 @@ impl Bridge {
             }
             Err(Stopped { error, during }) => {
                 let is_at_work = |it: &Asked| {
-                    let length = 1 + it.job.literals.len() + it.job.types.len();
-                    during.is_some_and(|command| (it.answer..it.answer + length).contains(&command))
+                    let mut own = it.addresses.iter().map(|&(answer, _)| answer).chain([it.answer]);
+                    own.any(|answer| Some(answer) == during)
                 };
                 let Some(culprit) = asked.iter().position(is_at_work) else {
                     return fail_all(error);
@@ -192,7 +228,7 @@ impl Bridge {
         let mut asked = Vec::new();
         let Some(copies) = &self.copies else {
             let load = script.add(Command::UseCore);
-            asked.extend(round.iter().map(|&job| ask(&mut script, load, job)));
+            asked.extend(self.ask(&mut script, load, round.iter().copied()));
             return Ok((script, asked));
         };
         let mut size = copies.input.len();
@@ -206,7 +242,7 @@ impl Bridge {
             for first in 0..contexts {
                 let load = script.add(Command::LoadAfresh);
                 let own = jobs[first..].iter().step_by(contexts);
-                asked.extend(own.map(|&job| ask(&mut script, load, job)));
+                asked.extend(self.ask(&mut script, load, own.copied()));
             }
         };
         let (initializers, others): (Vec<_>, Vec<_>) =
@@ -215,23 +251,39 @@ impl Bridge {
             deal(&copies.input, &others);
         }
         if !initializers.is_empty() {
-            let shown: Vec<_> = initializers.iter().map(|(_, job)| job.token).collect();
+            let shown: Vec<_> = initializers.iter().map(|(_, job)| job.definition.token).collect();
             deal(&disarmed(&self.input, &shown, self.dotnet.release())?, &initializers);
         }
         Ok((script, asked))
     }
-}
 
-fn ask<'a>(script: &mut Script, load: usize, (index, job): (usize, &'a Job)) -> Asked<'a> {
-    let Job { token, of_type, of_method, .. } = job;
-    let answer = script.add(Command::Compile { token: *token, of_type, of_method });
-    for literal in &job.literals {
-        script.add(Command::AddressOfLiteral(literal.token));
+    /// The jobs of one context. Addresses are asked for last, so that loading their types changes
+    /// no code, and only once for all.
+    fn ask<'a>(
+        &self,
+        script: &mut Script,
+        load: usize,
+        jobs: impl Iterator<Item = (usize, &'a Job)>,
+    ) -> Vec<Asked<'a>> {
+        let mut asked = Vec::new();
+        for (index, job) in jobs {
+            let Job { definition, owner, of_type, of_method, .. } = job;
+            let assembly = Some(&*definition.assembly).filter(|_| *owner != Owner::Input);
+            let token = definition.token;
+            let answer = script.add(Command::Compile { assembly, token, of_type, of_method });
+            asked.push(Asked { index, job, load, answer, addresses: Vec::new() });
+        }
+        let release = self.dotnet.release();
+        let mut answers = FxHashMap::default();
+        for Asked { job, addresses, .. } in &mut asked {
+            for (symbol, address) in job.constants.iter().filter(|it| it.1.can_be_read_on(release))
+            {
+                let ask = || script.add(Command::AddressOf(address));
+                addresses.push((*answers.entry(address).or_insert_with(ask), *symbol));
+            }
+        }
+        asked
     }
-    for (_, name) in &job.types {
-        script.add(Command::AddressOfType(name));
-    }
-    Asked { index, job, load, answer }
 }
 
 /// Reads `bytes` as each kind of record that comes from a runtime.

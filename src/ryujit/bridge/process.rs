@@ -11,7 +11,7 @@ use std::{env, fs, iter, thread};
 use rustc_hash::FxHashMap;
 
 use super::failure::BridgeError;
-use super::protocol::{self, Answer, Command, Script};
+use super::protocol::{self, Address, Answer, Command, Script};
 use super::{homes, trace};
 use crate::dotnet::{Installation, Release};
 use crate::ilasm::{self, ExternalType};
@@ -338,9 +338,18 @@ fn practice(release: Option<Release>) -> Script {
     script.add(Command::SetInput(image()));
     script.add(Command::LoadAfresh);
     let token = Token::new(Table::MethodDef, 1);
-    script.add(Command::Compile { token, of_type: &[], of_method: &[] });
-    script.add(Command::AddressOfLiteral(Token(0x7000_0001)));
-    script.add(Command::AddressOfType("Driver[], jitview.driver"));
+    script.add(Command::Compile { assembly: None, token, of_type: &[], of_method: &[] });
+    let class = "Driver, jitview.driver";
+    let addresses = [
+        Address::Literal(vec![b'a'.into()]),
+        Address::MethodTable("Driver[], jitview.driver".into()),
+        Address::TypeObject(class.into()),
+        Address::InitFlag(class.into()),
+        Address::Static { class: class.into(), name: "image".into() },
+    ];
+    for address in addresses.iter().filter(|it| it.can_be_read_on(release)) {
+        script.add(Command::AddressOf(address));
+    }
     script
 }
 

@@ -1,10 +1,12 @@
 //! The commands that `driver.il` obeys, and its answers. Strings are as .NET's BinaryWriter has them.
 
 use std::io::Read;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::cursor::Cursor;
+use crate::dotnet::Release;
 use crate::metadata::Token;
 
 pub(super) enum Command<'a> {
@@ -18,12 +20,14 @@ pub(super) enum Command<'a> {
     UseCore,
     /// Answers with the method's handle.
     Compile {
+        /// `None` for the subject. Another is looked for in the latest context.
+        assembly: Option<&'a str>,
         token: Token,
         of_type: &'a [String],
         of_method: &'a [String],
     },
-    AddressOfLiteral(Token),
-    AddressOfType(&'a str),
+    /// Answers with zero, or fails, if there is none. Types are looked up in the latest context.
+    AddressOf(&'a Address),
     /// Answers with the size of `Vector<T>`, and has the path of the core library as its data.
     Describe,
     /// Begins to note where code is put. Only for a known release, like the next.
@@ -32,6 +36,28 @@ pub(super) enum Command<'a> {
     ReadDebugInfo {
         patchpoint_count_offset: u32,
     },
+}
+
+/// Something that code may hold the address of. Types are named as `Type.GetType` wants them.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) enum Address {
+    Literal(Vec<u16>),
+    MethodTable(String),
+    TypeObject(String),
+    /// This and the next are read from the runtime's own structures.
+    InitFlag(String),
+    Static {
+        class: String,
+        name: Arc<str>,
+    },
+}
+
+impl Address {
+    /// .NET 8 keeps statics in another way, and a release that is not known may too.
+    pub fn can_be_read_on(&self, release: Option<Release>) -> bool {
+        let is_private = matches!(self, Address::InitFlag(_) | Address::Static { .. });
+        !is_private || release >= Some(Release::Net9)
+    }
 }
 
 /// Commands, ready to send.
@@ -50,16 +76,23 @@ impl Script {
             Command::AddReference(image) => self.with_image(2, image),
             Command::LoadAfresh => self.bytes.push(3),
             Command::UseCore => self.bytes.push(4),
-            Command::Compile { token, of_type, of_method } => {
+            Command::Compile { assembly, token, of_type, of_method } => {
                 self.with_number(5, token.0);
+                self.string(assembly.unwrap_or_default());
                 for names in [of_type, of_method] {
                     self.bytes.extend((names.len() as u32).to_le_bytes());
                     names.iter().for_each(|name| self.string(name));
                 }
             }
-            Command::AddressOfLiteral(token) => self.with_number(6, token.0),
-            Command::AddressOfType(name) => {
-                self.bytes.push(7);
+            Command::AddressOf(Address::Literal(units)) => {
+                self.with_number(6, units.len() as u32);
+                self.bytes.extend(units.iter().flat_map(|it| it.to_le_bytes()));
+            }
+            Command::AddressOf(Address::MethodTable(ty)) => self.with_string(7, ty),
+            Command::AddressOf(Address::TypeObject(ty)) => self.with_string(11, ty),
+            Command::AddressOf(Address::InitFlag(class)) => self.with_string(12, class),
+            Command::AddressOf(Address::Static { class, name }) => {
+                self.with_string(13, class);
                 self.string(name);
             }
             Command::Describe => self.bytes.push(8),
@@ -75,6 +108,11 @@ impl Script {
     fn with_number(&mut self, code: u8, number: u32) {
         self.bytes.push(code);
         self.bytes.extend(number.to_le_bytes());
+    }
+
+    fn with_string(&mut self, code: u8, text: &str) {
+        self.bytes.push(code);
+        self.string(text);
     }
 
     fn with_image(&mut self, code: u8, image: &[u8]) {

@@ -10,9 +10,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::disarm::INITIALIZER;
 use super::failure::BridgeError;
+use super::inlinees::Definition;
 use super::process::Output;
 use super::trace::{self, Compilation};
-use super::{Asked, Bridge, Compiled, Constant, Job, Outcome, homes};
+use super::{Asked, Bridge, Compiled, Job, Outcome, Owner, homes};
 use crate::listing::{Listing, Target};
 use crate::metadata::Token;
 use crate::ryujit::parse;
@@ -25,8 +26,8 @@ pub(super) struct Results<'a> {
     compilations: Vec<Compilation>,
     /// One for each of the compilations.
     listings: Vec<Option<Listing>>,
-    /// The compilations of each of the input's methods.
-    of_row: FxHashMap<Token, Vec<usize>>,
+    /// The compilations of each method.
+    of_row: FxHashMap<Definition, Vec<usize>>,
 }
 
 /// What the jobs so far have left in a load context, that may change a later one's code.
@@ -50,10 +51,8 @@ impl<'a> Results<'a> {
         );
         let mut of_row = FxHashMap::<_, Vec<_>>::default();
         for (index, compilation) in compilations.iter().enumerate() {
-            let definition = compilation.definition.as_ref();
-            if let Some(own) = definition.filter(|it| *it.assembly == *bridge.input.assembly_name())
-            {
-                of_row.entry(own.token).or_default().push(index);
+            if let Some(definition) = &compilation.definition {
+                of_row.entry(definition.clone()).or_default().push(index);
             }
         }
         Results { bridge, output, is_trace_whole: trace.is_whole, compilations, listings, of_row }
@@ -70,7 +69,7 @@ impl<'a> Results<'a> {
             let found = self.find(asked);
             let compilation = found.as_ref().ok().map(|&it| &self.compilations[it]);
             let is_affected =
-                self.bridge.copies.is_some() && leftovers.affect(asked.job, compilation);
+                asked.job.owner != Owner::Framework && leftovers.affect(asked.job, compilation);
             leftovers.add(asked.job, &self.compilations[self.compiled_for(asked)]);
             let outcome = || self.compiled(asked, found?);
             outcomes.push((!is_affected).then(outcome));
@@ -93,18 +92,19 @@ impl<'a> Results<'a> {
         answers[asked.load].value.clone().map_err(BridgeError::CannotLoad)?;
         let handle = answers[asked.answer].value.clone().map_err(BridgeError::Rejected)?;
         let during = self.compiled_for(asked);
-        let mut candidates = self.of_row.get(&asked.job.token).into_iter().flatten().copied();
+        let mut candidates = self.of_row.get(&asked.job.definition).into_iter().flatten().copied();
         // The handle may be a stub's: one that unboxes, or that leads to code that instances share.
         let is_same = |&index: &usize| {
             let compilation = &self.compilations[index];
             compilation.method_id == handle
                 || compilation.type_arguments == asked.job.shared_arguments
         };
-        let found = if self.bridge.copies.is_some() {
-            candidates.rfind(|it| during.contains(it))
+        let found = if asked.job.owner == Owner::Framework {
+            // The runtime may have needed the method before it was asked for.
+            let now = candidates.clone().filter(is_same).rfind(|it| during.contains(it));
+            now.or_else(|| candidates.find(is_same))
         } else {
-            // The runtime may have needed a method of the core library before it was asked for.
-            candidates.find(is_same)
+            candidates.rfind(|it| during.contains(it))
         };
         match found {
             Some(index) => Ok(index),
@@ -131,19 +131,17 @@ impl<'a> Results<'a> {
             events.homes = homes::decode(info, release, Target::default(), job.arguments);
         }
 
-        let literals = job.literals.iter().map(|&it| Constant::Literal(it));
-        let meanings = literals.chain(job.types.iter().map(|it| Constant::Type(it.0)));
-        let mut constants = Vec::new();
-        for (answer, meaning) in self.output.answers[asked.answer + 1..].iter().zip(meanings) {
-            if let Ok(address @ 1..) = answer.value {
-                constants.push((address, meaning));
+        let mut symbols = Vec::new();
+        for &(answer, symbol) in &asked.addresses {
+            if let Ok(address @ 1..) = self.output.answers[answer].value {
+                symbols.push((address, symbol));
             }
         }
         let runtime = self.bridge.dotnet.version.clone();
         Ok(Compiled {
             listing: method,
             events,
-            constants,
+            symbols,
             runtime,
             vector_size: self.output.vector_size,
         })
@@ -157,7 +155,7 @@ impl Leftovers {
         let mut calls = compilation.iter().flat_map(|it| &it.inlining);
         let is_optimised = calls.clone().next().is_some();
         self.has_initialized_class
-            || self.rows.contains(&job.token) && compilation.is_none()
+            || self.rows.contains(&job.definition.token) && compilation.is_none()
             || !is_optimised && job.callees.iter().any(|it| self.rows.contains(it))
             || calls.any(|it| {
                 it.refusal.is_some() && self.names.contains(&(it.class.clone(), it.name.clone()))
@@ -165,7 +163,7 @@ impl Leftovers {
     }
 
     fn add(&mut self, job: &Job, compilations: &[Compilation]) {
-        self.rows.insert(job.token);
+        self.rows.insert(job.definition.token);
         for compilation in compilations {
             self.names.insert((compilation.class.clone(), compilation.name.clone()));
             // An empty initializer ran, so its class's fields would now be folded to zero.

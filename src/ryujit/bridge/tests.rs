@@ -3,12 +3,14 @@
 use std::path::PathBuf;
 use std::{env, fs};
 
+use super::inlinees::InlineeId;
 use super::*;
 use crate::il::{self, Var};
+use crate::listing::{Base, Place, Variable};
 use crate::metadata::Table;
 use crate::target::convention::Reg;
 use crate::target::convention::x64::{RBP, RDI, RSI};
-use crate::types::{Resolver, Types};
+use crate::types::{Def, Resolver, Types};
 
 const SOURCE: &str = ".assembly extern System.Runtime {} .assembly Sample {}
 .class sealed sequential Pair extends [System.Runtime]System.ValueType { .field public int64 a  .field public int64 b }
@@ -71,13 +73,14 @@ fn bridge_and_jobs(dotnet: &'static Installation, names: &[&str]) -> (Bridge, Ve
     }
     let image = Arc::new(Image::parse(process::assemble(SOURCE)).unwrap());
     let types = Types::new(image.clone(), crate::types::builtin_core(), Box::new(Alone));
+    let bridge = Bridge::new(dotnet, image.clone(), &[]).unwrap();
     let job = |name: &&str| {
         let token = image.tokens(Table::MethodDef).find(|&it| image.is_named(it, name)).unwrap();
         let method = types.default_instance(Def { module: Types::MAIN, token });
-        Job::new(&types, &il::analyze(&types, method).ok().unwrap()).unwrap()
+        Job::new(&bridge, &types, &il::analyze(&types, method).ok().unwrap(), true).unwrap()
     };
     let jobs = names.iter().map(job).collect();
-    (Bridge::new(dotnet, image, &[]).unwrap(), jobs)
+    (bridge, jobs)
 }
 
 fn compile(dotnet: &'static Installation, name: &str, opt: Opt) -> Compiled {
@@ -105,7 +108,7 @@ fn every_release_tells_where_variables_live() {
         let Place::Slot { base, offset } = places(&tier0, Var::Local(1))[0] else { panic!() };
         assert_eq!(base, Base::Register(RBP));
         let store = format!("qword ptr [rbp-0x{:02X}], xmm0", -offset);
-        assert!(tier0.method.code.iter().any(|it| it.text == store), "{store}");
+        assert!(tier0.listing.instructions.iter().any(|it| it.spelling == store), "{store}");
 
         let stacked = compile(dotnet, "Stacked", Opt::Full);
         assert_eq!(places(&stacked, Var::Arg(0))[0], Place::Registers(RDI, RSI));
@@ -168,7 +171,7 @@ fn sharing_a_context_changes_no_listing() {
 fn a_crash_costs_one_method() {
     let (bridge, mut jobs) = bridge_and_jobs(runtimes()[2], &["Sum", "Inner", "Outer"]);
     let mut rows = bridge.input.tokens(Table::MethodDef);
-    jobs[1].token = rows.find(|&it| bridge.input.is_named(it, "Invalid")).unwrap();
+    jobs[1].definition.token = rows.find(|&it| bridge.input.is_named(it, "Invalid")).unwrap();
     let outcomes = bridge.compile(&jobs, Opt::Full);
     assert!(matches!(outcomes[..], [Ok(_), Err(BridgeError::Crashed(_)), Ok(_)]));
 }

@@ -1,0 +1,57 @@
+//! The tree of inlined calls, and each verdict's place in it.
+
+use crate::jit::ir::{Graph, InlinedCall};
+use crate::listing::comment::OptNote;
+use crate::listing::{Inlinee, InlineeId, Listing, NodeId};
+
+/// A call's IL offset in its caller, and a rank among what is said of that offset.
+type Position = (Option<u32>, u32);
+
+pub(super) fn fill(graph: &Graph, listing: &mut Listing) {
+    let Some(notes) = &graph.notes else { return };
+    for (&method, &InlinedCall { node, il_offset }) in graph.inlined.iter().zip(&notes.inlined) {
+        listing.inlinees.push(Inlinee::of(
+            graph.types,
+            method,
+            graph[node].origin.inlinee,
+            il_offset,
+        ));
+    }
+    for instruction in &mut listing.instructions {
+        instruction.inlinee = instruction.node.and_then(|node| graph[node].origin.inlinee);
+    }
+}
+
+/// Sorting by this puts verdicts in the order of the IL, with those on an inlinee's code just after
+/// the verdict that inlined it.
+pub(super) fn path_to(
+    graph: &Graph,
+    listing: &Listing,
+    subject: NodeId,
+    note: &OptNote,
+) -> Vec<Position> {
+    let origin = graph[subject].origin;
+    let inlined = graph.notes.as_ref().filter(|_| matches!(note, OptNote::Inlined { .. }));
+    let own = inlined.and_then(|notes| notes.inlined.iter().position(|it| it.node == subject));
+    let own = own.map(|index| InlineeId(index as u32));
+
+    let mut path = Vec::new();
+    if own.is_none() {
+        path.push(match note {
+            OptNote::Devirtualised { .. } | OptNote::NotInlined { .. } => {
+                (graph.offset_in_caller(subject), 0)
+            }
+            _ if origin.inlinee.is_none() => (origin.il_offset, u32::MAX),
+            // Of an inlinee's IL, only the offsets of calls are kept.
+            _ => (Some(u32::MAX), u32::MAX),
+        });
+    }
+    let mut next = own.or(origin.inlinee);
+    while let Some(id) = next {
+        let inlinee = &listing.inlinees[id.index()];
+        path.push((inlinee.il_offset, id.0 + 1));
+        next = inlinee.parent;
+    }
+    path.reverse();
+    path
+}
