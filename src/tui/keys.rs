@@ -56,7 +56,7 @@ key_table! {
         Methods "methods" "m ctrl-p" "pick a method",
         NextMethod "next-method" "]" "next method",
         PreviousMethod "previous-method" "[" "previous method",
-        Verdicts "verdicts" "V" "list optimiser verdicts",
+        Verdicts "verdicts" "V" "list costs and verdicts",
         Search "search" "/" "search code and comments",
         NextMatch "next-match" "n" "next match",
         PreviousMatch "previous-match" "N" "previous match",

@@ -230,6 +230,7 @@ impl View {
             let item = self.outline(pane).rows[row].item;
             let matches = |text: &str| !text::find_all(text, query).is_empty();
             matches(&self.document.text(item))
+                || self.document.reading(item).is_some_and(|reading| matches(&reading))
                 || self.document.comments(item).iter().any(|comment| matches(&comment.text()))
         });
         found.inspect(|&(pane, row)| self.jump_to(pane, row)).is_some()

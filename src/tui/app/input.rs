@@ -39,7 +39,7 @@ impl App {
             },
             Some(Overlay::Verdicts { cursor }) => match (action, *cursor) {
                 (Some(action), _) if moves => self.perform(action),
-                (Some(Action::Follow), index) => self.go_to_verdict(index),
+                (Some(Action::Follow), index) => self.go_to_entry(index),
                 _ => self.overlay = None,
             },
             Some(Overlay::Picker(picker)) => match key.code {
@@ -124,7 +124,7 @@ impl App {
                 self.accept_pick();
             }
             (Some(Overlay::Picker(_) | Overlay::Arguments(_)), Some(Hit::Overlay)) => {}
-            (Some(Overlay::Verdicts { .. }), Some(Hit::Choice(index))) => self.go_to_verdict(index),
+            (Some(Overlay::Verdicts { .. }), Some(Hit::Choice(index))) => self.go_to_entry(index),
             (Some(_), _) => self.overlay = None,
             (None, Some(Hit::Action(action))) => self.perform(action),
             (None, Some(Hit::Pane(pane))) => self.with_view(|view| view.focus_on(pane)),

@@ -1,8 +1,8 @@
-//! Looking into the optimiser: the trees after each phase, and its verdicts.
+//! Looking into the optimiser: the trees after each phase, its verdicts, and the findings.
 
 use super::{App, Overlay};
-use crate::listing::{Compiler, Phase};
-use crate::view::document::Pane;
+use crate::listing::{Compiler, Listing, Phase};
+use crate::view::document::{Entry, Item, Pane};
 
 impl App {
     pub(super) fn step_phase(&mut self, step: isize) {
@@ -23,26 +23,40 @@ impl App {
 
     pub(super) fn open_verdicts(&mut self) {
         let Some(view) = &self.view else { return };
-        let verdicts = &view.document.listing.verdicts;
-        if verdicts.is_empty() {
-            return self.note("the optimiser has no verdicts on this method");
+        let Listing { findings, verdicts, .. } = &view.document.listing;
+        if findings.is_empty() && verdicts.is_empty() {
+            return self.note("this method has no findings, and the optimiser no verdicts on it");
         }
-        let here = view.row(Pane::Il).and_then(|row| row.il_offset);
-        let cursor = verdicts.iter().position(|it| it.il_offset == here).unwrap_or(0);
-        self.overlay = Some(Overlay::Verdicts { cursor });
+        let cursor = if findings.is_empty() {
+            let here = view.row(Pane::Il).and_then(|row| row.il_offset);
+            verdicts.iter().position(|it| it.il_offset == here)
+        } else {
+            let here = view.row(view.focus).map(|row| row.item);
+            findings.iter().position(|it| Some(Item::Instruction(it.instruction)) == here)
+        };
+        self.overlay = Some(Overlay::Verdicts { cursor: cursor.unwrap_or(0) });
     }
 
-    /// Selects the node of a verdict, or else its IL.
-    pub(super) fn go_to_verdict(&mut self, index: usize) {
+    /// Selects the instruction of a finding, or the node of a verdict, or else its IL.
+    pub(super) fn go_to_entry(&mut self, index: usize) {
         self.overlay = None;
         let Some(document) = self.view.as_ref().map(|view| view.document.clone()) else { return };
-        let Some(verdict) = document.listing.verdicts.get(index) else { return };
-        let node = verdict.node.and_then(|node| document.node_row(node));
-        let il = verdict.il_offset.and_then(|offset| document.il_row(offset));
-        let place = node.map(|row| (Pane::Tree, row)).or(il.map(|row| (Pane::Il, row)));
+        let place = match document.entry(index) {
+            Some(Entry::Finding(finding)) => {
+                document.instruction_row(finding.instruction).map(|row| (Pane::Code, row))
+            }
+            Some(Entry::Verdict(verdict)) => {
+                let node = verdict.node.and_then(|node| document.node_row(node));
+                let il = verdict.il_offset.and_then(|offset| document.il_row(offset));
+                node.map(|row| (Pane::Tree, row)).or(il.map(|row| (Pane::Il, row)))
+            }
+            None => return,
+        };
         let Some((pane, row)) = place else { return self.note("it is about the whole method") };
         self.close_comparison();
-        self.show_trees();
+        if pane == Pane::Tree {
+            self.show_trees();
+        }
         self.remember_place();
         self.with_view(|view| view.jump_to(pane, row));
     }

@@ -225,6 +225,7 @@ fn hints(app: &App) -> Vec<Hint> {
     }
     let can_follow = view.destination().is_some();
     let has_il = !view.document.is_code_only();
+    let has_findings = !view.document.listing.findings.is_empty();
     let hints = [
         (app.zoom.is_some(), Action::Cancel, "unzoom"),
         (!app.search.is_empty(), Action::NextMatch, "next match"),
@@ -233,7 +234,8 @@ fn hints(app: &App) -> Vec<Hint> {
         (has_il, Action::NextPane, "pane"),
         (app.methods.list.len() > 1, Action::Methods, "methods"),
         (view.document.options.phase.is_some(), Action::NextPhase, "next phase"),
-        (!view.document.listing.verdicts.is_empty(), Action::Verdicts, "verdicts"),
+        (has_findings, Action::Verdicts, "costs"),
+        (!has_findings && !view.document.listing.verdicts.is_empty(), Action::Verdicts, "verdicts"),
         (has_il, Action::Opt, "opt"),
         (has_il, Action::Target, "target"),
         (true, Action::Comments, "comments"),

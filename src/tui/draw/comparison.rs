@@ -99,7 +99,8 @@ impl Canvas<'_> {
                     CommentLevel::Full => CommentLevel::Short,
                     level => level,
                 };
-                let writer = RowWriter { document, theme, display, width: area.width.into() };
+                let writer =
+                    RowWriter { document, theme, display, width: area.width.into(), may_cut: true };
                 text::put_lines(self.buffer, area, writer.instruction(index));
             }
         }

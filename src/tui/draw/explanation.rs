@@ -1,4 +1,6 @@
-//! The pane that explains the selection: its full comments, or why it has no code.
+//! The pane that explains the selection: its reading, its origin and its full comments, or why it has no code.
+
+use std::path::Path;
 
 use ratatui::layout::Rect;
 use ratatui::style::Style;
@@ -8,7 +10,8 @@ use super::layout::{take_left, take_right};
 use super::pane::size;
 use super::rows::{RowWriter, stack_types};
 use super::{Canvas, Hit};
-use crate::listing::{Comment, Instruction, Node};
+use crate::listing::comment::OptNote;
+use crate::listing::{Comment, Compiler, InlineeId, Instruction, Node};
 use crate::tui::keys::Action;
 use crate::tui::text;
 use crate::tui::view::View;
@@ -18,6 +21,10 @@ use crate::view::document::{Item, Link, Pane, Row, split_comment};
 const MOST_ROWS: usize = 100;
 /// Prose is hard to read in longer lines.
 const MEASURE: usize = 130;
+/// The instructions after readings up to this long line up.
+const READING_WIDTH: usize = 34;
+/// The columns of the title and of the hint that there is more.
+const HEADING_AND_HINT: usize = 15;
 
 impl Canvas<'_> {
     pub(super) fn explanation(&mut self, mut area: Rect, view: &mut View) {
@@ -27,14 +34,17 @@ impl Canvas<'_> {
         self.mark(area, Hit::Explanation);
         let width = usize::from(area.width).saturating_sub(3);
         let (theme, display) = (self.theme, self.display);
-        let writer = RowWriter { document: &view.document, theme, display, width };
-        let mut page = Page { view, writer, lines: Vec::new(), told: Vec::new() };
+        let writer = RowWriter { document: &view.document, theme, display, width, may_cut: false };
+        let mut page = Page { view, writer, lines: Vec::new(), told: Vec::new(), inlinee: None };
         page.write();
         let (summary, lines) = (page.summary(), page.lines);
 
         let mut rule = Rect { height: 1, ..area };
         let title = Span::styled("Why", Style::new().bold());
-        self.heading(&mut area, title, Span::styled(summary, theme.faint).into());
+        let is_long = lines.len() >= usize::from(area.height);
+        let room = width.saturating_sub(if is_long { HEADING_AND_HINT } else { 0 });
+        let summary = text::clip(&Span::styled(summary, theme.faint).into(), 0, room);
+        self.heading(&mut area, title, summary);
         let track = take_right(&mut area, 1);
         take_left(&mut area, 2);
         let height = usize::from(area.height);
@@ -56,6 +66,8 @@ struct Page<'a> {
     lines: Vec<Line<'static>>,
     /// The texts of the comments so far, so that none is repeated.
     told: Vec<String>,
+    /// The latest whose chain was named.
+    inlinee: Option<InlineeId>,
 }
 
 impl<'a> Page<'a> {
@@ -69,11 +81,23 @@ impl<'a> Page<'a> {
         self.linked(Pane::Code, link).filter_map(|row| document.instruction(row.item))
     }
 
-    /// Where the selection comes from and what it costs: `IL_0004 → IND → 2 instructions, 5 bytes`.
+    /// Where the selection comes from and what it costs:
+    /// `Sum.cs:12 → IL_0004 → IND → 2 instructions, 5 bytes`.
     fn summary(&self) -> String {
         let document = self.writer.document;
+        if let Some(Item::Local(_)) = self.view.row(self.view.focus).map(|row| row.item)
+            && document.listing.compiler == Compiler::RyuJit
+        {
+            let count = self.instructions(Link::Subtree).count();
+            return format!("it has a home at {}", text::count(count, "instruction"));
+        }
         let mut parts = Vec::new();
         let offset = self.view.own_row(Pane::Il).and_then(|row| row.il_offset);
+        if let Some((file, line)) = offset.and_then(|offset| document.listing.source_at(offset)) {
+            // The PDB may be from another system.
+            let file = Path::new(file.rsplit('\\').next().unwrap_or_default());
+            parts.push(format!("{}:{line}", file.file_name().unwrap_or_default().display()));
+        }
         parts.extend(offset.map(|offset| format!("IL_{offset:04x}")));
         let node = self.view.own_row(Pane::Tree).and_then(|row| document.node(row.item));
         parts.extend(node.map(|node| node.op.to_owned()));
@@ -97,11 +121,19 @@ impl<'a> Page<'a> {
     fn write(&mut self) {
         let (view, document) = (self.view, self.writer.document);
         let Some(selected) = view.row(view.focus) else { return };
+        if let Item::Local(index) = selected.item
+            && document.listing.compiler == Compiler::RyuJit
+        {
+            return self.reported_local(index);
+        }
         let is_instruction = matches!(selected.item, Item::Instruction(_));
         if is_instruction {
             self.item(selected.item);
         }
-        let commented = |row: &&Row| !document.comments(row.item).is_empty();
+        let commented = |row: &&Row| {
+            let instruction = document.instruction(row.item);
+            instruction.is_some_and(|it| it.reading.is_some() || !it.comments.is_empty())
+        };
         let others = self.linked(Pane::Code, Link::Own).filter(|row| row.item != selected.item);
         for row in others.filter(commented).take(MOST_ROWS) {
             self.item(row.item);
@@ -117,12 +149,10 @@ impl<'a> Page<'a> {
         }
         if let Item::Local(index) = selected.item {
             let local = &document.listing.locals[index];
-            let uses = local.uses.map(|it| format!("Used {}. ", text::count(it as usize, "time")));
+            let uses = text::count(local.uses.unwrap_or(0) as usize, "time");
+            self.lines.clear();
             self.item(selected.item);
-            let text = uses.map_or("RyuJIT reports these homes.".into(), |it| {
-                it + "The other panes mark where."
-            });
-            self.prose(&text, 0, Style::new());
+            self.prose(&format!("Used {uses}. The other panes mark where."), 0, Style::new());
         }
 
         let mut below = self.linked(Pane::Code, Link::Subtree).filter(commented).peekable();
@@ -136,10 +166,26 @@ impl<'a> Page<'a> {
         below.take(MOST_ROWS).for_each(|row| self.item(row.item));
     }
 
+    fn reported_local(&mut self, index: usize) {
+        self.item(Item::Local(index));
+        let text = if self.writer.document.reported_homes(index).next().is_some() {
+            "RyuJIT reports a home for it at the start of each marked instruction. Its value may be \
+            in use elsewhere too, as a promoted struct's fields and a rewritten loop counter are."
+        } else {
+            "RyuJIT reports no home for it: it may be unused, folded into its uses, or rewritten."
+        };
+        self.prose(text, 0, Style::new());
+    }
+
     /// With nothing to explain, shows the selection in each pane in full, as a pane may cut it.
     fn trail(&mut self, selected: &Row) {
         self.lines.clear();
-        for pane in [Pane::Il, Pane::Tree, Pane::Code] {
+        self.inlinee = None;
+        let mut panes = [Pane::Il, Pane::Tree, Pane::Code];
+        if self.instructions(Link::Own).any(|it| it.reading.is_some()) {
+            panes.rotate_right(1);
+        }
+        for pane in panes {
             let rows: Vec<&Row> = match pane == self.view.focus {
                 true => vec![selected],
                 false => self.linked(pane, Link::Own).take(MOST_ROWS).collect(),
@@ -167,7 +213,8 @@ impl<'a> Page<'a> {
         }
         reasons.iter().for_each(|reason| self.prose(reason, 0, Style::new()));
 
-        if self.lines.is_empty() {
+        let has_code = self.instructions(Link::Own).next().is_some();
+        if self.lines.is_empty() || has_code && reasons.is_empty() && self.told.is_empty() {
             self.trail(row);
         }
         let stack = format!("stack before it: {}", stack_types(instruction));
@@ -184,7 +231,7 @@ impl<'a> Page<'a> {
         if node.comments.iter().any(|comment| !self.told.contains(&comment.text())) {
             self.item(item);
         }
-        if let Some(inlinee) = &node.inlinee {
+        if let Some(inlinee) = node.inlinee.as_ref().filter(|_| self.inlinee.is_none()) {
             let origin = format!("Inlined from {inlinee}.");
             if !self.told.contains(&origin) {
                 self.prose(&origin, 0, self.writer.theme.faint);
@@ -193,24 +240,51 @@ impl<'a> Page<'a> {
         }
     }
 
-    /// A row's whole text, then its comments.
+    /// A row's reading, its whole text, where it was inlined from, and its comments.
     fn item(&mut self, item: Item) {
-        let line = self.writer.bare(item);
-        if text::line_width(&line) <= self.writer.width {
+        let RowWriter { document, theme, width, .. } = self.writer;
+        let instruction = document.instruction(item);
+        let bare = self.writer.bare(item);
+        let mut line = Line::default();
+        if let Some(reading) = instruction.and(document.reading(item)) {
+            let column = text::width(&reading).max(READING_WIDTH) + 2;
+            if column + text::line_width(&bare) <= width {
+                line.push_span(Span::styled(reading, theme.reading));
+                text::pad_to(&mut line, column);
+            } else {
+                self.prose(&reading, 0, theme.reading);
+            }
+        }
+        line.extend(bare);
+        if text::line_width(&line) <= width {
             self.lines.push(line);
         } else {
             self.prose(&line.to_string(), 0, Style::new());
         }
+
         let mut may_join = true;
-        for comment in self.writer.document.comments(item) {
-            self.comment(comment, std::mem::take(&mut may_join));
+        let inlinee = instruction.and_then(|it| it.inlinee);
+        if let Some(chain) = document.inlining_of(inlinee).filter(|_| inlinee != self.inlinee) {
+            self.prose(&chain, 2, theme.faint);
+            self.inlinee = inlinee;
+            may_join = false;
+        }
+        for comment in document.comments(item) {
+            let repeats_chain =
+                inlinee.is_some() && matches!(comment, Comment::Opt(OptNote::InlinedCode { .. }));
+            let repeats_reading = instruction.is_some_and(|it| it.reading.is_some())
+                && comment.is_background()
+                && split_comment(&comment.text()).1.is_empty();
+            if !repeats_chain && !repeats_reading {
+                self.comment(comment, std::mem::take(&mut may_join));
+            }
         }
     }
 
     fn comment(&mut self, comment: &Comment, may_join: bool) {
         let text = comment.text();
         let (label, explanation) = split_comment(&text);
-        let style = self.writer.theme.comment(comment.kind()).bold();
+        let style = self.writer.theme.comment(comment.kind());
         let label = format!("{} {label}", self.writer.document.listing.target().comment_marker());
         let fits = |line: &&mut Line| {
             may_join && text::line_width(line) + 2 + text::width(&label) <= self.writer.width

@@ -9,6 +9,7 @@ mod pane;
 mod rows;
 mod state;
 mod tree;
+mod verdicts;
 
 use ratatui::Frame;
 use ratatui::buffer::Buffer;
@@ -121,8 +122,9 @@ pub(super) fn draw(frame: &mut Frame, app: &mut App) {
         Some(Overlay::Help { top }) => canvas.help(body, top),
         Some(Overlay::Arguments(start)) => canvas.arguments(body, start, app.message.as_ref()),
         Some(Overlay::Verdicts { cursor }) => {
-            let verdicts = app.view.as_ref().map(|view| &view.document.listing.verdicts[..]);
-            canvas.verdicts(body, verdicts.unwrap_or_default(), cursor);
+            if let Some(view) = &app.view {
+                canvas.verdicts(body, &view.document, cursor);
+            }
         }
         Some(Overlay::Search(_)) | None => {}
     }

@@ -1,22 +1,18 @@
-//! The boxes that lie over the panes: the method picker, the verdicts, the prompt for arguments, and the help.
+//! The boxes that lie over the panes: the method picker, the prompt for arguments, and the help.
 
 use ratatui::layout::{Constraint, Margin, Rect};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, BorderType, Widget};
 
-use super::layout::{take_bottom, take_left, take_top};
+use super::layout::{take_left, take_top};
 use super::{Canvas, Hit};
-use crate::listing::Verdict;
 use crate::tui::app::Message;
 use crate::tui::picker::{Picker, Scorer};
 use crate::tui::stepping::Start;
 use crate::tui::text;
-use crate::view::document::split_comment;
 
 const PICKER_SIZE: (u16, u16) = (120, 30);
-/// Under the verdicts: a rule, and the explanation of the selected one.
-const REASON_ROWS: u16 = 5;
 const ARGUMENTS_WIDTH: u16 = 76;
 const ARGUMENTS_HELP: &str = "For example: 5 -2.5 true \"two words\" [1,2,3] null\n\
     Enter runs the method, with your rights. Esc cancels.";
@@ -80,38 +76,6 @@ impl Canvas<'_> {
             text::put(self.buffer, rest, &line);
             if is_selected {
                 self.buffer.set_style(row, theme.cursor);
-            }
-            self.mark(row, Hit::Choice(index));
-        }
-    }
-
-    pub(super) fn verdicts(&mut self, body: Rect, verdicts: &[Verdict], cursor: &mut usize) {
-        let theme = self.theme;
-        *cursor = verdicts.len().saturating_sub(1).min(*cursor);
-        let width = PICKER_SIZE.0.min(body.width.saturating_sub(4));
-        let height = verdicts.len().min(PICKER_SIZE.1.into()) as u16 + REASON_ROWS + 2;
-        let (mut area, track) = self.dialog(body, "What the optimiser decided", (width, height));
-        let reason_rows = REASON_ROWS.min(area.height.saturating_sub(1));
-        let mut reason = take_bottom(&mut area, reason_rows);
-        self.fill(take_top(&mut reason, 1), "─", theme.rule);
-
-        let height = usize::from(area.height);
-        let top = cursor.saturating_sub(height / 2).min(verdicts.len().saturating_sub(height));
-        self.scrollbar(Rect { height: area.height, ..track }, top..top + height, verdicts.len());
-        for (row, (index, verdict)) in area.rows().zip(verdicts.iter().enumerate().skip(top)) {
-            let text = verdict.comment.text();
-            let (label, explanation) = split_comment(&text);
-            let place = verdict.il_offset.map(|it| format!("IL_{it:04x}")).unwrap_or_default();
-            let line = vec![
-                Span::styled(if index == *cursor { "▌ " } else { "  " }, theme.accent),
-                Span::styled(format!("{place:9}"), theme.faint),
-                Span::styled(label, theme.comment(verdict.comment.kind())),
-            ];
-            text::put(self.buffer, row, &line.into());
-            if index == *cursor {
-                self.buffer.set_style(row, theme.cursor);
-                let lines = text::wrap(explanation, reason.width.into());
-                text::put_lines(self.buffer, reason, lines.into_iter().map(Line::from));
             }
             self.mark(row, Hit::Choice(index));
         }

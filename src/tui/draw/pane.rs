@@ -40,7 +40,8 @@ impl Canvas<'_> {
         let gutter = take_left(&mut body, 2);
         let arrows = take_left(&mut body, outline.arrows.width() as u16);
         let (theme, display, width) = (self.theme, self.display, body.width.into());
-        let writer = RowWriter { document: &document, theme, display, width };
+        let may_cut = view.panes[pane].left == 0;
+        let writer = RowWriter { document: &document, theme, display, width, may_cut };
         let height = usize::from(area.height);
         view.panes[pane].settle(outline, height, |row| writer.height(&outline.rows[row]));
 

@@ -2,7 +2,7 @@
 
 use ratatui::text::{Line, Span};
 
-use crate::listing::{Comment, CommentLevel, IlInstruction};
+use crate::listing::{Caption, Comment, CommentLevel, IlInstruction};
 use crate::tui::app::Display;
 use crate::tui::style::{Grammar, Theme};
 use crate::tui::text;
@@ -12,6 +12,8 @@ use crate::view::document::{Document, Item, Row, split_comment};
 const ROOMY: usize = 108;
 /// Longer instructions push their text to the right.
 const ALIGNED_BYTES: usize = 8;
+/// An instruction keeps this many columns, however long its reading is.
+const SHORTEST_INSTRUCTION: usize = 22;
 const DEEPEST_IL_INDENT: usize = 12;
 
 #[derive(Clone, Copy)]
@@ -20,6 +22,9 @@ pub(super) struct RowWriter<'a> {
     pub theme: &'a Theme,
     pub display: Display,
     pub width: usize,
+    /// Whether an instruction may lose its end to make room for its reading. Not while the reader
+    /// scrolls sideways to see that end.
+    pub may_cut: bool,
 }
 
 impl RowWriter<'_> {
@@ -76,12 +81,12 @@ impl RowWriter<'_> {
             }
             Item::Group(index) if self.display.comments != CommentLevel::Off => {
                 line = self.bare(row.item);
-                let listing = &self.document.listing;
-                let marker = listing.target().comment_marker();
-                let caption = listing.groups[index].caption.iter();
-                line.extend(
-                    caption.map(|it| Span::styled(format!("  {marker} {it}"), self.theme.faint)),
-                );
+                if let Some(caption) = &self.document.listing.groups[index].caption {
+                    let marker = self.document.listing.target().comment_marker();
+                    let is_loop = matches!(caption, Caption::Loop { .. });
+                    let style = if is_loop { self.theme.accent } else { self.theme.faint };
+                    line.push_span(Span::styled(format!("  {marker} {caption}"), style.italic()));
+                }
             }
             _ => line = self.bare(row.item),
         }
@@ -119,18 +124,19 @@ impl RowWriter<'_> {
 
         let room = self.width.saturating_sub(indent);
         let column = indent + (self.document.instruction_width + 1).min(room / 2);
-        text::pad_to(&mut line, column);
         let marker = self.document.listing.target().comment_marker();
         if self.display.comments == CommentLevel::Short {
-            line.extend(
-                reading.iter().map(|it| Span::styled(format!("{marker} {it}"), self.theme.text)),
-            );
+            match &reading {
+                Some(reading) => self.push_reading(&mut line, reading, indent, column),
+                None => text::pad_to(&mut line, column),
+            }
             let news =
                 instruction.comments.iter().filter(|it| reading.is_none() || !it.is_background());
             self.push_labels(&mut line, news, reading.is_none());
             return vec![line];
         }
 
+        text::pad_to(&mut line, column);
         let room = self.width.saturating_sub(column + marker.len() + 1);
         let is_aligned = text::line_width(&line) == column;
         let mut lines = vec![line];
@@ -138,7 +144,10 @@ impl RowWriter<'_> {
             Line::from(Span::styled(format!("{:column$}{marker} {piece}", ""), style))
         };
         lines.extend(
-            reading.iter().flat_map(|it| text::wrap(it, room)).map(|it| write(it, self.theme.text)),
+            reading
+                .iter()
+                .flat_map(|it| text::wrap(it, room))
+                .map(|it| write(it, self.theme.reading)),
         );
         for comment in &instruction.comments {
             let text = comment.text();
@@ -154,6 +163,20 @@ impl RowWriter<'_> {
             lines[0].push_span(Span::styled(first.content[column..].to_owned(), first.style));
         }
         lines
+    }
+
+    /// In a narrow pane the comments are cut first, then the instruction, and the reading last.
+    fn push_reading(&self, line: &mut Line<'static>, reading: &str, indent: usize, column: usize) {
+        let marker = format!("{} ", self.document.listing.target().comment_marker());
+        // One column is for the mark of comments that were cut.
+        let latest_start = self.width.saturating_sub(marker.len() + text::width(reading) + 1);
+        let latest_start = latest_start.max(indent + SHORTEST_INSTRUCTION + 1);
+        if self.may_cut && text::line_width(line) >= latest_start {
+            *line = text::clip(line, 0, latest_start - 1);
+        }
+        text::pad_to(line, column.min(latest_start));
+        line.push_span(Span::styled(marker, self.theme.faint));
+        line.push_span(Span::styled(reading.to_owned(), self.theme.reading));
     }
 
     fn push_labels<'c>(

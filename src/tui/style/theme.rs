@@ -72,6 +72,8 @@ pub(in crate::tui) struct Theme {
     pub panel: Style,
     pub faint: Style,
     pub rule: Style,
+    /// What an instruction does. Comments are coloured, and this is the one plain, strong text.
+    pub reading: Style,
     pub accent: Style,
     /// Reversed accent, for the title of the pane that has the focus.
     pub badge: Style,
@@ -120,6 +122,7 @@ impl Theme {
             panel: fg(foreground).patch(bg(settings.gutter.unwrap_or(ink(16)))),
             faint: or_plain(fg(settings.gutter_foreground.unwrap_or(ink(150))), Modifier::DIM),
             rule: or_plain(fg(settings.guide.unwrap_or(ink(80))), Modifier::DIM),
+            reading: fg(scopes.color_of("meta.reading").unwrap_or(foreground)).bold(),
             accent: fg(accent).bold(),
             badge: or_plain(fg(background).patch(bg(accent)).bold(), Modifier::REVERSED),
             cursor: or_plain(bg(selection).bold(), Modifier::REVERSED),

@@ -10,8 +10,12 @@ pub struct Builder {
 impl Builder {
     pub fn new(name: &str) -> Builder {
         let header = vec![format!("Assembly listing for method {name}"), "rbp based frame".into()];
-        let listing =
-            Listing { name: name.into(), target: Target::X64, header, ..Listing::default() };
+        let listing = Listing {
+            name: name.into(),
+            platform: Target::X64.into(),
+            header,
+            ..Listing::default()
+        };
         Builder { listing }
     }
 
@@ -62,8 +66,11 @@ impl Builder {
         self.listing.instructions.push(Instruction {
             offset: Some(self.listing.instructions.len() as u32 * 2),
             bytes: vec![0x90; 2],
-            mnemonic: mnemonic.into(),
-            operands: operands.into(),
+            asm: crate::asm::Instruction {
+                mnemonic: mnemonic.to_owned().into(),
+                ..Default::default()
+            },
+            spelling: operands.into(),
             group: GroupId(self.listing.groups.len() as u32 - 1),
             node: Some(node),
             il_offset: owner.il_offset,

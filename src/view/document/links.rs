@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Document, Item, Pane, PerPane};
+use crate::listing::Compiler;
 
 /// How a row relates to the selection, weakest first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,8 +46,23 @@ impl Links {
                 };
             }
         }
+        if let Item::Local(local) = selected.item
+            && document.listing.compiler == Compiler::RyuJit
+        {
+            links.mark_homes(document, local);
+        }
         links.0[pane][row] = Link::Own;
         links
+    }
+
+    /// RyuJIT does not say which instructions use a variable, only where it has a home.
+    fn mark_homes(&mut self, document: &Document, local: usize) {
+        let homes: Vec<_> = document.reported_homes(local).collect();
+        for (row, link) in document.outlines[Pane::Code].rows.iter().zip(&mut self.0[Pane::Code]) {
+            let offset = document.instruction(row.item).and_then(|it| it.offset);
+            let is_at_home = offset.is_some_and(|at| homes.iter().any(|it| it.range.contains(&at)));
+            *link = if is_at_home { Link::Subtree } else { Link::None };
+        }
     }
 
     /// Marks the tree pane, from which the other panes take their links.
@@ -69,11 +85,13 @@ impl Links {
                 let nodes = rows[row..selected.end].iter().filter_map(|row| row.node_row);
                 return nodes.for_each(|node| marks[node] = Link::Subtree);
             }
-            Item::Local(index) => nodes_where(&|node| {
-                let number = &document.listing.locals[index].number;
-                let node = document.node(tree.rows[node].item);
-                node.is_some_and(|node| node.detail.split(' ').next() == Some(number))
-            }),
+            Item::Local(index) => {
+                let Some(number) = document.number_in_trees(index) else { return };
+                nodes_where(&|node| {
+                    let node = document.node(tree.rows[node].item);
+                    node.is_some_and(|node| node.detail.split(' ').next() == Some(&number))
+                })
+            }
             _ if selected.il_offset.is_some() => {
                 nodes_where(&|node| tree.rows[node].il_offset == selected.il_offset)
             }

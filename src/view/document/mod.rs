@@ -6,6 +6,7 @@
 mod arrows;
 mod changes;
 mod comparison;
+mod homes;
 mod links;
 mod outline;
 
@@ -20,7 +21,8 @@ pub(crate) use links::{Link, Links};
 pub(crate) use outline::{Item, Outline, Row};
 
 use crate::listing::{
-    Callee, Comment, IlInstruction, Instruction, Listing, MethodKey, Node, NodeId, Route,
+    Callee, Comment, Finding, IlInstruction, InlineeId, Instruction, Listing, MethodKey, Node,
+    NodeId, Route, Verdict,
 };
 use crate::project::ViewOptions;
 
@@ -80,11 +82,21 @@ pub(crate) struct Document {
     pub outlines: PerPane<Outline>,
     /// A width that most instructions fit in, so that their comments line up.
     pub instruction_width: usize,
+    /// The same for the types in the table of locals.
+    local_type_width: usize,
     pub code_size: usize,
+}
+
+/// One of a method's findings and verdicts, which make one list.
+#[derive(Clone, Copy)]
+pub(crate) enum Entry<'a> {
+    Finding(&'a Finding),
+    Verdict(&'a Verdict),
 }
 
 /// Mnemonics are padded to this many columns.
 const MNEMONIC_WIDTH: usize = 7;
+const LONGEST_ALIGNED_TYPE: usize = 24;
 
 impl Document {
     pub fn new(listing: Listing, method: MethodRef, options: ViewOptions) -> Document {
@@ -93,7 +105,11 @@ impl Document {
         let mut widths: Vec<_> =
             ordinary.map(|it| MNEMONIC_WIDTH + 1 + it.spelling.len()).collect();
         widths.sort_unstable();
+        let type_widths = listing.locals.iter().map(|it| it.ty.len());
         Document {
+            local_type_width: type_widths
+                .filter(|&it| it <= LONGEST_ALIGNED_TYPE)
+                .fold(6, usize::max),
             outlines: outline::build(&listing),
             instruction_width: widths.get(widths.len() * 9 / 10).copied().unwrap_or(0),
             code_size: listing.instructions.iter().map(|it| it.bytes.len()).sum(),
@@ -135,7 +151,10 @@ impl Document {
             Item::Local(index) => {
                 let local = &listing.locals[index];
                 let (number, role, ty, home) = (&local.number, &local.role, &local.ty, &local.home);
-                remark(format!("{number} {role:<5} {ty:<6} -> {home:<11} {}", local.remark).trim())
+                let ty_width = self.local_type_width;
+                let row =
+                    format!("{number} {role:<5} {ty:<ty_width$} -> {home:<11} {}", local.remark);
+                remark(row.trim())
             }
             Item::Group(index) => format!("{}:", listing.groups[index].label).into(),
             Item::Instruction(index) => {
@@ -147,6 +166,34 @@ impl Document {
                 }
             }
             Item::Data(index) => Cow::from(&listing.data.lines[index]),
+        }
+    }
+
+    /// An instruction's reading, or a group's caption.
+    pub fn reading(&self, item: Item) -> Option<String> {
+        match item {
+            Item::Instruction(at) => {
+                Some(self.listing.instructions[at].reading.as_ref()?.to_string())
+            }
+            Item::Group(index) => Some(self.listing.groups[index].caption.as_ref()?.to_string()),
+            _ => None,
+        }
+    }
+
+    /// A sentence that names an inlinee and those that it was inlined into.
+    pub fn inlining_of(&self, inlinee: Option<InlineeId>) -> Option<String> {
+        // The whole names, with namespaces and signatures, would fill the screen.
+        let chain = self.listing.inlinee_chain(inlinee);
+        let names: Vec<_> = chain.map(|it| &*it.short_name).collect();
+        (!names.is_empty()).then(|| format!("Inlined from {}.", names.join(", within ")))
+    }
+
+    /// The findings come first.
+    pub fn entry(&self, index: usize) -> Option<Entry<'_>> {
+        let Listing { findings, verdicts, .. } = &self.listing;
+        match findings.get(index) {
+            Some(finding) => Some(Entry::Finding(finding)),
+            None => verdicts.get(index - findings.len()).map(Entry::Verdict),
         }
     }
 
@@ -210,6 +257,11 @@ impl Document {
             rows.position(|row| self.node(row.item).is_some_and(|node| node.id == id))
         };
         row_of(id).or_else(|| row_of(removed?.successor?))
+    }
+
+    /// The row of the machine code's pane that holds an instruction.
+    pub fn instruction_row(&self, index: usize) -> Option<usize> {
+        self.outlines[Pane::Code].rows.iter().position(|row| row.item == Item::Instruction(index))
     }
 
     /// The row of the IL pane that holds the instruction at `offset`.
