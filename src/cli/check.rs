@@ -1,15 +1,16 @@
 //! `check`: the validity of IL, then the file's own disassembly checks.
 
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::arguments::CheckArguments;
 use super::{Failure, Reporter, chosen, why_it_failed};
 use crate::diagnostic::Diagnostic;
-use crate::listing::MethodKey;
-use crate::project::{Project, SourceComment, ViewOptions};
+use crate::listing::{Compiler, MethodKey};
+use crate::printable::printable;
+use crate::project::{Project, SourceComment, Unread, ViewOptions};
 use crate::view::checks::{self, Check};
 
 #[derive(Default)]
@@ -18,6 +19,10 @@ struct Counts {
     passed_checks: usize,
     /// Those for another target or system.
     skipped_checks: usize,
+    /// Whether any check was held against code.
+    has_compiled: bool,
+    /// The assemblies whose source could not be read, or not all of it.
+    unread: Vec<(PathBuf, Unread)>,
 }
 
 pub(super) fn run(arguments: &CheckArguments, reporter: &mut Reporter) -> Result<(), Failure> {
@@ -43,6 +48,24 @@ pub(super) fn run(arguments: &CheckArguments, reporter: &mut Reporter) -> Result
             counted(counts.skipped_checks, "check")
         );
     }
+    if counts.has_compiled {
+        summary += match arguments.view.options(true).compiler {
+            Compiler::Builtin => "; compiled by the built-in compiler",
+            Compiler::RyuJit => "; compiled by RyuJIT",
+        };
+    }
+    // Checks that were never read would look like checks that pass.
+    for (file, reason) in &counts.unread {
+        let file = file.display();
+        let lead = match reason {
+            Unread::NoPdb => format!("no disassembly check was read from {file}"),
+            _ => format!("no disassembly check was read from some source of {file}"),
+        };
+        writeln!(io::stderr(), "note: {}", printable(&format!("{lead}: {reason}"))).ok();
+    }
+    if !counts.unread.is_empty() && !counts.has_compiled {
+        summary += "; no disassembly check was read";
+    }
     Ok(writeln!(io::stdout(), "{summary}")?)
 }
 
@@ -58,17 +81,26 @@ fn check_file(
     let is_whole_file = arguments.choice.pattern().is_none();
     let mut diagnostics = if is_whole_file { project.diagnostics() } else { Vec::new() };
 
+    let source = project.source_comments(checks::is_check);
+    counts.unread.extend(source.unread.map(|reason| (file.to_owned(), reason)));
     let mut comments = FxHashMap::<_, Vec<_>>::default();
-    for comment in project.source_comments(checks::is_check) {
+    for comment in source.found {
         comments.entry(comment.method).or_default().push(comment);
     }
     let has_checks = |key: &MethodKey| comments.contains_key(&Some(project.declared(*key)));
     let checked: Vec<_> = keys.iter().copied().filter(has_checks).collect();
-    project.expect(&checked, &arguments.view.options(true))?;
+    // A generic method's checks hold for each instance that the input uses, if it uses any.
+    let mut instances = project.used_instances(&checked);
+    let checked: Vec<_> =
+        checked.into_iter().flat_map(|key| instances.remove(&key).unwrap_or(vec![key])).collect();
+    let options = arguments.view.options(true);
+    project.expect(&checked, &options)?;
     for &key in &keys {
         diagnostics.extend(project.method_diagnostics(key));
-        let own = comments.remove(&Some(project.declared(key))).unwrap_or_default();
-        diagnostics.extend(run_checks(&project, key, &own, &arguments.view.options(true), counts));
+    }
+    for same_method in checked.chunk_by(|&a, &b| project.declared(a) == project.declared(b)) {
+        let own = comments.remove(&Some(project.declared(same_method[0]))).unwrap_or_default();
+        diagnostics.extend(run_checks(&project, same_method, &own, &options, counts));
     }
     // A check that is never run would look like one that passes.
     let strays = comments.values().flatten().filter(|_| is_whole_file);
@@ -86,7 +118,7 @@ fn check_file(
 
 fn run_checks(
     project: &Project,
-    key: MethodKey,
+    instances: &[MethodKey],
     comments: &[SourceComment],
     options: &ViewOptions,
     counts: &mut Counts,
@@ -105,15 +137,19 @@ fn run_checks(
     if checks.is_empty() || !faults.is_empty() {
         return faults;
     }
-    let listing = project.listing(key, options);
-    if let Some(reason) = listing.error() {
-        return why_it_failed(project, key, reason);
+    counts.has_compiled = true;
+    for &key in instances {
+        let listing = project.listing(key, options);
+        if let Some(reason) = listing.error() {
+            return why_it_failed(project, key, reason);
+        }
+        let addresses = project.addresses(key, &listing);
+        if let Some((index, fault)) = checks::first_failure(&checks, &listing, &addresses) {
+            let target = options.target.name();
+            let context = format!("in {} for {target}, --opt {}", listing.name, options.opt.name());
+            return vec![places[index].place(fault.with_note(context))];
+        }
     }
-    let Some((index, fault)) = checks::first_failure(&checks, &listing) else {
-        counts.passed_checks += checks.len();
-        return Vec::new();
-    };
-    let context =
-        format!("in {} for {}, --opt {}", listing.name, options.target.name(), options.opt.name());
-    vec![places[index].place(fault.with_note(context))]
+    counts.passed_checks += checks.len();
+    Vec::new()
 }

@@ -1,27 +1,29 @@
 //! `diff`: the machine code of two inputs, method by method.
 
-use std::collections::VecDeque;
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 use rustc_hash::FxHashMap;
 
 use super::arguments::{LoadArguments, MethodChoice, ViewArguments};
 use super::{Failure, Reporter, why_it_failed};
-use crate::listing::{Listing, MethodKey};
-use crate::printable::printable;
-use crate::project::Project;
+use crate::listing::{Listing, MethodKey, Opt, Stage, Tier};
+use crate::project::{Project, ViewOptions};
+use crate::view::diff::{self, Change, Report, Side, Version};
 
 #[derive(Args)]
 pub(super) struct DiffArguments {
     /// IL text, C#, an assembly or a RyuJIT listing
     old: PathBuf,
-    /// Another; methods are paired by name and signature
+    /// Another; methods are paired by name, signature and tier
     new: PathBuf,
     /// Print only the changes in size
     #[arg(long)]
     summary: bool,
+    /// For people, for programs, or for a pull request
+    #[arg(long, value_enum, default_value_t)]
+    format: DiffFormat,
     #[command(flatten)]
     choice: MethodChoice,
     #[command(flatten)]
@@ -30,105 +32,172 @@ pub(super) struct DiffArguments {
     load: LoadArguments,
 }
 
-/// A method that differs. A side that lacks it has no size.
-struct Change {
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum DiffFormat {
+    #[default]
+    Text,
+    Json,
+    Markdown,
+}
+
+/// What a version of a method is paired by.
+struct Identity {
+    key: MethodKey,
     name: String,
-    sizes: [Option<i64>; 2],
+    tier: Option<Tier>,
+    opt: Opt,
+}
+
+/// The old version and the new. At least one is there.
+struct Pair {
+    keys: [Option<MethodKey>; 2],
+    has_versions: bool,
 }
 
 pub(super) fn run(arguments: &DiffArguments, reporter: &mut Reporter) -> Result<(), Failure> {
     let projects = [arguments.load.load(&arguments.old)?, arguments.load.load(&arguments.new)?];
-    let (pattern, options) = (arguments.choice.pattern(), arguments.view.options(true));
-    let pairs = paired(&projects, pattern.as_deref());
+    let pattern = arguments.choice.pattern();
+    let options = arguments.view.options(false);
+    let [old, new] = projects.each_ref().map(|it| identities(it, pattern.as_deref(), &options));
+    let pairs = match (&old[..], &new[..]) {
+        // Two fragments have no names to be paired by.
+        ([old], [new]) if projects.iter().all(Project::is_listing) => {
+            vec![Pair { keys: [Some(old.key), Some(new.key)], has_versions: old.tier != new.tier }]
+        }
+        _ => paired(&old, &new),
+    };
     if let Some(pattern) = pattern.filter(|_| pairs.is_empty()) {
         return Err(Failure::Faults(vec![projects[1].no_match(&pattern)]));
     }
     for (side, project) in projects.iter().enumerate() {
-        let keys: Vec<_> = pairs.iter().filter_map(|pair| pair[side]).collect();
+        let keys: Vec<_> = pairs.iter().filter_map(|pair| pair.keys[side]).collect();
         project.expect(&keys, &options)?;
     }
 
-    let mut out = BufWriter::new(io::stdout().lock());
-    let (mut changes, mut totals) = (Vec::new(), [0, 0]);
+    let mut report = Report::default();
     for pair in &pairs {
-        let listings = [0, 1].map(|side| {
-            let (project, key) = (&projects[side], pair[side]?);
-            let listing = project.listing(key, &options);
-            reporter.report(
-                listing
-                    .error()
-                    .map(|reason| why_it_failed(project, key, reason))
-                    .unwrap_or_default(),
-            );
-            Some(listing)
-        });
-        let sizes =
-            listings.each_ref().map(|it| it.as_ref().map(|it| it.size.map_or(0, i64::from)));
-        totals = [0, 1].map(|side| totals[side] + sizes[side].unwrap_or(0));
-        let name =
-            printable(listings.iter().flatten().next().map_or("", Listing::name)).into_owned();
-        if let [Some(old), Some(new)] = &listings {
-            let Some(difference) = old.difference(new) else { continue };
-            if !arguments.summary {
-                writeln!(out, "--- {name}\n+++ {name}\n{difference}")?;
-            }
-        }
-        changes.push(Change { name, sizes });
+        report.add(compare(&projects, pair, &options, reporter));
     }
-    if !changes.is_empty() {
+    if report.has_differences() {
         reporter.fail();
     }
-    summarise(&mut out, changes, pairs.len(), totals)?;
+    if arguments.summary {
+        report.keep_only_sizes();
+    }
+    let mut out = BufWriter::new(io::stdout().lock());
+    match arguments.format {
+        DiffFormat::Text => report.write_text(&mut out)?,
+        DiffFormat::Json => report.write_json(&mut out)?,
+        DiffFormat::Markdown => report.write_markdown(&mut out)?,
+    }
     Ok(out.flush()?)
 }
 
-/// In the order of the old input, then what only the new one has.
-fn paired(projects: &[Project; 2], pattern: Option<&str>) -> Vec<[Option<MethodKey>; 2]> {
-    let [old, new] = projects.each_ref().map(|project| {
-        let keys = pattern.map_or_else(|| project.keys().collect(), |it| project.find(it));
-        keys.into_iter().filter(|&key| project.has_body(key)).collect::<Vec<_>>()
-    });
-    // Two fragments have no names to be paired by.
-    if let ([old], [new]) = (&old[..], &new[..])
-        && projects.iter().all(Project::is_listing)
-    {
-        return vec![[Some(*old), Some(*new)]];
-    }
-    let mut unpaired = FxHashMap::<_, VecDeque<usize>>::default();
-    old.iter().enumerate().for_each(|(index, &key)| {
-        unpaired.entry(projects[0].name(key)).or_default().push_back(index)
-    });
-    let mut pairs: Vec<_> = old.iter().map(|&key| [Some(key), None]).collect();
-    for key in new {
-        match unpaired.get_mut(projects[1].name(key)).and_then(VecDeque::pop_front) {
-            Some(index) => pairs[index][1] = Some(key),
-            None => pairs.push([None, Some(key)]),
+fn compare(
+    projects: &[Project; 2],
+    pair: &Pair,
+    options: &ViewOptions,
+    reporter: &mut Reporter,
+) -> Change {
+    let listings = [0, 1].map(|side| {
+        let key = pair.keys[side]?;
+        let listing = projects[side].listing(key, options);
+        if let Some(reason) = listing.error() {
+            reporter.report(why_it_failed(&projects[side], key, reason));
         }
+        Some(listing)
+    });
+    let mut hunks = Vec::new();
+    if let ([Some(old), Some(new)], [Some(old_key), Some(new_key)]) = (&listings, pair.keys) {
+        let [old_project, new_project] = projects;
+        hunks = diff::hunks(
+            &[
+                Version { listing: old, addresses: &old_project.addresses(old_key, old) },
+                Version { listing: new, addresses: &new_project.addresses(new_key, new) },
+            ],
+            [&|at| old_project.source_excerpt(old_key, at), &|at| {
+                new_project.source_excerpt(new_key, at)
+            }],
+        );
+    }
+    let name = listings.iter().flatten().next().map_or("", Listing::name).to_owned();
+    let [old, new] = listings.each_ref().map(|it| it.as_ref().map(Side::of));
+    Change { name, has_versions: pair.has_versions, old, new, hunks }
+}
+
+/// The chosen methods, each generic one followed by the instances of it that the input uses.
+fn identities(project: &Project, pattern: Option<&str>, options: &ViewOptions) -> Vec<Identity> {
+    let mut keys = pattern.map_or_else(|| project.keys().collect(), |it| project.find(it));
+    keys.retain(|&key| project.has_body(key));
+    if project.is_listing() {
+        let identity = |key| {
+            let Listing { name, tier, opt, .. } = project.listing(key, options);
+            Identity { key, name, tier, opt }
+        };
+        return keys.into_iter().map(identity).collect();
+    }
+    let mut instances = project.used_instances(&keys);
+    let mut identities = Vec::new();
+    for declared in keys {
+        let mut used = instances.remove(&declared).unwrap_or_default();
+        used.retain(|&it| project.method_id(it) != project.method_id(declared));
+        for key in [declared].into_iter().chain(used) {
+            let name = project.name(MethodKey(project.method_id(key).0)).to_string();
+            identities.push(Identity { key, name, tier: None, opt: options.opt });
+        }
+    }
+    identities
+}
+
+/// In the order of the old input, then what only the new one has.
+fn paired(old: &[Identity], new: &[Identity]) -> Vec<Pair> {
+    let mut namesakes = FxHashMap::<&str, [Vec<usize>; 2]>::default();
+    for (side, identities) in [old, new].into_iter().enumerate() {
+        for (index, identity) in identities.iter().enumerate() {
+            namesakes.entry(&identity.name).or_default()[side].push(index);
+        }
+    }
+    let mut partners = vec![None; old.len()];
+    let mut is_paired = vec![false; new.len()];
+    for is_match in [Identity::has_same_tier, Identity::has_like_tier] {
+        for (identity, partner) in old.iter().zip(&mut partners).filter(|(_, it)| it.is_none()) {
+            let mut candidates = namesakes[&*identity.name][1].iter().copied();
+            *partner = candidates.find(|&it| !is_paired[it] && is_match(identity, &new[it]));
+            if let Some(index) = *partner {
+                is_paired[index] = true;
+            }
+        }
+    }
+
+    let has_versions = |identity: &Identity| {
+        let [in_old, in_new] = &namesakes[&*identity.name];
+        let all = in_old.iter().map(|&it| &old[it]).chain(in_new.iter().map(|&it| &new[it]));
+        all.filter(|it| it.tier.is_some()).any(|it| !it.has_same_tier(identity))
+    };
+    let mut pairs = Vec::new();
+    for (identity, partner) in old.iter().zip(partners) {
+        let keys = [Some(identity.key), partner.map(|index| new[index].key)];
+        pairs.push(Pair { keys, has_versions: has_versions(identity) });
+    }
+    for (identity, _) in new.iter().zip(is_paired).filter(|&(_, is_paired)| !is_paired) {
+        pairs.push(Pair { keys: [None, Some(identity.key)], has_versions: has_versions(identity) });
     }
     pairs
 }
 
-fn summarise(
-    out: &mut impl Write,
-    mut changes: Vec<Change>,
-    methods: usize,
-    [old, new]: [i64; 2],
-) -> io::Result<()> {
-    let growth = |it: &Change| it.sizes[1].unwrap_or(0) - it.sizes[0].unwrap_or(0);
-    changes.sort_by_key(|it| -growth(it));
-    if !changes.is_empty() {
-        writeln!(out, "{:>7} {:>7} {:>7}  method", "old", "new", "bytes")?;
+impl Identity {
+    fn has_same_tier(&self, other: &Identity) -> bool {
+        let stage = |it: &Identity| it.tier.as_ref().map(|tier| tier.stage);
+        stage(self) == stage(other) && self.has_like_tier(other)
     }
-    for change in &changes {
-        let [old, new] = change.sizes.map(|size| size.map_or("-".into(), |it| it.to_string()));
-        writeln!(out, "{old:>7} {new:>7} {:>+7}  {}", growth(change), change.name)?;
+
+    /// Tier-1 code is like `FullOpts`, and Tier-0 like `MinOpts`. OSR and probes make other code.
+    fn has_like_tier(&self, other: &Identity) -> bool {
+        let traits = |it: &Identity| {
+            let tier = it.tier.as_ref();
+            let is_osr = tier.is_some_and(|tier| tier.stage == Stage::Osr);
+            (it.opt, is_osr, tier.is_some_and(|tier| tier.is_instrumented))
+        };
+        traits(self) == traits(other)
     }
-    let count = |side: usize| changes.iter().filter(|it| it.sizes[side].is_none()).count();
-    let (added, removed) = (count(0), count(1));
-    let (changed, same) = (changes.len() - added - removed, methods - changes.len());
-    writeln!(
-        out,
-        "{changed} changed, {added} added, {removed} removed, {same} the same; {old} -> {new} bytes ({:+})",
-        new - old
-    )
 }

@@ -38,7 +38,7 @@ pub(super) fn print(
 ) -> Result<(), Failure> {
     let keys = with_bodies(project, choice)?;
     let sections = if style.show.is_empty() { Section::DEFAULT } else { &style.show };
-    let options = crate::ViewOptions {
+    let options = crate::project::ViewOptions {
         phase: style.phase,
         ..view.options(style.comments != CommentLevel::Off)
     };

@@ -10,6 +10,7 @@
 //! Each pass states facts as typed values, and `words` spells them when they are shown. What a
 //! compiler says of its own code outranks what is inferred here, and what is not sure is left unsaid.
 
+mod addresses;
 mod blocks;
 mod code;
 mod commentary;
@@ -23,6 +24,7 @@ mod source;
 mod structure;
 mod words;
 
+pub(crate) use self::addresses::{Address, Addresses, DIFFABLE_ADDRESS};
 pub(crate) use self::source::Source;
 
 use self::code::Code;

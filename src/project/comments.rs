@@ -1,14 +1,14 @@
 //! The `//` comments of the source text, each with the method that it stands in.
 
-use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
 
-use super::Project;
 use super::open::Origin;
-use super::symbols::Symbols;
+use super::symbols::{Statements, Symbols};
+use super::{Project, outline};
 use crate::diagnostic::{Diagnostic, Location};
 use crate::ilasm::SourceMap;
 use crate::listing::MethodKey;
-use crate::metadata::{Table, Token};
+use crate::metadata::Table;
 
 pub(crate) struct SourceComment {
     /// Without the slashes.
@@ -16,6 +16,25 @@ pub(crate) struct SourceComment {
     pub method: Option<MethodKey>,
     location: Option<Location>,
     line: Option<String>,
+}
+
+/// Why an assembly's comments, or some of them, could not be read.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Unread {
+    #[error("it has no portable PDB")]
+    NoPdb,
+    #[error("{} is missing or has changed since the build", .0.display())]
+    NoSource(PathBuf),
+    #[error("{} is not C#", .0.display())]
+    OtherLanguage(PathBuf),
+}
+
+#[derive(Default)]
+pub(crate) struct SourceComments {
+    /// In order.
+    pub found: Vec<SourceComment>,
+    /// The first reason why there may be more.
+    pub unread: Option<Unread>,
 }
 
 impl SourceComment {
@@ -26,13 +45,38 @@ impl SourceComment {
 }
 
 impl Project {
-    /// The comments whose text `is_wanted` accepts, in order.
-    pub(crate) fn source_comments(&self, is_wanted: fn(&str) -> bool) -> Vec<SourceComment> {
-        match &self.opened.origin {
-            Origin::Il(map) => self.il_comments(map, is_wanted),
-            Origin::CSharp { symbols, text, .. } => self.csharp_comments(symbols, text, is_wanted),
-            Origin::Assembly(_) | Origin::Listings(_) => Vec::new(),
+    /// The comments whose text `is_wanted` accepts. An assembly's are found through its PDB.
+    pub(crate) fn source_comments(&self, is_wanted: fn(&str) -> bool) -> SourceComments {
+        let found = match (&self.opened.origin, self.opened.symbols()) {
+            (Origin::Il(map), _) => self.il_comments(map, is_wanted),
+            (Origin::CSharp { symbols, text, .. }, _) => {
+                let files = symbols.source_files(&self.opened.image).unwrap_or_default();
+                let statements = files.into_iter().flat_map(|(_, it)| it).collect();
+                self.csharp_comments(&self.opened.name, text, &statements, is_wanted)
+            }
+            (_, Some(symbols)) => return self.assembly_comments(symbols, is_wanted),
+            (_, None) => Vec::new(),
+        };
+        SourceComments { found, unread: None }
+    }
+
+    fn assembly_comments(&self, symbols: &Symbols, is_wanted: fn(&str) -> bool) -> SourceComments {
+        let Some(files) = symbols.source_files(&self.opened.image) else {
+            return SourceComments { found: Vec::new(), unread: Some(Unread::NoPdb) };
+        };
+        let mut comments = SourceComments::default();
+        for (file, statements) in files {
+            if file.lines.is_empty() {
+                comments.unread.get_or_insert(Unread::NoSource(file.path.clone()));
+            } else if file.path.extension().is_none_or(|it| !it.eq_ignore_ascii_case("cs")) {
+                comments.unread.get_or_insert(Unread::OtherLanguage(file.path.clone()));
+            } else {
+                let text = file.lines.join("\n");
+                let found = self.csharp_comments(&file.path, &text, &statements, is_wanted);
+                comments.found.extend(found);
+            }
         }
+        comments
     }
 
     fn il_comments(&self, map: &SourceMap, is_wanted: fn(&str) -> bool) -> Vec<SourceComment> {
@@ -57,51 +101,29 @@ impl Project {
 
     fn csharp_comments(
         &self,
-        symbols: &Symbols,
+        file: &Path,
         text: &str,
+        statements: &Statements,
         is_wanted: fn(&str) -> bool,
     ) -> Vec<SourceComment> {
-        let (image, lines) = (&self.opened.image, text.lines().collect::<Vec<_>>());
-        let spans = image
-            .tokens(Table::MethodDef)
-            .filter_map(|token| Some((symbols.lines(image, token)?, token)));
-        let spans: Vec<_> = spans.collect();
-        let comments = lines.iter().zip(1..).filter_map(|(line, number)| {
-            let (code, text) = line.split_once("//").filter(|(_, text)| is_wanted(text))?;
-            let column = (code.chars().count() + 3 + text.len() - text.trim_start().len()) as u32;
-            Some(SourceComment {
+        let lines: Vec<_> = text.lines().collect();
+        // Most files have none, and need no outline.
+        if !lines.iter().any(|line| line.split("//").skip(1).any(is_wanted)) {
+            return Vec::new();
+        }
+        let mut comments = outline::comments(text, statements);
+        comments.retain(|it| is_wanted(it.text));
+        let placed = comments.into_iter().map(|outline::Comment { line, start, text, method }| {
+            let whole = lines[line as usize - 1];
+            let blanks = text.len() - text.trim_start().len();
+            let column = whole[..start + 2 + blanks].chars().count() as u32 + 1;
+            SourceComment {
                 text: text.into(),
-                method: method_around(number, &spans, &lines).map(|token| self.key_of(token)),
-                location: Some(Location { file: self.opened.name.clone(), line: number, column }),
-                line: Some(line.to_string()),
-            })
+                method: method.map(|token| self.key_of(token)),
+                location: Some(Location { file: file.to_owned(), line, column }),
+                line: Some(whole.into()),
+            }
         });
-        comments.collect()
+        placed.collect()
     }
-}
-
-/// A PDB gives the lines of a method's statements, not of its braces. So a comment between two
-/// methods' statements is the second's if a signature comes before it, and else the first's if
-/// it comes before a closing brace.
-fn method_around(
-    line: u32,
-    spans: &[(RangeInclusive<u32>, Token)],
-    lines: &[&str],
-) -> Option<Token> {
-    let holding = spans.iter().filter(|(span, _)| span.contains(&line));
-    if let Some(&(_, innermost)) = holding.min_by_key(|(span, _)| span.end() - span.start()) {
-        return Some(innermost);
-    }
-    let previous =
-        spans.iter().filter(|(span, _)| *span.end() < line).max_by_key(|(span, _)| span.end());
-    let next =
-        spans.iter().filter(|(span, _)| *span.start() > line).min_by_key(|(span, _)| span.start());
-    let code = |index: usize| lines[index].split("//").next().unwrap_or_default().trim();
-    let since_previous = previous.map_or(0, |(span, _)| *span.end() as usize)..line as usize;
-    let following = (line as usize..lines.len()).map(code).find(|code| !code.is_empty());
-    let owner = match since_previous.map(code).any(|code| code.contains('(')) {
-        true => next,
-        false => previous.filter(|_| following.is_some_and(|code| code.starts_with('}'))),
-    };
-    owner.map(|&(_, token)| token)
 }

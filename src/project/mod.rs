@@ -4,6 +4,7 @@
 mod against_dotnet;
 mod assemblies;
 mod comments;
+mod comparing;
 mod compile;
 mod csharp;
 mod faults;
@@ -15,6 +16,7 @@ mod listings;
 mod methods;
 mod open;
 mod options;
+mod outline;
 mod pattern;
 mod real;
 mod running;
@@ -27,7 +29,8 @@ use std::cell::{Cell, OnceCell};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub(crate) use comments::SourceComment;
+pub(crate) use comments::{SourceComment, Unread};
+pub(crate) use comparing::SourceExcerpt;
 pub(crate) use compile::Verdict;
 pub(crate) use guard::{guarded, quieten_guarded_panics};
 pub(crate) use open::Opened;

@@ -1,7 +1,6 @@
 //! What a compiled assembly's portable PDB says about its methods, with the source text.
 
 use std::collections::BTreeMap;
-use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
@@ -9,7 +8,7 @@ use super::files;
 use crate::diagnostic::Location;
 use crate::il::Annotations;
 use crate::listing::SourceLine;
-use crate::metadata::{Image, Pdb, SequencePoint, Token};
+use crate::metadata::{Image, Pdb, SequencePoint, Table, Token};
 
 /// How much of a source line is shown above its IL.
 const MAX_LINE_LENGTH: usize = 200;
@@ -22,11 +21,14 @@ pub(super) struct Symbols {
     documents: Mutex<BTreeMap<Token, Arc<Document>>>,
 }
 
-struct Document {
-    path: PathBuf,
+pub(super) struct Document {
+    pub path: PathBuf,
     /// Empty if the text that was compiled is not to be had.
-    lines: Vec<String>,
+    pub lines: Vec<String>,
 }
+
+/// A source file's statements, each with its method.
+pub(super) type Statements = Vec<(SequencePoint, Token)>;
 
 impl Symbols {
     pub fn new(input: &Path) -> Self {
@@ -116,14 +118,24 @@ impl Symbols {
         }
     }
 
-    /// From the first line of a method's statements to the last.
-    pub fn lines(&self, image: &Image, method: Token) -> Option<RangeInclusive<u32>> {
-        let points = self.pdb(image)?.sequence_points(method);
-        let visible = || points.iter().filter(|point| point.line > 0);
-        Some(
-            visible().map(|point| point.line).min()?
-                ..=visible().map(|point| point.last_line).max()?,
-        )
+    /// The source files that have code. `None` if there is no PDB.
+    pub fn source_files(&self, image: &Image) -> Option<Vec<(Arc<Document>, Statements)>> {
+        let pdb = self.pdb(image)?;
+        let mut files = BTreeMap::<Token, Statements>::new();
+        for method in image.tokens(Table::MethodDef) {
+            for point in pdb.sequence_points(method).into_iter().filter(|point| point.line > 0) {
+                files.entry(point.document).or_default().push((point, method));
+            }
+        }
+        Some(files.into_iter().map(|(token, it)| (self.document(pdb, token), it)).collect())
+    }
+
+    /// The first line of the statement that holds an IL offset.
+    pub fn text_at(&self, image: &Image, method: Token, offset: u32) -> Option<String> {
+        let pdb = self.pdb(image)?;
+        let points = pdb.sequence_points(method);
+        let point = points.iter().rfind(|point| point.line > 0 && point.offset <= offset)?;
+        self.document(pdb, point.document).lines.get(point.line as usize - 1).cloned()
     }
 
     /// The statement that holds an IL offset.

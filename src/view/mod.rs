@@ -3,9 +3,10 @@
 //! Knows nothing of the terminal, or of where a listing came from.
 
 pub(crate) mod checks;
-mod diff;
+pub(crate) mod diff;
 pub(crate) mod document;
 mod json;
+mod masked;
 mod text;
 mod transcript;
 

@@ -1,10 +1,13 @@
 //! Tests of the `jitview` binary. Those marked `#[ignore]` need something besides Rust.
 
+mod architecture;
 mod arm64;
 mod bridge;
+mod checks;
 mod cli;
 mod corpus;
 mod debug_channel;
+mod diff;
 mod dotnet;
 mod everyday;
 mod golden;

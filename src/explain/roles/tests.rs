@@ -276,27 +276,3 @@ fn shuffled_and_cut_lines_are_all_kept() {
         );
     }
 }
-
-#[test]
-fn a_difference_ignores_addresses_and_label_numbers_but_not_constants_or_targets() {
-    let version = |address: &str, constant: &str, labels: [u32; 2], target: usize| {
-        let ([first, second], target) = (labels, labels[target]);
-        let code = format!(
-            "G_M9_IG{first:02}:\n       mov      rax, {address}\n       mov      rcx, {constant}\n\
-             G_M9_IG{second:02}:\n       jo       G_M9_IG{first:02}\n       js       G_M9_IG{second:02}\n       jne      G_M9_IG{target:02}\n"
-        );
-        listings(&code).remove(0)
-    };
-    let old = version("0x7F950D48A7A0", "0x200000001", [2, 3], 0);
-    assert_eq!(old.difference(&version("0x7FE99B08A7A0", "0x200000001", [5, 8], 0)), None);
-    assert!(
-        old.difference(&version("0x7F950D48A7A0", "0x200000002", [2, 3], 0))
-            .unwrap()
-            .contains("+    mov      rcx, 0x200000002")
-    );
-    assert!(
-        old.difference(&version("0x7F950D48A7A0", "0x200000001", [2, 3], 1))
-            .unwrap()
-            .contains("+    jne      L2")
-    );
-}

@@ -75,7 +75,8 @@ impl Check {
                 .with_note(note)
                 .into());
         };
-        let pattern = Pattern::parse(pattern, is_full_line).map_err(Diagnostic::error)?;
+        let pattern = Pattern::parse(pattern, is_full_line)
+            .map_err(|error| Diagnostic::error(error.to_string()))?;
         Ok(Check { kind, pattern, target, is_for_our_system })
     }
 

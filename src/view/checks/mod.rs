@@ -13,25 +13,40 @@ pub(crate) use directive::{Check, is_check};
 
 use self::directive::Kind;
 use self::pattern::{Variables, squeeze};
+use super::masked::masked;
 use crate::diagnostic::Diagnostic;
+use crate::explain::{Addresses, DIFFABLE_ADDRESS};
 use crate::listing::comment::CallNote::CodeFor;
-use crate::listing::{Comment, Listing};
+use crate::listing::{Comment, GroupId, Listing};
 
 /// Runs one method's checks in order. Returns the first that fails, by index, with the reason.
-pub(crate) fn first_failure(checks: &[Check], listing: &Listing) -> Option<(usize, Diagnostic)> {
-    let code = code_lines(listing).iter().map(|line| squeeze(line) + "\n").collect();
+pub(crate) fn first_failure(
+    checks: &[Check],
+    listing: &Listing,
+    addresses: &Addresses,
+) -> Option<(usize, Diagnostic)> {
+    first_failure_in(checks, &code_lines(listing, addresses))
+}
+
+fn first_failure_in(checks: &[Check], lines: &[String]) -> Option<(usize, Diagnostic)> {
+    let code = lines.iter().map(|line| squeeze(line) + "\n").collect();
     Run { checks, code, position: 0, variables: Variables::default() }.all().err()
 }
 
-/// What checks see: labels, instructions and data, with no header or offset. The one comment
-/// among them is ARM64's `// code for`, which RyuJIT prints too.
-fn code_lines(listing: &Listing) -> Vec<String> {
-    let mut instructions = listing.instructions.iter().peekable();
+/// What checks see: labels, instructions and data, with no header or offset, and each address as
+/// JitDisasm's diffable mode prints it. The one comment among them is ARM64's `// code for`, which
+/// RyuJIT prints too.
+fn code_lines(listing: &Listing, addresses: &Addresses) -> Vec<String> {
+    let mask = format!("0x{DIFFABLE_ADDRESS:X}");
     let mut lines = Vec::new();
-    for (id, group) in (0..).zip(&listing.groups) {
+    for (id, group) in (0..).map(GroupId).zip(&listing.groups) {
         lines.push(format!("{}:", group.label));
-        while let Some(instruction) = instructions.next_if(|it| it.group.0 <= id) {
-            let mut line = diffable(&instruction.line(listing.target()));
+        for at in listing.span(id) {
+            let instruction = &listing.instructions[at];
+            let mut line = instruction.line(listing.target());
+            if let Some(address) = addresses.held.get(&at) {
+                line = masked(&line, address, &mask);
+            }
             let mut targets = instruction.comments.iter();
             if let Some(target) = targets.find(|it| matches!(it, Comment::Call(CodeFor { .. }))) {
                 line += &format!(" // {}", target.text());
@@ -41,16 +56,6 @@ fn code_lines(listing: &Listing) -> Vec<String> {
     }
     lines.extend(listing.data.lines.iter().cloned());
     lines
-}
-
-/// With each address as JitDisasm's diffable mode prints it. An address is known by its look: it
-/// lies near the top of a process's 47 bits.
-fn diffable(line: &str) -> String {
-    let is_address = |word: &str| word.len() == 14 && word.starts_with("0x7");
-    let addresses = line
-        .split(|character: char| !character.is_ascii_alphanumeric())
-        .filter(|word| is_address(word));
-    addresses.fold(line.to_owned(), |line, address| line.replace(address, "0xD1FFAB1E"))
 }
 
 type Outcome<T> = Result<T, (usize, Diagnostic)>;
@@ -96,7 +101,7 @@ impl Run<'_> {
             within.start,
             &mut self.variables,
         );
-        found.map_err(|reason| (index, Diagnostic::error(reason)))
+        found.map_err(|reason| (index, Diagnostic::error(reason.to_string())))
     }
 
     fn line_around(&self, position: usize) -> Range<usize> {

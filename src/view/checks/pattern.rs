@@ -15,6 +15,20 @@ pub(super) struct Pattern {
     is_full_line: bool,
 }
 
+#[derive(Debug, thiserror::Error)]
+pub(super) enum PatternError {
+    #[error("this check has nothing to look for")]
+    Empty,
+    #[error("this `{0}` is never closed")]
+    Unclosed(String),
+    #[error("`{0}` is not a variable's name")]
+    BadName(String),
+    #[error("no earlier check captures `{0}`")]
+    NotCaptured(String),
+    #[error("bad regular expression: {0}")]
+    BadRegex(Box<fancy_regex::Error>),
+}
+
 enum Piece {
     Text(String),
     Regex(String),
@@ -28,10 +42,10 @@ pub(super) fn squeeze(text: &str) -> String {
 }
 
 impl Pattern {
-    pub fn parse(text: &str, is_full_line: bool) -> Result<Pattern, String> {
+    pub fn parse(text: &str, is_full_line: bool) -> Result<Pattern, PatternError> {
         let text = squeeze(text);
         if text.is_empty() {
-            return Err("this check has nothing to look for".into());
+            return Err(PatternError::Empty);
         }
         let (mut pieces, mut rest) = (Vec::new(), text.as_str());
         // In `[[[BASE]]+8]` the first bracket is the operand's own.
@@ -43,7 +57,7 @@ impl Pattern {
             pieces.push(Piece::Text(rest[..start].into()));
             let (open, inside) = rest[start..].split_at(2);
             let end = if open == "{{" { end_of_regex(inside) } else { end_of_variable(inside) };
-            let end = end.ok_or_else(|| format!("this `{open}` is never closed"))?;
+            let end = end.ok_or_else(|| PatternError::Unclosed(open.into()))?;
             pieces.push(if open == "{{" {
                 Piece::Regex(inside[..end].into())
             } else {
@@ -61,8 +75,8 @@ impl Pattern {
         code: &str,
         from: usize,
         variables: &mut Variables,
-    ) -> Result<Option<Range<usize>>, String> {
-        let failed = |error| format!("bad regular expression: {error}");
+    ) -> Result<Option<Range<usize>>, PatternError> {
+        let failed = |error| PatternError::BadRegex(Box::new(error));
         let regex = Regex::new(&self.regex(variables)?).map_err(failed)?;
         let Some(found) = regex.captures_from_pos(code, from).map_err(failed)? else {
             return Ok(None);
@@ -73,7 +87,7 @@ impl Pattern {
         Ok(found.get(0).map(|whole| whole.range()))
     }
 
-    fn regex(&self, variables: &Variables) -> Result<String, String> {
+    fn regex(&self, variables: &Variables) -> Result<String, PatternError> {
         let (mut source, mut captured) = (String::new(), Vec::new());
         for piece in &self.pieces {
             source += &match piece {
@@ -87,7 +101,7 @@ impl Pattern {
                 Piece::Use(name) => {
                     let value = variables
                         .get(name)
-                        .ok_or_else(|| format!("no earlier check captures `{name}`"))?;
+                        .ok_or_else(|| PatternError::NotCaptured(name.clone()))?;
                     escape(value).into()
                 }
             };
@@ -134,13 +148,13 @@ fn end_of_variable(inside: &str) -> Option<usize> {
     })
 }
 
-fn variable(inside: &str) -> Result<Piece, String> {
+fn variable(inside: &str) -> Result<Piece, PatternError> {
     let (name, regex) =
         inside.split_once(':').map_or((inside, None), |(name, regex)| (name, Some(regex)));
     let is_name = name.starts_with(|first: char| !first.is_ascii_digit())
         && name.chars().all(|character| character.is_ascii_alphanumeric() || character == '_');
     match regex {
-        _ if !is_name => Err(format!("`{name}` is not a variable's name")),
+        _ if !is_name => Err(PatternError::BadName(name.into())),
         Some(regex) => Ok(Piece::Capture { name: name.into(), regex: regex.into() }),
         None => Ok(Piece::Use(name.into())),
     }

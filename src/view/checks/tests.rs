@@ -1,26 +1,14 @@
 use super::*;
-use crate::listing::{Group, Instruction, Target};
+use crate::listing::Target;
 
 const CODE: [&str; 5] =
     ["mov eax, dword ptr [rdi+0x08]", "xor ecx, ecx", "add eax, ecx", "add eax, 1", "ret "];
 
 /// The index and the text of the first failure.
 fn run(comments: &[&str]) -> Option<(usize, String)> {
-    let instructions =
-        CODE.iter().filter_map(|line| line.split_once(' ')).map(|(mnemonic, operands)| {
-            Instruction {
-                mnemonic: mnemonic.into(),
-                operands: operands.into(),
-                ..Instruction::default()
-            }
-        });
-    let listing = Listing {
-        groups: vec![Group::default()],
-        instructions: instructions.collect(),
-        ..Listing::default()
-    };
     let checks: Vec<_> = comments.iter().map(|comment| Check::parse(comment).unwrap()).collect();
-    first_failure(&checks, &listing).map(|(index, fault)| (index, fault.to_string()))
+    first_failure_in(&checks, &CODE.map(String::from))
+        .map(|(index, fault)| (index, fault.to_string()))
 }
 
 fn failing(comments: &[&str]) -> Option<usize> {
@@ -93,10 +81,4 @@ fn prefixes_choose_the_target_and_a_wrong_suffix_is_an_error() {
     assert!(!is_check(" X64 code: is short") && !is_check("CHECKED: yes"));
     let refusal = Check::parse("X64-NEXT-FULL-LINE: a").err().unwrap();
     assert_eq!(refusal.notes, ["did you mean `-FULL-LINE-NEXT`?"]);
-}
-
-#[test]
-fn addresses_are_all_alike_and_constants_are_kept() {
-    assert_eq!(diffable("mov rax, 0x7F00113290A0"), "mov rax, 0xD1FFAB1E");
-    assert_eq!(diffable("mov rax, 0x7FFFFFFFFFFFFFFF"), "mov rax, 0x7FFFFFFFFFFFFFFF");
 }

@@ -1,0 +1,48 @@
+//! What `diff` and `check` need of a method besides its listing.
+
+use serde::Serialize;
+
+use super::{Project, guarded};
+use crate::diagnostic::{Diagnostic, Location};
+use crate::explain::Addresses;
+use crate::listing::{Listing, MethodKey};
+use crate::types::MethodId;
+
+/// How much of a line an excerpt has.
+const MAX_EXCERPT_LENGTH: usize = 200;
+
+/// A line of the source.
+#[derive(Serialize)]
+pub(crate) struct SourceExcerpt {
+    pub file: String,
+    pub line: u32,
+    /// `None` if the text that was compiled is not to be had.
+    pub text: Option<String>,
+}
+
+impl Project {
+    /// Those in a listing of this project's. Where that fails, every number is a constant.
+    pub(crate) fn addresses(&self, key: MethodKey, listing: &Listing) -> Addresses {
+        let find = || {
+            if self.is_listing() {
+                return Addresses::of(listing, None);
+            }
+            let analysed = self.analyze_for(key, listing.compiler);
+            Addresses::of(listing, analysed.body().map(|body| (analysed.types, body)))
+        };
+        guarded(find).unwrap_or_default()
+    }
+
+    pub(crate) fn source_excerpt(&self, key: MethodKey, il_offset: u32) -> Option<SourceExcerpt> {
+        let method = MethodId(key.0);
+        let Location { file, line, .. } = self.source_location(method, il_offset)?;
+        let text = match self.opened.symbols() {
+            Some(symbols) => {
+                symbols.text_at(&self.opened.image, self.own_token(method)?, il_offset)
+            }
+            None => self.place(Diagnostic::error(""), key, Some(il_offset)).excerpt,
+        };
+        let text = text.map(|it| it.trim().chars().take(MAX_EXCERPT_LENGTH).collect());
+        Some(SourceExcerpt { file: file.to_string_lossy().into(), line, text })
+    }
+}
