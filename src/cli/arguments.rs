@@ -8,7 +8,7 @@ use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum, ValueHint};
 
 use super::{Failure, demo};
 use crate::listing::{CommentLevel, Compiler, Opt, Phase, Target};
-use crate::project::{Core, Input, LoadOptions, Project, ViewOptions, files};
+use crate::project::{Core, Input, LoadOptions, Project, TierChoice, ViewOptions, files};
 use crate::view::Section;
 
 const EXAMPLES: &str = "\
@@ -243,8 +243,25 @@ pub(super) struct LoadArguments {
     /// The core library [default: builtin for IL text, else installed if there is one]
     #[arg(long, value_parser = one_of(&[("builtin", Core::Builtin), ("installed", Core::Installed)]))]
     pub core: Option<Core>,
+    #[command(flatten)]
+    pub versions: TierArgument,
 }
 
+#[derive(Args)]
+pub(super) struct TierArgument {
+    /// Which versions of each method in a listing [default: all]
+    #[arg(long, value_parser = one_of(TIERS))]
+    pub tier: Option<TierChoice>,
+}
+
+const TIERS: &[(&str, TierChoice)] = &[
+    ("tier0", TierChoice::Tier0),
+    ("instrumented", TierChoice::Instrumented),
+    ("osr", TierChoice::Osr),
+    ("tier1", TierChoice::Tier1),
+    ("last", TierChoice::Last),
+    ("all", TierChoice::All),
+];
 pub(super) const OPTS: &[(&str, Opt)] = &[("min", Opt::Min), ("full", Opt::Full)];
 const SECTIONS: &[(&str, Section)] = &[
     ("il", Section::Il),
@@ -299,7 +316,11 @@ impl ViewArguments {
 
 impl LoadArguments {
     pub fn options(&self) -> LoadOptions {
-        LoadOptions { references: self.references.clone(), core: self.core }
+        LoadOptions {
+            references: self.references.clone(),
+            core: self.core,
+            tier: self.versions.tier,
+        }
     }
 
     pub fn load(&self, file: &Path) -> Result<Project, Failure> {

@@ -114,6 +114,9 @@ fn inspect(
 
 /// The methods that `-m` chooses, or all. A pattern that matches nothing is a fault.
 fn chosen(project: &Project, choice: &MethodChoice) -> Result<Vec<MethodKey>, Failure> {
+    if let Some(error) = project.no_version() {
+        return Err(Failure::Faults(vec![error]));
+    }
     let Some(pattern) = choice.pattern() else { return Ok(project.keys().collect()) };
     let found = project.find(&pattern);
     if found.is_empty() {

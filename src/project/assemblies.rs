@@ -34,17 +34,29 @@ pub(super) struct Assemblies {
     shelf: Shelf,
 }
 
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum BadReference {
+    #[error("{}: {}", .0.display(), .1)]
+    Unreadable(PathBuf, std::io::Error),
+    #[error("{}: {}", .0.display(), .1)]
+    Malformed(PathBuf, crate::metadata::MetadataError),
+}
+
 impl Assemblies {
-    pub fn new(references: &[PathBuf], input_folder: Option<&Path>) -> Result<Assemblies, String> {
+    pub fn new(
+        references: &[PathBuf],
+        input_folder: Option<&Path>,
+    ) -> Result<Assemblies, BadReference> {
         let (mut given, mut folders) = (Vec::new(), Vec::new());
         for path in references {
             if path.is_dir() {
                 folders.push(path.clone());
                 continue;
             }
-            let fault = |reason: String| format!("{}: {reason}", path.display());
-            let bytes = files::read(path).map_err(|error| fault(error.to_string()))?;
-            let image = Image::parse(bytes).map_err(|error| fault(error.to_string()))?;
+            let bytes =
+                files::read(path).map_err(|it| BadReference::Unreadable(path.clone(), it))?;
+            let image =
+                Image::parse(bytes).map_err(|it| BadReference::Malformed(path.clone(), it))?;
             given.push((path.clone(), Arc::new(image)));
         }
         folders.extend(input_folder.map(Path::to_owned));

@@ -7,11 +7,32 @@ use crate::diagnostic::Location;
 use crate::il::{self, Annotations, Body, Flaw, Invalid};
 use crate::ilasm::MethodSource;
 use crate::listing::{Callee, Compiler, IlInstruction, IlLine, Listing, MethodKey, SourceLine};
+use crate::ryujit::BridgeError;
 use crate::types::{Def, MethodId, Types};
 use crate::{explain, jit};
 
-const NO_REAL_RUNTIME_ASYNC: &str = "RyuJIT's code for a runtime-async method cannot be shown: .NET \
-    compiles only a wrapper for it until it runs, and loads its class only with DOTNET_RuntimeAsync=1";
+/// The `//!` comments of IL text, by IL offset.
+pub(super) type Notes = [(u32, String)];
+
+/// Why a method with IL has no machine code.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum NoCode {
+    #[error("line {line}: {message}")]
+    Source { line: u32, message: String },
+    #[error("{0}")]
+    InvalidIl(String),
+    #[error("{advice}")]
+    UnmetConstraints { advice: String },
+    #[error(
+        "RyuJIT's code for a runtime-async method cannot be shown: .NET compiles only a wrapper for \
+         it until it runs, and loads its class only with DOTNET_RuntimeAsync=1"
+    )]
+    RuntimeAsync,
+    #[error("{0}")]
+    Builtin(#[from] jit::CompileError),
+    #[error("{0}")]
+    Bridge(#[from] BridgeError),
+}
 
 /// A method's analysis, with the types that its ids belong to.
 pub(crate) struct Analysed<'a> {
@@ -82,12 +103,14 @@ impl Project {
         .unwrap_or_else(Verdict::Failed)
     }
 
-    /// Compiles a method. This never fails: a method that cannot be compiled gives a listing with
-    /// its IL and an [error](Listing::error). `key` must come from this project.
-    pub fn listing(&self, key: MethodKey, options: &ViewOptions) -> Listing {
-        if let Some((_, listing)) = self.listed(key) {
-            return listing.clone();
-        }
+    /// What every compiler's listing goes through: the IL is analysed, `compile` makes the code of
+    /// it, and that is explained.
+    pub(super) fn listing_from_il(
+        &self,
+        key: MethodKey,
+        options: &ViewOptions,
+        compile: impl FnOnce(&Analysed, &Body, &Annotations, &Notes) -> Result<Listing, NoCode>,
+    ) -> Listing {
         let (compiler, target, opt) = (options.compiler, options.target, options.opt);
         let empty = || Listing {
             name: self.name(key).to_string(),
@@ -100,8 +123,8 @@ impl Project {
         guarded(|| {
             let analysed = self.analyze_for(key, compiler);
             let annotations = self.annotations(MethodId(key.0));
-            let mut listing =
-                self.compile(key, &analysed, &annotations, options).unwrap_or_else(failed);
+            let compiled = self.explained(key, &analysed, &annotations, options, compile);
+            let mut listing = compiled.unwrap_or_else(|reason| failed(reason.to_string()));
             listing.il = self.il_lines(key, &analysed, &annotations);
             self.extend_header(key, &analysed, &mut listing);
             if !std::ptr::eq(analysed.types, &self.types) {
@@ -112,35 +135,23 @@ impl Project {
         .unwrap_or_else(failed)
     }
 
-    fn compile(
+    fn explained(
         &self,
         key: MethodKey,
         analysed: &Analysed,
         annotations: &Annotations,
         options: &ViewOptions,
-    ) -> Result<Listing, String> {
+        compile: impl FnOnce(&Analysed, &Body, &Annotations, &Notes) -> Result<Listing, NoCode>,
+    ) -> Result<Listing, NoCode> {
         let source = self.source_of(MethodId(key.0));
         if let Some(fault) = source.and_then(MethodSource::first_error) {
             let line = fault.location.as_ref().map_or(0, |at| at.line);
-            return Err(format!("line {line}: {}", fault.message));
+            return Err(NoCode::Source { line, message: fault.message.clone() });
         }
-        let body = analysed.outcome.as_ref().map_err(Invalid::to_string)?;
+        let body = analysed.outcome.as_ref().map_err(|it| NoCode::InvalidIl(it.to_string()))?;
         let local_names = &annotations.local_names[..];
         let notes = source.map_or(&[][..], |source| &source.notes);
-        let mut listing = if options.compiler == Compiler::RyuJit {
-            if let Some(unmet) = UnmetConstraints::of(analysed).filter(|it| it.has_no_code) {
-                return Err(unmet.advice);
-            }
-            if analysed.types.runtime_async_result(analysed.method).is_some() {
-                return Err(NO_REAL_RUNTIME_ASYNC.into());
-            }
-            let listing = self.real_listing(key, analysed, body, annotations, options);
-            listing.map_err(|error| error.to_string())?
-        } else {
-            let request = jit::Request { local_names, notes, ..request(options) };
-            let listing = jit::listing(analysed.types, self.candidates(analysed), body, &request);
-            listing.map_err(|error| error.to_string())?
-        };
+        let mut listing = compile(analysed, body, annotations, notes)?;
         let source = explain::Source { types: analysed.types, body, local_names, notes };
         explain::explain(&mut listing, Some(source), options.comments);
         listing.sources = self.source_lines(MethodId(key.0));
@@ -161,7 +172,7 @@ impl Project {
             .unwrap_or_default()
     }
 
-    fn candidates(&self, analysed: &Analysed) -> &jit::Candidates {
+    pub(super) fn candidates(&self, analysed: &Analysed) -> &jit::Candidates {
         let [first, second] = &self.candidates;
         if std::ptr::eq(analysed.types, &self.types) { first } else { second }
     }
@@ -299,7 +310,7 @@ fn il_line(types: &Types, line: il::Line) -> IlLine {
     IlLine { depth: line.depth, text, instruction }
 }
 
-fn request(options: &ViewOptions) -> jit::Request<'static> {
+pub(super) fn request(options: &ViewOptions) -> jit::Request<'static> {
     jit::Request {
         target: options.target,
         opt: options.opt,

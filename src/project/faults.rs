@@ -31,7 +31,8 @@ impl Project {
     pub fn method_diagnostics(&self, key: MethodKey) -> Vec<Diagnostic> {
         let source = self.source_of(MethodId(key.0));
         let mut diagnostics = source.map(|source| source.diagnostics.clone()).unwrap_or_default();
-        if diagnostics.iter().any(Diagnostic::is_error) || !self.has_body(key) {
+        if diagnostics.iter().any(Diagnostic::is_error) || !self.has_body(key) || self.is_listing()
+        {
             return diagnostics;
         }
         match guarded(|| self.analysis_diagnostics(key)) {

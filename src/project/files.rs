@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
 
-use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{Decoder, Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use crate::dotnet::Installation;
 
@@ -50,12 +50,21 @@ pub(crate) fn read_all(source: impl Read, expected_size: u64) -> io::Result<Vec<
     if bytes.len() as u64 > MAX_FILE_SIZE { Err(too_large()) } else { Ok(bytes) }
 }
 
-/// UTF-8 or UTF-16. Source text begins with ASCII, so without a byte-order mark a zero tells.
+/// UTF-8 or UTF-16.
 pub(crate) fn decode(bytes: &[u8]) -> String {
-    let encoding = match bytes {
-        [0, ..] => UTF_16BE,
-        [_, 0, ..] => UTF_16LE,
+    encoding(bytes).decode(bytes).0.into_owned()
+}
+
+/// For a stream that starts with these bytes, if it is UTF-16.
+pub(crate) fn utf16_decoder(start: &[u8]) -> Option<Decoder> {
+    Some(encoding(start)).filter(|&it| it != UTF_8).map(Encoding::new_decoder)
+}
+
+/// Source text begins with ASCII, so without a byte-order mark a zero tells.
+fn encoding(start: &[u8]) -> &'static Encoding {
+    match start {
+        [0xFE, 0xFF, ..] | [0, ..] => UTF_16BE,
+        [0xFF, 0xFE, ..] | [_, 0, ..] => UTF_16LE,
         _ => UTF_8,
-    };
-    encoding.decode(bytes).0.into_owned()
+    }
 }

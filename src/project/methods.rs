@@ -32,7 +32,8 @@ impl Project {
     }
 
     pub(crate) fn keys(&self) -> impl Iterator<Item = MethodKey> {
-        self.opened.image.tokens(Table::MethodDef).map(|token| self.key_of(token))
+        let listed = self.listings().into_iter().flat_map(|it| it.keys().iter().copied());
+        listed.chain(self.opened.image.tokens(Table::MethodDef).map(|token| self.key_of(token)))
     }
 
     /// The rows of the methods that have a body and match the pattern, if one is given.
@@ -58,17 +59,24 @@ impl Project {
     }
 
     pub(crate) fn name(&self, key: MethodKey) -> &Arc<str> {
-        self.listed(key).map_or_else(|| self.types.method_name(MethodId(key.0)), |(name, _)| name)
+        match self.listings() {
+            Some(listings) => listings.name(key),
+            None => self.types.method_name(MethodId(key.0)),
+        }
     }
 
     /// The row of the input that defines a method, unless it is another assembly's.
     pub(super) fn own_token(&self, method: MethodId) -> Option<Token> {
+        if self.is_listing() {
+            return None;
+        }
         self.types.method(method).def().filter(|def| def.module == Types::MAIN).map(|def| def.token)
     }
 
-    /// Whether the input has IL for it.
+    /// Whether the input has IL or machine code for it.
     pub(crate) fn has_body(&self, key: MethodKey) -> bool {
-        self.own_token(MethodId(key.0)).is_some_and(|token| self.opened.image.has_il(token))
+        self.is_listing()
+            || self.own_token(MethodId(key.0)).is_some_and(|token| self.opened.image.has_il(token))
     }
 
     fn summary(&self, key: MethodKey) -> MethodSummary {
@@ -79,7 +87,8 @@ impl Project {
             name: self.name(key).clone(),
             has_body: self.has_body(key),
             il_size: body.map_or(0, |body| body.code.len() as u32),
-            is_entry_point: token == image.entry_point(),
+            is_entry_point: token.is_some() && token == image.entry_point(),
+            versions: self.versions(key).cloned(),
         }
     }
 
@@ -89,8 +98,8 @@ impl Project {
     /// and `?` as wildcards. It may go on with a signature, and several may be given with spaces
     /// between them. Type arguments, as in `List<int>:Add`, choose an instance.
     pub fn find(&self, pattern: &str) -> Vec<MethodKey> {
-        if self.is_listing() {
-            return self.find_listed(pattern);
+        if let Some(listings) = self.listings() {
+            return listings.find(pattern);
         }
         let patterns = Patterns::parse(pattern);
         let select = |token| patterns.select(&self.types, token);
@@ -105,6 +114,9 @@ impl Project {
     /// The few methods whose names are most like a pattern, best first.
     pub(crate) fn nearest(&self, pattern: &str) -> Vec<MethodKey> {
         const COUNT: usize = 5;
+        if let Some(listings) = self.listings() {
+            return listings.nearest(pattern).into_iter().take(COUNT).collect();
+        }
         let image = &self.opened.image;
         let plain = |text: &str| {
             text.chars().filter(|&it| it != '*').take(200).collect::<String>().to_lowercase()
@@ -131,6 +143,9 @@ impl Project {
 
     /// For an async method or an iterator, the `MoveNext` that the compiler moved its code to.
     pub(crate) fn real_body(&self, key: MethodKey) -> Option<MethodKey> {
+        if self.is_listing() {
+            return None;
+        }
         let (types, def) = (&self.types, self.types.method(MethodId(key.0)).def()?);
         let image = types.image(def.module);
         let value =

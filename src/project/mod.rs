@@ -20,10 +20,12 @@ mod outline;
 mod pattern;
 mod real;
 mod running;
+mod source;
 mod stubs;
 mod symbols;
 #[cfg(test)]
 pub(crate) mod tests;
+mod versions;
 
 use std::cell::{Cell, OnceCell};
 use std::path::PathBuf;
@@ -37,6 +39,7 @@ pub(crate) use open::Opened;
 pub use options::{Core, Input, LoadFailure, LoadOptions, MethodSummary, ViewOptions};
 #[cfg(test)]
 pub(crate) use running::BuiltinCompiler;
+pub(crate) use versions::{TierChoice, Versions};
 
 use self::open::Origin;
 use crate::diagnostic::Location;

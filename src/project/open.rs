@@ -8,11 +8,10 @@ use super::assemblies::Assemblies;
 use super::host::AssemblerHost;
 use super::listings::Listings;
 use super::symbols::Symbols;
-use super::{Core, Input, LoadFailure, LoadOptions, csharp, files};
+use super::{Core, Input, LoadFailure, LoadOptions, TierChoice, csharp, files};
 use crate::diagnostic::Diagnostic;
 use crate::ilasm::{self, SourceMap};
-use crate::metadata::{Image, MetadataError};
-use crate::ryujit;
+use crate::metadata::{Image, ImageBuilder, MetadataError};
 
 /// How ELF and Mach-O files begin.
 const NATIVE_SIGNATURES: [&[u8]; 3] = [b"\x7FELF", b"\xCF\xFA\xED\xFE", b"\xCA\xFE\xBA\xBE"];
@@ -35,6 +34,8 @@ pub(super) enum Origin {
 }
 
 type Faults = Vec<Diagnostic>;
+/// An image, and what it was made from.
+type Contents = (Cow<'static, [u8]>, Origin);
 
 impl Opened {
     pub fn open(input: &Input, options: &LoadOptions) -> Result<Arc<Opened>, LoadFailure> {
@@ -58,6 +59,15 @@ impl Opened {
                 }
                 let (bytes, origin) = read(input, options, &assemblies, &mut files)?;
                 let name = input.name().to_owned();
+                let needs_tiers = options.tier.is_some_and(|it| !it.admits(None));
+                if needs_tiers && !matches!(origin, Origin::Listings(_)) {
+                    let error = format!(
+                        "{}: only listings have tiers for --tier to choose from",
+                        name.display()
+                    );
+                    let advice = "for code like Tier-0's, use --opt min";
+                    return Err(vec![Diagnostic::error(error).with_note(advice)]);
+                }
                 let image = Image::parse(bytes)
                     .map_err(|error| refusal(format!("{}: {error}", name.display())))?;
                 Ok(Opened {
@@ -87,8 +97,8 @@ impl Opened {
     }
 }
 
-fn refusal(message: String) -> Faults {
-    vec![Diagnostic::error(message)]
+fn refusal(reason: impl ToString) -> Faults {
+    vec![Diagnostic::error(reason.to_string())]
 }
 
 fn read(
@@ -96,22 +106,17 @@ fn read(
     options: &LoadOptions,
     assemblies: &Arc<Assemblies>,
     files: &mut Vec<PathBuf>,
-) -> Result<(Cow<'static, [u8]>, Origin), Faults> {
+) -> Result<Contents, Faults> {
     let mut assemble = |text: &str| {
         let host = AssemblerHost::new(assemblies);
-        if input.name().extension().is_some_and(|it| it == "asm" || it == "dasm")
-            || ryujit::is_listing(text)
-        {
-            let listings = Listings::read(input.name(), text).map_err(refusal)?;
-            let (bytes, _) = ilasm::assemble(input.name(), &listings.stand_ins(), &host).outcome?;
-            return Ok((bytes.into(), Origin::Listings(listings)));
-        }
         let assembled = ilasm::assemble(input.name(), text, &host);
         files.extend(assembled.includes);
         assembled.outcome.map(|(bytes, map)| (bytes.into(), Origin::Il(map)))
     };
     let path = match input {
-        Input::Text { text, .. } => return assemble(text),
+        Input::Text { text, .. } => {
+            return as_listings(input, text, options).unwrap_or_else(|| assemble(text));
+        }
         Input::File(path) => path,
     };
     let refuse =
@@ -137,9 +142,28 @@ fn read(
     if text.chars().take(1024).filter(|&character| character == '\0').count() > 2 {
         return Err(refuse(&"a binary file: it is not IL text, C# or a .NET assembly"));
     }
+    if let Some(listings) = as_listings(input, &text, options) {
+        return listings;
+    }
     if has_extension("cs") {
         let (bytes, warnings) = csharp::compile(path, &text, &options.references)?;
         return Ok((bytes.into(), Origin::CSharp { symbols: Symbols::new(path), text, warnings }));
     }
     assemble(&text)
+}
+
+/// `None` if the text is no listings. They define nothing, so their image is empty.
+fn as_listings(
+    input: &Input,
+    text: &str,
+    options: &LoadOptions,
+) -> Option<Result<Contents, Faults>> {
+    let name = input.name();
+    let listings = Listings::recognise(name, text, options.tier.unwrap_or(TierChoice::All));
+    Some(match listings.transpose()? {
+        Ok(listings) => {
+            Ok((ImageBuilder::new("listings").finish().into(), Origin::Listings(listings)))
+        }
+        Err(error) => Err(refusal(format!("{}: {error}", name.display()))),
+    })
 }

@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::{TierChoice, Versions};
 use crate::diagnostic::Diagnostic;
 use crate::listing::{Compiler, MethodKey, Opt, Phase, Target};
 
@@ -50,6 +51,8 @@ pub struct LoadOptions {
     pub references: Vec<PathBuf>,
     /// `None` chooses by the kind of input.
     pub core: Option<Core>,
+    /// `None` chooses by the kind of input.
+    pub(crate) tier: Option<TierChoice>,
 }
 
 /// How a method is compiled.
@@ -90,6 +93,7 @@ pub struct MethodSummary {
     pub il_size: u32,
     /// Whether the program starts here.
     pub is_entry_point: bool,
+    pub(crate) versions: Option<Versions>,
 }
 
 /// Why an input could not be opened.

@@ -4,7 +4,9 @@ use std::cell::{OnceCell, RefCell};
 
 use rustc_hash::FxHashMap;
 
-use super::compile::Analysed;
+use super::compile::{Analysed, NoCode};
+use super::instances::UnmetConstraints;
+use super::source::CodeSource;
 use super::{Project, ViewOptions, guarded};
 use crate::il::{Annotations, Body};
 use crate::jit;
@@ -21,28 +23,39 @@ pub(super) struct RealJit {
     ready: RefCell<FxHashMap<(MethodKey, Opt), Outcome>>,
 }
 
-impl Project {
-    /// Says which listings will be asked for, so that RyuJIT can make many in one process. It fails
-    /// if that compiler is chosen and can make none.
-    pub(crate) fn expect(
+impl CodeSource for RealJit {
+    fn expect(
         &self,
+        project: &Project,
         keys: &[MethodKey],
         options: &ViewOptions,
     ) -> Result<(), BridgeError> {
-        if options.compiler == Compiler::RyuJit && !self.is_listing() {
-            self.bridge(options)?;
-            self.real_jit.expected.replace(keys.to_vec());
-        }
+        project.bridge(options)?;
+        self.expected.replace(keys.to_vec());
         Ok(())
     }
 
+    fn listing(&self, project: &Project, key: MethodKey, options: &ViewOptions) -> Listing {
+        project.listing_from_il(key, options, |analysed, body, annotations, _| {
+            if let Some(unmet) = UnmetConstraints::of(analysed).filter(|it| it.has_no_code) {
+                return Err(NoCode::UnmetConstraints { advice: unmet.advice });
+            }
+            if analysed.types.runtime_async_result(analysed.method).is_some() {
+                return Err(NoCode::RuntimeAsync);
+            }
+            Ok(project.real_listing(key, analysed, body, annotations, options)?)
+        })
+    }
+}
+
+impl Project {
     /// The runtime binds to its own framework, so the IL is read against that one.
     pub(super) fn analyze_for(&self, key: MethodKey, compiler: Compiler) -> Analysed<'_> {
         let installed = (compiler == Compiler::RyuJit).then(|| self.analyze_with_second_core(key));
         installed.flatten().unwrap_or_else(|| self.analyze(key))
     }
 
-    pub(super) fn real_listing(
+    fn real_listing(
         &self,
         key: MethodKey,
         analysed: &Analysed,

@@ -31,6 +31,9 @@ impl Project {
         &self,
         pattern: Option<&str>,
     ) -> Result<(MethodId, Start), Diagnostic> {
+        if self.is_listing() {
+            return Err(Diagnostic::error("a listing has no IL, so there is nothing to run"));
+        }
         let Some(pattern) = pattern else {
             let advice =
                 "there is no entry point: mark a method with .entrypoint, or choose one with -m";

@@ -16,6 +16,9 @@ impl Project {
     /// Adds the method's own precode, and the stubs of its calls and of the delegates that it
     /// closes over static methods. They are left out unless asked for.
     pub(crate) fn add_stubs(&self, key: MethodKey, options: &ViewOptions, listing: &mut Listing) {
+        if self.is_listing() {
+            return;
+        }
         let callees = listing.instructions.iter().filter_map(|it| it.callee.as_ref());
         let calls = callees.filter_map(|callee| Some((callee.key, callee.route?)));
         let closed = guarded(|| self.closed_over(key)).unwrap_or_default();

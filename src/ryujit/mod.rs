@@ -14,4 +14,4 @@ mod parse;
 #[cfg(any(test, fuzzing))]
 pub(crate) use bridge::read_every_way as read_runtime_records;
 pub(crate) use bridge::{Bridge, BridgeError, Job, KeepWarm, Outcome};
-pub(crate) use parse::{Found, is_listing, listings_in, warnings};
+pub(crate) use parse::{Doubt, Found, Piece, Position, Scanner, Splitter, listings_in, warnings};

@@ -56,6 +56,8 @@ key_table! {
         Methods "methods" "m ctrl-p" "pick a method",
         NextMethod "next-method" "]" "next method",
         PreviousMethod "previous-method" "[" "previous method",
+        NextVersion "next-version" "}" "next version of it",
+        PreviousVersion "previous-version" "{" "previous version of it",
         Verdicts "verdicts" "V" "list costs and verdicts",
         Search "search" "/" "search code and comments",
         NextMatch "next-match" "n" "next match",

@@ -275,6 +275,9 @@ fn first_method(
     methods: &Methods,
     pattern: Option<&str>,
 ) -> Result<MethodRef, Diagnostic> {
+    if let Some(error) = project.no_version() {
+        return Err(error);
+    }
     match pattern {
         Some(pattern) => find(project, methods, pattern).ok_or_else(|| project.no_match(pattern)),
         None => methods

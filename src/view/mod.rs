@@ -12,4 +12,6 @@ mod transcript;
 
 pub(crate) use json::JSON_SCHEMA;
 pub use text::Section;
+pub(crate) use transcript::Transcript;
+#[cfg(any(test, fuzzing))]
 pub(crate) use transcript::annotated;

@@ -96,19 +96,13 @@ impl Page {
         Page { text: String::new(), level, explained: FxHashSet::default() }
     }
 
-    pub fn into_text(self) -> String {
-        self.text
-    }
-
-    pub fn end_line(&mut self) {
-        if !self.text.is_empty() && !self.text.ends_with('\n') {
-            self.text.push('\n');
+    /// The text so far. An endless stream has ever new explanations, so they may come again.
+    pub fn take_text(&mut self) -> String {
+        const MAX_REMEMBERED: usize = 10_000;
+        if self.explained.len() > MAX_REMEMBERED {
+            self.explained.clear();
         }
-    }
-
-    /// Adds text just as it is, for a filter that must keep its input.
-    pub fn verbatim(&mut self, text: &str) {
-        self.text.push_str(text);
+        std::mem::take(&mut self.text)
     }
 
     fn line(&mut self, line: &str) {

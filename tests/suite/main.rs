@@ -8,6 +8,7 @@ mod cli;
 mod corpus;
 mod debug_channel;
 mod diff;
+mod dialects;
 mod dotnet;
 mod everyday;
 mod golden;

@@ -2,37 +2,106 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Found, Position, line, name};
+use super::dialect::{Dialect, HEADER};
+use super::line::{Code, Setting};
+use super::margin::Side;
+use super::{Doubt, Found, Position, line, name, places};
 use crate::asm::{self, Anchor, Label};
-use crate::listing::{
-    Compiler, DataItem, Group, GroupId, Instruction, Listing, Opt, Stage, Tier, Traits,
-};
+use crate::listing::{Compiler, DataItem, Group, GroupId, Listing, Opt, Stage, Tier, Traits};
 use crate::target::{Isa, Platform, System};
 
-#[derive(Default)]
+/// In the order of trying: x64's features are named `x86-64-v3`.
+const ISAS: [Isa; 3] = [Isa::Arm64, Isa::X64, Isa::X86];
+
+fn isa_named_in(line: &str) -> Option<Isa> {
+    let line = line.to_lowercase().replace("amd64", "x64");
+    ISAS.into_iter().find(|isa| line.contains(isa.name()))
+}
+
+#[derive(Clone, Default)]
 pub(super) struct Draft {
     /// Its name is empty for a fragment.
     pub listing: Listing,
+    pub dialect: Dialect,
     pub line: usize,
-    pub positions: Vec<Position>,
+    pub first_line_of_code: Option<usize>,
+    /// If a diff changes it.
+    pub side: Option<Side>,
+    /// Of the text before it.
+    pub weight_before: usize,
+    pub is_too_long: bool,
+    positions: Vec<Position>,
+    labels: Vec<Option<Position>>,
+    /// Of its first instruction, if the listing has addresses.
+    address: Option<u64>,
+    /// As a banner names it.
+    stated_isa: Option<Isa>,
+    indent: Option<usize>,
 }
 
 impl Draft {
-    pub fn set_title(&mut self, title: &str) {
-        let (name, tier) = title.rsplit_once(" (").unwrap_or((title, ""));
-        self.listing.name = name.into();
-        self.listing.method = name::method(name);
-        self.listing.tier = name::tier(tier.trim_end_matches(')'));
+    pub fn new(line: usize, dialect: Dialect) -> Draft {
+        Draft { line, dialect, ..Draft::default() }
     }
 
-    pub fn add_instruction(&mut self, mut instruction: Instruction, position: Position) {
+    pub fn set_title(&mut self, title: &str) {
+        let listing = &mut self.listing;
+        listing.header.push(format!("{}{title}", &HEADER[2..]));
+        if self.dialect.is_disassembled() {
+            listing.name = title.into();
+            listing.method = name::dotted_method(title);
+            return;
+        }
+        let (name, tier) = title.rsplit_once(" (").unwrap_or((title, ""));
+        listing.name = name.into();
+        listing.method = name::method(name);
+        listing.tier = name::tier(tier.trim_end_matches(')'));
+    }
+
+    pub fn set_banner(&mut self, banner: Option<&str>) {
+        self.stated_isa = banner.and_then(isa_named_in);
+        self.listing.header.extend(banner.map(String::from));
+    }
+
+    pub fn setting(&self) -> Setting {
+        let has_label = self.listing.groups.last().is_some_and(|it| it.number.is_some());
+        let is_settled = has_label || !self.listing.name.is_empty();
+        Setting { dialect: self.dialect, is_settled, indent: self.indent }
+    }
+
+    pub fn add_group(&mut self, group: Group, position: Position) {
+        if name::benchmark_label(&group.label).is_some() {
+            self.dialect = Dialect::BenchmarkDotNet;
+        }
+        self.first_line_of_code.get_or_insert(position.line);
+        self.listing.groups.push(group);
+        self.labels.push(Some(position));
+    }
+
+    pub fn add_code(&mut self, code: Code, position: Position) {
+        let mut instruction = code.instruction;
         let groups = &mut self.listing.groups;
         if groups.is_empty() {
             groups.push(Group { name: "code".into(), label: "code".into(), ..Group::default() });
+            self.labels.push(None);
         }
         instruction.group = GroupId(groups.len() as u32 - 1);
+        if let Some(address) = code.address {
+            let start = *self.address.get_or_insert(address);
+            instruction.offset = address.checked_sub(start).and_then(|it| it.try_into().ok());
+        }
+        self.dialect = code.dialect;
+        self.indent = Some(code.indent);
+        self.first_line_of_code.get_or_insert(position.line);
         self.listing.instructions.push(instruction);
         self.positions.push(position);
+    }
+
+    /// Leaves its lines so far to the other side of a diff.
+    pub fn borrow_lines(&mut self) {
+        for position in self.positions.iter_mut().chain(self.labels.iter_mut().flatten()) {
+            position.is_borrowed = true;
+        }
     }
 
     /// `RWD00  dq  0000000200000001h, 0000000400000003h`, or a line that goes on from one.
@@ -60,10 +129,17 @@ impl Draft {
     }
 
     fn header_says(&self, words: &str) -> bool {
-        self.listing.header.iter().skip(1).any(|line| line.contains(words))
+        // Under a disassembler's title are lines of the source, which may say anything.
+        !self.dialect.is_disassembled()
+            && self.listing.header.iter().skip(1).any(|line| line.contains(words))
     }
 
-    pub fn finish(mut self) -> Found {
+    /// `None` if it has neither a name nor code.
+    pub fn finish(mut self) -> Option<Found> {
+        let has_title = !self.listing.name.is_empty();
+        if !has_title && self.listing.instructions.is_empty() {
+            return None;
+        }
         self.listing.compiler = Compiler::RyuJit;
         self.listing.platform = Platform { isa: self.isa(), system: self.system() };
         self.listing.tier = self.listing.tier.take().or_else(|| self.tier_in_header());
@@ -71,6 +147,9 @@ impl Draft {
         self.listing.opt = if is_unoptimised { Opt::Min } else { Opt::Full };
         self.listing.traits = self.traits();
         self.listing.data.items.sort_by_key(|item| item.offset);
+        if self.dialect.is_disassembled() {
+            places::label_targets(&mut self.listing, &mut self.labels, self.address);
+        }
         self.find_offsets();
         self.find_targets();
         let listing = &mut self.listing;
@@ -83,20 +162,26 @@ impl Draft {
                 "another thread's listing is mixed with this one, so it is left unexplained";
             listing.header.push(notice.into());
         }
-        if listing.name.is_empty() {
+        match self.side {
+            Some(Side::Old) => listing.header.push("the old side of a diff".into()),
+            Some(Side::New) => listing.header.push("the new side of a diff".into()),
+            None => {}
+        }
+        if !has_title {
             listing.name = format!("fragment at line {}", self.line + 1);
         }
-        Found { listing: self.listing, line: self.line, positions: self.positions }
+        let interleaved = listing.traits.is_mixed.then_some(Doubt::Interleaved);
+        let doubt = interleaved.or(self.is_too_long.then_some(Doubt::TooLong));
+        let Draft { listing, line, positions, labels, .. } = self;
+        Some(Found { listing, line, positions, labels, has_title, doubt })
     }
 
     fn isa(&self) -> Isa {
         let emitting = self.listing.header.iter().find(|line| line.starts_with("Emitting"));
-        let emitting = emitting.map(|it| it.to_lowercase()).unwrap_or_default();
-        let mut candidates = [Isa::Arm64, Isa::X64, Isa::X86].into_iter();
-        let stated = candidates.clone().find(|isa| emitting.contains(isa.name()));
+        let stated = self.stated_isa.or(emitting.and_then(|it| isa_named_in(it)));
         let code = &self.listing.instructions;
         let is_proven = |&isa: &Isa| code.iter().any(|it| line::isa(&it.asm) == Some(isa));
-        stated.or_else(|| candidates.find(is_proven)).unwrap_or(Isa::X64)
+        stated.or_else(|| ISAS.into_iter().find(is_proven)).unwrap_or(Isa::X64)
     }
 
     fn system(&self) -> Option<System> {
@@ -128,12 +213,19 @@ impl Draft {
         let says_base = |register: &str| self.header_says(&format!("{register} based frame"));
         let has_frame_pointer = says_base("bp") || says_base("fp");
         let groups = &self.listing.groups;
-        let starts_with_prolog = groups.first().is_some_and(|it| it.number == Some(Label(1)));
+        let starts_with_prolog = groups.first().is_some_and(name::is_prolog);
+        let code = &self.listing.instructions;
+        // These tools print whole methods, with no label on the first instruction.
+        let starts_unlabelled = match self.dialect {
+            Dialect::RyuJit | Dialect::Disasmo => false,
+            Dialect::SharpLab => code.first().is_some_and(|it| it.offset == Some(0)),
+            Dialect::CompilerExplorer | Dialect::BenchmarkDotNet => !self.listing.name.is_empty(),
+        };
         Traits {
             has_frame_pointer: (has_frame_pointer || says_base("sp")).then_some(has_frame_pointer),
             starts_with_prolog,
-            starts_at_entry: starts_with_prolog,
-            is_precompiled: self.header_says("ReadyToRun"),
+            starts_at_entry: starts_with_prolog || starts_unlabelled,
+            is_precompiled: self.header_says("ReadyToRun") || self.header_says("NativeAOT"),
             // Only a checked JIT numbers its labels.
             is_for_release_runtime: groups.iter().any(|it| it.label.starts_with("G_M000_")),
             is_mixed: self.listing.traits.is_mixed,

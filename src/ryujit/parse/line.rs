@@ -1,5 +1,8 @@
 //! One line of a listing as an instruction, if it is one.
 
+use std::borrow::Cow;
+
+use super::dialect::Dialect;
 use super::name;
 use crate::asm::{self, Anchor, Memory, Operand, Syntax};
 use crate::listing::Instruction;
@@ -22,6 +25,10 @@ const WITHOUT_OPERANDS: &[&str] = &[
     "movsd",
     "pause",
     "bkpt",
+    "mfence",
+    "lfence",
+    "sfence",
+    "cpuid",
 ];
 /// Their first operand may be a name, a number or a keyword.
 const WITH_ANY_OPERAND: &[&str] = &[
@@ -29,44 +36,69 @@ const WITH_ANY_OPERAND: &[&str] = &[
     "rep", "prfm",
 ];
 
-/// Its bytes are as printed, which for ARM64 is not memory order.
-pub(super) fn instruction(line: &str) -> Option<Instruction> {
-    let mut instruction = Instruction::default();
-    let mut rest = line.trim();
-    let is_hex = |word: &str| word.bytes().all(|it| matches!(it, b'0'..=b'9' | b'A'..=b'F'));
-    let (word, after) = first_word(rest);
-    let has_id = word.starts_with("IN") && word.ends_with(':');
-    if has_id {
-        rest = after;
-        let (word, after) = first_word(rest);
-        if word.len() == 6 && is_hex(word) {
-            instruction.offset = u32::from_str_radix(word, 16).ok();
-            rest = after;
-        }
-    }
-    let (mut mnemonic, mut rest) = first_word(rest);
-    while !mnemonic.is_empty() && mnemonic.len() % 2 == 0 && is_hex(mnemonic) {
-        let pairs = (0..mnemonic.len()).step_by(2).map(|at| &mnemonic[at..at + 2]);
-        instruction.bytes.extend(pairs.flat_map(|pair| u8::from_str_radix(pair, 16)));
-        (mnemonic, rest) = first_word(rest);
-    }
-    let is_mnemonic = mnemonic.starts_with(|it: char| it.is_ascii_lowercase())
-        && mnemonic.bytes().all(|it| matches!(it, b'a'..=b'z' | b'0'..=b'9' | b'.' | b'_'));
-    if !is_mnemonic {
+/// What the method so far says of how to read its next line.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Setting {
+    pub dialect: Dialect,
+    /// Whether a title or a label has settled the dialect.
+    pub is_settled: bool,
+    /// The indentation of its latest instruction.
+    pub indent: Option<usize>,
+}
+
+/// A line of code.
+pub(super) struct Code {
+    /// Its bytes are as printed, which for ARM64 is not memory order.
+    pub instruction: Instruction,
+    pub address: Option<u64>,
+    pub dialect: Dialect,
+    pub indent: usize,
+    pub has_remark: bool,
+    /// Only its place shows it to be code, so nothing is known to hold after it.
+    pub is_opaque: bool,
+}
+
+pub(super) fn code(line: &str, setting: Setting) -> Option<Code> {
+    let indent = line.len() - line.trim_start().len();
+    let mut code = Code {
+        instruction: Instruction::default(),
+        address: None,
+        dialect: setting.dialect,
+        indent,
+        has_remark: false,
+        is_opaque: false,
+    };
+    let (mnemonic, rest) = first_word(code.read_place(line.trim()));
+    let is_in_column = indent > 0 && setting.indent == Some(indent)
+        || setting.is_settled && matches!(indent, 7 | 12);
+    // A prefix such as APX's `{nf}`, or what a disassembler makes of data.
+    let is_odd = mnemonic == "(bad)" || mnemonic.starts_with('{') && mnemonic.ends_with('}');
+    if !(is_mnemonic(mnemonic) || is_odd && is_in_column) {
         return None;
     }
     let marker = [rest.find(';'), rest.find("//")].into_iter().flatten().min();
     let (text, remark) = rest.split_at(marker.unwrap_or(rest.len()));
     let text = text.trim_end();
-    instruction.asm = asm::Instruction {
-        mnemonic: mnemonic.into(),
-        operands: asm::operands(mnemonic, text, SYNTAX),
-    };
-    let is_laid_out =
-        has_id || line.starts_with("       ") && line.contains(&format!("{mnemonic} "));
-    if !is_plausible(&instruction.asm, text, is_laid_out, line.ends_with(' ')) {
+    if !setting.is_settled && code.dialect == Dialect::RyuJit && has_tight_comma(text) {
+        code.dialect = Dialect::BenchmarkDotNet;
+    }
+    let operands =
+        if is_odd { vec![Operand::Unknown] } else { operands(mnemonic, text, code.dialect) };
+    let instruction = &mut code.instruction;
+    instruction.asm = asm::Instruction { mnemonic: mnemonic.into(), operands };
+
+    let has_place = instruction.offset.is_some()
+        || code.address.is_some()
+        || line.trim_start().starts_with("IN");
+    let is_laid_out = has_place || indent >= 7 && line.contains(&format!("{mnemonic} "));
+    let is_sure = code.dialect.is_disassembled() && (has_place || is_in_column)
+        || is_plausible(&instruction.asm, text, is_laid_out, line.ends_with(' '));
+    let follows_bytes = setting.is_settled && !instruction.bytes.is_empty() && indent >= 7;
+    if !is_sure && !is_in_column && !follows_bytes {
         return None;
     }
+    code.is_opaque = is_odd || !is_sure;
+    code.has_remark = !remark.is_empty();
 
     let marker = if remark.starts_with(';') { ";" } else { "//" };
     let remark = remark.trim_start_matches([';', '/']).trim();
@@ -74,9 +106,95 @@ pub(super) fn instruction(line: &str) -> Option<Instruction> {
         if remark.is_empty() { text.into() } else { format!("{text} {marker} {remark}") };
     let is_transfer = instruction.asm.is_call() || instruction.asm.is_jump();
     let in_remark = remark.strip_prefix("code for ").or(is_transfer.then_some(remark));
-    let names = instruction.asm.symbol().map(|name| &**name).into_iter().chain(in_remark);
+    let symbol =
+        instruction.asm.symbol().filter(|_| is_transfer || !code.dialect.is_disassembled());
+    let names = symbol.map(|name| &**name).into_iter().chain(in_remark);
     instruction.referent = names.filter_map(name::referent).next();
-    Some(instruction)
+    Some(code)
+}
+
+impl Code {
+    /// Reads what may stand before a mnemonic: an id, an offset or an address, and code bytes.
+    fn read_place<'a>(&mut self, mut rest: &'a str) -> &'a str {
+        let is_hex = |word: &str| word.bytes().all(|it| matches!(it, b'0'..=b'9' | b'A'..=b'F'));
+        let (word, after) = first_word(rest);
+        // As code, a first byte of 7F is a jump of two bytes.
+        let is_address = word.len() >= 12 && word.trim_start_matches('0').starts_with("7F")
+            || word.len() >= 7 && self.dialect == Dialect::BenchmarkDotNet;
+        if let Some(label) = word.strip_suffix(':').and_then(name::offset_label) {
+            self.dialect = Dialect::SharpLab;
+            self.instruction.offset = Some(label.0);
+            return after;
+        } else if word.starts_with("IN") && word.ends_with(':') {
+            rest = after;
+            let (word, after) = first_word(rest);
+            if word.len() == 6 && is_hex(word) {
+                self.instruction.offset = u32::from_str_radix(word, 16).ok();
+                rest = after;
+            }
+        } else if is_address && is_hex(word) {
+            self.dialect = Dialect::BenchmarkDotNet;
+            self.address = u64::from_str_radix(word, 16).ok();
+            rest = after;
+        }
+        loop {
+            let (word, after) = first_word(rest);
+            if word.is_empty() || word.len() % 2 == 1 || !is_hex(word) {
+                return rest;
+            }
+            let pairs = (0..word.len()).step_by(2).map(|at| &word[at..at + 2]);
+            self.instruction.bytes.extend(pairs.flat_map(|pair| u8::from_str_radix(pair, 16)));
+            rest = after;
+        }
+    }
+}
+
+fn is_mnemonic(word: &str) -> bool {
+    word.starts_with(|it: char| it.is_ascii_lowercase())
+        && word.bytes().all(|it| matches!(it, b'a'..=b'z' | b'0'..=b'9' | b'.' | b'_'))
+}
+
+/// `rsp,28`. RyuJIT always has a space there, and the disassemblers that do not count in hex.
+fn has_tight_comma(text: &str) -> bool {
+    let Some((first, rest)) = text.split_once(',') else { return false };
+    let is_operand =
+        first.ends_with(']') && !first.contains(':') || asm::Register::named(first).is_some();
+    is_operand && !rest.is_empty() && !rest.starts_with(' ') && !text.contains(['#', '('])
+}
+
+fn operands(mnemonic: &str, text: &str, dialect: Dialect) -> Vec<Operand> {
+    if !dialect.is_disassembled() {
+        return asm::operands(mnemonic, text, SYNTAX);
+    }
+    // ARM64's numbers have a `#`, and come from another disassembler.
+    let is_hex = dialect == Dialect::BenchmarkDotNet && !text.contains('#');
+    let syntax = Syntax { radix: if is_hex { 16 } else { 10 }, ..SYNTAX };
+    let text = text.strip_prefix("near ptr ").unwrap_or(text);
+    // `mov rcx,offset MT_System.Object`: the name may have commas and brackets of its own.
+    let named = text.find("offset ").or(text.find("MT_")).or(text.find("MD_"));
+    if let Some((before, name)) = named.map(|at| text.split_at(at))
+        && before.trim_end().ends_with(',')
+    {
+        let mut operands = asm::operands(mnemonic, before, syntax);
+        operands.push(Operand::Symbol(name.trim_start_matches("offset ").into()));
+        return operands;
+    }
+    // `call qword ptr [Class.Method(Int32)]`
+    let cell = text.split_once(" ptr [").and_then(|(_, rest)| rest.strip_suffix(']'));
+    if let Some(name) = cell.filter(|it| name::referent(it).is_some()) {
+        let anchor = Anchor::Cell(name.into());
+        return vec![Operand::Memory(Memory { anchor, ..Memory::default() })];
+    }
+    asm::operands(mnemonic, &with_ptr(text), syntax)
+}
+
+/// Older SharpLab has `dword [ecx]`.
+fn with_ptr(text: &str) -> Cow<'_, str> {
+    if text.contains("word [") || text.contains("byte [") {
+        text.replace("word [", "word ptr [").replace("byte [", "byte ptr [").into()
+    } else {
+        text.into()
+    }
 }
 
 /// Whether a line is code rather than the program's own words.

@@ -1,16 +1,16 @@
-//! Methods, helpers, labels and tiers, as RyuJIT spells them.
+//! Methods, helpers, labels and tiers, as listings spell them.
 
 use std::sync::Arc;
 
 use crate::asm::Label;
-use crate::listing::{HELPER_PREFIX, MethodName, Referent, Scalar, Stage, Tier};
+use crate::listing::{Group, HELPER_PREFIX, MethodName, Referent, Scalar, Stage, Tier};
 
 /// What `T:M(int)` or `CORINFO_HELP_THROW` names.
 pub(super) fn referent(text: &str) -> Option<Referent> {
     let text = text.trim();
     match text.strip_prefix(HELPER_PREFIX) {
         Some(helper) => Some(Referent::Helper(helper.into())),
-        None => method(text).map(Referent::Method),
+        None => method(text).or_else(|| dotted_method(text)).map(Referent::Method),
     }
 }
 
@@ -30,6 +30,26 @@ pub(super) fn method(text: &str) -> Option<Arc<MethodName>> {
         parameter_count: count_outside_brackets(parameters),
         result: scalar(result),
         has_this: tail.ends_with(":this"),
+        id: None,
+    }))
+}
+
+/// `Namespace.Class.Name(Int32, Int32)`, as a debugger names a method. It shows neither the result
+/// nor whether there is a `this`.
+pub(super) fn dotted_method(text: &str) -> Option<Arc<MethodName>> {
+    let (head, parameters) = text.strip_suffix(')')?.split_once('(')?;
+    let head = without_arguments(head);
+    if head.contains([' ', '\t', ':', '"', '\'']) {
+        return None;
+    }
+    let dot = head.rfind("..").or(head.rfind('.')).filter(|&it| it > 0)?;
+    Some(Arc::new(MethodName {
+        full: text.into(),
+        class: head[..dot].into(),
+        name: head[dot + 1..].into(),
+        parameter_count: count_outside_brackets(&parameters.replace('<', "[").replace('>', "]")),
+        result: None,
+        has_this: false,
         id: None,
     }))
 }
@@ -66,8 +86,30 @@ fn scalar(name: &str) -> Option<Scalar> {
     })
 }
 
-/// The group that `G_M25381_IG04` names.
+/// The place that a label of any dialect names.
 pub(super) fn label(text: &str) -> Option<Label> {
+    jit_label(text).or_else(|| benchmark_label(text)).or_else(|| offset_label(text))
+}
+
+/// `M00_L04`
+pub(super) fn benchmark_label(text: &str) -> Option<Label> {
+    let (method, place) = text.strip_prefix('M')?.split_once("_L")?;
+    method.parse::<u32>().ok().and(place.parse().ok()).map(Label)
+}
+
+/// SharpLab's `L001a`, whose number is its offset.
+pub(super) fn offset_label(text: &str) -> Option<Label> {
+    let digits = text.strip_prefix('L').filter(|it| it.len() >= 4)?;
+    u32::from_str_radix(digits, 16).ok().map(Label)
+}
+
+/// RyuJIT's first group holds the prolog and nothing else.
+pub(super) fn is_prolog(group: &Group) -> bool {
+    jit_label(&group.label) == Some(Label(1))
+}
+
+/// `G_M25381_IG04`
+pub(super) fn jit_label(text: &str) -> Option<Label> {
     let (method, group) = text.strip_prefix("G_M")?.split_once("_IG")?;
     method.parse::<u32>().ok().and(group.parse().ok()).map(Label)
 }

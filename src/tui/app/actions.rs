@@ -56,6 +56,8 @@ impl App {
             Action::Methods => self.open_picker(),
             Action::NextMethod => self.step_method(1),
             Action::PreviousMethod => self.step_method(-1),
+            Action::NextVersion => self.step_version(1),
+            Action::PreviousVersion => self.step_version(-1),
             Action::Verdicts => self.open_verdicts(),
             Action::Search => {
                 self.close_comparison();
@@ -242,6 +244,21 @@ impl App {
             self.wanted = Some(method);
             self.request();
         }
+    }
+
+    fn step_version(&mut self, step: isize) {
+        let current = self.method_index().map(|index| &self.methods.list[index]);
+        let other = current.and_then(|current| {
+            let all = &current.versions.as_ref().filter(|it| it.all.len() > 1)?.all;
+            let place = all.iter().position(|&key| key == current.key)? as isize;
+            let key = all[(place + step).rem_euclid(all.len() as isize) as usize];
+            self.methods.get(self.methods.list.iter().position(|it| it.key == key)?)
+        });
+        if other.is_none() {
+            return self.note("this method has no other version");
+        }
+        self.wanted = other;
+        self.request();
     }
 
     pub(super) fn open_picker(&mut self) {

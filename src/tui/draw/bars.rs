@@ -7,6 +7,7 @@ use ratatui::text::{Line, Span};
 use super::layout::{take_left, take_right, take_top};
 use super::{Canvas, Hit};
 use crate::listing::Compiler;
+use crate::project::Versions;
 use crate::tui::app::{App, Message, Overlay};
 use crate::tui::keys::Action;
 use crate::tui::stepping::{Phase, Run};
@@ -14,6 +15,13 @@ use crate::tui::text;
 
 /// An action, and a word or two for it.
 pub(super) type Hint = (Action, &'static str);
+
+/// `Tier1, 48 B`, or as much of it as the listing says.
+pub(super) fn tier_and_size(versions: &Versions) -> String {
+    let size = versions.size.map(|size| format!("{size} B"));
+    let parts: Vec<_> = versions.own.tier_title().into_iter().chain(size.as_deref()).collect();
+    parts.join(", ")
+}
 
 impl Canvas<'_> {
     pub(super) fn title_bar(&mut self, mut area: Rect, app: &App) {
@@ -30,9 +38,17 @@ impl Canvas<'_> {
             Compiler::Builtin if area.width >= 70 => "built-in compiler",
             other => compiler_name(other),
         };
+        let index = app.view.as_ref().and_then(|view| app.methods.position(&view.document.method));
         if area.width >= 40 {
-            let opt = format!("{}{}", if is_roomy { "opt " } else { "" }, opt.name());
-            for (name, action) in [(opt.as_str(), Action::Opt), (target.name(), Action::Target)] {
+            // A listing's tier says more than how far it is optimised, which no key can change.
+            let versions = index.and_then(|index| app.methods.list[index].versions.as_ref());
+            let (level, action) = match versions.map(tier_and_size).filter(|it| !it.is_empty()) {
+                Some(version) => (version, Action::NextVersion),
+                None => {
+                    (format!("{}{}", if is_roomy { "opt " } else { "" }, opt.name()), Action::Opt)
+                }
+            };
+            for (name, action) in [(level.as_str(), action), (target.name(), Action::Target)] {
                 let button = take_right(&mut area, text::width(name) as u16 + 3);
                 let name = Span::styled(format!("{name} "), theme.accent);
                 text::put(self.buffer, button, &vec![Span::styled("· ", theme.faint), name].into());
@@ -49,7 +65,6 @@ impl Canvas<'_> {
             line.push_span(Span::styled(format!("{} › ", app.file_name), theme.faint));
         }
         line.push_span(Span::styled(name, Style::new().bold()));
-        let index = app.view.as_ref().and_then(|view| app.methods.position(&view.document.method));
         let place = index.map(|index| format!("  {}/{}", index + 1, app.methods.list.len()));
         let fits = |place: &String| text::line_width(&line) + place.len() <= area.width.into();
         if let Some(place) = place.filter(fits).filter(|_| app.methods.list.len() > 1) {
@@ -226,6 +241,8 @@ fn hints(app: &App) -> Vec<Hint> {
     let can_follow = view.destination().is_some();
     let has_il = !view.document.is_code_only();
     let has_findings = !view.document.listing.findings.is_empty();
+    let index = app.methods.position(&view.document.method);
+    let versions = index.and_then(|index| app.methods.list[index].versions.as_ref());
     let hints = [
         (app.zoom.is_some(), Action::Cancel, "unzoom"),
         (!app.search.is_empty(), Action::NextMatch, "next match"),
@@ -233,6 +250,7 @@ fn hints(app: &App) -> Vec<Hint> {
         (!app.history.is_empty(), Action::Back, "back"),
         (has_il, Action::NextPane, "pane"),
         (app.methods.list.len() > 1, Action::Methods, "methods"),
+        (versions.is_some_and(|it| it.all.len() > 1), Action::NextVersion, "next version"),
         (view.document.options.phase.is_some(), Action::NextPhase, "next phase"),
         (has_findings, Action::Verdicts, "costs"),
         (!has_findings && !view.document.listing.verdicts.is_empty(), Action::Verdicts, "verdicts"),

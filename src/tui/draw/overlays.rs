@@ -5,6 +5,7 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, BorderType, Widget};
 
+use super::bars::tier_and_size;
 use super::layout::{take_left, take_top};
 use super::{Canvas, Hit};
 use crate::tui::app::Message;
@@ -57,7 +58,10 @@ impl Canvas<'_> {
         for (row, (index, &method)) in area.rows().zip(ranked.iter().enumerate().skip(picker.top)) {
             let method = &methods[method];
             let role = if method.is_entry_point { "entry point, " } else { "" };
-            let size = format!("  {role}{} B", method.il_size);
+            let size = match &method.versions {
+                Some(versions) => format!("  {}", tier_and_size(versions)),
+                None => format!("  {role}{} B", method.il_size),
+            };
             let rest = text::put_right(self.buffer, row, &Span::styled(size, theme.faint).into());
 
             let matched = scorer.positions(&method.name);

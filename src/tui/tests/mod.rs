@@ -77,6 +77,7 @@ impl Harness {
             has_body: true,
             il_size: 1,
             is_entry_point: false,
+            versions: None,
         };
         let list = self.listings.iter().zip(0..).map(summary).collect();
         let methods = Methods { load: request.load, list };

@@ -1,0 +1,57 @@
+//! Where machine code comes from. Each source stands behind one trait.
+
+use super::compile::request;
+use super::open::Origin;
+use super::{Project, ViewOptions};
+use crate::jit;
+use crate::listing::{Compiler, Listing, MethodKey};
+use crate::ryujit::BridgeError;
+
+pub(super) trait CodeSource {
+    /// Hears which listings will be asked for, in order. It fails if it can make none.
+    fn expect(&self, _: &Project, _: &[MethodKey], _: &ViewOptions) -> Result<(), BridgeError> {
+        Ok(())
+    }
+
+    /// An explained listing, or one that says why there is no code.
+    fn listing(&self, project: &Project, key: MethodKey, options: &ViewOptions) -> Listing;
+}
+
+/// jitview's own compiler.
+struct Builtin;
+
+impl CodeSource for Builtin {
+    fn listing(&self, project: &Project, key: MethodKey, options: &ViewOptions) -> Listing {
+        project.listing_from_il(key, options, |analysed, body, annotations, notes| {
+            let local_names = &annotations.local_names;
+            let request = jit::Request { local_names, notes, ..request(options) };
+            Ok(jit::listing(analysed.types, project.candidates(analysed), body, &request)?)
+        })
+    }
+}
+
+impl Project {
+    pub(super) fn code_source(&self, options: &ViewOptions) -> &dyn CodeSource {
+        match (&self.opened.origin, options.compiler) {
+            (Origin::Listings(listings), _) => listings,
+            (_, Compiler::Builtin) => &Builtin,
+            (_, Compiler::RyuJit) => &self.real_jit,
+        }
+    }
+
+    /// Compiles a method. This never fails: a method that cannot be compiled gives a listing with
+    /// its IL and an [error](Listing::error). `key` must come from this project.
+    pub fn listing(&self, key: MethodKey, options: &ViewOptions) -> Listing {
+        self.code_source(options).listing(self, key, options)
+    }
+
+    /// Says which listings will be asked for, so that RyuJIT can make many in one process. It fails
+    /// if that compiler is chosen and can make none.
+    pub(crate) fn expect(
+        &self,
+        keys: &[MethodKey],
+        options: &ViewOptions,
+    ) -> Result<(), BridgeError> {
+        self.code_source(options).expect(self, keys, options)
+    }
+}
