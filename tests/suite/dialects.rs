@@ -234,7 +234,7 @@ fn bytes_pass_through_and_utf16_is_read() {
 
 #[test]
 fn text_without_a_listing_is_reported() {
-    let folder = Folder::with(&[("a.log", "Pond.Fill(3)\n- call me\n")]);
+    let folder = Folder::with(&[("a.log", "Pond.Fill(3)\n- call me\n+            if (full)\n")]);
     for (command, status) in [("annotate", 0), ("dump", 1)] {
         let outcome = run(folder.jitview().args([command, "a.log"]));
         assert_eq!(outcome.status, Some(status));

@@ -90,7 +90,9 @@ pub(super) fn code(line: &str, setting: Setting) -> Option<Code> {
     let has_place = instruction.offset.is_some()
         || code.address.is_some()
         || line.trim_start().starts_with("IN");
-    let is_laid_out = has_place || indent >= 7 && line.contains(&format!("{mnemonic} "));
+    // Source code is indented too, but does not pad its first word.
+    let after = if setting.is_settled { " " } else { "  " };
+    let is_laid_out = has_place || indent >= 7 && line.contains(&format!("{mnemonic}{after}"));
     let is_sure = code.dialect.is_disassembled() && (has_place || is_in_column)
         || is_plausible(&instruction.asm, text, is_laid_out, line.ends_with(' '));
     let follows_bytes = setting.is_settled && !instruction.bytes.is_empty() && indent >= 7;
@@ -105,7 +107,10 @@ pub(super) fn code(line: &str, setting: Setting) -> Option<Code> {
     instruction.spelling =
         if remark.is_empty() { text.into() } else { format!("{text} {marker} {remark}") };
     let is_transfer = instruction.asm.is_call() || instruction.asm.is_jump();
-    let in_remark = remark.strip_prefix("code for ").or(is_transfer.then_some(remark));
+    let in_remark = remark
+        .strip_prefix("code for ")
+        .or(remark.strip_prefix("Precode of "))
+        .or(is_transfer.then_some(remark));
     let symbol =
         instruction.asm.symbol().filter(|_| is_transfer || !code.dialect.is_disassembled());
     let names = symbol.map(|name| &**name).into_iter().chain(in_remark);
