@@ -194,6 +194,59 @@ fn methods_are_found_however_a_version_spells_them() {
 
 #[test]
 #[ignore = "needs JITVIEW_RUNTIMES"]
+fn addresses_are_named_rightly_or_not_at_all() {
+    let source = r#".assembly extern System.Runtime {} .assembly Named {}
+        .class sealed sequential Pair extends [System.Runtime]System.ValueType {
+          .field public int64 first  .field public int64 second }
+        .class Late {
+          .field public static int32 before  .field public static int32 count
+          .field public static string name  .field public static valuetype Pair pair
+          .field public static int32 mine
+          .custom instance void [System.Runtime]System.ThreadStaticAttribute::.ctor() = (01 00 00 00)
+          .method static specialname rtspecialname void .cctor() { ret } }
+        .class Uses {
+          .method static int32 Count() { ldsfld int32 Late::count  ret }
+          .method static string Name() { ldsfld string Late::name  ret }
+          .method static string Word() { ldstr "inner"  ret }
+          .method static int32 CallsCount() { call int32 Uses::Count()  ret }
+          .method static string CallsName() { call string Uses::Name()  ret }
+          .method static string CallsWord() { call string Uses::Word()  ret }
+          .method static int64 Second() { ldsflda valuetype Pair Late::pair  ldfld int64 Pair::second  ret }
+          .method static int32 Mine() { ldsfld int32 Late::mine  ret }
+          .method static object Kind() {
+            ldtoken Pair
+            call class [System.Runtime]System.Type [System.Runtime]System.Type::GetTypeFromHandle(
+              valuetype [System.Runtime]System.RuntimeTypeHandle)
+            ret } }"#;
+    let folder = Folder::with(&[("named.il", source)]);
+    for (root, has_statics) in runtimes().iter().zip([false, true, true]) {
+        let all = methods(&mut dump(&folder, root, "named.il"));
+        let said_of = |name: &str| {
+            let method =
+                all.iter().find(|it| title(it).contains(&format!("Uses:{name}("))).unwrap();
+            let readings = instructions(method).iter().filter_map(|it| it["reading"].as_str());
+            let findings = method["findings"].as_array().unwrap().iter().map(text);
+            readings.chain(findings).collect::<Vec<_>>().join("\n")
+        };
+        let expected = [
+            ("CallsWord", "= \"inner\"", true),
+            ("Kind", "= typeof(Pair)", true),
+            ("CallsCount", "= Late.count", has_statics),
+            ("CallsCount", "static constructor of Late", has_statics),
+            ("CallsName", "= Late.name", has_statics),
+            ("Second", "= Late.pair.second", has_statics),
+            ("CallsCount", "before", false),
+            ("Mine", "before", false),
+        ];
+        for (name, words, is_said) in expected {
+            let said = said_of(name);
+            assert_eq!(said.contains(words), is_said, "{}: {words}\n{said}", root.display());
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs JITVIEW_RUNTIMES"]
 fn the_framework_itself_is_compiled_at_any_instance() {
     let folder = Folder::with(&[]);
     for root in runtimes() {

@@ -5,8 +5,10 @@ use std::path::Path;
 
 use base64::Engine;
 use portable_pty::PtySize;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use crate::support::{Folder, stdout_of};
 use crate::terminal::{Terminal, blank_screen, jitview};
 
 /// A method whose constant shows in the IL, and in decimal in the machine code.
@@ -70,7 +72,7 @@ fn select_save_break_mend_and_quit() {
     let file = folder.path().join("step.il");
     terminal.wait_for("built-in compiler").wait_for("Trees");
     terminal.press("Gk").wait_for("stack: int32, int32").wait_for("→ XOR → ");
-    wait_for_row(&mut terminal, "▌", &["xor ", ", 11", "; flip some bits"]);
+    wait_for_row(&mut terminal, "▌", &["xor ", ", 11", " flip some bits"]);
 
     fs::write(&file, source(22)).unwrap();
     wait_for_row(&mut terminal, "▌~", &["xor ", ", 22"]);
@@ -230,4 +232,164 @@ fn a_signal_restores_the_terminal() {
     assert_eq!(unsafe { libc::kill(id as libc::pid_t, libc::SIGTERM) }, 0);
     assert!(terminal.child.wait().unwrap().signal().is_some());
     assert_restored(&mut terminal);
+}
+
+/// `Total` has a bounds check in its loop, from an inlinee two deep, and a division after it.
+const NESTED: &str = ".class Sums {
+.method static int32 Total(int32[] items, int32 count) {
+  .locals init (int32 sum, int32 i)
+  br test
+next:
+  ldloc sum  ldarg items  ldloc i  call int32 Sums::Outer(int32[], int32)  add  stloc sum
+  ldloc i  ldc.i4.1  add  stloc i
+test:
+  ldloc i  ldarg count  blt next
+  ldloc sum  ldarg count  div  ret }
+.method static int32 Outer(int32[] a, int32 i) aggressiveinlining {
+  ldarg a  ldarg i  call int32 Sums::Inner(int32[], int32)
+  call int32 Sums::KeptOutOfLineAndGivenAVeryLongNameIndeed(int32)  ret }
+.method static int32 Inner(int32[] a, int32 i) { ldarg a  ldarg i  ldelem.i4  ret }
+.method static int32 KeptOutOfLineAndGivenAVeryLongNameIndeed(int32 x) noinlining { ldarg x  ret }
+}";
+
+fn open_nested() -> (TempDir, Terminal) {
+    let folder = folder_with(&[("sums.il", NESTED)]);
+    let terminal = open(&folder, &["sums.il", "-m", "Total"]);
+    (folder, terminal)
+}
+
+/// The row and the column at which `text` first shows.
+#[track_caller]
+fn place_of(terminal: &Terminal, text: &str) -> (u16, u16) {
+    let screen = terminal.text();
+    let column = |line: &str| Some(line[..line.find(text)?].chars().count() as u16);
+    let place = screen.lines().zip(0..).find_map(|(line, row)| Some((row, column(line)?)));
+    place.unwrap_or_else(|| panic!("no `{text}` in\n{screen}"))
+}
+
+#[test]
+fn the_list_has_findings_in_loops_then_the_others_then_the_tree_of_verdicts() {
+    let (_folder, mut terminal) = open_nested();
+    terminal.press("V").wait_for("enter goes to its place").settle();
+    let order = [
+        "What costs time",
+        "line 6    in a loop   bounds check: items[i]",
+        "line 10               division",
+        "What the optimiser decided",
+        "  inlined Sums:Outer",
+        "  │ inlined Sums:Inner",
+        "  │ │ bounds check kept",
+        "  │ not inlined: Sums:Kept",
+    ];
+    let rows = order.map(|text| place_of(&terminal, text).0);
+    assert!(rows.is_sorted(), "{}", terminal.text());
+
+    terminal.press("\r").wait_for("Why  sums.il:6 → ");
+    wait_for_row(&mut terminal, "▌", &["jae ", "outside items"]);
+    terminal.wait_for("Inlined from Sums.Inner, within Sums.Outer.").settle();
+    let why = usize::from(place_of(&terminal, "Why  ").0);
+    let first = terminal.text().lines().nth(why + 1).unwrap().to_owned();
+    assert!(first.starts_with("  if index i is outside items"), "{}", terminal.text());
+}
+
+#[test]
+fn search_finds_a_reading_which_stands_out_in_every_theme() {
+    for theme in ["dark", "light", "high-contrast"] {
+        let folder = folder_with(&[("sums.il", NESTED)]);
+        let mut terminal = open(&folder, &["sums.il", "-m", "Total", "--theme", theme]);
+        terminal.press("/i++\r");
+        wait_for_row(&mut terminal, "▌", &["inc ", "; i++"]);
+        terminal.press("z").wait_for("unzoom").settle();
+        let (row, column) = place_of(&terminal, "; compare i with items.Length · ");
+        let cell = |offset| terminal.parser.screen().cell(row, column + offset).unwrap();
+        let reading = cell(2);
+        let comment = cell(34);
+        assert!(reading.bold() && !comment.bold(), "{theme}");
+        assert_ne!(reading.fgcolor(), comment.fgcolor(), "{theme}");
+    }
+}
+
+#[test]
+fn an_instruction_is_cut_before_its_reading_until_the_pane_is_scrolled() {
+    let (_folder, mut terminal) = open_nested();
+    terminal.press("hz/call  [\r");
+    wait_for_row(&mut terminal, "▌", &["call ", "… ; ", "VeryLongNameIndeed(items[i])"]);
+    terminal.press("L");
+    wait_for_row(&mut terminal, "▌", &["VeryLongNameIndeed(int):int]"]);
+}
+
+#[test]
+fn the_tree_of_inlinees_has_each_calls_offset_in_its_own_caller() {
+    let folder = Folder::with(&[("sums.il", NESTED)]);
+    let dump = ["dump", "sums.il", "-m", "Total", "--format", "json"];
+    let json: Value = serde_json::from_str(&stdout_of(folder.jitview().args(dump))).unwrap();
+    let method = &json["methods"][0];
+    let expected = json!([
+        {"id": 0, "parent": null, "name": "Sums:Outer(int[],int):int", "il_offset": 17},
+        {"id": 1, "parent": 0, "name": "Sums:Inner(int[],int):int", "il_offset": 8},
+    ]);
+    assert_eq!(method["inlinees"], expected);
+    let inlinee_of = |start: &str| {
+        let mut instructions = method["instructions"].as_array().unwrap().iter();
+        let found = instructions.find(|it| it["text"].as_str().unwrap().starts_with(start));
+        found.map(|it| it["inlinee"].as_u64())
+    };
+    if cfg!(target_arch = "x86_64") {
+        let found = ["jae", "call", "idiv"].map(inlinee_of);
+        assert_eq!(found, [Some(Some(1)), Some(Some(0)), Some(None)]);
+    }
+}
+
+#[test]
+#[ignore = "needs .NET"]
+fn enter_follows_ryujits_call_into_the_framework_at_the_instance_called() {
+    let source = "public struct Id { public long Value; }
+        public static class Table {
+            public static bool Has(System.Collections.Generic.Dictionary<Id, short> map, Id id) =>
+                map.ContainsKey(id);
+        }";
+    let folder = folder_with(&[("table.cs", source)]);
+    let mut terminal = open(&folder, &["table.cs", "-m", "Has", "--compiler", "ryujit"]);
+    terminal.press("h/FindValue\r").wait_for("through the callee's cell");
+    terminal.press("\r").wait_for("Dictionary`2[Id,short]:FindValue(Id)");
+    terminal.press("/_buckets\r").wait_for("this._buckets");
+    assert!(terminal.text().contains("RyuJIT") && !terminal.text().contains("No machine code"));
+}
+
+#[test]
+#[ignore = "needs .NET"]
+fn a_row_of_ryujits_locals_marks_where_the_variable_has_a_home() {
+    // The return buffer makes `size` RyuJIT's V01, and the trees' V00.
+    let source = "public struct Wide { public long A, B, C; }
+        public static class Maker {
+            public static Wide Make(long size, long unused) => new Wide { B = size * 5 };
+        }";
+    let folder = folder_with(&[("maker.cs", source)]);
+    let mut terminal = open(&folder, &["maker.cs", "-m", "Make", "--compiler", "ryujit"]);
+    terminal.press("hg/V01 arg0\r").wait_for("RyuJIT reports a home for it");
+    let is_marked = |line: &str| line.contains('▌') && line.contains("LCL_VAR long V00 arg0");
+    terminal.wait_until("the use of size", |it| it.text().lines().any(is_marked));
+    terminal.press("z");
+    wait_for_row(&mut terminal, "╎", &["lea ", "size * 5"]);
+    wait_for_row(&mut terminal, "  ", &[" ret "]);
+}
+
+#[test]
+#[ignore = "needs .NET"]
+fn enter_follows_ryujits_call_into_a_reference() {
+    let library = ".assembly extern System.Runtime {} .assembly Library {}
+        .class public Library { .method public static int32 Scale(int32 x) noinlining {
+          ldarg x  ldc.i4 1234  mul  ret } }";
+    let user = ".assembly extern System.Runtime {} .assembly extern Library {} .assembly User {}
+        .class public User { .method public static int32 Use(int32 x) {
+          ldarg x  call int32 [Library]Library::Scale(int32)  neg  ret } }";
+    let folder = folder_with(&[("Library.il", library), ("User.il", user)]);
+    for name in ["Library", "User"] {
+        let files = [format!("{name}.il"), "-o".into(), format!("{name}.dll")];
+        stdout_of(crate::support::jitview().current_dir(&folder).arg("assemble").args(files));
+    }
+    let mut terminal = open(&folder, &["User.dll", "--compiler", "ryujit"]);
+    terminal.press("h/call  [\r\r").wait_for("› Library:Scale(int):int");
+    wait_for_row(&mut terminal, "", &["imul ", "x * 1234"]);
+    terminal.wait_for("RyuJIT");
 }
