@@ -145,9 +145,11 @@ fn the_selection_stays_on_its_node_through_the_phases() {
 }
 
 #[test]
-fn a_verdict_leads_to_its_place() {
+fn a_finding_and_a_verdict_lead_to_their_places() {
     let (_file, mut ui) = open("First");
-    ui.press("G V").shows("What the optimiser decided");
+    ui.press("G V").shows("What costs time");
+    assert!(ui.press("enter").selected().starts_with("call [<Module>:Second"), "{}", ui.screen());
+    ui.press("backspace V j").shows("What the optimiser decided");
     assert!(
         ui.press("enter").selected().starts_with("CALL int <Module>:Second"),
         "{}",

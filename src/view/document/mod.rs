@@ -111,7 +111,7 @@ impl Document {
                 .filter(|&it| it <= LONGEST_ALIGNED_TYPE)
                 .fold(6, usize::max),
             outlines: outline::build(&listing),
-            instruction_width: widths.get(widths.len() * 9 / 10).copied().unwrap_or(0),
+            instruction_width: widths.get(widths.len() * 49 / 50).copied().unwrap_or(0),
             code_size: listing.instructions.iter().map(|it| it.bytes.len()).sum(),
             listing,
             method,
