@@ -3,7 +3,7 @@
 //! Addresses change from run to run, so `diff` and `check` must look past them, and past nothing
 //! else. The first of these that applies decides:
 //!
-//! 1. The compiler or the runtime says what is at that address.
+//! 1. The compiler or the runtime says what is at that address. A literal's token counts as one.
 //! 2. The built-in compiler names all its addresses, so any other number of its is a constant.
 //! 3. So is a number that the method's IL or an inlinee's has.
 //! 4. The GS cookie counts as an address, and so does a place that is read with no register.
@@ -74,6 +74,10 @@ impl Addresses {
         for number in &numbers {
             let meaning = if let Some(meaning) = known.get(&number.value) {
                 Some(meaning.clone())
+            } else if let Some((types, literal)) =
+                types.zip(il.as_ref().and_then(|il| il.lazy_literal(listing, number)))
+            {
+                Some(format!("the token of {}", quoted(types, literal)))
             } else if !is_real || constants.contains(&number.value) {
                 continue;
             } else if cookie_steps.iter().any(|at| number.instructions.contains(at)) {
@@ -134,6 +138,22 @@ impl IlFacts {
             .symbols
             .retain(|it| !matches!(it, Symbol::Method(method) if inlined.contains(method)));
         facts
+    }
+
+    /// Cold code has a helper make a literal from its token, which any earlier literal moves.
+    fn lazy_literal(&self, listing: &Listing, number: &Number) -> Option<Def> {
+        const REACH: usize = 10;
+        let (mov, rest) = listing.instructions[number.instructions.start..].split_first()?;
+        let call = rest.iter().take(REACH).find(|it| it.referent.is_some() || it.asm.is_call())?;
+        if !mov.asm.is(&["mov", "movz"]) || !names_helper(call, "STRCNS") {
+            return None;
+        }
+        self.symbols.iter().find_map(|symbol| match *symbol {
+            Symbol::String(literal) if u64::from(literal.token.row()) == number.value => {
+                Some(literal)
+            }
+            _ => None,
+        })
     }
 
     fn add(&mut self, types: &Types, body: &Body) {
@@ -237,9 +257,13 @@ fn shift(instruction: &asm::Instruction) -> u32 {
     }
 }
 
+fn names_helper(instruction: &Instruction, helper: &str) -> bool {
+    matches!(&instruction.referent, Some(Referent::Helper(name)) if &**name == helper)
+}
+
 /// The instructions that may hold the GS cookie, which each process chooses anew.
 fn cookie_steps(listing: &Listing) -> Vec<usize> {
-    let calls_fail_fast = |it: &Instruction| matches!(&it.referent, Some(Referent::Helper(name)) if &**name == "FAIL_FAST");
+    let calls_fail_fast = |it| names_helper(it, "FAIL_FAST");
     if listing.traits.is_mixed || !listing.instructions.iter().any(calls_fail_fast) {
         return Vec::new();
     }

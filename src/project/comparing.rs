@@ -34,6 +34,9 @@ impl Project {
     }
 
     pub(crate) fn source_excerpt(&self, key: MethodKey, il_offset: u32) -> Option<SourceExcerpt> {
+        if self.is_listing() {
+            return None;
+        }
         let method = MethodId(key.0);
         let Location { file, line, .. } = self.source_location(method, il_offset)?;
         let text = match self.opened.symbols() {

@@ -187,6 +187,8 @@ fn ryujits_addresses_are_told_from_constants_and_from_each_other() {
         public static string Text() => Word();
         public static Type Kind() => typeof(Uri);
         public static int Guarded(int n) { Span<byte> s = stackalloc byte[n]; return s[1]; }
+        public static void Fail() => throw new Exception("steady");
+        public static void Reworded() => throw new Exception("before");
         public static object Steady(IComparable c) => new List<int> { c.CompareTo("x"), a };
     }"#;
     assert_same(&diff("cs", old, old, &RYUJIT));
@@ -197,13 +199,14 @@ fn ryujits_addresses_are_told_from_constants_and_from_each_other() {
         ("b + a", "b + b"),
         ("left", "right"),
         ("Uri", "Random"),
+        ("before", "behind"),
     ];
     let new = edits.iter().fold(old.to_owned(), |text, (from, to)| text.replace(from, to));
-    let changed = ["Own", "Inlined", "Folded", "Order", "Repeat", "Text", "Kind"]
+    let changed = ["Own", "Inlined", "Folded", "Order", "Repeat", "Text", "Kind", "Reworded"]
         .map(|it| format!("--- K:{it}("));
     let outcome = diff("cs", old, &new, &RYUJIT);
     assert_shows(&outcome, &changed.each_ref().map(String::as_str));
-    assert_shows(&outcome, &["9 changed, 0 added", "@@ new.cs:5: public static long Own"]);
+    assert_shows(&outcome, &["10 changed, 0 added", "@@ new.cs:5: public static long Own"]);
 }
 
 #[test]

@@ -134,10 +134,12 @@ fn hunk(steps: &[DiffOp], old: &[Line], new: &[Line], sources: [SourceOf; 2]) ->
         }
     }
     // A change in a prolog or in data has no source of its own, and takes that of the code near it.
+    // RyuJIT may link none of a short method's code.
     let [old_source, new_source] = sources;
     let mut near = steps.iter().flat_map(|it| &new[it.new_range()]).filter_map(|it| it.il_offset);
     let source = (added.into_iter().find_map(new_source))
         .or_else(|| removed.into_iter().find_map(old_source))
-        .or_else(|| near.find_map(new_source));
+        .or_else(|| near.find_map(new_source))
+        .or_else(|| new_source(0));
     Hunk { line: steps[0].new_range().start + 1, source, lines }
 }
