@@ -10,7 +10,7 @@ use super::arguments::{LoadArguments, MethodChoice, ViewArguments};
 use super::{Failure, Reporter, why_it_failed};
 use crate::listing::{Listing, MethodKey, Opt, Stage, Tier};
 use crate::project::{Project, ViewOptions};
-use crate::view::diff::{self, Change, Report, Side, Version};
+use crate::view::diff::{self, Change, Compared, Report, Side};
 
 #[derive(Args)]
 pub(super) struct DiffArguments {
@@ -112,8 +112,8 @@ fn compare(
         let [old_project, new_project] = projects;
         hunks = diff::hunks(
             &[
-                Version { listing: old, addresses: &old_project.addresses(old_key, old) },
-                Version { listing: new, addresses: &new_project.addresses(new_key, new) },
+                Compared { listing: old, addresses: &old_project.addresses(old_key, old) },
+                Compared { listing: new, addresses: &new_project.addresses(new_key, new) },
             ],
             [&|at| old_project.source_excerpt(old_key, at), &|at| {
                 new_project.source_excerpt(new_key, at)
@@ -131,10 +131,17 @@ fn identities(project: &Project, pattern: Option<&str>, options: &ViewOptions) -
     keys.retain(|&key| project.has_body(key));
     if project.is_listing() {
         let identity = |key| {
-            let Listing { name, tier, opt, .. } = project.listing(key, options);
-            Identity { key, name, tier, opt }
+            let version = &project.versions(key)?.own;
+            let is_optimised = version.tier.as_ref().is_none_or(|it| it.stage.is_optimised());
+            let opt = if is_optimised { Opt::Full } else { Opt::Min };
+            Some(Identity {
+                key,
+                name: version.method.to_string(),
+                tier: version.tier.clone(),
+                opt,
+            })
         };
-        return keys.into_iter().map(identity).collect();
+        return keys.into_iter().filter_map(identity).collect();
     }
     let mut instances = project.used_instances(&keys);
     let mut identities = Vec::new();

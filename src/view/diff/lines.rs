@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Version;
+use super::Compared;
 use crate::asm::{Anchor, Label, Operand};
 use crate::explain::Address;
 use crate::listing::{DataItem, GroupId, Instruction, Listing, Referent};
@@ -39,7 +39,7 @@ impl Line {
     }
 }
 
-pub(super) fn lines(&Version { listing, addresses }: &Version, depth: Depth) -> Vec<Line> {
+pub(super) fn lines(&Compared { listing, addresses }: &Compared, depth: Depth) -> Vec<Line> {
     let cases = listing.data.items.iter().flat_map(|it| it.cases.iter().copied());
     let named: FxHashSet<_> = listing.instructions.iter().filter_map(label).chain(cases).collect();
     let mut ranks = FxHashMap::default();

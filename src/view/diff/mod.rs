@@ -24,7 +24,7 @@ const CONTEXT: usize = 3;
 const PATIENCE: Duration = Duration::from_secs(1);
 
 /// One of the two things that are compared.
-pub(crate) struct Version<'a> {
+pub(crate) struct Compared<'a> {
     pub listing: &'a Listing,
     pub addresses: &'a Addresses,
 }
@@ -56,7 +56,7 @@ enum LineKind {
 pub(crate) type SourceOf<'a> = &'a dyn Fn(u32) -> Option<SourceExcerpt>;
 
 /// Empty if the code is the same. Each pair is the old and then the new.
-pub(crate) fn hunks(versions: &[Version; 2], sources: [SourceOf; 2]) -> Vec<Hunk> {
+pub(crate) fn hunks(versions: &[Compared; 2], sources: [SourceOf; 2]) -> Vec<Hunk> {
     let [old, new] = versions.each_ref().map(|it| it.listing);
     let depths: &[Depth] = match (old.il.is_empty(), new.il.is_empty()) {
         _ if old.compiler != new.compiler => &[Depth::Presence],
