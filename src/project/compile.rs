@@ -100,7 +100,7 @@ impl Project {
                 },
             }
         })
-        .unwrap_or_else(Verdict::Failed)
+        .unwrap_or_else(|error| Verdict::Failed(error.to_string()))
     }
 
     /// What every compiler's listing goes through: the IL is analysed, `compile` makes the code of
@@ -132,7 +132,7 @@ impl Project {
             }
             listing
         })
-        .unwrap_or_else(failed)
+        .unwrap_or_else(|error| failed(error.to_string()))
     }
 
     fn explained(

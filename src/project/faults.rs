@@ -37,7 +37,9 @@ impl Project {
         }
         match guarded(|| self.analysis_diagnostics(key)) {
             Ok(found) => diagnostics.extend(found),
-            Err(reason) => diagnostics.push(self.place(Diagnostic::error(reason), key, None)),
+            Err(error) => {
+                diagnostics.push(self.place(Diagnostic::error(error.to_string()), key, None))
+            }
         }
         diagnostics.sort_by(|a, b| a.location.cmp(&b.location));
         diagnostics

@@ -8,15 +8,23 @@ thread_local! {
     static PLACE: RefCell<Option<String>> = const { RefCell::new(None) };
 }
 
+/// A panic that [`guarded`] caught.
+#[derive(Debug, thiserror::Error)]
+#[error("internal error in jitview{place}: {cause}")]
+pub(crate) struct InternalError {
+    place: String,
+    cause: String,
+}
+
 /// Runs `work`, and turns a panic into a reason for the user.
-pub(crate) fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+pub(crate) fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, InternalError> {
     let outer = PLACE.replace(Some(String::new()));
     let outcome = panic::catch_unwind(AssertUnwindSafe(work));
     let place = PLACE.replace(outer).unwrap_or_default();
     outcome.map_err(|panic| {
         let text = panic.downcast_ref::<String>().map(String::as_str);
         let cause = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
-        format!("internal error in jitview{place}: {cause}")
+        InternalError { place, cause: cause.into() }
     })
 }
 
@@ -39,7 +47,8 @@ mod tests {
 
     #[test]
     fn a_panic_becomes_a_reason() {
-        let outcome = guarded(|| panic!("register {} is taken", 3));
-        assert_eq!(outcome, Err::<(), _>("internal error in jitview: register 3 is taken".into()));
+        let outcome = guarded::<()>(|| panic!("register {} is taken", 3));
+        let reason = outcome.unwrap_err().to_string();
+        assert_eq!(reason, "internal error in jitview: register 3 is taken");
     }
 }

@@ -179,10 +179,14 @@ impl From<KeyEvent> for Key {
     }
 }
 
-impl FromStr for Key {
-    type Err = String;
+#[derive(Debug, PartialEq, thiserror::Error)]
+#[error("`{0}` is not a key; write one like `x`, `ctrl-x`, `f5` or `pgdn`")]
+pub(super) struct NotAKey(String);
 
-    fn from_str(spelling: &str) -> Result<Key, String> {
+impl FromStr for Key {
+    type Err = NotAKey;
+
+    fn from_str(spelling: &str) -> Result<Key, NotAKey> {
         let mut modifiers = KeyModifiers::NONE;
         let mut name = spelling;
         for (prefix, modifier) in MODIFIER_NAMES {
@@ -194,9 +198,7 @@ impl FromStr for Key {
         let code = named
             .or_else(|| name.parse().ok().map(KeyCode::Char))
             .or_else(|| name.strip_prefix('f')?.parse().ok().map(KeyCode::F))
-            .ok_or_else(|| {
-                format!("`{spelling}` is not a key; write one like `x`, `ctrl-x`, `f5` or `pgdn`")
-            })?;
+            .ok_or_else(|| NotAKey(spelling.into()))?;
         Ok(KeyEvent::new(code, modifiers).into())
     }
 }

@@ -137,7 +137,7 @@ impl Loader {
         let (serial, breakpoints) = (request.serial, request.breakpoints.clone());
         let mut response = Response { serial, breakpoints, ..Response::default() };
         if let Err(reason) = guarded(|| self.fill(request, &mut response)) {
-            response.problems.push(Diagnostic::error(reason));
+            response.problems.push(Diagnostic::error(reason.to_string()));
         }
         response
     }

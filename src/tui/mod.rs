@@ -205,9 +205,10 @@ fn spawn_loader(
 
             let version = if theme.path().is_some() { request.theme_load } else { 0 };
             if loaded_theme != (theme.clone(), version) {
-                send(
-                    theme.load(depth).map_or_else(Event::Trouble, |it| Event::Theme(Box::new(it))),
-                );
+                send(theme.load(depth).map_or_else(
+                    |error| Event::Trouble(error.to_string()),
+                    |it| Event::Theme(Box::new(it)),
+                ));
                 loaded_theme = (theme, version);
             }
         }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::keys::{Key, Keymap};
+use super::keys::{Key, Keymap, NotAKey};
 use super::style::ThemeSource;
 use crate::diagnostic::likely_word;
 use crate::listing::Target;
@@ -17,6 +17,14 @@ pub(super) struct Settings {
     pub theme: Option<ThemeSource>,
     pub target: Option<Target>,
     pub keymap: Keymap,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(super) enum SettingsError {
+    #[error("cannot read {}: {cause}", path.display())]
+    Unreadable { path: PathBuf, cause: io::Error },
+    #[error("{}:{line}: {message}", path.display())]
+    Invalid { path: PathBuf, line: usize, message: String },
 }
 
 #[derive(Deserialize)]
@@ -30,7 +38,7 @@ struct File {
 
 impl Settings {
     /// Reads the file that `JITVIEW_SETTINGS` names, or else the one in the platform's usual place.
-    pub fn load() -> Result<Settings, String> {
+    pub fn load() -> Result<Settings, SettingsError> {
         let usual = || Some(dirs::config_dir()?.join("jitview").join("settings.toml"));
         let Some(path) = std::env::var_os("JITVIEW_SETTINGS").map(PathBuf::from).or_else(usual)
         else {
@@ -39,14 +47,14 @@ impl Settings {
         match std::fs::read_to_string(&path) {
             Ok(text) => Settings::parse(&text, &path),
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Settings::default()),
-            Err(error) => Err(format!("cannot read {}: {error}", path.display())),
+            Err(cause) => Err(SettingsError::Unreadable { path, cause }),
         }
     }
 
-    fn parse(text: &str, path: &Path) -> Result<Settings, String> {
+    fn parse(text: &str, path: &Path) -> Result<Settings, SettingsError> {
         let fault = |at: usize, message: &str| {
             let line = text.bytes().take(at).filter(|&byte| byte == b'\n').count() + 1;
-            format!("{}:{line}: {message}", path.display())
+            SettingsError::Invalid { path: path.into(), line, message: message.into() }
         };
         let file: File = toml::from_str(text)
             .map_err(|error| fault(error.span().map_or(0, |span| span.start), error.message()))?;
@@ -64,7 +72,9 @@ impl Settings {
         let mut keymap = Keymap::default();
         for (name, keys) in &file.keys {
             let parse = |key: &Spanned<String>| {
-                key.as_ref().parse().map_err(|error: String| fault(key.span().start, &error))
+                key.as_ref()
+                    .parse()
+                    .map_err(|error: NotAKey| fault(key.span().start, &error.to_string()))
             };
             let keys: Vec<Key> = keys.iter().map(parse).collect::<Result<_, _>>()?;
             let Some(index) = keymap.bindings.iter().position(|it| it.name == name.as_ref()) else {
@@ -89,7 +99,7 @@ mod tests {
     use super::*;
     use crate::tui::keys::Action;
 
-    fn parse(text: &str) -> Result<Settings, String> {
+    fn parse(text: &str) -> Result<Settings, SettingsError> {
         Settings::parse(text, Path::new("config/settings.toml"))
     }
 
@@ -112,7 +122,7 @@ mod tests {
             ("[keys]\nzoom = ['meta-z']", ":2: `meta-z` is not a key"),
             ("\n\ncolour = 1", ":3: unknown field `colour`"),
         ] {
-            let error = parse(text).err().unwrap();
+            let error = parse(text).err().unwrap().to_string();
             assert!(error.starts_with(&format!("config/settings.toml{expected}")), "{error}");
         }
     }

@@ -131,9 +131,14 @@ impl Script {
     }
 }
 
+/// What a command of the driver threw.
+#[derive(Clone, Debug)]
+pub(super) struct Exception {
+    pub message: String,
+}
+
 pub(super) struct Answer {
-    /// Or the message of the exception that the command met.
-    pub value: Result<u64, String>,
+    pub value: Result<u64, Exception>,
     /// When it was done, by the clock of the event trace.
     pub time: u64,
     pub data: Vec<u8>,
@@ -160,7 +165,8 @@ impl Answer {
         if has_failed {
             let message = String::from_utf8_lossy(&data);
             let words: Vec<_> = message.split_whitespace().collect();
-            return Some(Answer { value: Err(words.join(" ")), time, data: Vec::new() });
+            let exception = Exception { message: words.join(" ") };
+            return Some(Answer { value: Err(exception), time, data: Vec::new() });
         }
         Some(Answer { value: Ok(value), time, data })
     }

@@ -89,8 +89,9 @@ impl<'a> Results<'a> {
 
     fn find(&self, asked: &Asked) -> Result<usize, BridgeError> {
         let answers = &self.output.answers;
-        answers[asked.load].value.clone().map_err(BridgeError::CannotLoad)?;
-        let handle = answers[asked.answer].value.clone().map_err(BridgeError::Rejected)?;
+        answers[asked.load].value.clone().map_err(|it| BridgeError::CannotLoad(it.message))?;
+        let handle =
+            answers[asked.answer].value.clone().map_err(|it| BridgeError::Rejected(it.message))?;
         let during = self.compiled_for(asked);
         let mut candidates = self.of_row.get(&asked.job.definition).into_iter().flatten().copied();
         // The handle may be a stub's: one that unboxes, or that leads to code that instances share.

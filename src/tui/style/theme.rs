@@ -28,6 +28,17 @@ pub(in crate::tui) enum ThemeSource {
     File(PathBuf),
 }
 
+#[derive(Debug, thiserror::Error)]
+pub(in crate::tui) enum ThemeError {
+    #[error(
+        "cannot read the theme {name}: {cause}; the built-in themes are {}",
+        BUILT_IN.map(|it| it.0).join(", ")
+    )]
+    Unreadable { name: String, cause: std::io::Error },
+    #[error("{name} is not a .tmTheme file: {cause}")]
+    Malformed { name: String, cause: syntect::LoadingError },
+}
+
 impl ThemeSource {
     pub fn built_in() -> impl Iterator<Item = ThemeSource> {
         (0..BUILT_IN.len()).map(ThemeSource::BuiltIn)
@@ -51,17 +62,14 @@ impl ThemeSource {
         Some(path.clone())
     }
 
-    pub fn load(&self, depth: ColorDepth) -> Result<Theme, String> {
-        let name = self.name();
+    pub fn load(&self, depth: ColorDepth) -> Result<Theme, ThemeError> {
         let bytes = match self {
             ThemeSource::BuiltIn(index) => BUILT_IN[*index].1.into(),
-            ThemeSource::File(path) => std::fs::read(path).map_err(|error| {
-                let names = BUILT_IN.map(|(name, _)| name).join(", ");
-                format!("cannot read the theme {name}: {error}; the built-in themes are {names}")
-            })?,
+            ThemeSource::File(path) => std::fs::read(path)
+                .map_err(|cause| ThemeError::Unreadable { name: self.name(), cause })?,
         };
         let parsed = ThemeSet::load_from_reader(&mut Cursor::new(bytes))
-            .map_err(|error| format!("{name} is not a .tmTheme file: {error}"))?;
+            .map_err(|cause| ThemeError::Malformed { name: self.name(), cause })?;
         Ok(Theme::new(parsed, depth))
     }
 }
