@@ -17,7 +17,7 @@ use crate::diagnostic::Diagnostic;
 use crate::listing::Compiler;
 use crate::metadata::Token;
 use crate::printable::printable;
-use crate::project::{Opened, Project, Verdict, ViewOptions};
+use crate::project::{CompileOutcome, Opened, Project, ViewOptions};
 use crate::ryujit::Bridge;
 use crate::view::JSON_SCHEMA;
 
@@ -91,9 +91,9 @@ fn survey(batches: &[(&Arc<Opened>, &[Token])], options: &ViewOptions) -> io::Re
             // If this fails, so does each method, for the same reason.
             project.expect(&keys, options).ok();
             for key in keys {
-                let verdict = project.verdict(key, options);
+                let outcome = project.compile_outcome(key, options);
                 let mut tally = tally.lock().unwrap_or_else(PoisonError::into_inner);
-                tally.count(verdict, || project.name(key).to_string());
+                tally.count(outcome, || project.name(key).to_string());
             }
             progress.inc(batch.len() as u64);
         }
@@ -109,12 +109,12 @@ fn survey(batches: &[(&Arc<Opened>, &[Token])], options: &ViewOptions) -> io::Re
 }
 
 impl Tally {
-    fn count(&mut self, verdict: Verdict, name: impl FnOnce() -> String) {
+    fn count(&mut self, outcome: CompileOutcome, name: impl FnOnce() -> String) {
         self.methods += 1;
-        match verdict {
-            Verdict::Compiled => self.compiled += 1,
-            Verdict::Unresolved => self.unresolved += 1,
-            Verdict::Failed(reason) => {
+        match outcome {
+            CompileOutcome::Compiled => self.compiled += 1,
+            CompileOutcome::Unresolved => self.unresolved += 1,
+            CompileOutcome::Failed(reason) => {
                 // The least name, so that the report does not depend on the threads' timing.
                 let name = name();
                 let example = self.examples.entry(reason.clone()).or_insert_with(|| name.clone());

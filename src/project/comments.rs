@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::open::Origin;
+use super::open::InputKind;
 use super::symbols::{Statements, Symbols};
 use super::{Project, outline};
 use crate::diagnostic::{Diagnostic, Location};
@@ -47,9 +47,9 @@ impl SourceComment {
 impl Project {
     /// The comments whose text `is_wanted` accepts. An assembly's are found through its PDB.
     pub(crate) fn source_comments(&self, is_wanted: fn(&str) -> bool) -> SourceComments {
-        let found = match (&self.opened.origin, self.opened.symbols()) {
-            (Origin::Il(map), _) => self.il_comments(map, is_wanted),
-            (Origin::CSharp { symbols, text, .. }, _) => {
+        let found = match (&self.opened.kind, self.opened.symbols()) {
+            (InputKind::Il(map), _) => self.il_comments(map, is_wanted),
+            (InputKind::CSharp { symbols, text, .. }, _) => {
                 let files = symbols.source_files(&self.opened.image).unwrap_or_default();
                 let statements = files.into_iter().flat_map(|(_, it)| it).collect();
                 self.csharp_comments(&self.opened.name, text, &statements, is_wanted)

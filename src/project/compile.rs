@@ -63,7 +63,7 @@ impl Analysed<'_> {
 }
 
 /// How compiling a method went.
-pub(crate) enum Verdict {
+pub(crate) enum CompileOutcome {
     Compiled,
     /// It needs a type or a member that no assembly defines.
     Unresolved,
@@ -72,20 +72,20 @@ pub(crate) enum Verdict {
 }
 
 impl Project {
-    pub(crate) fn verdict(&self, key: MethodKey, options: &ViewOptions) -> Verdict {
+    pub(crate) fn compile_outcome(&self, key: MethodKey, options: &ViewOptions) -> CompileOutcome {
         guarded(|| {
             let analysed = self.analyze(key);
             let is_unresolved = analysed.needs_missing_reference();
             let fault = self.source_of(MethodId(key.0)).and_then(MethodSource::first_error);
             match (fault, &analysed.outcome) {
-                (Some(fault), _) => Verdict::Failed(fault.message.clone()),
-                (_, Err(_)) if is_unresolved => Verdict::Unresolved,
-                (_, Err(invalid)) => Verdict::Failed(invalid.errors[0].flaw.to_string()),
+                (Some(fault), _) => CompileOutcome::Failed(fault.message.clone()),
+                (_, Err(_)) if is_unresolved => CompileOutcome::Unresolved,
+                (_, Err(invalid)) => CompileOutcome::Failed(invalid.errors[0].flaw.to_string()),
                 (_, Ok(_)) if options.compiler == Compiler::RyuJit => {
                     match self.listing(key, options).error {
-                        None => Verdict::Compiled,
-                        Some(_) if is_unresolved => Verdict::Unresolved,
-                        Some(reason) => Verdict::Failed(reason),
+                        None => CompileOutcome::Compiled,
+                        Some(_) if is_unresolved => CompileOutcome::Unresolved,
+                        Some(reason) => CompileOutcome::Failed(reason),
                     }
                 }
                 (_, Ok(body)) => match jit::compile(
@@ -94,13 +94,13 @@ impl Project {
                     body,
                     &request(options),
                 ) {
-                    _ if is_unresolved => Verdict::Unresolved,
-                    Ok(_) => Verdict::Compiled,
-                    Err(error) => Verdict::Failed(error.to_string()),
+                    _ if is_unresolved => CompileOutcome::Unresolved,
+                    Ok(_) => CompileOutcome::Compiled,
+                    Err(error) => CompileOutcome::Failed(error.to_string()),
                 },
             }
         })
-        .unwrap_or_else(|error| Verdict::Failed(error.to_string()))
+        .unwrap_or_else(|error| CompileOutcome::Failed(error.to_string()))
     }
 
     /// What every compiler's listing goes through: the IL is analysed, `compile` makes the code of

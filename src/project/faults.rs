@@ -3,7 +3,7 @@
 use super::Project;
 use super::compile::Analysed;
 use super::guard::guarded;
-use super::open::Origin;
+use super::open::InputKind;
 use crate::diagnostic::{Diagnostic, Severity, likely_word};
 use crate::il::{Problem, StackType};
 use crate::listing::MethodKey;
@@ -19,11 +19,11 @@ impl Project {
     /// The faults of the source text, and the warnings of the compiler that read it. An error
     /// here costs only the method that it is in.
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
-        match &self.opened.origin {
-            Origin::Il(map) => map.diagnostics(),
-            Origin::CSharp { warnings, .. } => warnings.clone(),
-            Origin::Listings(listings) => listings.warnings.clone(),
-            Origin::Assembly(_) => Vec::new(),
+        match &self.opened.kind {
+            InputKind::Il(map) => map.diagnostics(),
+            InputKind::CSharp { warnings, .. } => warnings.clone(),
+            InputKind::Listings(listings) => listings.warnings.clone(),
+            InputKind::Assembly(_) => Vec::new(),
         }
     }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use wildmatch::WildMatch;
 
-use super::open::Origin;
+use super::open::InputKind;
 use super::source::CodeSource;
 use super::versions::{TierChoice, Version, Versions};
 use super::{Project, ViewOptions, guarded};
@@ -202,7 +202,7 @@ impl Project {
     }
 
     pub(super) fn listings(&self) -> Option<&Listings> {
-        if let Origin::Listings(listings) = &self.opened.origin { Some(listings) } else { None }
+        if let InputKind::Listings(listings) = &self.opened.kind { Some(listings) } else { None }
     }
 
     /// The error for a `--tier` that leaves nothing, if it does.

@@ -33,7 +33,7 @@ use std::sync::Arc;
 
 pub(crate) use comments::{SourceComment, Unread};
 pub(crate) use comparing::SourceExcerpt;
-pub(crate) use compile::Verdict;
+pub(crate) use compile::CompileOutcome;
 pub(crate) use guard::{guarded, quieten_guarded_panics};
 pub(crate) use open::Opened;
 pub use options::{Core, Input, LoadFailure, LoadOptions, MethodSummary, ViewOptions};
@@ -41,7 +41,7 @@ pub use options::{Core, Input, LoadFailure, LoadOptions, MethodSummary, ViewOpti
 pub(crate) use running::BuiltinCompiler;
 pub(crate) use versions::{TierChoice, Versions};
 
-use self::open::Origin;
+use self::open::InputKind;
 use crate::diagnostic::Location;
 use crate::jit;
 use crate::listing::MethodKey;
@@ -122,7 +122,7 @@ impl Project {
 
     /// The image that was made from source text. `None` if the input is an assembly.
     pub(crate) fn built_image(&self) -> Option<&Image> {
-        matches!(self.opened.origin, Origin::Il(_) | Origin::CSharp { .. })
+        matches!(self.opened.kind, InputKind::Il(_) | InputKind::CSharp { .. })
             .then_some(&self.opened.image)
     }
 }

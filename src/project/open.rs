@@ -19,14 +19,14 @@ const NATIVE_SIGNATURES: [&[u8]; 3] = [b"\x7FELF", b"\xCF\xFA\xED\xFE", b"\xCA\x
 pub(crate) struct Opened {
     pub(super) name: PathBuf,
     pub(super) image: Arc<Image>,
-    pub(super) origin: Origin,
+    pub(super) kind: InputKind,
     pub(super) assemblies: Arc<Assemblies>,
     pub(super) core: Option<Core>,
     /// The input and its includes.
     pub(super) files: Vec<PathBuf>,
 }
 
-pub(super) enum Origin {
+pub(super) enum InputKind {
     Il(SourceMap),
     CSharp { symbols: Symbols, text: String, warnings: Vec<Diagnostic> },
     Assembly(Symbols),
@@ -35,7 +35,7 @@ pub(super) enum Origin {
 
 type Faults = Vec<Diagnostic>;
 /// An image, and what it was made from.
-type Contents = (Cow<'static, [u8]>, Origin);
+type Contents = (Cow<'static, [u8]>, InputKind);
 
 impl Opened {
     pub fn open(input: &Input, options: &LoadOptions) -> Result<Arc<Opened>, LoadFailure> {
@@ -57,10 +57,10 @@ impl Opened {
                         "put `dotnet` on PATH, set DOTNET_ROOT, or use --core builtin",
                     )]);
                 }
-                let (bytes, origin) = read(input, options, &assemblies, &mut files)?;
+                let (bytes, kind) = read(input, options, &assemblies, &mut files)?;
                 let name = input.name().to_owned();
                 let needs_tiers = options.tier.is_some_and(|it| !it.admits(None));
-                if needs_tiers && !matches!(origin, Origin::Listings(_)) {
+                if needs_tiers && !matches!(kind, InputKind::Listings(_)) {
                     let error = format!(
                         "{}: only listings have tiers for --tier to choose from",
                         name.display()
@@ -73,7 +73,7 @@ impl Opened {
                 Ok(Opened {
                     name,
                     image: Arc::new(image),
-                    origin,
+                    kind,
                     assemblies,
                     core: options.core,
                     files: files.clone(),
@@ -86,13 +86,13 @@ impl Opened {
     }
 
     pub(super) fn source_map(&self) -> Option<&SourceMap> {
-        if let Origin::Il(map) = &self.origin { Some(map) } else { None }
+        if let InputKind::Il(map) = &self.kind { Some(map) } else { None }
     }
 
     pub(super) fn symbols(&self) -> Option<&Symbols> {
-        match &self.origin {
-            Origin::Il(_) | Origin::Listings(_) => None,
-            Origin::CSharp { symbols, .. } | Origin::Assembly(symbols) => Some(symbols),
+        match &self.kind {
+            InputKind::Il(_) | InputKind::Listings(_) => None,
+            InputKind::CSharp { symbols, .. } | InputKind::Assembly(symbols) => Some(symbols),
         }
     }
 }
@@ -111,7 +111,7 @@ fn read(
         let host = AssemblerHost::new(assemblies);
         let assembled = ilasm::assemble(input.name(), text, &host);
         files.extend(assembled.includes);
-        assembled.outcome.map(|(bytes, map)| (bytes.into(), Origin::Il(map)))
+        assembled.outcome.map(|(bytes, map)| (bytes.into(), InputKind::Il(map)))
     };
     let path = match input {
         Input::Text { text, .. } => {
@@ -135,7 +135,7 @@ fn read(
         }]);
     }
     if bytes.starts_with(b"MZ") || has_extension("dll") || has_extension("exe") {
-        return Ok((bytes, Origin::Assembly(Symbols::new(path))));
+        return Ok((bytes, InputKind::Assembly(Symbols::new(path))));
     }
     let text = files::decode(&bytes);
     // A stray zero or two is damaged text, and is reported at its place.
@@ -147,7 +147,10 @@ fn read(
     }
     if has_extension("cs") {
         let (bytes, warnings) = csharp::compile(path, &text, &options.references)?;
-        return Ok((bytes.into(), Origin::CSharp { symbols: Symbols::new(path), text, warnings }));
+        return Ok((
+            bytes.into(),
+            InputKind::CSharp { symbols: Symbols::new(path), text, warnings },
+        ));
     }
     assemble(&text)
 }
@@ -162,7 +165,7 @@ fn as_listings(
     let listings = Listings::recognise(name, text, options.tier.unwrap_or(TierChoice::All));
     Some(match listings.transpose()? {
         Ok(listings) => {
-            Ok((ImageBuilder::new("listings").finish().into(), Origin::Listings(listings)))
+            Ok((ImageBuilder::new("listings").finish().into(), InputKind::Listings(listings)))
         }
         Err(error) => Err(refusal(format!("{}: {error}", name.display()))),
     })

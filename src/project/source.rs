@@ -1,7 +1,7 @@
 //! Where machine code comes from. Each source stands behind one trait.
 
 use super::compile::request;
-use super::open::Origin;
+use super::open::InputKind;
 use super::{Project, ViewOptions};
 use crate::jit;
 use crate::listing::{Compiler, Listing, MethodKey};
@@ -32,8 +32,8 @@ impl CodeSource for Builtin {
 
 impl Project {
     pub(super) fn code_source(&self, options: &ViewOptions) -> &dyn CodeSource {
-        match (&self.opened.origin, options.compiler) {
-            (Origin::Listings(listings), _) => listings,
+        match (&self.opened.kind, options.compiler) {
+            (InputKind::Listings(listings), _) => listings,
             (_, Compiler::Builtin) => &Builtin,
             (_, Compiler::RyuJit) => &self.real_jit,
         }
