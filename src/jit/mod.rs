@@ -38,7 +38,7 @@ use crate::types::Types;
 
 pub(crate) use error::CompileError;
 pub(crate) use opt::Candidates;
-pub(crate) use report::disassemble;
+pub(crate) use report::{disassemble, method_name};
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Request<'a> {

@@ -125,6 +125,7 @@ impl Project {
             let annotations = self.annotations(MethodId(key.0));
             let compiled = self.explained(key, &analysed, &annotations, options, compile);
             let mut listing = compiled.unwrap_or_else(|reason| failed(reason.to_string()));
+            listing.method.get_or_insert_with(|| jit::method_name(analysed.types, analysed.method));
             listing.il = self.il_lines(key, &analysed, &annotations);
             self.extend_header(key, &analysed, &mut listing);
             if !std::ptr::eq(analysed.types, &self.types) {

@@ -224,7 +224,7 @@ pub(super) fn fill(compilation: &Compilation, listing: &mut Listing) -> Vec<usiz
     sources
 }
 
-pub(super) fn method_name(types: &Types, id: MethodId) -> Arc<MethodName> {
+pub(crate) fn method_name(types: &Types, id: MethodId) -> Arc<MethodName> {
     let method = types.method(id);
     let signature = types.signature(id);
     let class = types.def(method.owner).map(|def| types.definition_name(def));

@@ -8,7 +8,7 @@ mod labels;
 mod phases;
 mod trees;
 
-pub(crate) use instructions::disassemble;
+pub(crate) use instructions::{disassemble, method_name};
 pub(super) use phases::{Snapshots, snapshot};
 
 use super::ir::{Role, Ty};

@@ -27,12 +27,13 @@ impl App {
         if entry_point.is_some_and(|it| !stops_at_entry || *it.name == name) {
             return self.start(start);
         }
-        if name.ends_with(":this") {
+        let signature = view.document.listing.method.as_ref();
+        if signature.is_some_and(|it| it.has_this) {
             let text = "only a static method can be started; set a breakpoint here and run one";
             self.message = Some(Message::Error(text.into()));
             return;
         }
-        let has_parameters = !name.contains("()");
+        let has_parameters = signature.is_some_and(|it| it.parameter_count > 0);
         start.method = Some(name);
         if !has_parameters {
             return self.start(start);

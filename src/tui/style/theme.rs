@@ -221,6 +221,7 @@ mod tests {
     #[test]
     fn a_missing_theme_names_the_built_in_ones() {
         let error = ThemeSource::named(Path::new("drak")).load(ColorDepth::True).err().unwrap();
+        let error = error.to_string();
         assert!(error.contains("drak") && error.contains("dark, light, high-contrast"), "{error}");
     }
 }
