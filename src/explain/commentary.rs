@@ -7,7 +7,7 @@ use super::roles::{CallKind, Check, CheckKind, Guess, HelperKind};
 use crate::asm;
 use crate::listing::comment::{
     CallNote, CheckNote, ExactCastStep, HandleKind, HandlerNote, Name, ObjectNote, ObservedNote,
-    PInvokeStep, ProfileNote, PrologStep, Thrown,
+    PInvokeStep, ProfileNote, PrologStep, Thrown, UnboxStep,
 };
 use crate::listing::{Comment, CommentKind, HELPER_PREFIX, Part, Runtime, Term};
 use crate::target::{Isa, Symbol};
@@ -233,6 +233,15 @@ fn comparison(namer: &Namer, check: &Check, branch: &asm::Instruction) -> Option
                 .filter(|(types, ty)| types.is_exact(*ty))?;
             let call = check.failure.and_then(|it| namer.study.code.first_call_in(it));
             let throws = call.and_then(|it| namer.study.roles.helper(it)) == Some(HelperKind::Cast);
+            if call.and_then(|it| namer.study.roles.helper(it)) == Some(HelperKind::Unbox) {
+                return Some(
+                    ObjectNote::UnboxInLine {
+                        ty: types.name(ty).clone(),
+                        step: UnboxStep::Compare,
+                    }
+                    .into(),
+                );
+            }
             ObjectNote::ExactCast {
                 ty: types.name(ty).clone(),
                 step: ExactCastStep::Compare { throws },

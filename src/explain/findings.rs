@@ -21,14 +21,16 @@ pub(super) struct Finder<'a> {
     code: &'a Code<'a>,
     structure: &'a Structure<'a>,
     found: Vec<Finding>,
-    /// The slots that some instruction of the body reads.
-    reloaded: FxHashSet<Slot>,
+    /// The slots that some instruction reads, with how many bytes.
+    reloaded: FxHashSet<(Slot, u8)>,
 }
 
 impl<'a> Finder<'a> {
     pub fn new(code: &'a Code<'a>, structure: &'a Structure<'a>) -> Self {
         let loads = code.all().flat_map(|at| &code.step(at).loads);
-        let reloaded = loads.filter_map(|it| code.values().slot(it.address)).collect();
+        let reloaded = loads
+            .filter_map(|it| Some((code.values().slot(it.address)?, code.values()[it.value].bytes)))
+            .collect();
         Finder { code, structure, found: Vec::new(), reloaded }
     }
 
@@ -131,7 +133,7 @@ impl<'a> Finder<'a> {
             CallKind::Helper(
                 HelperKind::Cast | HelperKind::TypeTest | HelperKind::ElementAddress,
             ) => call().map(Cost::Cast),
-            CallKind::Helper(HelperKind::Unbox) => call().map(|it| Cost::Cast(it.pointee())),
+            CallKind::Helper(HelperKind::Unbox) => call().map(Cost::Cast),
             CallKind::Helper(HelperKind::ArrayStore) => to.cloned().map(Cost::CovariantStore),
             CallKind::Helper(HelperKind::Barrier { .. }) => match action? {
                 Action::Assign { to, .. } | Action::Copy { to, .. } => {
@@ -251,7 +253,10 @@ impl<'a> Finder<'a> {
                     .then_some(Cost::Spill(place.named.term))
             }
             (Term::Slot { .. }, _)
-                if is_store && self.reloaded.contains(&slot) && !code.flow.is_exposed(slot) =>
+                if is_store
+                    && self.reloaded.contains(&(slot, code.values()[access.value].bytes))
+                    && code.values().slot(access.value).is_none()
+                    && !code.flow.is_exposed(slot) =>
             {
                 let named = || namer.name(access.value, Want::Number).map(|it| it.term);
                 value

@@ -6,6 +6,7 @@ use super::naming::{Named, Namer, Want};
 use super::roles::{CallKind, Check, CheckKind, HelperKind};
 use super::source::short_type;
 use super::structure::Structure;
+use super::words;
 use crate::asm::{Control, FlagsPurpose, Op, Register};
 use crate::listing::{
     Action, Binary, Chore, Destination, Failure, LaneShape, Part, Reading, Runtime, Scalar, Term,
@@ -13,6 +14,9 @@ use crate::listing::{
 };
 use crate::target::convention::{Reg, Returning};
 use crate::types::Storage;
+
+/// A longer reading is made again from shorter operands.
+const MAX_WIDTH: usize = 110;
 
 pub(super) struct Reader<'a> {
     pub namer: &'a Namer<'a>,
@@ -48,6 +52,15 @@ impl Reader<'_> {
 
     /// `None` for a step of a prolog or an epilog, whose comment says it all.
     pub fn read(&self) -> Option<Reading> {
+        let reading = self.read_at_any_length()?;
+        if words::width(&reading) <= MAX_WIDTH {
+            Some(reading)
+        } else {
+            self.namer.tersely(|| self.read_at_any_length())
+        }
+    }
+
+    fn read_at_any_length(&self) -> Option<Reading> {
         let at = self.namer.at;
         let code = self.code();
         let roles = self.namer.study.roles;
@@ -83,10 +96,13 @@ impl Reader<'_> {
             Some(_) => self.namer.returned(),
             None => {
                 let result = code.listing.method.as_ref().and_then(|it| it.result);
-                let value = result
-                    .and_then(|it| self.result_register(it))
-                    .map(|it| code.flow.value(at, it.id));
-                value.and_then(|it| self.namer.name(it, Want::Number)).map(|it| it.term)
+                let register = result.and_then(|it| self.result_register(it));
+                let value = register.map(|it| code.flow.value(at, it.id));
+                let named =
+                    value.and_then(|it| self.namer.name(it, Want::Number)).map(|it| it.term);
+                named
+                    .filter(|it| it.registers() == 0)
+                    .or(register.map(|it| Term::Register(it.name)))
             }
         };
         Action::Return(value)
@@ -236,7 +252,7 @@ impl Reader<'_> {
                 Action::Assign { to: namer.element_argument(at)?.term, value: argument(2)? }
             }
             HelperKind::Copy => {
-                Action::Copy { to: pointee(0)?, from: pointee(1)?, bytes: Some((0, argument(2)?)) }
+                self.copying(code.argument(at, 0)?, code.argument(at, 1)?, argument(2)?)
             }
             HelperKind::Zero => {
                 Action::Fill { to: pointee(0)?, value: Term::Integer(0), bytes: argument(1)? }
@@ -252,6 +268,13 @@ impl Reader<'_> {
             HelperKind::CountBlock => Action::Chore(Chore::CountBlock),
             HelperKind::Sample => {
                 Action::Evaluate(Term::function("SampleForProfile", vec![argument(0)?]))
+            }
+            HelperKind::Unbox if !is_used => {
+                let class =
+                    code.argument(at, 0).and_then(|it| namer.study.class_at(it)).zip(namer.types());
+                let name = class
+                    .map_or("some value type".into(), |(class, types)| short_type(types, class));
+                Action::Evaluate(Term::Cast(name, Box::new(argument(1)?)))
             }
             HelperKind::Patchpoint => Action::Chore(Chore::Patchpoint),
             HelperKind::Statics { runs_constructor: true, .. } if !is_used => {
@@ -297,8 +320,7 @@ impl Reader<'_> {
                 Done::Store(store) => self.storing(store),
                 Done::Flags(flags) if reading.actions.is_empty() => self.comparing(flags),
                 Done::Copy { to, from, bytes } => {
-                    let bytes = Some((0, self.namer.operand(bytes, Want::Number).term));
-                    Action::Copy { to: self.pointee(to), from: self.pointee(from), bytes }
+                    self.copying(to, from, self.namer.operand(bytes, Want::Number).term)
                 }
                 Done::Fill { to, value, count } => {
                     let size = Term::Integer(code.values()[value].bytes.into());
@@ -339,6 +361,27 @@ impl Reader<'_> {
             |value| matches!(code.values().operation(value), Some((Op::Unknown, [_, ..])));
         let is_unmodelled = step.done.iter().any(|it| matches!(*it, Done::Set(_, value) | Done::Store(Access { value, .. }) if is_unknown(value) && self.namer.is_made_here(value)));
         Some(reading).filter(|_| !is_unmodelled)
+    }
+
+    fn copying(&self, to: ValueId, from: ValueId, bytes: Term) -> Action {
+        let count = if let Term::Integer(count) = bytes { u32::try_from(count).ok() } else { None };
+        let whole = |address| self.namer.block(address, Some(count?)).map(|it| it.named.term);
+        match (whole(to), whole(from)) {
+            (
+                Some(Term::Bytes { of: to, offset: start, .. }),
+                Some(Term::Bytes { of: from, offset, .. }),
+            ) if start == offset => {
+                Action::Copy { to: *to, from: *from, bytes: Some((offset, bytes)) }
+            }
+            (_, Some(Term::Bytes { of, offset, .. })) => {
+                Action::Copy { to: self.pointee(to), from: *of, bytes: Some((offset, bytes)) }
+            }
+            _ => Action::Copy {
+                to: self.pointee(to),
+                from: self.pointee(from),
+                bytes: Some((0, bytes)),
+            },
+        }
     }
 
     fn pointee(&self, address: ValueId) -> Term {
@@ -407,9 +450,7 @@ impl Reader<'_> {
                 namer.goal_of(whole).unwrap_or_else(|| namer.operand(whole, Want::Number).term),
             );
         }
-        let goal = namer
-            .goal_of(value)
-            .filter(|_| namer.is_made_here(value) || code.values().constant(value).is_some());
+        let goal = namer.goal_of(value);
         let is_variable = namer.assigned(register.id, value).is_some();
         if let Some(goal) = goal.filter(|_| !is_variable) {
             return Action::Toward(goal);
@@ -434,6 +475,12 @@ impl Reader<'_> {
         let to = self.destination(register, value).term;
         match (to == source.term, code.slot_accessed(at)) {
             (true, Some(_)) => Action::Reload(to),
+            // Writing a register's low half to itself clears the rest.
+            (true, None) if to == own && register.bytes == 4 && register.id.is_integer() => {
+                let whole =
+                    Term::Register(Register::of(code.isa(), register.id, code.isa().word()).name);
+                Action::Assign { to: whole, value: Term::Cast("uint".into(), Box::new(own)) }
+            }
             (true, None) => Action::Assign { to: own, value: to },
             (false, _) => Action::Assign { to, value: source.term },
         }

@@ -191,7 +191,7 @@ impl<'a> Structure<'a> {
     fn caption(&self, at: usize, block: BlockId, first_exit: Option<usize>) -> Caption {
         let code = self.code;
         let funclet = self.roles.funclet_of(at).map(|index| &self.roles.funclets[index]);
-        let group = code.listing.span(code.instructions[at].group);
+
         let is_test =
             |block: BlockId| self.roles.clones.iter().find(|it| it.tests.contains(&block));
         match (self.roles.parts[at], funclet) {
@@ -201,7 +201,7 @@ impl<'a> Structure<'a> {
             (Part::Epilog, _) => return Caption::Epilog,
             (Part::Body, _) => {}
         }
-        if let Some(clone) = is_test(code.blocks.holding(group.end - 1)).and(is_test(block)) {
+        if let Some(clone) = is_test(block) {
             Caption::CloneTests { for_class: clone.for_class }
         } else if self.throws[block.index()]
             && code.blocks[block].entrance != Some(Entrance::Method)

@@ -1,8 +1,6 @@
 //! The machine code: groups, instructions, and the data after them.
 
-use std::ops::Range;
-
-use super::{Callee, Caption, Comment, InlineeId, Listing, NodeId, Part, Reading, Referent};
+use super::{Callee, Caption, Comment, InlineeId, NodeId, Part, Reading, Referent};
 use crate::asm::{self, Label};
 
 /// An instruction group. It may be empty.
@@ -19,7 +17,7 @@ pub(crate) struct Group {
     pub caption: Option<Caption>,
 }
 
-/// An index into [`Listing::groups`].
+/// An index into `Listing::groups`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct GroupId(pub u32);
 
@@ -105,13 +103,5 @@ impl Data {
     pub fn item(&self, offset: u32) -> Option<&DataItem> {
         let index = self.items.binary_search_by_key(&offset, |item| item.offset).ok()?;
         Some(&self.items[index])
-    }
-}
-
-impl Listing {
-    /// The indices of a group's instructions.
-    pub(crate) fn span(&self, group: GroupId) -> Range<usize> {
-        let start = self.instructions.partition_point(|it| it.group < group);
-        start..self.instructions.partition_point(|it| it.group <= group)
     }
 }

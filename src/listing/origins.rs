@@ -27,6 +27,8 @@ pub(crate) enum Variable {
     ReturnBuffer,
     GenericContext,
     VarargsHandle,
+    /// No compiler reports these: they are known from how the code uses them.
+    Temporary(u32),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

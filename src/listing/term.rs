@@ -85,6 +85,8 @@ pub(crate) enum Term {
         name: Name,
         arguments: Option<Vec<Term>>,
     },
+    /// A call through a function pointer.
+    CallThrough(Box<Term>),
     Runtime(Runtime),
     /// Something of the runtime's that belongs to a value.
     Of(Belonging, Box<Term>),
@@ -149,6 +151,10 @@ pub(crate) enum Runtime {
     /// A struct in the frame that has no name.
     Temporary,
     ThreadStatics,
+    /// What the system keeps for each thread, where the runtime has its statics.
+    ThreadStorage,
+    StackPointer,
+    FramePointer,
     StringLiteral,
     GuessedClass,
     GuessedMethod,
@@ -225,6 +231,7 @@ impl Term {
             | Term::Memory(one)
             | Term::Bytes { of: one, .. }
             | Term::Old(one)
+            | Term::CallThrough(one)
             | Term::Unary(_, one)
             | Term::Cast(_, one)
             | Term::As(one, _)

@@ -115,6 +115,11 @@ impl Step {
         self.done.iter().find_map(|done| if let Done::Target(it) = *done { Some(it) } else { None })
     }
 
+    /// Whether it may change a slot whose address is taken, unseen.
+    pub fn may_write_exposed(&self) -> bool {
+        self.forgets != Forgets::Nothing
+    }
+
     /// The helper that it calls, without `CORINFO_HELP_`.
     pub fn helper(&self) -> Option<&str> {
         match &self.callee {
@@ -191,8 +196,8 @@ impl Flow {
             Some(Stored { slot, bytes: self.values[access.value].bytes, value: access.value })
         };
         for loaded in step.loads.iter().copied().filter_map(stored) {
-            if slots.covering(loaded.slot, loaded.bytes).is_none() {
-                slots.store(loaded);
+            if slots.covering(loaded.slot, loaded.bytes).is_none_or(|it| it.slot != loaded.slot) {
+                slots.remember(loaded);
             }
         }
         let may_change = |it: &Stored| match step.forgets {

@@ -20,7 +20,7 @@ impl Stored {
     }
 }
 
-/// No two overlap. The oldest comes first.
+/// The oldest comes first. Two overlap only if one was read from within the other.
 #[derive(Clone, Debug, Default)]
 pub(in crate::explain) struct Slots(pub(super) Vec<Stored>);
 
@@ -35,11 +35,16 @@ impl Slots {
             let room = i64::from(it.bytes) - i64::from(bytes);
             slot.above(it.slot).is_some_and(|gap| (0..=room).contains(&gap))
         };
-        self.0.iter().find(covers).copied()
+        let covering = || self.0.iter().filter(covers);
+        covering().find(|it| it.slot == slot).or(covering().next()).copied()
     }
 
     pub(super) fn store(&mut self, stored: Stored) {
         self.forget(stored.slot, stored.bytes.into());
+        self.remember(stored);
+    }
+
+    pub(super) fn remember(&mut self, stored: Stored) {
         if self.0.len() == MAX_TRACKED {
             self.0.remove(0);
         }

@@ -260,6 +260,16 @@ impl Values {
         (self.origin(address), 0)
     }
 
+    /// The same, through any number of additions.
+    pub fn fully_displaced(&self, address: ValueId) -> (ValueId, i64) {
+        let (mut base, mut offset) = self.displaced(address);
+        for _ in 0..8 {
+            let (inner, more) = self.displaced(base);
+            (base, offset) = (inner, offset.wrapping_add(more));
+        }
+        (base, offset)
+    }
+
     /// For a value that was loaded, the pointer and the offset that it was loaded from.
     pub fn loaded_from(&self, value: ValueId) -> Option<(ValueId, i64)> {
         match self[self.origin(value)].kind {

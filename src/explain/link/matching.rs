@@ -239,7 +239,7 @@ fn operation(namer: &Namer, il: &Il, statement: StatementId, action: &Action) ->
             {
                 reads_as(to)
             }
-            (_, Action::Assign { value: Term::Variable(_), .. }, _) if step.loads.is_empty() => {
+            (_, Action::Assign { .. }, _) if step.loads.is_empty() && code.is_move(namer.at) => {
                 false
             }
             (_, Action::Assign { value, .. } | Action::Toward(value), _) => {

@@ -92,7 +92,11 @@ fn not_inlined(listing: &Listing, il: &Il) -> Vec<Placed> {
             note: ObservedNote::NotInlined { method: callee.full.clone(), reason },
             il_offset: outermost_offset(listing, it.inlinee).or(it.il_offset),
             inlinee: it.inlinee,
-            instructions: vec![at],
+            // That a dispatch was not inlined goes without saying.
+            instructions: Some(at)
+                .filter(|_| it.asm.symbol().is_some() && it.asm.operands.len() == 1)
+                .into_iter()
+                .collect(),
         });
     }
     for (_, instruction) in il.body.reachable().filter(|_| !has_unnamed_call) {

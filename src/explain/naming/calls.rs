@@ -3,6 +3,7 @@
 use super::fields::part_of;
 use super::homes::layout_of;
 use super::{MAX_WIDTH, Named, Namer, Want};
+use crate::asm::Register;
 use crate::explain::flow::ValueId;
 use crate::explain::roles::{CallKind, HelperKind};
 use crate::explain::source::{call_term, short_type};
@@ -31,6 +32,13 @@ impl Namer<'_> {
 
     /// The whole of what a call gives.
     pub fn call(&self, at: usize) -> Option<Named> {
+        let now = self.memory_at.replace(at);
+        let named = self.call_as_made(at);
+        self.memory_at.set(now);
+        named
+    }
+
+    fn call_as_made(&self, at: usize) -> Option<Named> {
         let code = self.study.code;
         if let Some(kind) = self.study.roles.helper(at) {
             return self.helper_call(at, kind);
@@ -42,29 +50,15 @@ impl Namer<'_> {
             .zip(self.types())
             .map(|(&it, types)| types.signature(it).result);
         let Some(mut call) = self.call_in_parts(at) else {
-            let target = || self.name(code.step(at).target()?, Want::Number);
-            let (receiver, name) = match self.study.roles.calls.get(&at)? {
-                CallKind::Delegate(delegate) => (self.name(*delegate, Want::Number), "Invoke"),
-                CallKind::Virtual { receiver, .. } => {
-                    (self.name(*receiver, Want::Number), "<virtual method>")
-                }
-                CallKind::Interface => (self.argument(at, 0, Want::Number), "<interface method>"),
-                CallKind::Pointer => (target(), "<call>"),
-                _ => (None, "<callee>"),
-            };
-            let receiver = receiver.map(|it| Box::new(it.term));
-            return Some(Named::untyped(Term::Call {
-                receiver,
-                name: name.into(),
-                arguments: None,
-            }));
+            return self.unnamed_call(at).map(Named::untyped);
         };
         let own_class = code.listing.method.as_ref().map(|it| &it.class);
         let is_qualified = call.receiver.is_none() && own_class != Some(&call.class);
         let class = is_qualified.then_some(&*call.class);
         let term = call_term(call.receiver.clone(), class, &call.name, call.arguments.take());
         let room = if at == self.at { MAX_CALL_WIDTH } else { MAX_WIDTH };
-        let is_clumsy = term.width() > room || at != self.at && term.registers() > 0;
+        let is_clumsy = (term.width() > room || at != self.at && term.registers() > 0)
+            && matches!(term, Term::Call { .. });
         let receiver = call
             .receiver
             .filter(|it| at == self.at || it.registers() == 0 && it.width() < MAX_WIDTH / 2);
@@ -72,6 +66,37 @@ impl Namer<'_> {
             term: if is_clumsy { call_term(receiver, class, &call.name, None) } else { term },
             ty,
         })
+    }
+
+    /// Such calls are numbered, so that their results can be told apart.
+    fn unnamed_call(&self, at: usize) -> Option<Term> {
+        let code = self.study.code;
+        let named = |value| self.name(value, Want::Number).map(|it| it.term);
+        let numbered = |kind: &str| {
+            Name::from(format!(
+                "{kind}{}",
+                self.study.unnamed_calls.partition_point(|&it| it <= at)
+            ))
+        };
+        let (receiver, name) = match *self.study.roles.calls.get(&at)? {
+            _ if self.study.statics.finds_thread_storage(at) => {
+                return Some(Term::Runtime(Runtime::ThreadStorage));
+            }
+            CallKind::Delegate(delegate) => (named(delegate), "Invoke".into()),
+            CallKind::Virtual { receiver, .. } => (named(receiver), numbered("virtualCallee")),
+            CallKind::Interface => {
+                (code.argument(at, 0).and_then(named), numbered("interfaceCallee"))
+            }
+            CallKind::Pointer => match code.step(at).target().and_then(named) {
+                Some(pointer) if at == self.at || pointer.registers() == 0 => {
+                    return Some(Term::CallThrough(Box::new(pointer)));
+                }
+                _ => (None, numbered("callee")),
+            },
+            _ => (None, numbered("callee")),
+        };
+        let receiver = receiver.filter(|it| at == self.at || it.registers() == 0).map(Box::new);
+        Some(Term::Call { receiver, name, arguments: None })
     }
 
     /// `None` if the listing does not name the callee.
@@ -116,15 +141,21 @@ impl Namer<'_> {
         let value = |piece: &Piece| {
             Some(code.flow.value(call, piece.reg)).filter(|&it| it != ValueId::NONE)
         };
+        // A register is named at the size of what it carries.
+        let sized = |piece: &Piece, want| match self.name(value(piece)?, want)?.term {
+            Term::Register(_) if call == self.at => Some(Term::Register(
+                Register::of(code.isa(), piece.reg, piece.size.max(4) as u8).name,
+            )),
+            term => Some(term),
+        };
         let term = match &passing.location {
             Location::Registers(pieces)
                 if types.storage(ty) == Storage::Struct && !passing.by_reference =>
             {
-                let parts =
-                    pieces.iter().map(|piece| Some(self.name(value(piece)?, Want::Number)?.term));
+                let parts = pieces.iter().map(|piece| sized(piece, Want::Number));
                 return Some(reassembled(parts.collect::<Option<_>>()?));
             }
-            Location::Registers(pieces) => self.name(value(pieces.first()?)?, Want::Type(ty))?.term,
+            Location::Registers(pieces) => sized(pieces.first()?, Want::Type(ty))?,
             // Only at the call itself is it known what the stack holds.
             Location::Stack(offset) => {
                 let stack =

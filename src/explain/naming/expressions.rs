@@ -3,7 +3,7 @@
 use super::fields::{part_of, unwrapped};
 use super::idioms::Idiom;
 use super::{Named, Namer, Want};
-use crate::asm::{Checked, FloatOp, Intrinsic, Notation, Op};
+use crate::asm::{Checked, FloatOp, Op};
 use crate::explain::blocks::BlockId;
 use crate::explain::flow::{Access, Kind, ValueId};
 use crate::explain::roles::Meaning;
@@ -38,6 +38,12 @@ impl Namer<'_> {
         let counts_down = |join| self.study.inductions.get(&join).is_some_and(|it| it.counts_down);
         if counts_down(origin) || self.is_count_down(origin) {
             return Some(Named::untyped(Term::Runtime(Runtime::TurnsLeft)));
+        }
+        let names = &self.study.roles.slot_names;
+        let mut stored =
+            self.scope.slots.iter().filter(|it| !names.is_empty() && it.value == value);
+        if let Some(name) = stored.find_map(|it| names.get(&it.slot)) {
+            return Some(Named::untyped(Term::Runtime(name.clone())));
         }
         let meaning = self.study.roles.meanings.get(&origin)?;
         let owner = |it| self.deeper(|| self.name(it, Want::Number)).map(|it| it.term);
@@ -94,18 +100,18 @@ impl Namer<'_> {
         })
     }
 
+    /// The bytes of a value that was loaded from the method's data.
+    pub(super) fn data_of(&self, value: ValueId) -> Option<&[u8]> {
+        let values = self.values();
+        let Kind::Load { address, .. } = values[value].kind else { return None };
+        let Kind::Data(offset) = values[address].kind else { return None };
+        self.study.code.listing.data.item(offset)?.bytes.get(..values[value].bytes.into())
+    }
+
     fn loaded(&self, load: Access, memory: ValueId, want: Want) -> Option<Named> {
         let values = self.values();
         let bytes = values[load.value].bytes;
-        if let Kind::Data(offset) = values[load.address].kind
-            && let Some(data) = self
-                .study
-                .code
-                .listing
-                .data
-                .item(offset)
-                .and_then(|it| it.bytes.get(..bytes.into()))
-        {
+        if let Some(data) = self.data_of(load.value) {
             // RyuJIT keeps no scalar but a float there.
             return Some(self.decoded(
                 data,
@@ -275,7 +281,7 @@ impl Namer<'_> {
                 let arguments = [number(0)?.term, number(1)?.term].into_iter().chain(range);
                 Some(Named::untyped(Term::function("InsertBits", arguments.collect())))
             }
-            Op::Intrinsic(intrinsic) => self.intrinsic(intrinsic, operands),
+            Op::Intrinsic(intrinsic) => self.intrinsic(intrinsic, operands, want),
             Op::Unknown if operands.is_empty() => {
                 Some(Named::untyped(Term::Runtime(Runtime::Relocation)))
             }
@@ -328,7 +334,12 @@ impl Namer<'_> {
         if values.origin(operands[0]) == values.origin(operands[1]) && op != Op::Xor {
             return self.name(operands[0], want);
         }
-        let want = if matches!(want, Want::Lanes(_)) { want } else { Want::Bits };
+        let lane = (values[operands[0]].bytes > 8).then(|| self.lane_of(operands[0])).flatten();
+        let want = if matches!(want, Want::Lanes(_)) {
+            want
+        } else {
+            lane.map_or(Want::Bits, Want::Lanes)
+        };
         let left = self.scalar(operands[0], want)?;
         let right = self.scalar(operands[1], want)?;
         // A float's sign is cleared or flipped by a mask.
@@ -505,21 +516,6 @@ impl Namer<'_> {
         };
         let term = Term::binary(op, first.term, self.scalar(*operands.get(1)?, Want::Float)?.term);
         Some(self.of_type(term, float_type(self.values()[operands[0]].bytes).1))
-    }
-
-    fn intrinsic(&self, intrinsic: Intrinsic, operands: &[ValueId]) -> Option<Named> {
-        let operand = |(position, &value)| {
-            Some(self.name(value, Want::Lanes(intrinsic.operand_lane(position)))?.term)
-        };
-        let mut terms: Vec<_> = operands.iter().enumerate().map(operand).collect::<Option<_>>()?;
-        let term = match intrinsic.notation() {
-            Notation::Infix(symbol) if terms.len() == 2 && Binary::written(symbol).is_some() => {
-                let right = terms.pop()?;
-                Term::binary(Binary::written(symbol)?, terms.pop()?, right)
-            }
-            Notation::Infix(name) | Notation::Function(name) => Term::function(name, terms),
-        };
-        Some(Named::untyped(term))
     }
 
     fn idiom(&self, idiom: Idiom, bytes: u8) -> Option<Named> {

@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
+
+use super::temporaries::{self, Sighting};
 
 use crate::explain::code::Code;
 use crate::explain::flow::{Anchor, Slot};
@@ -11,7 +14,9 @@ use crate::il::Var;
 use crate::listing::{Base, Compiler, Home, Place, Stage, Variable};
 use crate::target::Isa;
 use crate::target::convention::{CallLayout, Location, Reg, Returning};
-use crate::types::MethodId;
+use crate::types::{MethodId, TypeId};
+
+const MAX_TEMPORARIES: usize = 2000;
 
 /// What one register or slot holds of a variable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +36,12 @@ pub(super) struct SlotHome {
 }
 
 impl SlotHome {
+    /// What so many bytes from an offset in the slot hold.
+    pub fn part(&self, offset: u32, bytes: u8) -> Piece {
+        let bytes = (self.piece.bytes - offset).min(bytes.into());
+        Piece { offset: self.piece.offset + offset, bytes, ..self.piece }
+    }
+
     pub fn is_current(&self, at: usize) -> bool {
         let started = &self.current[..self.current.partition_point(|it| it.start <= at)];
         started.last().is_some_and(|it| at < it.end)
@@ -45,6 +56,9 @@ pub(in crate::explain) struct Homes {
     in_registers: Vec<SmallVec<[(Reg, Piece); 2]>>,
     /// By slot.
     in_slots: Vec<SlotHome>,
+    in_frame: FxHashSet<Variable>,
+    /// The type of each [`Variable::Temporary`].
+    pub(super) temporaries: Vec<TypeId>,
 }
 
 /// Where a call of this method has its arguments, under the compiler that made the code.
@@ -64,7 +78,7 @@ pub(in crate::explain) fn layout_of(code: &Code, il: &Il, method: MethodId) -> O
 }
 
 impl Homes {
-    pub fn of(code: &Code, il: &Il) -> Homes {
+    pub fn of(code: &Code, il: &Il, callees: &FxHashMap<usize, MethodId>) -> Homes {
         let in_registers = vec![SmallVec::new(); code.instructions.len() + 1];
         let mut homes = Homes { in_registers, ..Homes::default() };
         if let Some(layout) =
@@ -81,7 +95,45 @@ impl Homes {
             }
             is_same
         });
+        homes.in_frame = homes.in_slots.iter().map(|it| it.piece.variable).collect();
+        let mut seen: Vec<_> = callees
+            .iter()
+            .flat_map(|(&at, &callee)| temporaries::seen_at(code, il, at, callee))
+            .collect();
+        // A variable before a temporary, and a struct before its first field.
+        seen.sort_by_key(|it| {
+            (it.var.is_none(), std::cmp::Reverse(il.types.size_of(it.ty)), it.slot, it.ty)
+        });
+        seen.iter().take(MAX_TEMPORARIES).for_each(|it| homes.add_sighting(code, il, it));
         homes
+    }
+
+    fn add_sighting(&mut self, code: &Code, il: &Il, seen: &Sighting) {
+        let bytes = il.types.size_of(seen.ty);
+        let position = self.in_slots.partition_point(|it| it.slot < seen.slot);
+        let reaches_next = self
+            .in_slots
+            .get(position)
+            .and_then(|next| next.slot.above(seen.slot))
+            .is_some_and(|gap| gap < bytes.into());
+        if bytes == 0 || reaches_next || self.in_slot(seen.slot).is_some() {
+            return;
+        }
+        let known = seen.var.map(Variable::Il).filter(|it| !self.in_frame.contains(it));
+        let variable = known.unwrap_or_else(|| {
+            self.temporaries.push(seen.ty);
+            Variable::Temporary(self.temporaries.len() as u32 - 1)
+        });
+        let piece = Piece { variable, offset: 0, bytes, is_address: false };
+        self.in_frame.insert(variable);
+        self.in_slots.insert(
+            position,
+            SlotHome { slot: seen.slot, piece, current: std::iter::once(code.all()).collect() },
+        );
+    }
+
+    pub(super) fn has_slot(&self, variable: Variable) -> bool {
+        self.in_frame.contains(&variable)
     }
 
     pub fn in_registers(&self, at: usize) -> &[(Reg, Piece)] {

@@ -20,7 +20,9 @@ mod scope;
 mod staleness;
 mod statics;
 mod study;
+mod temporaries;
 mod variables;
+mod vectors;
 
 use std::cell::Cell;
 
@@ -78,13 +80,25 @@ pub(super) struct Namer<'a> {
     pub study: &'a Study<'a>,
     scope: &'a Scope,
     pub at: usize,
+    /// The instruction before which memory is taken: this one, or a call whose arguments are named.
+    memory_at: Cell<usize>,
+    /// The longest that an operand may be.
+    room: Cell<usize>,
     depth: Cell<u32>,
     fuel: Cell<u32>,
 }
 
 impl<'a> Namer<'a> {
     pub fn new(study: &'a Study<'a>, scope: &'a Scope, at: usize) -> Self {
-        Namer { study, scope, at, depth: Cell::new(0), fuel: Cell::new(FUEL) }
+        Namer {
+            study,
+            scope,
+            at,
+            memory_at: Cell::new(at),
+            room: Cell::new(MAX_WIDTH),
+            depth: Cell::new(0),
+            fuel: Cell::new(FUEL),
+        }
     }
 
     pub fn values(&self) -> &'a Values {
@@ -115,7 +129,11 @@ impl<'a> Namer<'a> {
             it.term.count(&|it| matches!(it, Term::Register(_) | Term::Slot { .. } | Term::Old(_)))
                 == 0
         };
-        let is_short = |it: &Named| it.term.width() <= MAX_WIDTH;
+        let is_short = |it: &Named| it.term.width() <= self.room.get();
+        // An address in the frame says more than the register that it is in.
+        if self.values().slot(value).is_some() && expanded.is_some() {
+            return expanded;
+        }
         if expanded.as_ref().is_some_and(|it| is_plain(it) && is_short(it)) {
             return expanded;
         }
@@ -142,6 +160,9 @@ impl<'a> Namer<'a> {
 
     /// What this instruction makes a value from or, if it only moves the value, its name.
     pub fn result(&self, value: ValueId, want: Want) -> Named {
+        if let Some(thing) = self.study.roles.things.get(&self.at) {
+            return Named::untyped(Term::Runtime(thing.clone()));
+        }
         let own = || self.meaning(value).or_else(|| self.expand(value, want));
         self.is_made_here(value).then(own).flatten().unwrap_or_else(|| self.operand(value, want))
     }
@@ -152,6 +173,14 @@ impl<'a> Namer<'a> {
         let registers = step.registers_read.iter().map(|it| Term::Register(it.name));
         let term = Term::function(&self.study.code.asm(self.at).mnemonic, registers.collect());
         Named { term, ty: self.study.type_of(value) }
+    }
+
+    /// Runs `read` with only the shortest expressions as operands.
+    pub fn tersely<T>(&self, read: impl FnOnce() -> T) -> T {
+        let room = self.room.replace(MAX_WIDTH / 3);
+        let result = read();
+        self.room.set(room);
+        result
     }
 
     /// Runs `name` one level down, unless that is too far.
@@ -175,7 +204,16 @@ impl<'a> Namer<'a> {
         let root = values.root(value, bytes);
         // A register that was written with fewer bytes than are read holds those too.
         let holds = |held: ValueId| values.root(held, bytes) == root || values.widens(value, held);
-        let read = self.study.code.step(self.at).registers_read.iter();
+        let step = self.study.code.step(self.at);
+        let mut own_slots = step
+            .loads
+            .iter()
+            .filter(|it| it.value == value)
+            .filter_map(|it| values.slot(it.address));
+        if let Some(slot) = own_slots.next() {
+            return self.slot_term(slot);
+        }
+        let read = step.registers_read.iter();
         let mut read = read.filter(|it| holds(flow.value(self.at, it.id)));
         if let Some(register) = read.clone().find(|it| it.bytes == bytes).or(read.next()) {
             let name = if register.id.is_integer() && bytes >= 4 {

@@ -86,8 +86,12 @@ impl Namer<'_> {
 
     /// Without a size, it is the largest thing that starts at the address.
     pub fn place(&self, address: ValueId, bytes: Option<u8>) -> Option<Place> {
+        self.block(address, bytes.map(u32::from))
+    }
+
+    /// The same, for more bytes than one register holds.
+    pub fn block(&self, address: ValueId, bytes: Option<u32>) -> Option<Place> {
         let values = self.values();
-        let bytes = bytes.map(u32::from);
         match values[address].kind {
             Kind::Stack(slot) => return self.in_frame(slot, bytes),
             Kind::Data(offset) => return Some(self.in_data(offset)),
@@ -116,7 +120,7 @@ impl Namer<'_> {
             return Some(Place::plain(Term::Runtime(name.clone())));
         }
         let fits = |&(home, offset): &(&super::homes::SlotHome, u32)| {
-            offset + bytes.unwrap_or(1) <= home.piece.bytes.next_multiple_of(8)
+            offset.saturating_add(bytes.unwrap_or(1)) <= home.piece.bytes.next_multiple_of(8)
         };
         let Some(((home, offset), types)) =
             self.study.homes.in_slot(slot).filter(fits).zip(self.types())

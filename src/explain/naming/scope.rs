@@ -137,6 +137,17 @@ impl Scope {
         self.age(|binding| changes(il, binding, statements.clone(), None));
     }
 
+    /// After a call or a store through a pointer.
+    pub(super) fn forget_exposed(&mut self, is_exposed: impl Fn(Variable) -> bool) {
+        self.age(|binding| !binding.piece.is_address && is_exposed(binding.piece.variable));
+    }
+
+    /// The pieces that hold a value now.
+    pub(super) fn pieces_holding(&self, is_value: impl Fn(Piece, ValueId) -> bool) -> Vec<Piece> {
+        let current = self.bindings.iter().filter(|it| it.standing != Standing::Old);
+        current.filter(|it| is_value(it.piece, it.value)).map(|it| it.piece).collect()
+    }
+
     pub(super) fn keep_counters_of(&mut self, is_around: impl Fn(LoopId) -> bool) {
         for binding in &mut self.bindings {
             if matches!(binding.standing, Standing::Counts(id) if !is_around(id)) {

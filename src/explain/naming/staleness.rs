@@ -22,8 +22,11 @@ impl Namer<'_> {
     /// Whether a write since `since`, on some path to here, may have been to these bytes.
     pub(super) fn may_have_changed(&self, read: Access, since: ValueId) -> bool {
         let values = self.values();
-        let mut pending =
-            SmallVec::<[ValueId; 8]>::from_slice(&[self.study.code.flow.memory(self.at)]);
+        let mut pending = SmallVec::<[ValueId; 8]>::from_slice(&[self
+            .study
+            .code
+            .flow
+            .memory(self.memory_at.get())]);
         let mut seen = SmallVec::<[ValueId; PATIENCE]>::new();
         while let Some(memory) = pending.pop() {
             // Values are numbered in the order of the blocks, so a lower one is before the read.
@@ -51,7 +54,7 @@ impl Namer<'_> {
     pub(super) fn lately_stored(&self, value: ValueId) -> Option<Access> {
         let values = self.values();
         let bytes = values[value].bytes;
-        let mut memory = self.study.code.flow.memory(self.at);
+        let mut memory = self.study.code.flow.memory(self.memory_at.get());
         for _ in 0..6 {
             let Kind::Write { previous } = values[memory].kind else { return None };
             let mut stores = self.study.code.step(values.maker(memory)?).stores();
@@ -116,12 +119,7 @@ impl Namer<'_> {
 
     fn shape(&self, address: ValueId) -> Shape {
         let values = self.values();
-        let (mut base, mut offset) = values.displaced(address);
-        while let (inner, more) = values.displaced(base)
-            && more != 0
-        {
-            (base, offset) = (inner, offset.wrapping_add(more));
-        }
+        let (base, offset) = values.fully_displaced(address);
         match (values.constant(base), values.operation(base)) {
             (Some(fixed), _) => Shape::Fixed(fixed.wrapping_add_signed(offset)),
             (_, Some((Op::Add, _))) => Shape::Indexed,

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::explain::code::Code;
 use crate::explain::flow::ValueId;
 use crate::explain::only;
-use crate::explain::roles::{HelperKind, Meaning, Roles};
+use crate::explain::roles::{CallKind, HelperKind, Meaning, Roles};
 use crate::explain::source::{Il, StatementId};
 use crate::il::Op;
 use crate::listing::{Compiler, Part};
@@ -21,6 +21,8 @@ pub(super) struct Statics {
     symbols: Vec<(u64, Symbol)>,
     /// `None` where two statements disagree.
     inferred: FxHashMap<Address, Option<FieldId>>,
+    /// The calls of the system's function that finds a thread's storage.
+    thread_calls: FxHashSet<usize>,
 }
 
 impl Statics {
@@ -28,6 +30,12 @@ impl Statics {
         let mut statics = Statics { symbols: code.listing.symbols.clone(), ..Statics::default() };
         statics.symbols.sort_by_key(|&(address, _)| address);
         if let Some(il) = il.filter(|_| code.listing.compiler == Compiler::RyuJit) {
+            statics.thread_calls = roles
+                .calls
+                .keys()
+                .copied()
+                .filter(|&at| is_thread_call(code, roles, il, at))
+                .collect();
             statics.infer(code, roles, il);
         }
         statics
@@ -41,6 +49,10 @@ impl Statics {
     pub fn symbol_below(&self, address: u64) -> Option<(Symbol, u64)> {
         let count = self.symbols.partition_point(|&(it, _)| it <= address);
         self.symbols[..count].last().map(|&(start, symbol)| (symbol, address - start))
+    }
+
+    pub fn finds_thread_storage(&self, call: usize) -> bool {
+        self.thread_calls.contains(&call)
     }
 
     pub fn inferred_at(&self, base: Option<ValueId>, offset: i64) -> Option<FieldId> {
@@ -67,7 +79,7 @@ impl Statics {
                 let is_runtimes =
                     roles.meanings.contains_key(&access.value) || roles.places.contains_key(&at);
                 if let Some(address) =
-                    address_of(code, roles, access.address).filter(|_| !is_runtimes)
+                    self.address_of(code, roles, access.address).filter(|_| !is_runtimes)
                 {
                     accesses
                         .entry(statement)
@@ -87,18 +99,44 @@ impl Statics {
             }
         }
     }
+    fn address_of(&self, code: &Code, roles: &Roles, address: ValueId) -> Option<Address> {
+        let (base, offset) = code.values().fully_displaced(address);
+        if let Some(fixed) = code.values().constant(base) {
+            return Some((None, offset.wrapping_add_unsigned(fixed)));
+        }
+        let call = match roles.meanings.get(&base) {
+            Some(Meaning::ResultOf(call)) => *call,
+            _ => code.values().maker(base)?,
+        };
+        let gives_statics = matches!(roles.helper(call), Some(HelperKind::Statics { .. }))
+            || self.finds_thread_storage(call);
+        gives_statics.then_some((Some(base), offset))
+    }
 }
 
-fn address_of(code: &Code, roles: &Roles, address: ValueId) -> Option<Address> {
-    let (base, offset) = code.values().displaced(address);
-    if let Some(fixed) = code.values().constant(base) {
-        return Some((None, offset.wrapping_add_unsigned(fixed)));
-    }
-    let call = match roles.meanings.get(&base) {
-        Some(Meaning::ResultOf(call)) => *call,
-        _ => code.values().maker(base)?,
+/// On Linux RyuJIT calls `__tls_get_addr` by its address. It is the one call without a name in a
+/// statement that has a thread static and makes no native call.
+fn is_thread_call(code: &Code, roles: &Roles, il: &Il, at: usize) -> bool {
+    let is_fixed =
+        |value: Option<ValueId>| value.is_some_and(|it| code.values().constant(it).is_some());
+    let is_bare = roles.calls[&at] == CallKind::Direct && code.step(at).callee.is_none();
+    let is_per_thread = |field: FieldId| {
+        let def = il.types.field(field).def;
+        def.is_some_and(|it| {
+            il.types.image(it.module).attribute(it.token, "ThreadStaticAttribute").is_some()
+        })
     };
-    matches!(roles.helper(call)?, HelperKind::Statics { .. }).then_some((Some(base), offset))
+    let has_thread_static = |statement| {
+        il.instructions_of(statement).filter_map(|it| il.op(it).field()).any(is_per_thread)
+    };
+    is_bare
+        && is_fixed(code.step(at).target())
+        && is_fixed(code.argument(at, 0))
+        && code.instructions[at]
+            .il_offset
+            .and_then(|it| il.statement_at(it))
+            .is_some_and(has_thread_static)
+        && !il.body.calls_native_code(il.types)
 }
 
 fn only_static(il: &Il, statement: StatementId) -> Option<FieldId> {

@@ -29,6 +29,8 @@ pub(in crate::explain) struct Study<'a> {
     pub inductions: FxHashMap<ValueId, Induction>,
     /// By the call.
     pub callees: FxHashMap<usize, MethodId>,
+    /// The calls whose callee has no name, in order.
+    pub(super) unnamed_calls: Vec<usize>,
     pub(super) statics: Statics,
     /// Values that nothing but the code's shape shows to be arrays.
     pub(super) arrays: FxHashSet<ValueId>,
@@ -52,7 +54,13 @@ impl<'a> Study<'a> {
             code,
             roles,
             il,
-            homes: il.map(|il| Homes::of(code, il)).unwrap_or_default(),
+            homes: il.map(|il| Homes::of(code, il, &callees)).unwrap_or_default(),
+            unnamed_calls: roles
+                .calls
+                .keys()
+                .copied()
+                .filter(|&at| code.step(at).callee.is_none())
+                .collect(),
             idioms: Idioms::of(code.values()),
             inductions: induction::find(code),
             callees,
@@ -119,6 +127,7 @@ impl<'a> Study<'a> {
         }
         for &block in &blocks.order {
             let mut scope = self.scope_on_entry(block, &exits);
+            joins[block.index()].iter().for_each(|&join| self.bind_join(join, &exits, &mut scope));
             if let Some(id) = blocks[block].innermost_loop.filter(|&id| blocks[id].header == block)
             {
                 inductions[id.0 as usize].sort_unstable();
@@ -176,6 +185,26 @@ impl<'a> Study<'a> {
         scope
     }
 
+    /// If every path brings a join the same variable, the join is that variable.
+    fn bind_join(&self, join: ValueId, exits: &[Option<Scope>], scope: &mut Scope) {
+        let values = self.code.values();
+        let mut common: Option<Vec<Piece>> = None;
+        for &(from, input) in
+            values.inputs(join).iter().filter(|_| self.il.is_some() && values[join].bytes > 0)
+        {
+            let Some(exit) = &exits[from.index()] else { return };
+            let here = exit.pieces_holding(|piece, held| {
+                let bytes = piece.bytes.clamp(1, 64) as u8;
+                values.root(held, bytes) == values.root(input, bytes)
+            });
+            common.get_or_insert_with(|| here.clone()).retain(|it| here.contains(it));
+        }
+        common
+            .into_iter()
+            .flatten()
+            .for_each(|piece| self.bind(scope, piece, join, Standing::Lingering));
+    }
+
     fn learn_from_edge(&self, from: BlockId, to: BlockId, scope: &mut Scope) {
         if let Some(check) = self.roles.checks.get(&self.code.last_of(from))
             && let CheckKind::Class { object, class, .. } = check.kind
@@ -216,6 +245,26 @@ impl<'a> Study<'a> {
         let values = self.code.values();
         let step = self.code.step(at);
         self.code.flow.advance(&mut scope.slots, step);
+        for load in &step.loads {
+            let home = values.slot(load.address).and_then(|slot| self.homes.in_slot(slot));
+            if let Some((home, offset)) = home.filter(|(home, _)| home.is_current(at)) {
+                self.bind(
+                    scope,
+                    home.part(offset, values[load.value].bytes),
+                    load.value,
+                    Standing::Lingering,
+                );
+            }
+        }
+        if let Some(il) = self.il.filter(|_| step.may_write_exposed()) {
+            scope.forget_exposed(|variable| match variable {
+                Variable::Il(var) => {
+                    il.variable(var).is_some_and(|it| it.is_exposed)
+                        && self.homes.has_slot(variable)
+                }
+                other => matches!(other, Variable::Temporary(_)),
+            });
+        }
         for done in &step.done {
             match *done {
                 Done::Set(_, value) => {
@@ -227,10 +276,7 @@ impl<'a> Study<'a> {
                 Done::Store(store) => {
                     let home = values.slot(store.address).and_then(|slot| self.homes.in_slot(slot));
                     if let Some((home, offset)) = home {
-                        let bytes =
-                            (home.piece.bytes - offset).min(values[store.value].bytes.into());
-                        let piece =
-                            Piece { offset: home.piece.offset + offset, bytes, ..home.piece };
+                        let piece = home.part(offset, values[store.value].bytes);
                         self.bind(scope, piece, store.value, Standing::Lingering);
                     }
                 }

@@ -30,6 +30,11 @@ impl Namer<'_> {
         let mut consider = |piece: Piece, is_at_home: bool, is_read_at_home: bool| {
             let is_named = match piece.variable {
                 Variable::Il(var) => il.variable(var).is_some_and(|it| it.is_named),
+                // What a temporary was given says more than its number does.
+                Variable::Temporary(_) if values.maker(value).is_some() && !is_read_at_home => {
+                    return;
+                }
+                Variable::Temporary(_) => false,
                 _ => true,
             };
             let is_whole = piece.bytes >= values[value].bytes.min(4).into();
@@ -55,8 +60,7 @@ impl Namer<'_> {
             self.scope.slots.iter().filter(|it| values.root(it.value, 1) == values.root(value, 1))
         {
             let Some((home, offset)) = self.study.homes.in_slot(stored.slot) else { continue };
-            let bytes = u32::from(stored.bytes).min(home.piece.bytes - offset);
-            let piece = Piece { offset: home.piece.offset + offset, bytes, ..home.piece };
+            let piece = home.part(offset, stored.bytes);
             let is_read = step.loads.iter().any(|it| values.slot(it.address) == Some(stored.slot));
             if (is_read || home.is_current(self.at)) && self.is_held(value, stored.value, piece) {
                 consider(piece, true, is_read);
@@ -105,6 +109,13 @@ impl Namer<'_> {
                 il.types.byref_to(il.body.result),
             ),
             Variable::GenericContext => Named::untyped(Term::Runtime(Runtime::GenericContext)),
+            Variable::Temporary(number) => {
+                let name = format!("temp{}", number + 1).into();
+                Named::typed(
+                    Term::Variable(name),
+                    *self.study.homes.temporaries.get(number as usize)?,
+                )
+            }
             Variable::VarargsHandle => return None,
         })
     }

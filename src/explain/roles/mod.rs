@@ -50,6 +50,8 @@ pub(super) struct Roles {
     pub meanings: FxHashMap<ValueId, Meaning>,
     /// What the runtime keeps at the address that an instruction reads or writes.
     pub places: FxHashMap<usize, Term>,
+    /// What the runtime means by the value that an instruction moves.
+    pub things: FxHashMap<usize, Runtime>,
     pub slot_names: FxHashMap<Slot, Runtime>,
 }
 

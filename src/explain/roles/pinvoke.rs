@@ -179,6 +179,15 @@ fn recognise_access(code: &Code, at: usize, frame: Slot, roles: &mut Roles) {
     };
     roles.step(at, step);
     roles.places.insert(at, place);
+    let thing = match &preparation {
+        Some(PInvokeStep::LoadStackPointer) => Some(Runtime::StackPointer),
+        Some(PInvokeStep::LoadFramePointer) => Some(Runtime::FramePointer),
+        Some(PInvokeStep::LoadDatum { .. }) => Some(Runtime::MethodDesc("the callee".into())),
+        _ => None,
+    };
+    if let Some(thing) = thing {
+        roles.things.extend(setter.into_iter().chain([at]).map(|it| (it, thing.clone())));
+    }
     if let Some((setter, step)) = setter.zip(preparation) {
         roles.step(setter, step);
     }

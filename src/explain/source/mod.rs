@@ -37,6 +37,8 @@ pub(super) struct VariableFacts {
     /// If not, the name is made from its number.
     pub is_named: bool,
     pub ty: TypeId,
+    /// Whether a call or a store through a pointer may change it.
+    pub is_exposed: bool,
     /// The statements that may change it, in order.
     pub changes: Vec<StatementId>,
 }
@@ -61,6 +63,7 @@ impl<'a> Il<'a> {
             name: name.map_or_else(|| format!("{role}{index}").into(), Name::from),
             is_named: name.is_some(),
             ty,
+            is_exposed: false,
             changes: Vec::new(),
         };
         let mut variables = Vec::new();
@@ -236,7 +239,10 @@ impl<'a> Il<'a> {
             };
             let statement = self.statement_of(id);
             let index = self.index_of(var);
-            self.variables.get_mut(index).into_iter().for_each(|it| it.changes.push(statement));
+            if let Some(facts) = self.variables.get_mut(index) {
+                facts.changes.push(statement);
+                facts.is_exposed |= instruction.op == Op::AddressOf(var);
+            }
         }
     }
 

@@ -87,6 +87,20 @@ impl Comment {
                     | ObservedNote::TypeHandle { .. }
                     | ObservedNote::LoadChunk
             ),
+            Comment::PInvoke(step) => matches!(
+                step,
+                PInvokeStep::CallSiteSp
+                    | PInvokeStep::CalleeSavedFp
+                    | PInvokeStep::Datum { .. }
+                    | PInvokeStep::ReturnAddress
+                    | PInvokeStep::FrameAddress
+                    | PInvokeStep::LinkFrame
+                    | PInvokeStep::Preemptive
+                    | PInvokeStep::Cooperative
+                    | PInvokeStep::TrapCheck
+                    | PInvokeStep::LoadNext
+                    | PInvokeStep::UnlinkFrame
+            ),
             Comment::Storage(note) => matches!(note, StorageNote::Local { .. }),
             Comment::Epilog(step) => matches!(step, EpilogStep::Return { .. }),
             Comment::Handler(note) => matches!(note, HandlerNote::Throw | HandlerNote::Rethrow),
@@ -143,4 +157,17 @@ fn listed<T: AsRef<str>>(items: &[T]) -> String {
 /// An offset as listings spell it: `+0x08`.
 pub(super) fn offset(bytes: i32) -> String {
     format!("{}0x{:02X}", if bytes < 0 { '-' } else { '+' }, bytes.unsigned_abs())
+}
+
+/// How many bytes something takes to write.
+pub(super) fn width(words: &impl std::fmt::Display) -> usize {
+    struct Counter(usize);
+    impl std::fmt::Write for Counter {
+        fn write_str(&mut self, text: &str) -> std::fmt::Result {
+            self.0 += text.len();
+            Ok(())
+        }
+    }
+    let mut counter = Counter(0);
+    std::fmt::write(&mut counter, format_args!("{words}")).map_or(usize::MAX, |()| counter.0)
 }

@@ -75,7 +75,7 @@ impl Display for Action {
                     Some((offset, Term::Integer(count))) if *offset > 0 => {
                         write!(f, "copy bytes {offset}..{} of ", i128::from(*offset) + count)?;
                     }
-                    Some((_, count)) => write!(f, "copy {} bytes of ", count.as_noun())?,
+                    Some((_, count)) => write!(f, "copy {} bytes from ", count.as_noun())?,
                     None => f.write_str("copy ")?,
                 }
                 write!(f, "{} to {}", from.as_noun(), to.as_noun())

@@ -110,15 +110,7 @@ impl Term {
 
     /// How many characters it takes.
     pub(in crate::explain) fn width(&self) -> usize {
-        struct Counter(usize);
-        impl fmt::Write for Counter {
-            fn write_str(&mut self, text: &str) -> fmt::Result {
-                self.0 += text.len();
-                Ok(())
-            }
-        }
-        let mut counter = Counter(0);
-        fmt::write(&mut counter, format_args!("{self}")).map_or(usize::MAX, |()| counter.0)
+        super::width(self)
     }
 }
 
@@ -230,6 +222,7 @@ impl Display for Term {
                 }
                 write!(f, "{name}{}", arguments(given.as_deref()))
             }
+            Term::CallThrough(pointer) => write!(f, "{}(...)", pointer.within(Binding::Primary)),
             Term::Runtime(thing) => thing.fmt(f),
             Term::Of(what, value) => match (what, &**value) {
                 (Belonging::Length, Term::Register(register)) => {
@@ -327,6 +320,9 @@ impl Display for Runtime {
             Self::DispatchStub => "the dispatch stub",
             Self::Statics => "the class's statics",
             Self::ThreadStatics => "this thread's statics",
+            Self::ThreadStorage => "this thread's storage",
+            Self::StackPointer => "the stack pointer",
+            Self::FramePointer => "the frame pointer",
             Self::StringLiteral => "a string literal",
             Self::GuessedClass => "the guessed class",
             Self::GuessedMethod => "the guessed method",
