@@ -52,11 +52,12 @@ impl Reader<'_> {
 
     /// `None` for a step of a prolog or an epilog, whose comment says it all.
     pub fn read(&self) -> Option<Reading> {
-        let reading = self.read_at_any_length()?;
+        let read = || self.namer.unless_lost(|| self.read_at_any_length());
+let reading = read()?;
         if words::width(&reading) <= MAX_WIDTH {
             Some(reading)
         } else {
-            self.namer.tersely(|| self.read_at_any_length())
+            self.namer.tersely(read)
         }
     }
 
@@ -555,6 +556,8 @@ impl Reader<'_> {
                     }
                 }
                 FlagsPurpose::CommonBits => match [left, right].map(|it| named(it, Want::Bits)) {
+                    // The mask already says which bits are looked at.
+                    [Term::Cast(_, whole), mask @ (Term::Bits(_) | Term::Integer(0..))] if matches!(namer.values().operation(left), Some((Op::Truncate, _))) => Action::Test(Term::binary(Binary::And, *whole, mask)),
                     [flag @ Term::Runtime(Runtime::InitFlag(_)), _] => Action::Test(flag),
                     [left, right] if left == right => Action::Test(left),
                     [left, right] => Action::Test(Term::binary(Binary::And, left, right)),
@@ -569,6 +572,6 @@ impl Reader<'_> {
                 }
             })
         };
-        described().unwrap_or_else(|| Action::Test(namer.last_resort(flags).term))
+        described().unwrap_or_else(|| Action::Test(namer.lost().term))
     }
 }

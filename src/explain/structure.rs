@@ -212,7 +212,7 @@ impl<'a> Structure<'a> {
             Caption::GuardMiss
         } else if code.blocks[block].innermost_loop.is_some() {
             Caption::Loop { depth: self.depth(at), copy: self.copy_of(block), is_resumed: false }
-        } else if code.blocks[block].entrance == Some(Entrance::Resumption) {
+        } else if code.blocks[block].entrance == Some(Entrance::Resumption) && code.blocks[block].predecessors.is_empty() {
             Caption::Resumption
         } else if let Some((_, kind)) = funclet {
             Caption::Handler(kind.clone())

@@ -250,12 +250,12 @@ impl Solver<'_> {
         let is_osr = self.listing.tier.as_ref().is_some_and(|it| it.stage == Stage::Osr);
         let mut state = State::EMPTY;
         state.registers[MEMORY] = self.flow.values.add(Kind::Opaque, 0, None);
-        if entrance == Entrance::Method && !is_osr {
-            for register in (0..64).map(Reg) {
-                let bytes = full_size(register, platform.isa);
-                state.set(register, self.flow.values.add(Kind::Entry(register), bytes, None));
-            }
-        } else if let Some(&register) = platform.integer_arguments().first() {
+        let has_arguments = entrance == Entrance::Method && !is_osr;
+        for register in (0..64).map(Reg) {
+            let kind = if has_arguments { Kind::Entry(register) } else { Kind::Opaque };
+            state.set(register, self.flow.values.add(kind, full_size(register, platform.isa), None));
+        }
+        if let Some(&register) = platform.integer_arguments().first().filter(|_| !has_arguments) {
             // A funclet's exception arrives in this one or, before .NET 10 on x64, in the next.
             let bytes = platform.isa.word();
             state.set(register, self.flow.values.add(Kind::Incoming(register), bytes, None));

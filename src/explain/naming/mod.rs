@@ -33,7 +33,7 @@ pub(super) use self::study::Study;
 
 use super::flow::{Slot, ValueId, Values};
 use crate::asm::{Lane, Register};
-use crate::listing::Term;
+use crate::listing::{Runtime, Term};
 use crate::types::{TypeId, Types};
 
 /// An operand that would be longer is given by its register.
@@ -86,6 +86,7 @@ pub(super) struct Namer<'a> {
     room: Cell<usize>,
     depth: Cell<u32>,
     fuel: Cell<u32>,
+has_lost: Cell<bool>,
 }
 
 impl<'a> Namer<'a> {
@@ -98,6 +99,7 @@ impl<'a> Namer<'a> {
             room: Cell::new(MAX_WIDTH),
             depth: Cell::new(0),
             fuel: Cell::new(FUEL),
+has_lost: Cell::new(false),
         }
     }
 
@@ -153,9 +155,9 @@ impl<'a> Namer<'a> {
         self.old_variable(value).or_else(held).or(expanded)
     }
 
-    /// The same for an operand of this instruction, which is always somewhere.
+    /// The same for an operand of this instruction. If the flow lost it, there is no reading.
     pub fn operand(&self, value: ValueId, want: Want) -> Named {
-        self.name(value, want).unwrap_or_else(|| self.last_resort(value))
+        self.name(value, want).unwrap_or_else(|| self.lost())
     }
 
     /// What this instruction makes a value from or, if it only moves the value, its name.
@@ -167,12 +169,16 @@ impl<'a> Namer<'a> {
         self.is_made_here(value).then(own).flatten().unwrap_or_else(|| self.operand(value, want))
     }
 
-    /// The mnemonic, applied to what the instruction reads.
-    pub fn last_resort(&self, value: ValueId) -> Named {
-        let step = self.study.code.step(self.at);
-        let registers = step.registers_read.iter().map(|it| Term::Register(it.name));
-        let term = Term::function(&self.study.code.asm(self.at).mnemonic, registers.collect());
-        Named { term, ty: self.study.type_of(value) }
+    /// Stands in for an operand that has no term.
+    pub fn lost(&self) -> Named {
+        self.has_lost.set(true);
+        Named::untyped(Term::Runtime(Runtime::Temporary))
+    }
+
+    /// Runs `read`, and drops its result if any operand had no term.
+    pub fn unless_lost<T>(&self, read: impl FnOnce() -> Option<T>) -> Option<T> {
+        self.has_lost.set(false);
+        read().filter(|_| !self.has_lost.get())
     }
 
     /// Runs `read` with only the shortest expressions as operands.

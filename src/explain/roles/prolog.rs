@@ -84,8 +84,11 @@ impl Frame<'_> {
         let is_frame = Some(register.id) == code.flow.frame_pointer;
         let is_store = code.step(at).store().is_some() && code.slot_accessed(at).is_some();
         let is_osr = code.is_at(Stage::Osr) && !self.in_funclet;
-        let step = match it.mnemonic.as_str() {
-            "mov" if is_osr && at == 0 && register.id == x64::RAX => {
+        let is_frame_link = it.memory().is_some_and(|memory| {
+            memory.displacement == 0 && memory.base.is_some_and(|base| base.id == x64::RBP)
+        });
+let step = match it.mnemonic.as_str() {
+            "mov" if is_osr && at == 0 && register.id == x64::RAX && is_frame_link => {
                 return Some(ObservedNote::OsrCallersFrame.into());
             }
             "push" if is_osr && register.id == x64::RAX && at <= 1 => {

@@ -140,7 +140,8 @@ impl Display for Term {
             Term::Variable(name) | Term::Static(name) => f.write_str(name),
             Term::Integer(value) => write!(f, "{value}"),
             Term::Bits(bits) => write!(f, "0x{bits:X}"),
-            Term::Float { value, is_single: true } => write!(f, "{:?}", *value as f32),
+            Term::Float { value, .. } if value.is_infinite() => f.write_str(if *value < 0.0 { "-Infinity" } else { "Infinity" }),
+Term::Float { value, is_single: true } => write!(f, "{:?}", *value as f32),
             Term::Float { value, .. } => write!(f, "{value:?}"),
             Term::Char(unit @ 0x20..0x7F) => write!(f, "{:?}", char::from(*unit as u8)),
             Term::Char(unit @ (0 | 9 | 10 | 13)) => write!(f, "{:?}", char::from(*unit as u8)),
@@ -209,12 +210,13 @@ impl Display for Term {
                 write!(f, "{operation} {}", if *is_negated { "fits" } else { "overflows" })
             }
             Term::New { ty, is_box: true, .. } => write!(f, "new boxed {}", or(ty, "value")),
-            Term::New { ty, length: None, .. } => write!(f, "new {}", or(ty, "object")),
+            Term::New { ty: Some(class), length: None, .. } => write!(f, "new {class}"),
+Term::New { length: None, .. } => f.write_str("a new object"),
             Term::New { ty: Some(element), length: Some(length), .. } => {
                 write!(f, "new {element}[{length}]")
             }
             Term::New { length: Some(length), .. } => {
-                write!(f, "new array of {}", length.as_noun())
+                write!(f, "a new array of length {}", length.as_noun())
             }
             Term::Call { receiver, name, arguments: given } => {
                 if let Some(receiver) = receiver {
@@ -268,7 +270,9 @@ fn write_binary(f: &mut Formatter<'_>, op: Binary, [left, right]: &[Term; 2]) ->
         let binding = term.binding();
         let is_chain =
             is_left && binding == own && !matches!(own, Binding::Equality | Binding::Relation);
-        let is_bare = is_chain || binding > own && (!is_obscure || binding >= Binding::Prefix);
+        // In `the MethodTable of x + 8` the sum would seem to belong to the phrase.
+let swallows = is_left && own >= Binding::Shift && matches!(term, Term::Of(..) | Term::Bytes { .. });
+let is_bare = is_chain || !swallows && binding > own && (!is_obscure || binding >= Binding::Prefix);
         if is_bare { Binding::Select } else { Binding::Primary }
     };
     write!(f, "{} {symbol} {}", left.within(side(left, true)), right.within(side(right, false)))

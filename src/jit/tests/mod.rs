@@ -6,7 +6,8 @@ mod invariants;
 mod placement;
 mod verdicts;
 
-use crate::listing::{CommentLevel, Listing, Opt, Section, Target};
+use crate::listing::{CommentLevel, Listing, Opt, Target};
+use crate::Section;
 use crate::project::ViewOptions;
 use crate::project::tests::project;
 

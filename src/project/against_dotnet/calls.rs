@@ -4,7 +4,8 @@ use std::fmt::Write;
 
 use super::random_types::RandomTypes;
 use super::{assemble, assert_none, open, probe, random};
-use crate::listing::{CommentLevel, Compiler, Section};
+use crate::Section;
+use crate::listing::{CommentLevel, Compiler};
 use crate::metadata::Token;
 use crate::project::{Input, ViewOptions};
 use crate::target::convention::{Location, Piece, Reg, Returning, SYSTEM_V};
