@@ -4,12 +4,11 @@
 
 mod support;
 
-use std::fmt::Write;
 use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use support::{best_of, build, dotnet, folder_from, jitview, output_of};
+use support::{best_of, build, dotnet, folder_from, jitview, long_method, output_of};
 
 const LIBRARY: &str = "System.Linq.Expressions";
 const RUNS: usize = 5;
@@ -69,28 +68,6 @@ fn throughput(framework: &Path, scratch: &Path) {
         "with comments: {commented:.0} methods a second: {:.0}% more time",
         median(&rounds, |[_, plain, commented]| (plain / commented - 1.0) * 100.0)
     );
-}
-
-/// Loops over arrays, calls and branches, `parts` times over, each with a local of its own.
-fn long_method(parts: usize) -> String {
-    let mut text = ".method static int32 Leaf(int32) noinlining { ldarg.0 ret }
-        .method static int32 Long(int32[] a, int32 n) { .locals init (int32 sum"
-        .to_owned();
-    (0..parts).for_each(|part| write!(text, ", int32 i{part}").unwrap());
-    text += ")\n";
-    for p in 0..parts {
-        writeln!(
-            text,
-            "ldc.i4.0 stloc i{p} br Test{p}
-            Body{p}: ldloc sum ldarg a ldloc i{p} ldelem.i4 ldc.i4 {p} mul add stloc sum
-                ldloc i{p} ldc.i4.1 add stloc i{p}
-            Test{p}: ldloc i{p} ldarg n blt Body{p}
-                ldloc sum brfalse Skip{p} ldloc sum call int32 Leaf(int32) stloc sum
-            Skip{p}:"
-        )
-        .unwrap();
-    }
-    text + "ldloc sum ret }"
 }
 
 fn scaling(scratch: &Path) {

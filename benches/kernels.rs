@@ -4,6 +4,7 @@
 //! All five run the same assembly and must print the same. Needs `JITVIEW_SHARED`, `DOTNET_ROOT`
 //! and Mono. Arguments pick kernels by name.
 
+#[allow(dead_code, reason = "the other benchmarks use the rest")]
 mod support;
 
 use std::path::{Path, PathBuf};

@@ -11,18 +11,18 @@
             ldarg.0
             ldloc.1
             ldelem.i4
-            add                             //! sum += items[i]
+            add
             stloc.0
             ldloc.0
             call    void [System.Console]System.Console::WriteLine(int32)
             ldloc.1
             ldc.i4.1
-            add                             //! i++
+            add
             stloc.1
     test:   ldloc.1
             ldarg.0
             ldlen
             conv.i4
-            blt.s   next                    //! while i < items.Length
+            blt.s   next
             ret
 }

@@ -1,5 +1,6 @@
 //! Running and timing other programs, for the benchmarks that compare jitview with them.
 
+use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
@@ -47,4 +48,26 @@ pub fn best_of<T>(runs: usize, mut work: impl FnMut() -> T) -> f64 {
         start.elapsed().as_secs_f64() * 1e3
     };
     (0..runs).map(timed).fold(f64::INFINITY, f64::min)
+}
+
+/// Loops over arrays, calls and branches, `parts` times over, each with a local of its own.
+pub fn long_method(parts: usize) -> String {
+    let mut text = ".method static int32 Leaf(int32) noinlining { ldarg.0 ret }
+        .method static int32 Long(int32[] a, int32 n) { .locals init (int32 sum"
+        .to_owned();
+    (0..parts).for_each(|part| write!(text, ", int32 i{part}").unwrap());
+    text += ")\n";
+    for p in 0..parts {
+        writeln!(
+            text,
+            "ldc.i4.0 stloc i{p} br Test{p}
+            Body{p}: ldloc sum ldarg a ldloc i{p} ldelem.i4 ldc.i4 {p} mul add stloc sum
+                ldloc i{p} ldc.i4.1 add stloc i{p}
+            Test{p}: ldloc i{p} ldarg n blt Body{p}
+                ldloc sum brfalse Skip{p} ldloc sum call int32 Leaf(int32) stloc sum
+            Skip{p}:"
+        )
+        .unwrap();
+    }
+    text + "ldloc sum ret }"
 }

@@ -103,7 +103,7 @@ fn call(namer: &Namer, kind: CallKind) -> Option<Comment> {
     let code = namer.study.code;
     let at = namer.at;
     let name = code.method(at).map(|it| it.full.clone());
-    let method = || name.clone().unwrap_or_else(|| "a method".into());
+    let method = || name.clone().unwrap_or_else(|| "a method that is not named".into());
     let is_named_elsewhere = code.isa() == Isa::Arm64 && code.instructions[at].referent.is_none();
     let note = match kind {
         CallKind::Helper(kind) => return helper(namer, kind),

@@ -11,6 +11,8 @@
 //! compiler says of its own code outranks what is inferred here, and what is not sure is left unsaid.
 
 mod addresses;
+#[cfg(test)]
+mod against_record;
 mod blocks;
 mod code;
 mod commentary;

@@ -53,12 +53,8 @@ impl Reader<'_> {
     /// `None` for a step of a prolog or an epilog, whose comment says it all.
     pub fn read(&self) -> Option<Reading> {
         let read = || self.namer.unless_lost(|| self.read_at_any_length());
-let reading = read()?;
-        if words::width(&reading) <= MAX_WIDTH {
-            Some(reading)
-        } else {
-            self.namer.tersely(read)
-        }
+        let reading = read()?;
+        if words::width(&reading) <= MAX_WIDTH { Some(reading) } else { self.namer.tersely(read) }
     }
 
     fn read_at_any_length(&self) -> Option<Reading> {
@@ -492,7 +488,11 @@ let reading = read()?;
         let namer = self.namer;
         let named = namer.result(value, want);
         let load = self.code().step(namer.at).loads.iter().find(|it| it.value == value);
-        let is_poor = named.term.registers() > 0 || matches!(named.term, Term::Old(_));
+        let is_poor = match named.term {
+            Term::Of(..) => false,
+            Term::Old(_) => true,
+            _ => named.term.registers() > 0,
+        };
         let place = load
             .filter(|_| is_poor)
             .and_then(|it| namer.place(it.address, Some(namer.values()[value].bytes)));
@@ -557,7 +557,11 @@ let reading = read()?;
                 }
                 FlagsPurpose::CommonBits => match [left, right].map(|it| named(it, Want::Bits)) {
                     // The mask already says which bits are looked at.
-                    [Term::Cast(_, whole), mask @ (Term::Bits(_) | Term::Integer(0..))] if matches!(namer.values().operation(left), Some((Op::Truncate, _))) => Action::Test(Term::binary(Binary::And, *whole, mask)),
+                    [Term::Cast(_, whole), mask @ (Term::Bits(_) | Term::Integer(0..))]
+                        if matches!(namer.values().operation(left), Some((Op::Truncate, _))) =>
+                    {
+                        Action::Test(Term::binary(Binary::And, *whole, mask))
+                    }
                     [flag @ Term::Runtime(Runtime::InitFlag(_)), _] => Action::Test(flag),
                     [left, right] if left == right => Action::Test(left),
                     [left, right] => Action::Test(Term::binary(Binary::And, left, right)),

@@ -132,8 +132,11 @@ impl<'a> Structure<'a> {
         let [_, passed] = self.code.ways_from(at);
         let skipped = loop_after(self.code, passed.filter(|_| self.code.asm(at).is_branch())?, 4)?;
         let comes_out = blocks[to].predecessors.iter().any(|&it| blocks.is_in(it, skipped));
-        (comes_out && !blocks.is_in(from, skipped) && self.is_straight(passed?, skipped))
-            .then_some(Destination::SkipLoop)
+        (comes_out
+            && to > from
+            && !blocks.is_in(from, skipped)
+            && self.is_straight(passed?, skipped))
+        .then_some(Destination::SkipLoop)
     }
 
     /// Whether nothing but set-up and a clone's tests lies between a block and a loop.
@@ -212,7 +215,9 @@ impl<'a> Structure<'a> {
             Caption::GuardMiss
         } else if code.blocks[block].innermost_loop.is_some() {
             Caption::Loop { depth: self.depth(at), copy: self.copy_of(block), is_resumed: false }
-        } else if code.blocks[block].entrance == Some(Entrance::Resumption) && code.blocks[block].predecessors.is_empty() {
+        } else if code.blocks[block].entrance == Some(Entrance::Resumption)
+            && code.blocks[block].predecessors.is_empty()
+        {
             Caption::Resumption
         } else if let Some((_, kind)) = funclet {
             Caption::Handler(kind.clone())

@@ -22,6 +22,7 @@ mod native;
 #[cfg(target_os = "linux")]
 mod optimiser;
 mod random;
+mod readings;
 mod refusals;
 mod running;
 mod ryujit;

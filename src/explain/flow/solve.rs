@@ -253,7 +253,8 @@ impl Solver<'_> {
         let has_arguments = entrance == Entrance::Method && !is_osr;
         for register in (0..64).map(Reg) {
             let kind = if has_arguments { Kind::Entry(register) } else { Kind::Opaque };
-            state.set(register, self.flow.values.add(kind, full_size(register, platform.isa), None));
+            state
+                .set(register, self.flow.values.add(kind, full_size(register, platform.isa), None));
         }
         if let Some(&register) = platform.integer_arguments().first().filter(|_| !has_arguments) {
             // A funclet's exception arrives in this one or, before .NET 10 on x64, in the next.

@@ -23,7 +23,7 @@ pub(super) fn add(listing: &mut Listing, il: &Il, matches: &Matches, nodes: &Nod
     all.extend(matches.accesses.iter().map(|&id| access(listing, il, matches, id)));
     all.sort_by_key(|it| it.il_offset.unwrap_or(u32::MAX));
     all.dedup_by(|a, b| {
-        a.il_offset.is_none()
+        a.instructions.is_empty()
             && (a.il_offset, a.inlinee, &a.note) == (b.il_offset, b.inlinee, &b.note)
     });
     for Placed { note, il_offset, inlinee, instructions } in all {
@@ -99,19 +99,35 @@ fn not_inlined(listing: &Listing, il: &Il) -> Vec<Placed> {
                 .collect(),
         });
     }
-    for (_, instruction) in il.body.reachable().filter(|_| !has_unnamed_call) {
+    if !has_unnamed_call {
+        placed.extend(no_call_left(listing, il, |name| !called.contains(name)));
+    }
+    placed
+}
+
+/// The refusals of calls that are gone. Those of an inlinee's calls have no IL offset.
+fn no_call_left(listing: &Listing, il: &Il, is_gone: impl Fn(&str) -> bool) -> Vec<Placed> {
+    let place = |method, il_offset| Placed {
+        note: ObservedNote::NoCallLeft { method },
+        il_offset,
+        inlinee: None,
+        instructions: Vec::new(),
+    };
+    let is_refused = |it: &&InliningDecision| it.refusal.is_some() && is_gone(&it.name);
+    let gone: Vec<_> = listing.inlining.iter().filter(is_refused).collect();
+    let names: FxHashSet<&str> = gone.iter().map(|it| &*it.name).collect();
+    let mut told = FxHashSet::default();
+    let mut placed = Vec::new();
+    for (_, instruction) in il.body.reachable() {
         let Some(id) = instruction.op.method() else { continue };
         let name = &*il.types.method(id).name;
-        let is_inlined = listing.inlinees.iter().any(|it| it.method == Some(id));
-        if refusals.contains_key(name) && !called.contains(name) && !is_inlined {
-            let note = ObservedNote::NoCallLeft { method: il.types.method_name(id).clone() };
-            placed.push(Placed {
-                note,
-                il_offset: Some(instruction.offset),
-                inlinee: None,
-                instructions: Vec::new(),
-            });
+        if names.contains(name) && !listing.inlinees.iter().any(|it| it.method == Some(id)) {
+            told.insert(name);
+            placed.push(place(il.types.method_name(id).clone(), Some(instruction.offset)));
         }
+    }
+    for decision in gone.into_iter().filter(|it| told.insert(&it.name)) {
+        placed.push(place(format!("{}:{}", decision.class, decision.name).into(), None));
     }
     placed
 }

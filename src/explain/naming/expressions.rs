@@ -340,8 +340,16 @@ impl Namer<'_> {
         } else {
             lane.map_or(Want::Bits, Want::Lanes)
         };
-        let left = self.scalar(operands[0], want)?;
+        let mut left = self.scalar(operands[0], want)?;
         let right = self.scalar(operands[1], want)?;
+        // A mask already says which bits are looked at.
+        if let (Op::And, Term::Cast(_, whole), Term::Bits(_) | Term::Integer(0..)) =
+            (op, &left.term, &right.term)
+            && let Some((Op::Truncate, _)) = values.operation(operands[0])
+            && values[operands[0]].bytes < 4
+        {
+            left = Named::untyped((**whole).clone());
+        }
         // A float's sign is cleared or flipped by a mask.
         let is_float = self.storage(&left).is_some_and(Storage::is_float)
             || matches!(values[operands[0]].kind, Kind::Widened(inner) if values[inner].bytes <= 8 && values[operands[0]].bytes == 16);

@@ -230,7 +230,9 @@ impl Gatherer<'_> {
         let here = blocks.holding(self.namer.at);
         let is_clear = match yardstick.measure {
             // A bare counter reads better as its register than as so many turns.
-Measure::Turn => self.is_address && blocks[here].innermost_loop == Some(induction.of_loop),
+            Measure::Turn => {
+                self.is_address && blocks[here].innermost_loop == Some(induction.of_loop)
+            }
             measure => measure != Measure::Value(join) && blocks.is_in(here, induction.of_loop),
         };
         if !is_clear

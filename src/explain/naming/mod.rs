@@ -86,7 +86,7 @@ pub(super) struct Namer<'a> {
     room: Cell<usize>,
     depth: Cell<u32>,
     fuel: Cell<u32>,
-has_lost: Cell<bool>,
+    has_lost: Cell<bool>,
 }
 
 impl<'a> Namer<'a> {
@@ -99,7 +99,7 @@ impl<'a> Namer<'a> {
             room: Cell::new(MAX_WIDTH),
             depth: Cell::new(0),
             fuel: Cell::new(FUEL),
-has_lost: Cell::new(false),
+            has_lost: Cell::new(false),
         }
     }
 

@@ -241,7 +241,9 @@ fn null_check(code: &Code, at: usize) -> Option<ValueId> {
     };
     // A small offset is within the page that faults, so the pointer is what is checked.
     let pointer = match values.operation(address) {
-        Some((Op::Add, &[base, offset])) if values.maker(address) == Some(at) => values.constant(offset).map(|_| base)?,
+        Some((Op::Add, &[base, offset])) if values.maker(address) == Some(at) => {
+            values.constant(offset).map(|_| base)?
+        }
         _ => address,
     };
     values.slot(address).is_none().then_some(pointer)

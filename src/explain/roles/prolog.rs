@@ -87,7 +87,7 @@ impl Frame<'_> {
         let is_frame_link = it.memory().is_some_and(|memory| {
             memory.displacement == 0 && memory.base.is_some_and(|base| base.id == x64::RBP)
         });
-let step = match it.mnemonic.as_str() {
+        let step = match it.mnemonic.as_str() {
             "mov" if is_osr && at == 0 && register.id == x64::RAX && is_frame_link => {
                 return Some(ObservedNote::OsrCallersFrame.into());
             }

@@ -1,4 +1,4 @@
-//! The annotator on listings of each kind. After `<=` on a line is the label that it must get.
+//! Listings of each kind. After `<=` on a line is a part of its reading or of a label.
 
 use std::path::Path;
 
@@ -25,14 +25,24 @@ fn check(marked: &str) -> Vec<Listing> {
     let lines = || marked.lines().map(|line| line.split_once(" <= ").unwrap_or((line, "")));
     let text: String = lines().map(|(code, _)| format!("{code}\n")).collect();
     let found = listings(&text);
-    let instructions = found.iter().flat_map(|it| &it.instructions);
-    let labels =
-        instructions.filter_map(|it| Some(it.comments.first()?.text().lines().next()?.to_owned()));
-    let expected: Vec<_> = lines().map(|(_, label)| label).filter(|it| !it.is_empty()).collect();
-    let labels: Vec<_> = labels.collect();
-    let agree =
-        labels.len() == expected.len() && labels.iter().zip(&expected).all(|(a, b)| a.contains(b));
-    assert!(agree, "{}", annotated(&text, CommentLevel::Short));
+    let mut lines = lines();
+    for it in found.iter().flat_map(|it| &it.instructions) {
+        let is_own =
+            |(code, _): &(&str, &str)| code.split_whitespace().any(|word| word == it.asm.mnemonic);
+        let (code, label) = lines.find(is_own).unwrap();
+        let mut said = it
+            .comments
+            .iter()
+            .map(|it| it.text().lines().take(1).collect::<String>())
+            .chain(it.reading.as_ref().map(ToString::to_string));
+        let is_right = if label.is_empty() {
+            it.comments.is_empty()
+        } else {
+            said.any(|it| it.contains(label))
+        };
+        assert!(is_right, "{code} <= {label}\n{}", annotated(&text, CommentLevel::Short));
+    }
+    assert_eq!(lines.find(|(_, label)| !label.is_empty()), None, "this was not read as code");
     found
 }
 
@@ -49,12 +59,12 @@ G_M000_IG01:                ;; offset=0000H
        vmovaps  xmmword ptr [rsp+30H], xmm6 <= save xmm6
        lea      rbp, [rsp+50H] <= set the frame pointer
        mov      qword ptr [rbp-30H], rsp <= PSPSym
-       mov      rsi, rcx <= move an argument out of rcx
+       mov      rsi, rcx <= keep what the caller passed in rcx
 G_M000_IG02:                ;; offset=0018H
-       mov      rcx, 0x7FFA12345678 <= MethodTable of the object
+       mov      rcx, 0x7FFA12345678 <= rcx = a MethodTable
        call     CORINFO_HELP_NEWSFAST <= allocate a small object
-       lea      rcx, bword ptr [rsi+08H] <= address of the slot
-       mov      rdx, rax <= the reference to store
+       lea      rcx, bword ptr [rsi+08H] <= rcx = rsi + 8
+       mov      rdx, rax <= rdx = a new object
        call     CORINFO_HELP_ASSIGN_REF <= write barrier
        call     CORINFO_HELP_NOT_YET_INVENTED <= runtime helper CORINFO_HELP_NOT_YET_INVENTED
 G_M000_IG03:
@@ -62,7 +72,7 @@ G_M000_IG03:
        add      rsp, 72 <= free 72 bytes
        pop      rsi <= restore rsi
        pop      rbp <= restore the caller's frame pointer
-       ret <= result in eax
+       ret <= return eax
 G_M000_IG04:
        push     rbp <= funclet: catch
        sub      rsp, 48 <= allocate 48 bytes
@@ -123,18 +133,18 @@ G_M27646_IG01:  ;; offset=0x0000
         A90653F3          stp     x19, x20, [sp, #0x60] <= save x19 and x20
         910003FD          mov     fp, sp <= set the frame pointer
         F9000BBF          str     xzr, [fp, #0x10]\t// [V01 loc0] <= zero 8 bytes
-        AA0003F3          mov     x19, x0 <= out of x0
+        AA0003F3          mov     x19, x0 <= passed in x0
 \t\t\t\t\t\t;; size=20 bbWeight=1 PerfScore 4.00
 G_M27646_IG02:  ;; offset=0x0014
-            add     x0, fp, #24\t// [V03 PInvokeFrame] <= address of the InlinedCallFrame
+            add     x0, fp, #24\t// [V03 PInvokeFrame] <= = &InlinedCallFrame
             bl      CORINFO_HELP_INIT_PINVOKE_FRAME <= initialise
             mov     x20, x0 <= keep the Thread
             mov     x0, sp <= the stack pointer
             str     x0, [fp, #0x30] <= m_pCallSiteSP
             adr     x1, [G_M27646_IG03] <= address after the native call
             str     x1, [fp, #0x38] <= m_pCallerReturnAddress
-            add     x1, fp, #24 <= address of the InlinedCallFrame
-            str     x1, [x20, #0x10] <= Thread.m_pFrame = the
+            add     x1, fp, #24 <= = &InlinedCallFrame
+            str     x1, [x20, #0x10] <= Thread.m_pFrame = &InlinedCallFrame
             strb    wzr, [x20, #0x0C] <= Disabled = 0
             blr     x2 <= native call
 G_M27646_IG03:
@@ -148,13 +158,13 @@ G_M27646_IG03:
 G_M27646_IG04:
             movz    x1, #0xD8D8      // code for C:Callee():int
             movk    x1, #0xCA44 LSL #16
-            ldr     x1, [x1] <= entry point of C:Callee
+            ldr     x1, [x1] <= the entry point of Callee
             blr     x1 <= code for C:Callee():int
             blr     x1
             mov     x0, x19
             ldr     x1, [x19] <= MethodTable
-            ldr     x1, [x1, #0x48] <= load a vtable chunk
-            ldr     x1, [x1, #0x20]
+            ldr     x1, [x1, #0x48] <= x1 = a vtable chunk of x0
+            ldr     x1, [x1, #0x20] <= x1 = the override for x0
             blr     x1 <= virtual call
             ldr     wzr, [x19] <= null check
             cmp     w0, w1 <= bounds check
@@ -174,7 +184,7 @@ G_M27646_IG06:
 #[test]
 fn an_x86_fragment_with_ids_and_elisions() {
     let found = check(
-        "IN0003: 000010 lea      edi, [V07+0x4 ebp-0x30] <= address of the InlinedCallFrame
+        "IN0003: 000010 lea      edi, [V07+0x4 ebp-0x30] <= = &InlinedCallFrame
 IN0004: 000013 call     CORINFO_HELP_INIT_PINVOKE_FRAME <= initialise
 ...
 IN0008: 000020 mov      byte  ptr [esi+0x08], 0 <= Disabled = 0
@@ -188,7 +198,7 @@ IN0010: 000040 mov      byte  ptr [ebx+0x08], 1
 IN0011: 000044 mov      edx, dword ptr [V07+0x8 ebp-0x2C] <= m_Next
 IN0012: 000047 mov      dword ptr [esi+0x0C], edx <= Thread.m_pFrame = InlinedCallFrame.m_Next",
     );
-    assert_eq!(found[0].foreign_target, Some("x86"));
+    assert_eq!(found[0].platform.isa, crate::target::Isa::X86);
 }
 
 #[test]

@@ -122,7 +122,7 @@ fn turns_remain(condition: &Term) -> Option<bool> {
 
 /// `sum += x` and `i++` where the value begins with the destination.
 fn write_assignment(f: &mut Formatter<'_>, to: &Term, value: &Term) -> fmt::Result {
- use Binary::*;
+    use Binary::*;
     if let Term::Binary(op, both) = value {
         let is_commutative = matches!(op, Add | Multiply | And | Or | Xor);
         let is_compound = is_commutative

@@ -140,8 +140,10 @@ impl Display for Term {
             Term::Variable(name) | Term::Static(name) => f.write_str(name),
             Term::Integer(value) => write!(f, "{value}"),
             Term::Bits(bits) => write!(f, "0x{bits:X}"),
-            Term::Float { value, .. } if value.is_infinite() => f.write_str(if *value < 0.0 { "-Infinity" } else { "Infinity" }),
-Term::Float { value, is_single: true } => write!(f, "{:?}", *value as f32),
+            Term::Float { value, .. } if value.is_infinite() => {
+                f.write_str(if *value < 0.0 { "-Infinity" } else { "Infinity" })
+            }
+            Term::Float { value, is_single: true } => write!(f, "{:?}", *value as f32),
             Term::Float { value, .. } => write!(f, "{value:?}"),
             Term::Char(unit @ 0x20..0x7F) => write!(f, "{:?}", char::from(*unit as u8)),
             Term::Char(unit @ (0 | 9 | 10 | 13)) => write!(f, "{:?}", char::from(*unit as u8)),
@@ -211,7 +213,7 @@ Term::Float { value, is_single: true } => write!(f, "{:?}", *value as f32),
             }
             Term::New { ty, is_box: true, .. } => write!(f, "new boxed {}", or(ty, "value")),
             Term::New { ty: Some(class), length: None, .. } => write!(f, "new {class}"),
-Term::New { length: None, .. } => f.write_str("a new object"),
+            Term::New { length: None, .. } => f.write_str("a new object"),
             Term::New { ty: Some(element), length: Some(length), .. } => {
                 write!(f, "new {element}[{length}]")
             }
@@ -271,8 +273,10 @@ fn write_binary(f: &mut Formatter<'_>, op: Binary, [left, right]: &[Term; 2]) ->
         let is_chain =
             is_left && binding == own && !matches!(own, Binding::Equality | Binding::Relation);
         // In `the MethodTable of x + 8` the sum would seem to belong to the phrase.
-let swallows = is_left && own >= Binding::Shift && matches!(term, Term::Of(..) | Term::Bytes { .. });
-let is_bare = is_chain || !swallows && binding > own && (!is_obscure || binding >= Binding::Prefix);
+        let swallows =
+            is_left && own >= Binding::Shift && matches!(term, Term::Of(..) | Term::Bytes { .. });
+        let is_bare =
+            is_chain || !swallows && binding > own && (!is_obscure || binding >= Binding::Prefix);
         if is_bare { Binding::Select } else { Binding::Primary }
     };
     write!(f, "{} {symbol} {}", left.within(side(left, true)), right.within(side(right, false)))

@@ -163,7 +163,7 @@ fn stack_operands_name_their_locals() {
     let listing = listing_with(il, &options(Target::X64, Opt::Min));
     assert_explained(
         &listing,
-        &[("add eax, dword ptr [rbp-", "[V00 x]"), ("mov dword ptr [rbp-", "[V01 twice]")],
+        &[("mov eax, dword ptr [rbp-", "eax = x"), ("mov dword ptr [rbp-", "twice = x * 2")],
     );
 }
 

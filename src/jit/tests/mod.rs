@@ -6,8 +6,8 @@ mod invariants;
 mod placement;
 mod verdicts;
 
-use crate::listing::{CommentLevel, Listing, Opt, Target};
 use crate::Section;
+use crate::listing::{CommentLevel, Listing, Opt, Target};
 use crate::project::ViewOptions;
 use crate::project::tests::project;
 
@@ -29,14 +29,14 @@ fn optimised(il: &str) -> Listing {
     listing_with(il, &options(Target::X64, Opt::Full))
 }
 
-/// Each instruction on one line, with all its labels after it.
+/// Each instruction on one line, with all its labels and its reading after it.
 fn commented_lines(listing: &Listing) -> Vec<String> {
     let line = |instruction: &crate::listing::Instruction| {
         let labels = instruction
             .comments
             .iter()
             .map(|comment| comment.text().lines().take(1).collect::<String>());
-        labels.fold(
+        labels.chain(instruction.reading.as_ref().map(ToString::to_string)).fold(
             format!("{} {}", instruction.asm.mnemonic, instruction.spelling),
             |line, label| format!("{line} ; {label}"),
         )

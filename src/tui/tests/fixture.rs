@@ -66,10 +66,7 @@ impl Builder {
         self.listing.instructions.push(Instruction {
             offset: Some(self.listing.instructions.len() as u32 * 2),
             bytes: vec![0x90; 2],
-            asm: crate::asm::Instruction {
-                mnemonic: mnemonic.to_owned().into(),
-                ..Default::default()
-            },
+            asm: crate::asm::Instruction { mnemonic: mnemonic.into(), operands: Vec::new() },
             spelling: operands.into(),
             group: GroupId(self.listing.groups.len() as u32 - 1),
             node: Some(node),
