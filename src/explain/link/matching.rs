@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use crate::explain::naming::Namer;
+use crate::explain::flow::Access;
+use crate::explain::naming::{Namer, Reached};
 use crate::explain::only;
 use crate::explain::roles::{CheckKind, HelperKind};
 use crate::explain::source::{Il, StatementId, resembles};
@@ -208,6 +209,10 @@ fn operation(namer: &Namer, il: &Il, statement: StatementId, action: &Action) ->
     };
     let is_of_class =
         |ty| code.argument(namer.at, 0).and_then(|it| namer.study.class_at(it)) == Some(ty);
+    // An optimiser regroups a chain of one operator, so a part of it may look like another.
+    let is_regrouped = |op: &Op| {
+        matches!(op, Op::Binary(_)) && il.instructions_of(statement).take(64).filter(|&it| il.op(it) == op).count() > 1
+    };
     let is_it = |id: InstrId, is_strict: bool| {
         let op = il.op(id);
         let reads_as = |term: &Term| resembles(term, &il.term_of(id, is_strict), is_strict);
@@ -244,7 +249,8 @@ fn operation(namer: &Namer, il: &Il, statement: StatementId, action: &Action) ->
             }
             (_, Action::Assign { value, .. } | Action::Toward(value), _) => {
                 let is_passive = matches!(op, Op::Convert(_) | Op::Cast(_) | Op::LoadIndirect(_));
-                !is_store(op) && !is_passive && !matches!(value, Term::Cast(..)) && reads_as(value)
+                !is_store(op) && !is_passive && may_be_work_of(namer, value, op) && reads_as(value)
+                    && !(is_regrouped(op) && !resembles(value, &il.term_of(id, true), true))
             }
             (_, Action::Compare { left, right, .. }, Op::BranchCompare(..) | Op::Compare(_)) => {
                 has_operand(0, left) && has_operand(1, right)
@@ -255,12 +261,34 @@ fn operation(namer: &Namer, il: &Il, statement: StatementId, action: &Action) ->
     };
     // A loop's step is often counted to the statement before it, so a sure match may lie next door.
     let next = StatementId(statement.0 + 1);
-    let next_door = || il.instructions_of(next).filter(|&it| is_it(it, true));
+    let is_step = |&it: &InstrId| matches!(il.op(it), Op::Binary(_)) && is_it(it, true);
+let next_door = || il.instructions_of(next).filter(is_step);
     let mut here = il.instructions_of(statement).take(64).filter(|&it| is_it(it, false)).peekable();
     if here.peek().is_none() && (next.0 as usize) < il.statement_count() {
         return only(next_door().take(64));
     }
     only(here)
+}
+
+/// Whether an instruction that gives this value is the kind that an IL operation turns into.
+fn may_be_work_of(namer: &Namer, value: &Term, op: &Op) -> bool {
+    let step = namer.study.code.step(namer.at);
+    let is_reload = |load: &Access| {
+        let place = || namer.place(load.address, Some(namer.values()[load.value].bytes));
+        namer.values().slot(load.address).is_some()
+            && place().is_none_or(|it| it.reached != Some(Reached::Variable))
+    };
+    match value {
+        // Zero is also false, null and every default.
+        Term::Cast(..) | Term::Integer(0) => false,
+        Term::AddressOf(_) => matches!(
+            op,
+            Op::AddressOf(_) | Op::FieldAddress(_) | Op::ElementAddress(_) | Op::StaticAddress(_)
+        ),
+        _ if namer.study.code.is_move(namer.at) && step.loads.iter().any(is_reload) => false,
+        Term::Variable(_) | Term::Member(..) | Term::Element(..) => !step.loads.is_empty(),
+        _ => true,
+    }
 }
 
 /// Whether an assignment of it to a variable is no more than the IL's store.
