@@ -14,7 +14,9 @@ use super::source::Il;
 use crate::dotnet::Installation;
 use crate::il::{InstrId, Op};
 use crate::jit;
-use crate::listing::{Action, Compiler, Instruction, LinkBasis, Listing, Node, NodeId, Target, Term};
+use crate::listing::{
+    Action, Compiler, Instruction, LinkBasis, Listing, Node, NodeId, Target, Term,
+};
 use crate::project::{Input, LoadOptions, Project, ViewOptions};
 
 const ASSEMBLIES: [&str; 4] = [
@@ -125,8 +127,13 @@ fn compare(record: &Listing, inferred: &Listing, il: &Il, tally: &mut Tally) {
         compare_names(il, id, node, found, tally);
         let link = found.il_offset.filter(|_| found.link == LinkBasis::Inferred);
         // The record counts a variable's load from the frame to the node that uses it.
-        if !link.is_some_and(|it| is_load_of_variable(il, ids[&it]) && found.asm.memory().is_some()) {
-            let is_right = |it| is_work_of(&nodes, node, it) || is_address_for(il, ids[&it], id) || is_store_of(&nodes, node, il.op(ids[&it]));
+        if !link.is_some_and(|it| is_load_of_variable(il, ids[&it]) && found.asm.memory().is_some())
+        {
+            let is_right = |it| {
+                is_work_of(&nodes, node, it)
+                    || is_address_for(il, ids[&it], id)
+                    || is_store_of(&nodes, node, il.op(ids[&it]))
+            };
             tally.compare("link", link, link.is_some_and(is_right));
         }
     }
@@ -163,8 +170,10 @@ fn compare_names(il: &Il, id: InstrId, node: &Node, found: &Instruction, tally: 
 
 /// One instruction also does the work of operands that have none.
 fn is_work_of(nodes: &Nodes, node: &Node, il_offset: u32) -> bool {
-    let without_code = |it: &&Node| nodes.get(&it.parent?).copied().filter(|_| it.no_code.is_some());
-    let is_within = |&inner: &&Node| successors(Some(inner), without_code).any(|it| it.id == node.id);
+    let is_within = |&inner: &&Node| {
+        let user = |it: &&Node| nodes.get(&it.parent?).copied().filter(|_| it.no_code.is_some());
+        successors(Some(inner), user).any(|it| it.id == node.id)
+    };
     node.il_offset == Some(il_offset)
         || nodes.values().filter(|it| it.il_offset == Some(il_offset)).any(is_within)
 }

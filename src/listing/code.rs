@@ -1,6 +1,8 @@
 //! The machine code: groups, instructions, and the data after them.
 
-use super::{Callee, Caption, Comment, InlineeId, NodeId, Part, Reading, Referent};
+use std::ops::Range;
+
+use super::{Callee, Caption, Comment, InlineeId, Listing, NodeId, Part, Reading, Referent};
 use crate::asm::{self, Label};
 
 /// An instruction group. It may be empty.
@@ -103,5 +105,13 @@ impl Data {
     pub fn item(&self, offset: u32) -> Option<&DataItem> {
         let index = self.items.binary_search_by_key(&offset, |item| item.offset).ok()?;
         Some(&self.items[index])
+    }
+}
+
+impl Listing {
+    /// The indices of a group's instructions.
+    pub(crate) fn span(&self, group: GroupId) -> Range<usize> {
+        let start = self.instructions.partition_point(|it| it.group < group);
+        start..self.instructions.partition_point(|it| it.group <= group)
     }
 }

@@ -211,7 +211,8 @@ fn operation(namer: &Namer, il: &Il, statement: StatementId, action: &Action) ->
         |ty| code.argument(namer.at, 0).and_then(|it| namer.study.class_at(it)) == Some(ty);
     // An optimiser regroups a chain of one operator, so a part of it may look like another.
     let is_regrouped = |op: &Op| {
-        matches!(op, Op::Binary(_)) && il.instructions_of(statement).take(64).filter(|&it| il.op(it) == op).count() > 1
+        matches!(op, Op::Binary(_))
+            && il.instructions_of(statement).take(64).filter(|&it| il.op(it) == op).count() > 1
     };
     let is_it = |id: InstrId, is_strict: bool| {
         let op = il.op(id);
@@ -249,8 +250,11 @@ fn operation(namer: &Namer, il: &Il, statement: StatementId, action: &Action) ->
             }
             (_, Action::Assign { value, .. } | Action::Toward(value), _) => {
                 let is_passive = matches!(op, Op::Convert(_) | Op::Cast(_) | Op::LoadIndirect(_));
-                !is_store(op) && !is_passive && may_be_work_of(namer, value, op) && reads_as(value)
-                    && !(is_regrouped(op) && !resembles(value, &il.term_of(id, true), true))
+                !is_store(op)
+                    && !is_passive
+                    && may_be_work_of(namer, value, op)
+                    && reads_as(value)
+                    && (!is_regrouped(op) || resembles(value, &il.term_of(id, true), true))
             }
             (_, Action::Compare { left, right, .. }, Op::BranchCompare(..) | Op::Compare(_)) => {
                 has_operand(0, left) && has_operand(1, right)
@@ -262,7 +266,7 @@ fn operation(namer: &Namer, il: &Il, statement: StatementId, action: &Action) ->
     // A loop's step is often counted to the statement before it, so a sure match may lie next door.
     let next = StatementId(statement.0 + 1);
     let is_step = |&it: &InstrId| matches!(il.op(it), Op::Binary(_)) && is_it(it, true);
-let next_door = || il.instructions_of(next).filter(is_step);
+    let next_door = || il.instructions_of(next).filter(is_step);
     let mut here = il.instructions_of(statement).take(64).filter(|&it| is_it(it, false)).peekable();
     if here.peek().is_none() && (next.0 as usize) < il.statement_count() {
         return only(next_door().take(64));

@@ -23,6 +23,16 @@ const RENAMED: [(&str, &str); 7] = [
     ("x31", "sp"),
 ];
 
+const SEPARATORS: [char; 4] = [' ', ',', '[', ']'];
+
+fn with_ryujits_registers(operands: &str) -> String {
+    let tokens = operands.split_inclusive(SEPARATORS).flat_map(|token| {
+        let word = token.trim_end_matches(SEPARATORS);
+        [renamed(word), &token[word.len()..]]
+    });
+    tokens.collect()
+}
+
 fn renamed(name: &str) -> &str {
     RENAMED.iter().find(|(plain, _)| *plain == name).map_or(name, |(_, own)| own)
 }
@@ -53,6 +63,7 @@ pub(super) fn instruction(
     let text = wide_move(&decoded, is_address).unwrap_or_else(|| decoded.to_string());
     let (mnemonic, operands) = text.split_once(' ').unwrap_or((&text, "lr"));
     // The decoder gives its operands as text, with `$` for a distance from the instruction.
+    let operands = &with_ryujits_registers(operands);
     let mut typed = asm::operands(mnemonic, operands, asm::Syntax { radix: 10, label: |_| None });
     if let Some((last, (_, operand))) =
         typed.last_mut().zip(referent).filter(|_| operands.contains('$'))
@@ -62,8 +73,8 @@ pub(super) fn instruction(
     let referent = referent.map(|(name, _)| name);
     let reads_place = mnemonic == "adr" || mnemonic == "ldr";
     let mut in_address = false;
-    let respelled = operands.split_inclusive([' ', ',', '[', ']']).map(|token| {
-        let word = token.trim_end_matches([' ', ',', '[', ']']);
+    let respelled = operands.split_inclusive(SEPARATORS).map(|token| {
+        let word = token.trim_end_matches(SEPARATORS);
         let spelled = match (word.split_at_checked(1), referent) {
             (Some(("$", _)), Some(name)) if name.starts_with("RWD") => format!("[@{name}]"),
             (Some(("$", _)), Some(name)) if reads_place => format!("[{name}]"),
@@ -73,7 +84,7 @@ pub(super) fn instruction(
             _ if matches!(word, "lsl" | "lsr" | "asr" | "sxtw" | "uxtw" | "uxtx") => {
                 word.to_uppercase()
             }
-            _ => renamed(word).into(),
+            _ => word.into(),
         };
         in_address |= token.ends_with('[');
         spelled + &token[word.len()..]

@@ -34,6 +34,6 @@ fn stands_for(row: &LocalHome, variable: Variable) -> bool {
         Variable::Il(Var::Local(index)) => row.role == format!("loc{index}"),
         Variable::ReturnBuffer => row.role == "RetBuf",
         Variable::GenericContext => row.role == "TypeCtx",
-        Variable::VarargsHandle => false,
+        Variable::VarargsHandle | Variable::Temporary(_) => false,
     }
 }
