@@ -56,6 +56,10 @@ struct Pair {
 
 pub(super) fn run(arguments: &DiffArguments, reporter: &mut Reporter) -> Result<(), Failure> {
     let projects = [arguments.load.load(&arguments.old)?, arguments.load.load(&arguments.new)?];
+    // A tier that one side lacks is a difference. If both do, nothing would be compared.
+    if let [Some(old), Some(new)] = projects.each_ref().map(Project::no_version) {
+        return Err(Failure::Faults(vec![old, new]));
+    }
     let pattern = arguments.choice.pattern();
     let options = arguments.view.options(false);
     let [old, new] = projects.each_ref().map(|it| identities(it, pattern.as_deref(), &options));

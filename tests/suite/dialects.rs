@@ -195,6 +195,8 @@ fn what_is_not_understood_is_kept() {
     let odd = "       frobnicate\n       inc      r21d\n       {nf}    add      r16, r17\n       ptrue    p3.h\n";
     let text = TWICE.replace("       add      eax, eax\n", odd);
     assert_eq!(code(&methods(&text)[0]).len(), 8);
+    let folder = Folder::with(&[("a.asm", &text), ("b.asm", &text.replace("p3.h", "p3.d"))]);
+    assert!(run(folder.jitview().args(["diff", "a.asm", "b.asm"])).stdout.contains("1 changed"));
 }
 
 #[test]
@@ -351,6 +353,11 @@ fn tier_and_number_choose_versions() {
         let last = methods_from(&folder, &[command, "a.asm", "--tier", "last"]);
         assert_eq!(last.iter().map(|it| &it["tier"]).collect::<Vec<_>>(), ["Tier1", "Tier0"]);
     }
+    let diff = |tier| run(folder.jitview().args(["diff", "b.asm", "a.asm", "--tier", tier]));
+    assert_eq!(diff("tier1").status, Some(0));
+    assert!(diff("osr").stdout.contains("1 added"));
+    let neither = run(folder.jitview().args(["diff", "b.asm", "b.asm", "--tier", "osr"]));
+    assert_eq!(neither.status, Some(1));
     stdout_of(folder.jitview().args(["check", "a.asm"]));
     stdout_of(folder.jitview().args(["dump", "a.asm", "--show", "il,ir,asm,stubs"]));
     for (arguments, words) in [

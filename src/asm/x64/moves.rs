@@ -147,6 +147,10 @@ impl X64<'_> {
 
     fn exchange(self) -> Option<Effects> {
         let bytes = self.takes(2)?.width()?;
+        // Disassemblers print the nop of two bytes as `xchg ax,ax`.
+        if bytes == 2 && self.are_same(0, 1) {
+            return Some(smallvec![]);
+        }
         let mut effects: Effects =
             smallvec![self.write(0, self.read(1, bytes)?)?, self.write(1, self.read(0, bytes)?)?];
         if self.memory(0).or(self.memory(1)).is_some() {

@@ -17,8 +17,8 @@ use crate::listing::Group;
 
 /// What a line costs to hold and explain, besides its bytes.
 const LINE_WEIGHT: usize = 100;
-/// The most that a stream holds back: about 30,000 lines.
-const MAX_WEIGHT: usize = 4 << 20;
+/// The most that a stream holds back: about 15,000 lines.
+const MAX_WEIGHT: usize = 2 << 20;
 /// So many other lines in a row end a listing that no footer will.
 const MAX_STRAYS: usize = 100;
 const MAX_UNFINISHED: usize = 256;
@@ -226,7 +226,7 @@ impl Reader {
 
     /// In place of a line that is too long to read.
     pub fn leave_gap(&mut self) {
-        self.weight += MAX_WEIGHT / 16;
+        self.weight += MAX_WEIGHT / 8;
         self.candidate = None;
         self.is_after_gap = true;
     }
