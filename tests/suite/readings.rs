@@ -41,7 +41,7 @@ fn holds(output: &str, expected: &[&str]) -> Result<(), String> {
 fn loops_read_like_their_source() {
     let cases: &[(&str, &str, &[&str], &[&str])] = &[
         ("Student.cs", "SumEven", BUILTIN, &["; sum += a[i] / 3", "; if i < a.Length, repeat"]),
-        ("Student.cs", "SumEven", ARM64, &["; sum += a[i] / 3", "; i++"]),
+        ("Student.cs", "SumEven", ARM64, &["// sum += a[i] / 3", "// i++"]),
         ("Student.cs", "SumEven", RYUJIT, &["; sum += a[i] / 3", "; return sum"]),
         ("Cases.cs", "Sum", RYUJIT, &["; sum += values[i]", "= &values[i + 1]", "skip the loop"]),
         ("Slow.cs", "ArrGather", RYUJIT, &["loop, the fast copy", "loop, the checked copy"]),
@@ -94,7 +94,7 @@ fn ryujits_code_gets_no_wrong_comment() {
         ("stale-name.cs", "M", &["this.pos = loc0 + 1", "= a[loc0]", "!a[this.pos]"]),
         ("struct-as-its-field.cs", "M", &["bounds check: p.X < a.Length", "= a[p.X]"]),
         ("null-null.cs", "M", &["indirect call: f(...)", "!<null>"]),
-        ("gs-cookie.cs", "M", &["store the GS cookie", "fixed buffer"]),
+        ("gs-cookie.cs", "M", &["store the GS cookie", "stackalloc or fixed", "!localloc"]),
         ("generic-context.cs", "M<string>", &["store the generic context, for the runtime"]),
         ("likely-static.cs", "M", &["+ [0x700000001000]", "!ikely"]),
     ];
@@ -135,7 +135,8 @@ fn whole_listings_of_every_platform_are_read() {
         let methods = methods(jitview().arg("annotate").arg(file));
         let instructions = || methods.iter().flat_map(|it| all(it, "instructions"));
         let body: Vec<_> = instructions().filter(|it| it["part"] == "body").collect();
-        let unread: Vec<_> = body.iter().filter(|it| it["reading"].is_null()).collect();
+        let unread: Vec<_> =
+            body.iter().filter(|it| it["reading"].is_null()).map(|it| &it["text"]).collect();
         if let Some(crowded) = instructions().find(|it| all(it, "comments").count() > 4) {
             return Err(format!("more than four comments: {crowded}"));
         }

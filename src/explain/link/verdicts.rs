@@ -14,6 +14,8 @@ struct Placed {
     note: ObservedNote,
     il_offset: Option<u32>,
     inlinee: Option<InlineeId>,
+    /// The inlinee that it is the verdict on.
+    subject: Option<InlineeId>,
     instructions: Vec<usize>,
 }
 
@@ -21,12 +23,12 @@ pub(super) fn add(listing: &mut Listing, il: &Il, matches: &Matches, nodes: &Nod
     let mut all = inlined(listing);
     all.extend(not_inlined(listing, il));
     all.extend(matches.accesses.iter().map(|&id| access(listing, il, matches, id)));
-    all.sort_by_key(|it| it.il_offset.unwrap_or(u32::MAX));
+    all.sort_by_cached_key(|it| (it.il_offset.unwrap_or(u32::MAX), place_in_tree(listing, it)));
     all.dedup_by(|a, b| {
         a.instructions.is_empty()
             && (a.il_offset, a.inlinee, &a.note) == (b.il_offset, b.inlinee, &b.note)
     });
-    for Placed { note, il_offset, inlinee, instructions } in all {
+    for Placed { note, il_offset, inlinee, instructions, .. } in all {
         instructions
             .iter()
             .for_each(|&at| listing.instructions[at].comments.push(note.clone().into()));
@@ -45,23 +47,27 @@ fn outermost_offset(listing: &Listing, id: Option<InlineeId>) -> Option<u32> {
     listing.inlinee_chain(id).last()?.il_offset
 }
 
-/// In the order of the tree: each is followed by those that were inlined into it.
+/// Sorts an inlinee just before all that happened within it.
+fn place_in_tree(listing: &Listing, verdict: &Placed) -> Vec<InlineeId> {
+    let parent = |it: &InlineeId| listing.inlinees[it.index()].parent;
+    let mut path: Vec<_> = std::iter::successors(verdict.inlinee, parent).collect();
+    path.reverse();
+    path.push(verdict.subject.unwrap_or(InlineeId(u32::MAX)));
+    path
+}
+
 fn inlined(listing: &Listing) -> Vec<Placed> {
-    let mut ids: Vec<_> = (0..listing.inlinees.len() as u32).map(InlineeId).collect();
-    ids.sort_by_cached_key(|&id| {
-        let parents = std::iter::successors(Some(id), |it| listing.inlinees[it.index()].parent);
-        parents.collect::<Vec<_>>().into_iter().rev().collect::<Vec<_>>()
-    });
     let place = |id: InlineeId| {
         let inlinee = &listing.inlinees[id.index()];
         Placed {
             note: ObservedNote::Inlined { method: inlinee.name.clone() },
             il_offset: outermost_offset(listing, Some(id)),
             inlinee: inlinee.parent,
+            subject: Some(id),
             instructions: Vec::new(),
         }
     };
-    ids.into_iter().map(place).collect()
+    (0..listing.inlinees.len() as u32).map(InlineeId).map(place).collect()
 }
 
 /// A refusal goes on each call of that name that is left. If none is left, it was not the last word.
@@ -92,6 +98,7 @@ fn not_inlined(listing: &Listing, il: &Il) -> Vec<Placed> {
             note: ObservedNote::NotInlined { method: callee.full.clone(), reason },
             il_offset: outermost_offset(listing, it.inlinee).or(it.il_offset),
             inlinee: it.inlinee,
+            subject: None,
             // That a dispatch was not inlined goes without saying.
             instructions: Some(at)
                 .filter(|_| it.asm.symbol().is_some() && it.asm.operands.len() == 1)
@@ -111,6 +118,7 @@ fn no_call_left(listing: &Listing, il: &Il, is_gone: impl Fn(&str) -> bool) -> V
         note: ObservedNote::NoCallLeft { method },
         il_offset,
         inlinee: None,
+        subject: None,
         instructions: Vec::new(),
     };
     let is_refused = |it: &&InliningDecision| it.refusal.is_some() && is_gone(&it.name);
@@ -171,6 +179,7 @@ fn access(listing: &Listing, il: &Il, matches: &Matches, id: InstrId) -> Placed 
         note,
         il_offset: Some(il.body[id].offset),
         inlinee: None,
+        subject: None,
         instructions: instructions.collect(),
     }
 }

@@ -55,6 +55,9 @@ impl Namer<'_> {
             {
                 return None;
             }
+            Meaning::Thing(Runtime::InitFlag(None)) => {
+                Term::Runtime(Runtime::InitFlag(self.class_of_flag(value)))
+            }
             Meaning::Thing(thing) => Term::Runtime(thing.clone()),
             Meaning::Of(what, of) => Term::Of(*what, Box::new(owner(*of)?)),
             Meaning::Field(of, name) => owner(*of)?.member(*name),
@@ -387,7 +390,7 @@ impl Namer<'_> {
         if let Some(bits) = values.constant(value).filter(|_| self.variable(inner).is_none()) {
             return Some(self.constant(bits, to, want));
         }
-        let named = self.result(inner, if to > 8 { Want::Number } else { want });
+        let named = self.made_or_named(inner, if to > 8 { Want::Number } else { want })?;
         if to > 8
             || super::conditions::is_test(&named.term)
             || self.storage(&named) == Some(Storage::Struct)

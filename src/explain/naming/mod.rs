@@ -162,11 +162,15 @@ impl<'a> Namer<'a> {
 
     /// What this instruction makes a value from or, if it only moves the value, its name.
     pub fn result(&self, value: ValueId, want: Want) -> Named {
+        self.made_or_named(value, want).unwrap_or_else(|| self.lost())
+    }
+
+    fn made_or_named(&self, value: ValueId, want: Want) -> Option<Named> {
         if let Some(thing) = self.study.roles.things.get(&self.at) {
-            return Named::untyped(Term::Runtime(thing.clone()));
+            return Some(Named::untyped(Term::Runtime(thing.clone())));
         }
         let own = || self.meaning(value).or_else(|| self.expand(value, want));
-        self.is_made_here(value).then(own).flatten().unwrap_or_else(|| self.operand(value, want))
+        self.is_made_here(value).then(own).flatten().or_else(|| self.name(value, want))
     }
 
     /// Stands in for an operand that has no term.
