@@ -40,6 +40,14 @@ fn needs_escape(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
 }
 
+/// A literal in RyuJIT's quotes, on one line and short enough for a label.
+pub(crate) fn quoted(text: &str) -> String {
+    const MOST: usize = 60;
+    let start: String = text.chars().take(MOST).collect();
+    let rest = if start.len() < text.len() { "..." } else { "" };
+    format!("'{}{rest}'", printable(&start))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -49,12 +57,4 @@ mod tests {
         assert_eq!(printable("a\x1b[2J\n\u{9b}\u{202E}"), r"a\u{1b}[2J\n\u{9b}\u{202e}");
         assert_eq!(printable("naïve \"日本\" \\"), "naïve \"日本\" \\");
     }
-}
-
-/// A literal in RyuJIT's quotes, on one line and short enough for a label.
-pub(crate) fn quoted(text: &str) -> String {
-    const MOST: usize = 60;
-    let start: String = text.chars().take(MOST).collect();
-    let rest = if start.len() < text.len() { "..." } else { "" };
-    format!("'{}{rest}'", printable(&start))
 }

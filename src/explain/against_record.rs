@@ -132,6 +132,7 @@ fn compare(record: &Listing, inferred: &Listing, il: &Il, tally: &mut Tally) {
             let is_right = |it| {
                 is_work_of(&nodes, node, it)
                     || is_address_for(il, ids[&it], id)
+                    || node.op == "IND" && is_field_passed(il, ids[&it], id)
                     || is_store_of(&nodes, node, il.op(ids[&it]))
             };
             tally.compare("link", link, link.is_some_and(is_right));
@@ -188,6 +189,14 @@ fn is_store_of(nodes: &Nodes, node: &Node, op: &Op) -> bool {
 fn is_address_for(il: &Il, address: InstrId, access: InstrId) -> bool {
     matches!(il.op(address), Op::FieldAddress(_) | Op::ElementAddress(_) | Op::AddressOf(_))
         && successors(Some(access), |&it| il.operand(it, 0)).any(|it| it == address)
+}
+
+/// A struct that is passed to an inlined method is read at the call, field by field.
+fn is_field_passed(il: &Il, field: InstrId, call: InstrId) -> bool {
+    let mut arguments = (0..).map_while(|position| il.operand(call, position));
+    matches!(il.op(field), Op::LoadField(_))
+        && il.op(call).method().is_some()
+        && arguments.any(|it| it == field)
 }
 
 fn is_load_of_variable(il: &Il, id: InstrId) -> bool {

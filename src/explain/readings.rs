@@ -353,11 +353,7 @@ impl Reader<'_> {
                 _ => return None,
             }));
         }
-        // What is not modelled is left unsaid.
-        let is_unknown =
-            |value| matches!(code.values().operation(value), Some((Op::Unknown, [_, ..])));
-        let is_unmodelled = step.done.iter().any(|it| matches!(*it, Done::Set(_, value) | Done::Store(Access { value, .. }) if is_unknown(value) && self.namer.is_made_here(value)));
-        Some(reading).filter(|_| !is_unmodelled)
+        Some(reading)
     }
 
     fn copying(&self, to: ValueId, from: ValueId, bytes: Term) -> Action {

@@ -119,6 +119,7 @@ impl Namer<'_> {
                 && (name.result.is_some() || self.study.code.platform.convention().is_some());
             call.receiver =
                 is_sure.then(|| self.argument(at, 0, Want::Number)).flatten().map(|it| it.term);
+            call.receiver.take_if(|it| matches!(it, Term::Integer(_)));
             call.arguments = (name.parameter_count == 0).then(Vec::new);
         }
         if let Some(CallKind::Delegate(delegate)) = self.study.roles.calls.get(&at) {

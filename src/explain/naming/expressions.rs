@@ -10,6 +10,7 @@ use crate::explain::roles::Meaning;
 use crate::listing::comment::Funclet;
 use crate::listing::{Binary, Runtime, Term, Unary};
 use crate::metadata::Primitive;
+use crate::target::Isa;
 use crate::types::{Storage, TypeId};
 
 /// The C# name of an integer.
@@ -208,6 +209,9 @@ impl Namer<'_> {
             Some(Named::untyped(Term::function(name, arguments.collect::<Option<_>>()?)))
         };
         match op {
+            _ if self.is_relocation(value) => {
+                Some(Named::untyped(Term::Runtime(Runtime::Relocation)))
+            }
             Op::Add | Op::Sub | Op::Neg => self.sum(value),
             Op::Mul | Op::ShiftLeft if self.is_scaling(value) => self.sum(value),
             Op::Mul => Some(binary(Binary::Multiply, self.as_wide(operands[0])?, number(1)?)),
@@ -285,11 +289,16 @@ impl Namer<'_> {
                 Some(Named::untyped(Term::function("InsertBits", arguments.collect())))
             }
             Op::Intrinsic(intrinsic) => self.intrinsic(intrinsic, operands, want),
-            Op::Unknown if operands.is_empty() => {
-                Some(Named::untyped(Term::Runtime(Runtime::Relocation)))
-            }
-            Op::Unknown => function(&self.study.code.asm(values.maker(value)?).mnemonic),
+            Op::Unknown => None,
         }
+    }
+
+    /// Precompiled ARM64 code makes an address from two parts that the listing does not give.
+    pub(super) fn is_relocation(&self, value: ValueId) -> bool {
+        let is_part = |it| matches!(self.values().operation(it), Some((Op::Unknown, [])));
+        let is_whole =
+            matches!(self.values().operation(value), Some((Op::Add, &[_, low])) if is_part(low));
+        self.study.code.isa() == Isa::Arm64 && (is_part(value) || is_whole)
     }
 
     /// With its widening spelled out, for an operation that would otherwise seem to overflow.

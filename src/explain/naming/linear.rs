@@ -174,6 +174,7 @@ impl Gatherer<'_> {
         let scale =
             |by: ValueId| values.signed_constant(by).filter(|it| it.unsigned_abs() >> 32 == 0);
         match values.operation(value) {
+            _ if self.namer.is_relocation(value) => self.add_measure(Measure::Value(value), factor),
             Some((op @ (Op::Add | Op::Sub), &[left, right])) => {
                 self.add(left, factor);
                 self.add(right, if op == Op::Add { factor } else { factor.wrapping_neg() });
