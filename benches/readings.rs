@@ -190,31 +190,23 @@ fn print_sample(methods: &[Method], random: &mut fastrand::Rng) {
     }
 }
 
-/// `annotate` does nothing but parse, explain and print.
+/// A listing needs no compiling, so its time is nearly all explaining.
 fn scaling() {
     let folder = tempfile::tempdir().unwrap();
+    let (source, listing) = (folder.path().join("long.il"), folder.path().join("long.asm"));
+    let dump = |file: &Path, comments: &str| {
+        output_of(jitview().arg("dump").arg(file).args(["--show", "asm", "--comments", comments]))
+    };
     let [short, long] = [200, 2000].map(|loops| {
-        let (source, listing) = (folder.path().join("long.il"), folder.path().join("long.asm"));
         fs::write(&source, support::long_method(loops)).unwrap();
-        let dump = |comments| {
-            output_of(jitview().arg("dump").arg(&source).args([
-                "--show",
-                "asm",
-                "--comments",
-                comments,
-            ]))
-        };
-        fs::write(&listing, dump("off")).unwrap();
-        [
-            best_of(5, || dump("short")),
-            best_of(5, || output_of(jitview().arg("annotate").arg(&listing))),
-        ]
+        fs::write(&listing, dump(&source, "off")).unwrap();
+        [&source, &listing].map(|file| best_of(3, || dump(file, "short")))
     });
-    for (index, what) in ["dump with comments", "annotate"].into_iter().enumerate() {
+    for (index, what) in ["IL", "a listing"].into_iter().enumerate() {
         let (short, long) = (short[index], long[index]);
+        let ratio = long / short;
         println!(
-            "{what}: 200 loops {short:.0} ms, 2,000 loops {long:.0} ms, {:.1} times as long",
-            long / short
+            "{what}: 200 loops {short:.0} ms, 2,000 loops {long:.0} ms, {ratio:.1} times as long"
         );
     }
 }

@@ -552,15 +552,12 @@ impl Reader<'_> {
                     }
                 }
                 FlagsPurpose::CommonBits => match [left, right].map(|it| named(it, Want::Bits)) {
-                    // The mask already says which bits are looked at.
-                    [Term::Cast(_, whole), mask @ (Term::Bits(_) | Term::Integer(0..))]
-                        if matches!(namer.values().operation(left), Some((Op::Truncate, _))) =>
-                    {
-                        Action::Test(Term::binary(Binary::And, *whole, mask))
-                    }
                     [flag @ Term::Runtime(Runtime::InitFlag(_)), _] => Action::Test(flag),
                     [left, right] if left == right => Action::Test(left),
-                    [left, right] => Action::Test(Term::binary(Binary::And, left, right)),
+                    [_, mask] => {
+                        let masked = namer.under_mask(namer.operand(left, Want::Bits), left, &mask);
+                        Action::Test(Term::binary(Binary::And, masked.term, mask))
+                    }
                 },
                 FlagsPurpose::OneBit => {
                     let bit = Term::binary(

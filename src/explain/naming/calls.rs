@@ -142,8 +142,12 @@ impl Namer<'_> {
         let value = |piece: &Piece| {
             Some(code.flow.value(call, piece.reg)).filter(|&it| it != ValueId::NONE)
         };
+        let named = |value, want| match types.storage(ty) {
+            Storage::Struct => self.name(value, want),
+            _ => self.scalar(value, want),
+        };
         // A register is named at the size of what it carries.
-        let sized = |piece: &Piece, want| match self.name(value(piece)?, want)?.term {
+        let sized = |piece: &Piece, want| match named(value(piece)?, want)?.term {
             Term::Register(_) if call == self.at => Some(Term::Register(
                 Register::of(code.isa(), piece.reg, piece.size.max(4) as u8).name,
             )),

@@ -341,6 +341,24 @@ impl Namer<'_> {
         Some(binary(op, left, self.count(operands[1])?))
     }
 
+    /// A constant mask already says which bits are looked at, so the low part of an integer is the whole.
+    pub fn under_mask(&self, named: Named, value: ValueId, mask: &Term) -> Named {
+        let values = self.values();
+        if values[value].bytes >= 4 || !matches!(mask, Term::Bits(_) | Term::Integer(0..)) {
+            return named;
+        }
+        let is_of_integer = self.types().zip(named.ty).is_some_and(|(types, ty)| {
+            types.underlying(ty).is_some() && !types.storage(ty).is_float()
+        });
+        match named.term {
+            Term::Cast(_, whole) if matches!(values.operation(value), Some((Op::Truncate, _))) => {
+                Named::untyped(*whole)
+            }
+            Term::Bytes { of, offset: 0, .. } if is_of_integer => Named::untyped(*of),
+            _ => named,
+        }
+    }
+
     fn bitwise(&self, op: Op, operands: &[ValueId], want: Want) -> Option<Named> {
         let values = self.values();
         if values.origin(operands[0]) == values.origin(operands[1]) && op != Op::Xor {
@@ -354,13 +372,8 @@ impl Namer<'_> {
         };
         let mut left = self.scalar(operands[0], want)?;
         let right = self.scalar(operands[1], want)?;
-        // A mask already says which bits are looked at.
-        if let (Op::And, Term::Cast(_, whole), Term::Bits(_) | Term::Integer(0..)) =
-            (op, &left.term, &right.term)
-            && let Some((Op::Truncate, _)) = values.operation(operands[0])
-            && values[operands[0]].bytes < 4
-        {
-            left = Named::untyped((**whole).clone());
+        if op == Op::And {
+            left = self.under_mask(left, operands[0], &right.term);
         }
         // A float's sign is cleared or flipped by a mask.
         let is_float = self.storage(&left).is_some_and(Storage::is_float)
