@@ -63,9 +63,6 @@ pub(super) fn run(arguments: &CheckArguments, reporter: &mut Reporter) -> Result
         };
         writeln!(io::stderr(), "note: {}", printable(&format!("{lead}: {reason}"))).ok();
     }
-    if !counts.unread.is_empty() && !counts.has_compiled {
-        summary += "; no disassembly check was read";
-    }
     Ok(writeln!(io::stdout(), "{summary}")?)
 }
 

@@ -54,7 +54,8 @@ fn an_assembly_without_a_pdb_says_that_no_check_was_read() {
     let folder = Folder::with(&[("a.il", CONSTANTS)]);
     stdout_of(folder.jitview().args(["assemble", "a.il", "-o", "a.dll"]));
     let outcome = run(folder.jitview().args(["check", "a.dll"]));
-    assert!(outcome.stdout.ends_with("; no disassembly check was read\n"), "{outcome:?}");
+    assert!(outcome.stderr.contains("no disassembly check was read"), "{outcome:?}");
+    assert!(outcome.stdout.ends_with(" 0 errors, 0 warnings\n"), "{outcome:?}");
 }
 
 /// Each check names a number that only the right method's code has.

@@ -41,6 +41,9 @@ const MAX_WIDTH: usize = 44;
 const MAX_DEPTH: u32 = 10;
 /// How many values one expression may look at.
 const FUEL: u32 = 160;
+/// A method this long is generated code, whose chains of sums would use up all fuel on every line.
+const LONG_METHOD: usize = 5000;
+const FUEL_IN_LONG_METHOD: u32 = 24;
 
 #[derive(Clone, Debug)]
 pub(super) struct Named {
@@ -195,7 +198,9 @@ impl<'a> Namer<'a> {
 
     /// Runs `name` one level down, unless that is too far.
     fn deeper<T>(&self, name: impl FnOnce() -> Option<T>) -> Option<T> {
-        let fuel = if self.depth.get() == 0 { FUEL } else { self.fuel.get() };
+        let is_long = self.study.code.instructions.len() > LONG_METHOD;
+        let full = if is_long { FUEL_IN_LONG_METHOD } else { FUEL };
+        let fuel = if self.depth.get() == 0 { full } else { self.fuel.get() };
         self.fuel.set(fuel.checked_sub(1)?);
         if self.depth.get() == MAX_DEPTH {
             return None;
