@@ -15,7 +15,7 @@ use crate::dotnet::Installation;
 use crate::il::{InstrId, Op};
 use crate::jit;
 use crate::listing::{
-    Action, Compiler, Instruction, LinkBasis, Listing, Node, NodeId, Target, Term,
+    Action, Compiler, Instruction, LinkBasis, Listing, Node, NodeId, Target, Term, Variable,
 };
 use crate::project::{Input, LoadOptions, Project, ViewOptions};
 
@@ -68,12 +68,18 @@ fn what_is_inferred_agrees_with_the_compilers_record() {
         for key in random.choose_multiple(keys, METHODS_EACH) {
             let analysed = project.analyze(key);
             let Ok(body) = &analysed.outcome else { continue };
-            let source = Source { types: analysed.types, body, local_names: &[], notes: &[] };
+            let source = Source {
+                types: analysed.types,
+                body,
+                local_names: &[],
+                locals_of: &|_| Vec::new(),
+                notes: &[],
+            };
             for target in [Target::X64, Target::Arm64] {
                 let record = project.listing(key, &ViewOptions { target, ..Default::default() });
                 let mut inferred = as_ryujit_would_report(&record, source);
                 super::explain(&mut inferred, Some(source), true);
-                compare(&record, &inferred, &Il::of(source), &mut tally);
+                compare(&record, &inferred, &Il::of(source, &inferred), &mut tally);
             }
         }
     }
@@ -86,10 +92,10 @@ fn what_is_inferred_agrees_with_the_compilers_record() {
 
 /// RyuJIT reports each instruction's statement, and the homes of whole variables.
 fn as_ryujit_would_report(record: &Listing, source: Source) -> Listing {
-    let il = Il::of(source);
+    let il = Il::of(source, record);
     let Listing { blocks, nodes, .. } = jit::imported_trees(source.types, source.body, &[]);
     let mut listing = Listing { compiler: Compiler::RyuJit, blocks, nodes, ..record.clone() };
-    listing.homes.retain(|it| it.field.is_none());
+    listing.homes.retain(|it| it.field.is_none() && !matches!(it.variable, Variable::Inlined(_)));
     listing.symbols.clear();
     listing.verdicts.clear();
     for it in &mut listing.instructions {

@@ -55,7 +55,7 @@ pub(crate) fn explain(listing: &mut Listing, source: Option<Source>, has_comment
     if listing.traits.is_mixed || !(has_comments || is_real && source.is_some()) {
         return;
     }
-    let il = source.map(Il::of);
+    let il = source.map(|it| Il::of(it, listing));
     let code = Code::of(listing);
     let roles = Roles::of(&code);
     let structure = Structure::of(&code, &roles);

@@ -37,6 +37,8 @@ pub(crate) struct Instruction {
     pub asm: asm::Instruction,
     /// The operands as its compiler spells them, with any remark of its own. Only for showing.
     pub spelling: String,
+    /// That remark alone, in a listing that was read: the string that an address is of, say.
+    pub remark: Option<Box<str>>,
     /// What it calls or, if it begins an ARM64 constant, what that is the code for.
     pub referent: Option<Referent>,
     pub group: GroupId,

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{
-    Comment, Compiler, Data, Finding, Group, Home, Inlinee, InlineeId, InliningDecision,
-    Instruction, MethodName, Opt, Phase, SourceLine, Tier,
+    Comment, Compiler, Data, Finding, Group, Home, InlinedVariable, Inlinee, InlineeId,
+    InliningDecision, Instruction, MethodName, Opt, Phase, SourceLine, Tier, Variable,
 };
 use crate::target::{Platform, Symbol, Target};
 
@@ -53,6 +53,7 @@ pub struct Listing {
     pub(crate) homes: Vec<Home>,
     /// A parent comes before its children.
     pub(crate) inlinees: Vec<Inlinee>,
+    pub(crate) inlined_variables: Vec<InlinedVariable>,
     /// What RyuJIT reports of each call. The built-in compiler gives verdicts instead.
     pub(crate) inlining: Vec<InliningDecision>,
     /// The addresses in the code that are known, with ids of the types that it was compiled with.
@@ -233,6 +234,8 @@ pub(crate) struct Verdict {
 /// A row of the table of locals.
 #[derive(Clone, Debug)]
 pub(crate) struct LocalHome {
+    /// `None` for a temporary.
+    pub variable: Option<Variable>,
     /// `V01`
     pub number: String,
     /// `arg0`, `loc1` or `tmp2`.

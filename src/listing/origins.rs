@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::il::Var;
 use crate::target::convention::Reg;
-use crate::types::{MethodId, Types};
+use crate::types::{MethodId, TypeId, Types};
 
 /// Where a variable is over a stretch of code. The stretch ends when the variable dies, though the
 /// place may go on holding the value.
@@ -27,6 +27,8 @@ pub(crate) enum Variable {
     ReturnBuffer,
     GenericContext,
     VarargsHandle,
+    /// An index into `Listing::inlined_variables`.
+    Inlined(u32),
     /// No compiler reports these: they are known from how the code uses them.
     Temporary(u32),
 }
@@ -97,6 +99,16 @@ impl Inlinee {
             il_offset,
         }
     }
+}
+
+/// An argument or a local of an inlinee. Only the built-in compiler reports them.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct InlinedVariable {
+    pub inlinee: InlineeId,
+    pub var: Var,
+    pub ty: TypeId,
+    /// If not, it is an argument that keeps the value that it was passed.
+    pub may_change: bool,
 }
 
 /// What RyuJIT decided about a call. It does not say which of several like calls it means.

@@ -153,7 +153,13 @@ impl Project {
         let local_names = &annotations.local_names[..];
         let notes = source.map_or(&[][..], |source| &source.notes);
         let mut listing = compile(analysed, body, annotations, notes)?;
-        let source = explain::Source { types: analysed.types, body, local_names, notes };
+        let types = analysed.types;
+        let locals_of = &|method| {
+            let own = types.method(method).def().filter(|def| def.module == Types::MAIN);
+            let own = own.map(|def| self.annotations(MethodId(self.key_of(def.token).0)));
+            own.unwrap_or_default().local_names
+        };
+        let source = explain::Source { types, body, local_names, locals_of, notes };
         explain::explain(&mut listing, Some(source), options.comments);
         listing.sources = self.source_lines(MethodId(key.0));
         Ok(listing)

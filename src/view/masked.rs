@@ -2,7 +2,6 @@
 
 use crate::asm;
 use crate::explain::Address;
-use crate::listing::Instruction;
 
 /// `text` is an instruction as its compiler spells it.
 pub(super) fn masked(text: &str, address: &Address, mask: &str) -> String {
@@ -19,12 +18,4 @@ pub(super) fn masked(text: &str, address: &Address, mask: &str) -> String {
         start += piece.len();
     }
     text.into()
-}
-
-/// What its compiler printed after the operands, such as the string that an address is of.
-pub(super) fn remark(instruction: &Instruction) -> Option<&str> {
-    let spelling = &instruction.spelling;
-    let start =
-        [" ; ", " // "].iter().filter_map(|it| Some(spelling.find(it)? + it.len())).min()?;
-    Some(&spelling[start..])
 }

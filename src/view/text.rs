@@ -78,10 +78,23 @@ impl Instruction {
             Target::X64 => (7, 8),
             Target::Arm64 => (12, 7),
         };
-        format!("{:indent$}{:field$} {}", "", self.asm.mnemonic, self.spelling)
-            .trim_end()
-            .to_owned()
+        let mnemonic = self.asm.mnemonic.as_str();
+        let mut line =
+            [spaces(indent), mnemonic, pad(mnemonic, field), " ", &self.spelling].concat();
+        line.truncate(line.trim_end().len());
+        line
     }
+}
+
+/// `format!` pads a character at a time, which took a fifth of the time of a `dump`.
+fn spaces(count: usize) -> &'static str {
+    const SPACES: &str = "                ";
+    &SPACES[..count]
+}
+
+/// What fills ASCII text up to a width of at most 16.
+fn pad(text: &str, width: usize) -> &'static str {
+    spaces(width.saturating_sub(text.len()))
 }
 
 /// Text in the making.
@@ -171,7 +184,7 @@ impl Page {
         for line in &listing.il {
             let label = line.instruction.as_ref().map(|at| format!("IL_{:04x}:  ", at.offset));
             let indent = 2 + 2 * usize::from(line.depth);
-            self.line(&format!("{:indent$}{}{}", "", label.unwrap_or_default(), line.text));
+            self.line(&[&" ".repeat(indent), label.as_deref().unwrap_or(""), &line.text].concat());
         }
         self.line("}");
     }
@@ -314,13 +327,16 @@ fn tree_rows(listing: &Listing) -> Vec<(&Node, String)> {
             _ => ("+--", "|  "),
         };
         path.push((node.id, stem));
-        let register = node.register.map(|register| format!("REG {register}")).unwrap_or_default();
-        let (id, flags, op, ty) = (node.id.0, &node.flags, node.op, node.ty);
-        let tail = [&node.detail, &register].map(|part| part.as_str()).join(" ");
-        let mark = if changed.contains(&node.id) { '*' } else { ' ' };
-        let line =
-            format!("[{id:06}]{mark}{flags:11}  {stems}{branch}*  {op:9} {ty:6} {}", tail.trim());
-        (node, line.trim_end().to_owned())
+        let mut line = String::with_capacity(128);
+        let mark = if changed.contains(&node.id) { "*" } else { " " };
+        line.extend([&format!("[{:06}]", node.id.0), mark, &node.flags, pad(&node.flags, 11)]);
+        line.extend(["  ", &stems, branch, "*  ", node.op, pad(node.op, 9), " "]);
+        line.extend([node.ty, pad(node.ty, 6), " ", &node.detail]);
+        if let Some(register) = node.register {
+            line.extend([if node.detail.is_empty() { "" } else { " " }, "REG ", register]);
+        }
+        line.truncate(line.trim_end().len());
+        (node, line)
     };
     listing.nodes.iter().map(row).collect()
 }

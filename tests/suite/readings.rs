@@ -5,7 +5,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use crate::support::{check_all, files_under, jitview, shared, stdout_of};
+use crate::support::{Folder, check_all, files_under, jitview, shared, stdout_of};
 
 const BUILTIN: &[&str] = &["--target", "x64"];
 const ARM64: &[&str] = &["--target", "arm64"];
@@ -142,4 +142,25 @@ fn whole_listings_of_every_platform_are_read() {
         }
         if unread.len() * 50 < body.len() { Ok(()) } else { Err(format!("no reading: {unread:?}")) }
     });
+}
+
+#[test]
+fn an_inlined_methods_variables_have_their_names() {
+    let source = "
+        .method static int32 Triangle(int32 n) aggressiveinlining {
+            .locals init (int32 sum, int32 i)
+            br test
+          turn: ldloc sum  ldloc i  add  stloc sum  ldloc i  ldc.i4.1  add  stloc i
+          test: ldloc i  ldarg n  blt turn
+            ldloc sum  ret
+        }
+        .method static int32 Caller(int32 i) {
+            ldarg i  ldc.i4.3  mul  call int32 Triangle(int32)  ldarg i  xor  ret
+        }";
+    let folder = Folder::with(&[("inlined.il", source)]);
+    for target in [BUILTIN, ARM64] {
+        let code = stdout_of(dump(&folder.path("inlined.il"), target).args(["-m", "Caller"]));
+        let expected = ["sum += i@Triangle", "i@Triangle++", "if i@Triangle < n, repeat"];
+        holds(&code, &expected).unwrap();
+    }
 }

@@ -47,6 +47,7 @@ pub(in crate::explain) fn table(code: &Code, il: &Il) -> Vec<LocalHome> {
             facts.filter(|it| it.is_named && role != "this").map(|it| format!("\"{}\"", it.name));
         let homes = places.remove(&variable).filter(|it| !it.is_empty());
         LocalHome {
+            variable: Some(variable),
             number: format!("V{number:02}"),
             role,
             ty: facts.map_or("nint".into(), |it| short_type(il.types, it.ty).to_string()),

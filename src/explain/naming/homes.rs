@@ -188,14 +188,14 @@ impl Homes {
     }
 
     fn add(&mut self, code: &Code, il: &Il, home: &Home) {
-        let size = match home.variable {
-            Variable::Il(var) if !home.is_by_address => match (il.variable(var), home.field) {
-                (None, _) => return,
-                (_, Some((_, bytes))) => bytes,
-                (Some(facts), None) => il.types.size_of(facts.ty),
-            },
-            _ => 8,
+        let whole = match home.variable {
+            _ if home.is_by_address => Some(8),
+            Variable::Il(var) => il.variable(var).map(|it| il.types.size_of(it.ty)),
+            Variable::Inlined(_) => il.inlined(home.variable).map(|it| il.types.size_of(it.ty)),
+            _ => Some(8),
         };
+        let Some(whole) = whole else { return };
+        let size = home.field.map_or(whole, |(_, bytes)| bytes);
         let offset = home.field.map_or(0, |(offset, _)| offset);
         let piece =
             Piece { variable: home.variable, offset, bytes: size, is_address: home.is_by_address };

@@ -54,13 +54,15 @@ impl Namer<'_> {
     pub(super) fn sum(&self, value: ValueId) -> Option<Named> {
         let bytes = self.values()[value].bytes;
         let is_word = i64::from(bytes) == self.study.code.word();
-        if let Some(address) = self.address(value).filter(|it| is_word && it.ty.is_some()) {
+        if is_word && let Some(address) = self.address(value).filter(|it| it.ty.is_some()) {
             return Some(address);
         }
         let spell = |reach| {
             let sum = self.linear(value, reach, false);
-            let is_itself = sum.terms.iter().any(|&(it, _)| it == Measure::Value(value));
-            self.spell(&sum, bytes, false).filter(|_| !is_itself)
+            if sum.terms.iter().any(|&(it, _)| it == Measure::Value(value)) {
+                return None;
+            }
+            self.spell(&sum, bytes, false)
         };
         self.best_of(value, spell, |it| &it.term)
     }

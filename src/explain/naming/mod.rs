@@ -24,7 +24,9 @@ mod temporaries;
 mod variables;
 mod vectors;
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+
+use rustc_hash::FxHashMap;
 
 pub(super) use self::homes::{Piece, layout_of};
 pub(super) use self::places::Reached;
@@ -41,9 +43,6 @@ const MAX_WIDTH: usize = 44;
 const MAX_DEPTH: u32 = 10;
 /// How many values one expression may look at.
 const FUEL: u32 = 160;
-/// A method this long is generated code, whose chains of sums would use up all fuel on every line.
-const LONG_METHOD: usize = 5000;
-const FUEL_IN_LONG_METHOD: u32 = 24;
 
 #[derive(Clone, Debug)]
 pub(super) struct Named {
@@ -89,7 +88,11 @@ pub(super) struct Namer<'a> {
     room: Cell<usize>,
     depth: Cell<u32>,
     fuel: Cell<u32>,
+    /// Whether some part of an expression lay too deep to be named.
+    has_given_up: Cell<bool>,
     has_lost: Cell<bool>,
+    /// The answers of [`Namer::variable`], which is asked about a value many times over.
+    variables: RefCell<FxHashMap<ValueId, Option<Piece>>>,
 }
 
 impl<'a> Namer<'a> {
@@ -102,7 +105,9 @@ impl<'a> Namer<'a> {
             room: Cell::new(MAX_WIDTH),
             depth: Cell::new(0),
             fuel: Cell::new(FUEL),
+            has_given_up: Cell::new(false),
             has_lost: Cell::new(false),
+            variables: RefCell::default(),
         }
     }
 
@@ -129,7 +134,13 @@ impl<'a> Namer<'a> {
         if let Some(named) = self.variable(value).or_else(|| self.meaning(value)) {
             return Some(named);
         }
-        let expanded = self.expand(value, want);
+        // A field or an element that was passed says more than the parameter's name. A sum does not.
+        if self.is_arithmetic(value)
+            && let Some(named) = self.parameter(value)
+        {
+            return Some(named);
+        }
+        let expanded = self.expand_unless_unwieldy(value, want);
         let is_plain = |it: &Named| {
             it.term.count(&|it| matches!(it, Term::Register(_) | Term::Slot { .. } | Term::Old(_)))
                 == 0
@@ -147,7 +158,8 @@ impl<'a> Namer<'a> {
                 .map(|it| it.named)
         });
         let is_good = |it: &Named| it.term.registers() == 0 && is_short(it);
-        if let Some(named) = stored.filter(is_good).or_else(|| self.stepped_variable(value)) {
+        let variable = || self.stepped_variable(value).or_else(|| self.parameter(value));
+        if let Some(named) = stored.filter(is_good).or_else(variable) {
             return Some(named);
         }
         if expanded.as_ref().is_some_and(is_good) {
@@ -156,6 +168,31 @@ impl<'a> Namer<'a> {
         let ty = expanded.as_ref().and_then(Named::own_type).or(self.study.type_of(value));
         let held = || Some(Named { term: self.holder(value)?, ty });
         self.old_variable(value).or_else(held).or(expanded)
+    }
+
+    /// Without this, each line of a long chain of arithmetic would take all of the chain apart.
+    fn expand_unless_unwieldy(&self, value: ValueId, want: Want) -> Option<Named> {
+        // An instruction's own operand must have some term, and a branch's test is in no register.
+        let may_skip = || self.depth.get() > 0 || self.holder(value).is_some();
+        if self.study.unwieldy[value.index()].get() && may_skip() {
+            self.has_given_up.set(true);
+            return None;
+        }
+        self.expand(value, want)
+    }
+
+    /// The expression for what this instruction works out. Notes if it is too deep to be spelled.
+    fn expand_own(&self, value: ValueId, want: Want) -> Option<Named> {
+        let expanded = self.expand(value, want);
+        let is_spelled = expanded.as_ref().is_some_and(|it| it.term.registers() == 0);
+        if self.has_given_up.get() && !is_spelled && self.is_arithmetic(value) {
+            self.study.unwieldy[value.index()].set(true);
+        }
+        expanded
+    }
+
+    fn is_arithmetic(&self, value: ValueId) -> bool {
+        self.values().operation(value).is_some_and(|(_, operands)| operands.len() > 1)
     }
 
     /// The same for an operand of this instruction. If the flow lost it, there is no reading.
@@ -172,7 +209,7 @@ impl<'a> Namer<'a> {
         if let Some(thing) = self.study.roles.things.get(&self.at) {
             return Some(Named::untyped(Term::Runtime(thing.clone())));
         }
-        let own = || self.meaning(value).or_else(|| self.expand(value, want));
+        let own = || self.meaning(value).or_else(|| self.expand_own(value, want));
         self.is_made_here(value).then(own).flatten().or_else(|| self.name(value, want))
     }
 
@@ -198,11 +235,10 @@ impl<'a> Namer<'a> {
 
     /// Runs `name` one level down, unless that is too far.
     fn deeper<T>(&self, name: impl FnOnce() -> Option<T>) -> Option<T> {
-        let is_long = self.study.code.instructions.len() > LONG_METHOD;
-        let full = if is_long { FUEL_IN_LONG_METHOD } else { FUEL };
-        let fuel = if self.depth.get() == 0 { full } else { self.fuel.get() };
-        self.fuel.set(fuel.checked_sub(1)?);
-        if self.depth.get() == MAX_DEPTH {
+        let fuel = if self.depth.get() == 0 { FUEL } else { self.fuel.get() };
+        self.fuel.set(fuel.saturating_sub(1));
+        if fuel == 0 || self.depth.get() == MAX_DEPTH {
+            self.has_given_up.set(true);
             return None;
         }
         self.depth.set(self.depth.get() + 1);

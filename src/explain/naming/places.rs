@@ -109,8 +109,10 @@ impl Namer<'_> {
             } else {
                 self.linear(address, reach, true)
             };
-            let is_itself = sum.terms.iter().any(|&(it, _)| it == Measure::Value(address));
-            self.resolve(sum, bytes).filter(|_| bytes.is_some() || !is_itself)
+            if bytes.is_none() && sum.terms.iter().any(|&(it, _)| it == Measure::Value(address)) {
+                return None;
+            }
+            self.resolve(sum, bytes)
         };
         self.best_of(address, resolve, |it| &it.named.term)
     }

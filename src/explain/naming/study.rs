@@ -36,6 +36,8 @@ pub(in crate::explain) struct Study<'a> {
     pub(super) arrays: FxHashSet<ValueId>,
     /// The rest is filled in as the walk goes. This is by a value's origin.
     types: Vec<Cell<Option<TypeId>>>,
+    /// By value: whether its expression is too deep to be an operand.
+    pub(super) unwieldy: Vec<Cell<bool>>,
     pub(super) yardsticks: Vec<Cell<Option<Yardstick>>>,
     /// The next values of counters that have no home.
     stepped: RefCell<FxHashMap<ValueId, (Piece, LoopId)>>,
@@ -67,6 +69,7 @@ impl<'a> Study<'a> {
             statics: Statics::of(code, roles, il),
             arrays: super::places::arrays_by_shape(code, roles),
             types: vec![Cell::new(None); code.values().len()],
+            unwieldy: vec![Cell::new(false); code.values().len()],
             yardsticks: vec![Cell::new(None); code.blocks.loops.len()],
             stepped: RefCell::default(),
         }
@@ -262,6 +265,7 @@ impl<'a> Study<'a> {
                     il.variable(var).is_some_and(|it| it.is_exposed)
                         && self.homes.has_slot(variable)
                 }
+                Variable::Inlined(_) => self.homes.has_slot(variable),
                 other => matches!(other, Variable::Temporary(_)),
             });
         }

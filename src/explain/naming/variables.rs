@@ -1,11 +1,13 @@
 //! Values as variables.
 
+use std::iter::successors;
+
 use super::fields::part_of;
 use super::induction::distance;
 use super::scope::Standing;
 use super::{Named, Namer, Piece};
 use crate::explain::flow::{Kind, ValueId};
-use crate::listing::{Binary, Runtime, Term, Variable};
+use crate::listing::{Binary, InlineeId, Runtime, Term, Variable};
 use crate::target::convention::Reg;
 
 /// How well a variable names a value. The greatest wins.
@@ -20,6 +22,34 @@ struct Fit {
 impl Namer<'_> {
     /// The best of the variables that hold a value now.
     pub(super) fn variable(&self, value: ValueId) -> Option<Named> {
+        let mut known = self.variables.borrow_mut();
+        let best = || self.best_variable(value, |it| !self.is_parameter(it));
+        self.piece((*known.entry(value).or_insert_with(best))?, self.values()[value].bytes)
+    }
+
+    /// An inlinee's parameter that holds a value.
+    pub(super) fn parameter(&self, value: ValueId) -> Option<Named> {
+        if self.study.code.listing.inlined_variables.is_empty() {
+            return None;
+        }
+        let piece = self.best_variable(value, |it| self.is_parameter(it))?;
+        self.piece(piece, self.values()[value].bytes)
+    }
+
+    fn is_parameter(&self, variable: Variable) -> bool {
+        self.study.il.and_then(|il| il.inlined(variable)).is_some_and(|it| !it.may_change)
+    }
+
+    fn is_in_scope(&self, variable: Variable) -> bool {
+        let Some(only_in) = self.study.il.and_then(|il| il.inlined(variable)?.only_in) else {
+            return true;
+        };
+        let listing = self.study.code.listing;
+        let parent = |id: &InlineeId| listing.inlinees.get(id.index())?.parent;
+        successors(listing.instructions[self.at].inlinee, parent).any(|it| it == only_in)
+    }
+
+    fn best_variable(&self, value: ValueId, admits: impl Fn(Variable) -> bool) -> Option<Piece> {
         let il = self.study.il?;
         let values = self.values();
         let step = self.study.code.step(self.at);
@@ -29,6 +59,10 @@ impl Namer<'_> {
         let mut best: Option<(Fit, Piece)> = None;
         let mut consider = |piece: Piece, is_at_home: bool, is_read_at_home: bool| {
             let is_named = match piece.variable {
+                other if !admits(other) || !self.is_in_scope(other) => return,
+                // Nothing says where an inlinee changes its variable, so only its home is sure.
+                Variable::Inlined(_) if !is_at_home && !self.is_parameter(piece.variable) => return,
+                Variable::Inlined(_) => false,
                 Variable::Il(var) => il.variable(var).is_some_and(|it| it.is_named),
                 // What a temporary was given says more than its number does.
                 Variable::Temporary(_) if values.maker(value).is_some() && !is_read_at_home => {
@@ -56,9 +90,8 @@ impl Namer<'_> {
                 );
             }
         }
-        for stored in
-            self.scope.slots.iter().filter(|it| values.root(it.value, 1) == values.root(value, 1))
-        {
+        let root = values.root(value, 1);
+        for stored in self.scope.slots.iter().filter(|it| values.root(it.value, 1) == root) {
             let Some((home, offset)) = self.study.homes.in_slot(stored.slot) else { continue };
             let piece = home.part(offset, stored.bytes);
             let is_read = step.loads.iter().any(|it| values.slot(it.address) == Some(stored.slot));
@@ -66,7 +99,7 @@ impl Namer<'_> {
                 consider(piece, true, is_read);
             }
         }
-        self.piece(best?.1, values[value].bytes)
+        best.map(|(_, piece)| piece)
     }
 
     /// Whether `value` is all or the first bytes of a piece that has the value `held`.
@@ -116,6 +149,10 @@ impl Namer<'_> {
                     *self.study.homes.temporaries.get(number as usize)?,
                 )
             }
+            Variable::Inlined(_) => {
+                let facts = il.inlined(variable)?;
+                Named::typed(Term::Variable(facts.name.clone()), facts.ty)
+            }
             Variable::VarargsHandle => return None,
         })
     }
@@ -160,7 +197,8 @@ impl Namer<'_> {
 
     fn old_pieces(&self, value: ValueId) -> impl Iterator<Item = Piece> {
         let old = self.scope.bindings.iter().filter(|it| it.standing == Standing::Old);
-        old.filter(move |it| self.is_held(value, it.value, it.piece)).map(|it| it.piece)
+        let held = old.filter(move |it| self.is_held(value, it.value, it.piece));
+        held.map(|it| it.piece).filter(|it| self.is_in_scope(it.variable))
     }
 
     /// The variable that this instruction gives a value, by writing a register.

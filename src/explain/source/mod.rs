@@ -1,6 +1,7 @@
 //! What the IL says that machine code cannot: variables, statements, loops and callees.
 
 mod callees;
+mod inlined;
 mod loops;
 mod spelling;
 mod terms;
@@ -10,12 +11,14 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 pub(super) use self::callees::Callees;
+pub(super) use self::inlined::InlinedFacts;
 pub(super) use self::loops::{Counter, SourceLoop};
 pub(super) use self::spelling::{call_term, member_term, short_type, static_name};
 pub(super) use self::terms::resembles;
 
 use crate::il::{Body, InstrId, Op, Var};
 use crate::listing::comment::Name;
+use crate::listing::{Listing, Variable};
 use crate::types::{MethodId, TypeId, Types};
 
 /// The method that a listing was compiled from.
@@ -24,6 +27,8 @@ pub(crate) struct Source<'a> {
     pub types: &'a Types,
     pub body: &'a Body,
     pub local_names: &'a [Option<String>],
+    /// The names of another method's locals.
+    pub locals_of: &'a dyn Fn(MethodId) -> Vec<Option<String>>,
     /// The user's comments, each with the IL offset that it is about.
     pub notes: &'a [(u32, String)],
 }
@@ -49,6 +54,7 @@ pub(super) struct Il<'a> {
     pub notes: &'a [(u32, String)],
     /// The arguments, and then the locals.
     variables: Vec<VariableFacts>,
+    inlined: Vec<Option<InlinedFacts>>,
     /// For each instruction, those that pushed its operands. `None` for what another block pushed.
     operands: Vec<SmallVec<[Option<InstrId>; 2]>>,
     statement_starts: Vec<InstrId>,
@@ -57,8 +63,8 @@ pub(super) struct Il<'a> {
 }
 
 impl<'a> Il<'a> {
-    pub fn of(source: Source<'a>) -> Self {
-        let Source { types, body, local_names, notes } = source;
+    pub fn of(source: Source<'a>, listing: &Listing) -> Self {
+        let Source { types, body, local_names, notes, .. } = source;
         let facts = |name: Option<&str>, role: &str, index: usize, ty| VariableFacts {
             name: name.map_or_else(|| format!("{role}{index}").into(), Name::from),
             is_named: name.is_some(),
@@ -80,6 +86,7 @@ impl<'a> Il<'a> {
             body,
             notes,
             variables,
+            inlined: Vec::new(),
             operands: Vec::with_capacity(body.instructions.len()),
             statement_starts: Vec::new(),
             loops: Vec::new(),
@@ -87,7 +94,14 @@ impl<'a> Il<'a> {
         il.follow_stack();
         il.find_changes();
         il.loops = loops::find(&il);
+        il.inlined = inlined::name_all(source, &il, listing);
         il
+    }
+
+    /// `None` unless it is an inlinee's, and has a name.
+    pub fn inlined(&self, variable: Variable) -> Option<&InlinedFacts> {
+        let Variable::Inlined(index) = variable else { return None };
+        self.inlined.get(index as usize)?.as_ref()
     }
 
     pub fn variable(&self, var: Var) -> Option<&VariableFacts> {

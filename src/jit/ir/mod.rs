@@ -18,10 +18,10 @@ pub(super) use by_node::ByNode;
 pub(super) use local::{Local, LocalId, Role};
 pub(super) use node::*;
 
-use crate::il::Body;
+use crate::il::{Body, Var};
 use crate::listing::comment::OptNote;
-use crate::listing::{Comment, InlineeId, NodeId};
-use crate::types::{MethodId, Types};
+use crate::listing::{Comment, InlinedVariable, InlineeId, NodeId};
+use crate::types::{MethodId, TypeId, Types};
 
 /// One method while it is compiled.
 pub(super) struct Graph<'a> {
@@ -54,6 +54,8 @@ pub(super) struct Notes {
     pub kept_checks: FxHashMap<NodeId, &'static str>,
     /// One for each of [`Graph::inlined`].
     pub inlined: Vec<InlinedCall>,
+    /// The temporaries that stand for inlinees' variables, by rising id.
+    pub inlined_variables: Vec<(LocalId, InlinedVariable)>,
     /// From this many calls on, they were imported from this offset of an inlinee's IL.
     call_offsets: Vec<(usize, u32)>,
 }
@@ -162,6 +164,14 @@ impl<'a> Graph<'a> {
         let il_offset = self.offset_in_caller(call);
         if let Some(notes) = &mut self.notes {
             notes.inlined.push(InlinedCall { node: call, il_offset });
+        }
+    }
+
+    /// Says that a temporary stands for a variable of the inlinee that is being imported.
+    pub fn note_inlined_variable(&mut self, local: LocalId, var: Var, ty: TypeId) {
+        let may_change = !self[local].is_single_def;
+        if let Some((notes, inlinee)) = self.notes.as_mut().zip(self.origin.inlinee) {
+            notes.inlined_variables.push((local, InlinedVariable { inlinee, var, ty, may_change }));
         }
     }
 

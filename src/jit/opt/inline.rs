@@ -7,6 +7,7 @@ use super::candidate::{Candidates, Inlinee, first_that_applies, is_aggressive};
 use super::fold::holds;
 use super::jumps;
 use super::receivers::{Exact, Receivers};
+use crate::il::Var;
 use crate::jit::import::{InlineSite, Variable, Variables, import_inlinee};
 use crate::jit::ir::{BlockId, CallId, Callee, Exit, Flags, Graph, LocalId, Op, Ty};
 use crate::listing::NodeId;
@@ -288,9 +289,15 @@ impl<'a> Inliner<'_, 'a> {
         }
 
         graph.begin_inlinee(node, body.method);
-        for declared in &body.locals {
+        for ((index, variable), &ty) in (0..).zip(&variables).zip(&body.args) {
+            if let Variable::Local(local) = *variable {
+                graph.note_inlined_variable(local, Var::Arg(index), ty);
+            }
+        }
+        for (index, declared) in (0..).zip(&body.locals) {
             let local =
                 graph.temp(Ty::of(graph.types, declared.ty), "is a local of an inlined method");
+            graph.note_inlined_variable(local, Var::Local(index), declared.ty);
             variables.push(Variable::Local(local));
             if body.init_locals {
                 let zero = graph.zero_of(graph[local].ty);

@@ -49,15 +49,23 @@ pub(super) fn homes(compilation: &Compilation) -> Vec<Home> {
 
 /// With its offset and its size, if it is a field of a promoted struct.
 fn variable_of(graph: &Graph, id: LocalId) -> Option<(Variable, Option<(u32, u32)>)> {
-    let var = match (graph[id].role, graph[id].field_of) {
-        (_, Some((whole, offset))) => {
-            let (variable, _) = variable_of(graph, whole)?;
-            return Some((variable, Some((offset, graph[id].ty.scalar_size()))));
-        }
-        (Role::This, _) => Var::Arg(0),
-        (Role::Arg(index), _) => Var::Arg(index),
-        (Role::Loc(index), _) => Var::Local(index),
-        (Role::VarargCookie | Role::Temp(_), _) => return None,
+    if let Some((whole, offset)) = graph[id].field_of {
+        let (variable, _) = variable_of(graph, whole)?;
+        return Some((variable, Some((offset, graph[id].ty.scalar_size()))));
+    }
+    let inlined = || {
+        let variables = &graph.notes.as_ref()?.inlined_variables;
+        let index = variables.binary_search_by_key(&id, |&(local, _)| local).ok()?;
+        Some(Variable::Inlined(index as u32))
     };
-    Some((Variable::Il(var), None))
+    Some((own_variable(graph[id].role).or_else(inlined)?, None))
+}
+
+pub(super) fn own_variable(role: Role) -> Option<Variable> {
+    Some(Variable::Il(match role {
+        Role::This => Var::Arg(0),
+        Role::Arg(index) => Var::Arg(index),
+        Role::Loc(index) => Var::Local(index),
+        Role::VarargCookie | Role::Temp(_) => return None,
+    }))
 }

@@ -17,6 +17,7 @@ pub(super) fn fill(graph: &Graph, listing: &mut Listing) {
             il_offset,
         ));
     }
+    listing.inlined_variables = notes.inlined_variables.iter().map(|&(_, it)| it).collect();
     for instruction in &mut listing.instructions {
         instruction.inlinee = instruction.node.and_then(|node| graph[node].origin.inlinee);
     }

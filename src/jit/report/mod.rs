@@ -130,6 +130,7 @@ fn locals(compilation: &Compilation) -> Vec<LocalHome> {
             Home::Unused => None,
         };
         Some(LocalHome {
+            variable: homes::own_variable(local.role),
             number: format!("V{:02}", id.0),
             role: graph.role_name(id),
             ty: match local.ty {

@@ -106,6 +106,7 @@ pub(super) fn code(line: &str, setting: Setting) -> Option<Code> {
     let remark = remark.trim_start_matches([';', '/']).trim();
     instruction.spelling =
         if remark.is_empty() { text.into() } else { format!("{text} {marker} {remark}") };
+    instruction.remark = (!remark.is_empty()).then(|| remark.into());
     let is_transfer = instruction.asm.is_call() || instruction.asm.is_jump();
     let in_remark = remark
         .strip_prefix("code for ")

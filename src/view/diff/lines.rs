@@ -8,7 +8,7 @@ use super::Compared;
 use crate::asm::{Anchor, Label, Operand};
 use crate::explain::Address;
 use crate::listing::{DataItem, GroupId, Instruction, Listing, Referent};
-use crate::view::masked::{masked, remark};
+use crate::view::masked::masked;
 
 const ADDRESS: &str = "<address>";
 
@@ -121,7 +121,7 @@ fn instruction_line(instruction: &Instruction, address: Option<&Address>, depth:
         None => {}
     }
     if let Some(address) = address.filter(|_| depth != Depth::Presence)
-        && let Some(meaning) = address.meaning.as_deref().or(remark(instruction))
+        && let Some(meaning) = address.meaning.as_deref().or(instruction.remark.as_deref())
     {
         key.extend([" ; ", meaning]);
     }
