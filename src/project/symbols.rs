@@ -19,7 +19,11 @@ pub(super) struct Symbols {
     /// With its path, unless it is embedded.
     pdb: OnceLock<Option<(Pdb, Option<PathBuf>)>>,
     documents: Mutex<BTreeMap<Token, Arc<Document>>>,
+    /// If the input carries its sources, those by the PDB's paths. No file is then read.
+    held_sources: Option<Arc<HeldSources>>,
 }
+
+pub(super) type HeldSources = BTreeMap<String, Vec<u8>>;
 
 pub(super) struct Document {
     pub path: PathBuf,
@@ -32,7 +36,15 @@ pub(super) type Statements = Vec<(SequencePoint, Token)>;
 
 impl Symbols {
     pub fn new(input: &Path) -> Self {
-        Self { input: input.to_owned(), pdb: OnceLock::new(), documents: Mutex::default() }
+        let (pdb, documents, held_sources) = Default::default();
+        Self { input: input.to_owned(), pdb, documents, held_sources }
+    }
+
+    /// For an assembly that came inside another file.
+    #[expect(dead_code)]
+    pub fn held(pdb: Option<Pdb>, sources: Arc<HeldSources>) -> Self {
+        let pdb = OnceLock::from(pdb.map(|pdb| (pdb, None)));
+        Self { pdb, held_sources: Some(sources), ..Self::new(Path::new("")) }
     }
 
     pub fn file(&self) -> Option<PathBuf> {
@@ -56,10 +68,11 @@ impl Symbols {
                 self.input.with_file_name(recorded.rsplit(['/', '\\']).next().unwrap_or_default());
             // A file that was edited since the build would put the wrong lines above the IL.
             let unchanged = [beside, PathBuf::from(&recorded)].into_iter().find_map(|path| {
-                let bytes = files::read_regular(&path)
-                    .ok()
-                    .filter(|bytes| pdb.was_built_from(token, bytes))?;
-                Some((path, bytes))
+                let bytes = match &self.held_sources {
+                    Some(sources) => sources.get(path.to_str()?).cloned(),
+                    None => files::read_regular(&path).ok(),
+                };
+                Some((path, bytes.filter(|bytes| pdb.was_built_from(token, bytes))?))
             });
             let (path, bytes) = unchanged.unwrap_or_else(|| {
                 (recorded.into(), pdb.embedded_source(token).unwrap_or_default())

@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::bridge::{Compiled, InlineTree};
+use super::bridge::Compiled;
+use super::events::inlinees::{InlineTree, Inlinee as Node};
 use super::parse::without_arguments;
 use crate::il::{self, Body, Op};
 use crate::listing::{Inlinee, InlineeId, InliningDecision, Listing, Opt};
@@ -87,7 +88,7 @@ fn inlinees(tree: &InlineTree, types: &Types, body: &Body) -> Vec<Inlinee> {
     inlinees
 }
 
-fn is_twin(a: &super::bridge::Inlinee, b: &super::bridge::Inlinee) -> bool {
+fn is_twin(a: &Node, b: &Node) -> bool {
     a.parent == b.parent && a.definition == b.definition
 }
 

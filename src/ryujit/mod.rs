@@ -9,6 +9,7 @@
 
 mod bridge;
 mod compiled;
+mod events;
 mod parse;
 
 #[cfg(any(test, fuzzing))]

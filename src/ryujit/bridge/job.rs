@@ -2,11 +2,11 @@
 
 use super::disarm::INITIALIZER;
 use super::failure::BridgeError;
-use super::inlinees::Definition;
 use super::protocol::Address;
 use super::{Bridge, Owner, constants};
 use crate::il::Body;
 use crate::metadata::Token;
+use crate::ryujit::events::inlinees::Definition;
 use crate::target::Symbol;
 use crate::types::{Def, TypeId, TypeKind, Types};
 

@@ -9,19 +9,14 @@
 //! budget allows, and one that turns out to have met an earlier one's traces is compiled again.
 
 mod constants;
-mod cursor;
 mod disarm;
 mod failure;
-mod homes;
-mod inlinees;
 mod job;
-mod nettrace;
 mod process;
 mod protocol;
 mod results;
 #[cfg(test)]
 mod tests;
-mod trace;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -29,15 +24,14 @@ use std::time::Duration;
 use rustc_hash::FxHashMap;
 
 pub(crate) use failure::BridgeError;
-pub(super) use inlinees::{InlineTree, Inlinee};
 pub(crate) use job::Job;
 pub(crate) use process::KeepWarm;
-pub(super) use trace::Compilation;
 
 use self::disarm::disarmed;
 use self::process::{Settings, Stopped};
 use self::protocol::{Command, Script};
 use self::results::Results;
+use super::events::trace::Compilation;
 use crate::dotnet::{CORE_LIBRARY_FILE, Installation};
 use crate::listing::{Listing, Opt, Target};
 use crate::metadata::Image;
@@ -289,6 +283,7 @@ impl Bridge {
 /// Reads `bytes` as each kind of record that comes from a runtime.
 #[cfg(any(test, fuzzing))]
 pub(crate) fn read_every_way(bytes: &[u8]) {
+    use super::events::{homes, inlinees, trace};
     use crate::dotnet::Release;
 
     for release in [Release::Net8, Release::Net10] {

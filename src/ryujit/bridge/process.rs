@@ -12,11 +12,11 @@ use rustc_hash::FxHashMap;
 
 use super::failure::BridgeError;
 use super::protocol::{self, Address, Answer, Command, Script};
-use super::{homes, trace};
 use crate::dotnet::{Installation, Release};
 use crate::ilasm::{self, ExternalType};
 use crate::listing::Opt;
 use crate::metadata::{Table, Token};
+use crate::ryujit::events::{homes, trace};
 use crate::scratch::{self, Scratch};
 use crate::signals;
 

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::cursor::Cursor;
 use crate::dotnet::Release;
 use crate::metadata::Token;
+use crate::ryujit::events::Cursor;
 
 pub(super) enum Command<'a> {
     /// Ends the process, which flushes the listing and the trace. It has no answer.

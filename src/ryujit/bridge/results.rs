@@ -10,12 +10,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::disarm::INITIALIZER;
 use super::failure::BridgeError;
-use super::inlinees::Definition;
 use super::process::Output;
-use super::trace::{self, Compilation};
-use super::{Asked, Bridge, Compiled, Job, Outcome, Owner, homes};
+use super::{Asked, Bridge, Compiled, Job, Outcome, Owner};
 use crate::listing::{Listing, Target};
 use crate::metadata::Token;
+use crate::ryujit::events::homes;
+use crate::ryujit::events::inlinees::Definition;
+use crate::ryujit::events::trace::{self, Compilation};
 use crate::ryujit::parse;
 
 pub(super) struct Results<'a> {

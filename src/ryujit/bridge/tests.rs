@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 use std::{env, fs};
 
-use super::inlinees::InlineeId;
 use super::*;
 use crate::il::{self, Var};
 use crate::listing::{Base, Place, Variable};
 use crate::metadata::Table;
+use crate::ryujit::events::inlinees::{Inlinee, InlineeId};
 use crate::target::convention::Reg;
 use crate::target::convention::x64::{RBP, RDI, RSI};
 use crate::types::{Def, Resolver, Types};

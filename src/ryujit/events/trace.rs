@@ -13,7 +13,7 @@ use crate::metadata::Token;
 
 /// At the verbose level: the loader, the JIT, its inlining, IL maps, types and methods' details;
 /// and rich debug info.
-pub(super) const CONFIGURATION: &str = "Microsoft-Windows-DotNETRuntime:0x40000A1018:5,Microsoft-Windows-DotNETRuntimePrivate:0x40000:5";
+pub(crate) const CONFIGURATION: &str = "Microsoft-Windows-DotNETRuntime:0x40000A1018:5,Microsoft-Windows-DotNETRuntimePrivate:0x40000:5";
 const RUNTIME: &str = "Microsoft-Windows-DotNETRuntime";
 const PRIVATE: &str = "Microsoft-Windows-DotNETRuntimePrivate";
 

@@ -8,7 +8,7 @@ const END_OF_TRACE: u8 = 1;
 const BEGIN_OBJECT: u8 = 5;
 
 /// The runtime's own events carry no schema, so they are known by provider and number.
-pub(super) struct Event<'a> {
+pub(crate) struct Event<'a> {
     pub provider: &'a str,
     pub number: u32,
     pub thread: u64,
@@ -19,7 +19,7 @@ pub(super) struct Event<'a> {
 
 /// Visits the events, which are in order within each thread. Returns whether the trace was whole;
 /// if not, the events before the damage were visited.
-pub(super) fn read(trace: &[u8], visit: impl FnMut(Event)) -> bool {
+pub(crate) fn read(trace: &[u8], visit: impl FnMut(Event)) -> bool {
     Reader { kinds: FxHashMap::default(), visit }.objects(&mut Cursor::new(trace)).is_some()
 }
 

@@ -1,7 +1,7 @@
 //! Reading the runtime's packed, little-endian records.
 
 /// Each read gives `None` past the end.
-pub(super) struct Cursor<'a> {
+pub(crate) struct Cursor<'a> {
     bytes: &'a [u8],
     position: usize,
 }

@@ -17,7 +17,7 @@ const HAS_RICH_INFO: u8 = 2;
 
 /// Where patchpoint info has its count of locals. Five more 32-bit fields follow it, and then one
 /// for each local.
-pub(super) fn patchpoint_count_offset(release: Release) -> u32 {
+pub(crate) fn patchpoint_count_offset(release: Release) -> u32 {
     // .NET 10 adds the address of the Tier-0 code.
     if release >= Release::Net10 { 16 } else { 8 }
 }

@@ -1,0 +1,9 @@
+//! What a runtime says of its compilations: in events, and in the debug info in its memory.
+
+mod cursor;
+pub(super) mod homes;
+pub(super) mod inlinees;
+pub(super) mod nettrace;
+pub(super) mod trace;
+
+pub(super) use cursor::Cursor;
