@@ -53,7 +53,9 @@ pub fn trace(bytes: &[u8]) {
 pub fn listing(bytes: &[u8]) {
     let text = crate::project::files::decode(bytes);
     let mut found = crate::ryujit::listings_in(&text);
-    found.iter_mut().for_each(|it| crate::explain::explain(&mut it.listing, None, true));
+    found.iter_mut().for_each(|it| {
+        crate::explain::explain(&mut it.listing, None, crate::explain::Depth::Registers)
+    });
     assert_eq!(view::annotated(&text, &found, CommentLevel::Off), text);
     view::annotated(&text, &found, CommentLevel::Full);
     found.iter().for_each(|it| show(&it.listing));

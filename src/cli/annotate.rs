@@ -192,7 +192,8 @@ impl<'a> Filter<'a> {
         // A bug in explaining one method must not break the program's pipe.
         if is_wanted
             && found.doubt.is_none()
-            && let Err(reason) = guarded(|| explain::explain(&mut found.listing, None, true))
+            && let Err(reason) =
+                guarded(|| explain::explain(&mut found.listing, None, explain::Depth::Comments))
         {
             let name = &found.listing.name;
             self.reporter.report([Diagnostic::error(format!("{name}: {reason}"))]);

@@ -269,6 +269,9 @@ const SECTIONS: &[(&str, Section)] = &[
     ("ir", Section::Ir),
     ("asm", Section::Asm),
     ("stubs", Section::Stubs),
+    ("source", Section::Source),
+    ("frame", Section::Frame),
+    ("inlinees", Section::Inlinees),
 ];
 const COMPILERS: &[(&str, Compiler)] =
     &[("builtin", Compiler::Builtin), ("ryujit", Compiler::RyuJit)];
@@ -310,6 +313,7 @@ impl ViewArguments {
             comments,
             phase: None,
             verify: self.verify,
+            details: false,
         }
     }
 }

@@ -38,9 +38,13 @@ pub(super) fn print(
 ) -> Result<(), Failure> {
     let keys = with_bodies(project, choice)?;
     let sections = if style.show.is_empty() { Section::DEFAULT } else { &style.show };
+    // These are worked out with the comments, whether or not those are printed.
+    let explained = [Section::Source, Section::Frame, Section::Inlinees];
+    let is_explained = explained.iter().any(|it| sections.contains(it));
     let options = crate::project::ViewOptions {
         phase: style.phase,
-        ..view.options(style.comments != CommentLevel::Off)
+        details: sections.contains(&Section::Source),
+        ..view.options(style.comments != CommentLevel::Off || is_explained)
     };
     project.expect(&keys, &options)?;
     let (opening, between, closing) = match style.format {

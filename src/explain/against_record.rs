@@ -78,7 +78,7 @@ fn what_is_inferred_agrees_with_the_compilers_record() {
             for target in [Target::X64, Target::Arm64] {
                 let record = project.listing(key, &ViewOptions { target, ..Default::default() });
                 let mut inferred = as_ryujit_would_report(&record, source);
-                super::explain(&mut inferred, Some(source), true);
+                super::explain(&mut inferred, Some(source), super::Depth::Comments);
                 compare(&record, &inferred, &Il::of(source, &inferred), &mut tally);
             }
         }

@@ -3,7 +3,7 @@
 //!
 //! ```text
 //! blocks -> flow -> roles -> structure -\
-//!                                        +-> naming -> readings, findings, comments, links
+//!                                        +-> naming -> readings, findings, frame, comments, links
 //! the IL, if there is any -> source ----/
 //! ```
 //!
@@ -18,6 +18,7 @@ mod code;
 mod commentary;
 mod findings;
 mod flow;
+mod frame;
 mod link;
 mod naming;
 mod readings;
@@ -31,7 +32,7 @@ pub(crate) use self::source::Source;
 
 use self::code::Code;
 use self::findings::Finder;
-use self::flow::{Anchor, Done};
+use self::frame::{Geometry, Holdings};
 use self::link::Matches;
 use self::naming::Study;
 use self::readings::Reader;
@@ -43,14 +44,24 @@ use crate::listing::{Callee, Comment, Compiler, Listing, MethodKey, Reading};
 /// What is worked out for one instruction.
 #[derive(Default)]
 struct Account {
-    reading: Option<Reading>,
     comments: Vec<Comment>,
     callee: Option<Callee>,
     sp: Option<i32>,
 }
 
-/// Without `has_comments` it only links RyuJIT's code to its IL.
-pub(crate) fn explain(listing: &mut Listing, source: Option<Source>, has_comments: bool) {
+/// How much is worked out. Each has all of the one before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Depth {
+    /// Only the links from RyuJIT's code to its IL.
+    Links,
+    /// Readings, comments, findings and the frame.
+    Comments,
+    /// What each register holds at each instruction, which takes as long again.
+    Registers,
+}
+
+pub(crate) fn explain(listing: &mut Listing, source: Option<Source>, depth: Depth) {
+    let has_comments = depth >= Depth::Comments;
     let is_real = listing.compiler == Compiler::RyuJit;
     if listing.traits.is_mixed || !(has_comments || is_real && source.is_some()) {
         return;
@@ -64,11 +75,14 @@ pub(crate) fn explain(listing: &mut Listing, source: Option<Source>, has_comment
     let mut finder = Finder::new(&code, &structure);
     let mut matches = il.as_ref().filter(|_| is_real).map(Matches::new);
     let mut accounts: Vec<_> = code.all().map(|_| Account::default()).collect();
+    let mut readings: Vec<Option<Reading>> = vec![None; accounts.len()];
+    let geometry = Geometry::of(&code, &roles);
+    let mut holdings = (depth == Depth::Registers).then(|| Holdings::new(&code));
     study.walk(|namer| {
         let account = &mut accounts[namer.at];
-        account.reading = Reader { namer, structure: &structure, is_read: &is_read }.read();
-        account.sp = stack_pointer_after(&code, namer.at);
-        if let Some(reading) = &account.reading {
+        readings[namer.at] = Reader { namer, structure: &structure, is_read: &is_read }.read();
+        account.sp = geometry.stack_pointer_after(namer.at);
+        if let Some(reading) = &readings[namer.at] {
             finder.look_at(namer, reading);
             matches.iter_mut().for_each(|it| it.look_at(namer, &structure, reading));
         }
@@ -78,17 +92,21 @@ pub(crate) fn explain(listing: &mut Listing, source: Option<Source>, has_comment
         let callee = study.callees.get(&namer.at).zip(namer.types());
         account.callee =
             callee.map(|(&it, types)| Callee::new(MethodKey(it.0), types.method_name(it).clone()));
+        holdings.iter_mut().for_each(|it| it.look_at(namer, &is_read));
     });
+    let stack = has_comments.then(|| frame::stack(&study, &geometry, &readings));
     let findings = finder.finish();
     let captions = structure.captions();
     let locals = il.as_ref().filter(|_| is_real).map(|il| link::locals(&code, il));
     let needs_constructors = waits_for_constructors(&roles, il.as_ref());
     let parts = roles.parts;
 
-    for ((instruction, account), part) in listing.instructions.iter_mut().zip(accounts).zip(parts) {
-        instruction.part = part;
+    listing.stack = stack.unwrap_or_default();
+    listing.holdings = holdings.map(Holdings::finish).unwrap_or_default();
+    for (at, (instruction, account)) in listing.instructions.iter_mut().zip(accounts).enumerate() {
+        instruction.part = parts[at];
         instruction.sp = account.sp;
-        instruction.reading = account.reading.filter(|_| has_comments);
+        instruction.reading = readings[at].take().filter(|_| has_comments);
         instruction.comments.extend(account.comments);
         instruction.callee = instruction.callee.take().or(account.callee);
     }
@@ -109,16 +127,6 @@ pub(crate) fn explain(listing: &mut Listing, source: Option<Source>, has_comment
         }
     }
     listing.instructions.iter_mut().for_each(|it| commentary::limit(&mut it.comments));
-}
-
-fn stack_pointer_after(code: &Code, at: usize) -> Option<i32> {
-    let stack = code.platform.stack_pointer();
-    let set = code.step(at).done.iter().find_map(|done| match *done {
-        Done::Set(register, value) if register.id == stack => Some(value),
-        _ => None,
-    });
-    let slot = code.values().slot(set.unwrap_or(code.flow.value(at, stack)))?;
-    (slot.anchor == Anchor::Entry).then(|| slot.offset.try_into().ok())?
 }
 
 /// Whether the code would be otherwise if static constructors had run.

@@ -22,6 +22,7 @@ pub(crate) struct Line {
     pub text: String,
     /// The name of the instruction's variable, if the text does not give it.
     pub remark: Option<String>,
+    pub is_heading: bool,
     pub instruction: Option<LineFacts>,
 }
 
@@ -52,7 +53,7 @@ pub(crate) struct Annotations {
     pub local_names: Vec<Option<String>>,
     /// The source line that each run of IL comes from, by rising offset.
     pub source_lines: Vec<(u32, Option<u32>)>,
-    /// Comment lines to print above the instruction at each offset, by rising offset.
+    /// Comments and labels to print above the instruction at each offset, by rising offset.
     pub headings: Vec<(u32, String)>,
 }
 
@@ -106,7 +107,8 @@ struct Printer<'a> {
 impl Printer<'_> {
     fn line(&mut self, text: impl Into<String>) -> &mut Line {
         let depth = self.open.len().min(64) as u16;
-        self.lines.push(Line { depth, text: text.into(), remark: None, instruction: None });
+        let text = text.into();
+        self.lines.push(Line { depth, text, remark: None, is_heading: false, instruction: None });
         self.lines.last_mut().expect("a line was just added")
     }
 
@@ -177,7 +179,7 @@ impl Printer<'_> {
             while let Some((_, heading)) =
                 headings.next_if(|(offset, _)| *offset <= instruction.offset)
             {
-                self.line(heading);
+                self.line(heading).is_heading = true;
             }
             self.instruction(&instruction);
         }

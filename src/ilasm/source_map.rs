@@ -26,6 +26,8 @@ pub(crate) struct MethodSource {
     pub instructions: Vec<(u32, Pos)>,
     /// By slot. Empty for a local without a name.
     pub local_names: Vec<String>,
+    /// Each label with its IL offset, in order.
+    pub labels: Vec<(u32, String)>,
     /// The text of each `//!` comment, with the IL offset that it belongs to.
     pub notes: Vec<(u32, String)>,
     /// After an error among these, the image has one undefined opcode in place of the body.

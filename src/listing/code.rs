@@ -52,6 +52,8 @@ pub(crate) struct Instruction {
     pub link: LinkBasis,
     /// The innermost method that it was inlined from.
     pub inlinee: Option<InlineeId>,
+    /// In that method's IL.
+    pub inlinee_offset: Option<u32>,
     pub part: Part,
     /// The stack pointer after it, from where that stood on entry.
     pub sp: Option<i32>,

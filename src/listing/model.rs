@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::{
-    Comment, Compiler, Data, Finding, Group, Home, InlinedVariable, Inlinee, InlineeId,
-    InliningDecision, Instruction, MethodName, Opt, Phase, SourceLine, Tier, Variable,
+    Comment, Compiler, Data, Finding, Group, Holding, Home, InlinedVariable, Inlinee, InlineeId,
+    InliningDecision, Instruction, MethodName, Opt, Phase, ReportedSlot, SourceLine, SourceText,
+    Stack, Tier, Variable,
 };
 use crate::target::{Platform, Symbol, Target};
 
@@ -48,7 +49,13 @@ pub struct Listing {
     pub(crate) findings: Vec<Finding>,
     /// By rising IL offset.
     pub(crate) sources: Vec<SourceLine>,
+    pub(crate) source_text: SourceText,
     pub(crate) locals: Vec<LocalHome>,
+    /// What the built-in compiler says of its frame. `stack` has that and all the rest.
+    pub(crate) reported_slots: Vec<ReportedSlot>,
+    pub(crate) stack: Stack,
+    /// Empty unless it was asked for.
+    pub(crate) holdings: Vec<Holding>,
     /// Where the variables are, as far as the compiler says.
     pub(crate) homes: Vec<Home>,
     /// A parent comes before its children.
@@ -82,6 +89,8 @@ pub(crate) struct Traits {
     pub has_frame_pointer: Option<bool>,
     /// Whether the first group is the method's prolog, whole and with nothing else in it.
     pub starts_with_prolog: bool,
+    /// In bytes, if the prolog goes on past its first group, as one with a loop may.
+    pub prolog_size: Option<u32>,
     /// Whether its first instruction is the method's first.
     pub starts_at_entry: bool,
     /// ReadyToRun or NativeAOT code, which reaches everything through cells.
@@ -106,6 +115,8 @@ pub(crate) struct IlLine {
     pub depth: u16,
     /// For an instruction, without its `IL_xxxx:` label.
     pub text: String,
+    /// Whether it is a source line, a `//!` comment or a label over the next instruction.
+    pub is_heading: bool,
     pub instruction: Option<IlInstruction>,
 }
 
@@ -116,6 +127,8 @@ pub(crate) struct IlInstruction {
     pub stack: Option<Vec<Arc<str>>>,
     /// The IL offsets that it may branch to.
     pub targets: Vec<u32>,
+    /// What IL text calls it.
+    pub label: Option<Arc<str>>,
     pub callee: Option<Callee>,
     /// The one-based line of the source file that it came from.
     pub source_line: Option<u32>,

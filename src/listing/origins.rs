@@ -121,21 +121,7 @@ pub(crate) struct InliningDecision {
     pub refusal: Option<Arc<str>>,
 }
 
-/// The line of the source that the IL comes from, from an offset on.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct SourceLine {
-    pub il_offset: u32,
-    /// The file and the one-based line. `None` for code that the language's compiler made up.
-    pub place: Option<(Arc<str>, u32)>,
-}
-
 impl super::Listing {
-    /// The file and the line that an IL offset comes from.
-    pub(crate) fn source_at(&self, il_offset: u32) -> Option<&(Arc<str>, u32)> {
-        let count = self.sources.partition_point(|it| it.il_offset <= il_offset);
-        self.sources[..count].last()?.place.as_ref()
-    }
-
     /// An inlinee and those that it was inlined into, innermost first.
     pub(crate) fn inlinee_chain(&self, id: Option<InlineeId>) -> impl Iterator<Item = &Inlinee> {
         let find = |id: Option<InlineeId>| self.inlinees.get(id?.index());

@@ -168,6 +168,12 @@ pub(crate) enum Runtime {
     TrapFlag,
     GsCookie,
     StoredGsCookie,
+    PspSym,
+    /// What a callee-saved register held on entry.
+    Callers(&'static str),
+    /// What any other register held on entry.
+    OnEntry(&'static str),
+    ReturnAddress,
     JumpTable,
     /// An address that is filled in when the code is loaded.
     Relocation,

@@ -1,5 +1,7 @@
 //! From a method's key to its listing: which instance, under which core library, with what source.
 
+use rustc_hash::FxHashMap;
+
 use super::guard::guarded;
 use super::instances::UnmetConstraints;
 use super::{Project, ViewOptions};
@@ -155,21 +157,24 @@ impl Project {
         let mut listing = compile(analysed, body, annotations, notes)?;
         let types = analysed.types;
         let locals_of = &|method| {
-            let own = types.method(method).def().filter(|def| def.module == Types::MAIN);
-            let own = own.map(|def| self.annotations(MethodId(self.key_of(def.token).0)));
-            own.unwrap_or_default().local_names
+            let own = self.own_method(types, method);
+            own.map(|it| self.annotations(it).local_names).unwrap_or_default()
         };
         let source = explain::Source { types, body, local_names, locals_of, notes };
-        explain::explain(&mut listing, Some(source), options.comments);
+        explain::explain(&mut listing, Some(source), options.depth());
         listing.sources = self.source_lines(MethodId(key.0));
+        if options.details {
+            listing.source_text = self.source_text(MethodId(key.0), types, &listing);
+        }
         Ok(listing)
     }
 
-    fn source_lines(&self, method: MethodId) -> Vec<SourceLine> {
+    pub(super) fn source_lines(&self, method: MethodId) -> Vec<SourceLine> {
         if let Some((map, source)) = self.opened.source_map().zip(self.source_of(method)) {
             let line = |&(il_offset, position)| {
                 let Location { file, line, .. } = map.sources.location(position);
-                SourceLine { il_offset, place: Some((file.to_string_lossy().into(), line)) }
+                let place = Some((file.to_string_lossy().into(), line));
+                SourceLine { il_offset, place, last_line: line }
             };
             return source.instructions.iter().map(line).collect();
         }
@@ -252,15 +257,12 @@ impl Project {
             // `V_0` is what a disassembler calls a local whose name it does not know.
             let is_real = |name: &String| !name.is_empty() && !name.starts_with("V_");
             let names = source.local_names.iter().map(|name| Some(name.clone()).filter(is_real));
-            return Annotations {
-                local_names: names.collect(),
-                source_lines: lines.collect(),
-                headings: source
-                    .notes
-                    .iter()
-                    .map(|(offset, note)| (*offset, format!("//! {note}")))
-                    .collect(),
-            };
+            let notes = source.notes.iter().map(|(offset, note)| (*offset, format!("//! {note}")));
+            let labels = own_labels(source).map(|(offset, label)| (offset, format!("{label}:")));
+            let mut headings: Vec<_> = labels.chain(notes).collect();
+            headings.sort_by_key(|&(offset, _)| offset);
+            let local_names = names.collect();
+            return Annotations { local_names, source_lines: lines.collect(), headings };
         }
         let symbols = self.opened.symbols().zip(self.own_token(method));
         symbols
@@ -291,6 +293,11 @@ impl Project {
         }
         let printed = il::print(analysed.types, analysed.method, analysed.body(), annotations);
         let mut lines: Vec<_> = printed.into_iter().map(|it| il_line(analysed.types, it)).collect();
+        let labels = self.source_of(MethodId(key.0)).into_iter().flat_map(own_labels);
+        let labels: FxHashMap<_, _> = labels.collect();
+        for instruction in lines.iter_mut().flat_map(|line| &mut line.instruction) {
+            instruction.label = labels.get(&instruction.offset).map(|&it| it.into());
+        }
         if let Some(real) = self.real_body(key) {
             let name = self.name(real).clone();
             lines.insert(
@@ -304,6 +311,16 @@ impl Project {
     }
 }
 
+/// A disassembler puts one like `IL_0004` on every line, which says nothing that the offset does not.
+fn own_labels(source: &MethodSource) -> impl Iterator<Item = (u32, &str)> {
+    let is_offset = |label: &str| {
+        let digits = label.strip_prefix("IL_").unwrap_or_default();
+        digits.len() >= 4 && u32::from_str_radix(digits, 16).is_ok()
+    };
+    let labels = source.labels.iter().map(|(offset, label)| (*offset, label.as_str()));
+    labels.filter(move |(_, label)| !is_offset(label))
+}
+
 fn il_line(types: &Types, line: il::Line) -> IlLine {
     let text = line.to_string();
     let callee = |id: MethodId| Callee::new(MethodKey(id.0), types.method_name(id).clone());
@@ -311,10 +328,11 @@ fn il_line(types: &Types, line: il::Line) -> IlLine {
         offset: facts.offset,
         stack: facts.stack,
         targets: facts.targets,
+        label: None,
         callee: facts.callee.map(callee),
         source_line: facts.source_line,
     });
-    IlLine { depth: line.depth, text, instruction }
+    IlLine { depth: line.depth, text, is_heading: line.is_heading, instruction }
 }
 
 pub(super) fn request(options: &ViewOptions) -> jit::Request<'static> {

@@ -185,10 +185,11 @@ fn words(patterns: &str) -> impl Iterator<Item = &str> {
 }
 
 impl CodeSource for Listings {
-    /// No option changes it.
-    fn listing(&self, _: &Project, key: MethodKey, _: &ViewOptions) -> Listing {
+    /// No option changes its code.
+    fn listing(&self, _: &Project, key: MethodKey, options: &ViewOptions) -> Listing {
         let mut listing = self.get(key).listing.clone();
-        if let Err(reason) = guarded(|| explain::explain(&mut listing, None, true)) {
+        let depth = options.depth().max(explain::Depth::Comments);
+        if let Err(reason) = guarded(|| explain::explain(&mut listing, None, depth)) {
             listing.error = Some(reason.to_string());
         }
         listing

@@ -7,6 +7,7 @@ mod comments;
 mod comparing;
 mod compile;
 mod csharp;
+mod excerpts;
 mod faults;
 pub(crate) mod files;
 mod guard;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::{TierChoice, Versions};
 use crate::diagnostic::Diagnostic;
+use crate::explain::Depth;
 use crate::listing::{Compiler, MethodKey, Opt, Phase, Target};
 
 /// What to open.
@@ -69,13 +70,25 @@ pub struct ViewOptions {
     pub phase: Option<Phase>,
     /// Whether the built-in compiler checks its own trees and allocation.
     pub(crate) verify: bool,
+    /// Whether to gather what only some views show: the source's text and what the registers hold.
+    pub(crate) details: bool,
+}
+
+impl ViewOptions {
+    pub(super) fn depth(&self) -> Depth {
+        match (self.comments, self.details) {
+            (false, _) => Depth::Links,
+            (true, false) => Depth::Comments,
+            (true, true) => Depth::Registers,
+        }
+    }
 }
 
 impl Default for ViewOptions {
     /// Optimised code for the host, with comments.
     fn default() -> Self {
         let (target, opt, compiler) = Default::default();
-        Self { target, opt, compiler, comments: true, phase: None, verify: false }
+        Self { target, opt, compiler, comments: true, phase: None, verify: false, details: false }
     }
 }
 

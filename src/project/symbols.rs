@@ -1,6 +1,6 @@
 //! What a compiled assembly's portable PDB says about its methods, with the source text.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
@@ -115,9 +115,19 @@ impl Symbols {
             SourceLine {
                 il_offset: point.offset,
                 place: (point.line > 0).then(|| (file(), point.line)),
+                last_line: point.last_line,
             }
         };
         pdb.sequence_points(method).into_iter().map(line).collect()
+    }
+
+    /// The files that a method's statements are in.
+    pub fn documents_of(&self, image: &Image, method: Token) -> Vec<Arc<Document>> {
+        let Some(pdb) = self.pdb(image) else { return Vec::new() };
+        let points = pdb.sequence_points(method);
+        let tokens: BTreeSet<_> =
+            points.iter().filter(|it| it.line > 0).map(|it| it.document).collect();
+        tokens.into_iter().map(|token| self.document(pdb, token)).collect()
     }
 
     fn heading(&self, pdb: &Pdb, point: &SequencePoint) -> String {

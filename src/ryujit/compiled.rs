@@ -44,6 +44,7 @@ impl Compiled {
                 mappings[..mappings.partition_point(|it| it.native_offset <= offset)].last();
             let node = mapping.filter(|_| instruction.il_offset.is_some()).map(|it| it.inlinee.0);
             instruction.inlinee = node.and_then(|it| it.checked_sub(1)).map(InlineeId);
+            instruction.inlinee_offset = instruction.inlinee.and(mapping).map(|it| it.il_offset);
         }
         listing
     }

@@ -30,6 +30,7 @@ pub(crate) struct JsonMethod<'a> {
     instructions: Vec<JsonInstruction<'a>>,
     groups: Vec<JsonGroup<'a>>,
     inlinees: Vec<JsonInlinee<'a>>,
+    frame: Vec<JsonSlot>,
     findings: Vec<JsonFinding<'a>>,
     data: &'a [String],
     phase: &'a str,
@@ -116,6 +117,13 @@ struct JsonInlinee<'a> {
 }
 
 #[derive(Serialize)]
+struct JsonSlot {
+    offset: i32,
+    size: u32,
+    holds: String,
+}
+
+#[derive(Serialize)]
 struct JsonFinding<'a> {
     kind: FindingKind,
     text: String,
@@ -148,6 +156,7 @@ impl Listing {
         }
         let [il, tree, asm] =
             [Section::Il, Section::Tree, Section::Asm].map(|it| sections.contains(&it));
+        let asm = asm || sections.contains(&Section::Source);
         let comments = |comments: &[Comment]| {
             let shown = part(comments, level != CommentLevel::Off).iter();
             shown.map(|comment| json_comment(comment, level)).collect()
@@ -204,6 +213,12 @@ impl Listing {
             name: &it.name,
             il_offset: it.il_offset,
         });
+        let slots = self.stack.frames.first().into_iter().flat_map(|it| &it.slots);
+        let frame = slots.map(|it| JsonSlot {
+            offset: it.offset,
+            size: it.size,
+            holds: it.holds.to_string(),
+        });
         let findings = part(&self.findings, has_comments).iter().map(|it| JsonFinding {
             kind: it.cost.kind(),
             text: it.to_string(),
@@ -238,6 +253,7 @@ impl Listing {
             stubs: stubs.map(|stubs| stubs.to_json(&[Section::Asm], level)).collect(),
             groups: groups.collect(),
             inlinees: inlinees.collect(),
+            frame: frame.collect(),
             findings: findings.collect(),
             data: part(&self.data.lines, asm),
             phase: self.phase.name(),

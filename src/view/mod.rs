@@ -5,6 +5,7 @@
 pub(crate) mod checks;
 pub(crate) mod diff;
 pub(crate) mod document;
+pub(crate) mod frame;
 mod json;
 mod masked;
 mod text;

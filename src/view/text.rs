@@ -2,8 +2,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::frame::Moment;
 use crate::listing::{
-    Comment, CommentLevel, Instruction, Listing, Node, NodeId, Phase, Reading, Target,
+    Comment, CommentLevel, InlineeId, Instruction, Listing, Node, NodeId, Phase, Reading, Target,
 };
 use crate::printable::{printable, width, wrap};
 
@@ -27,6 +28,12 @@ pub enum Section {
     Ir,
     /// The precodes and other stubs that lead to the method, and that its calls pass through.
     Stubs,
+    /// The machine code, with the source's lines among its instructions.
+    Source,
+    /// The stack frame.
+    Frame,
+    /// The tree of inlined calls.
+    Inlinees,
 }
 
 impl Section {
@@ -44,6 +51,7 @@ impl Listing {
             Section::Tree => !self.nodes.is_empty(),
             Section::Stubs => !self.stubs.is_empty(),
             Section::Ir => !self.ir.is_empty(),
+            Section::Source if sections.contains(&Section::Asm) => false,
             _ => self.error.is_none(),
         };
         for &section in sections.iter().filter(has) {
@@ -58,9 +66,13 @@ impl Listing {
                     }
                     page.trees(self);
                 }
-                Section::Asm => page.code(self),
+                Section::Asm | Section::Source => {
+                    page.code(self, sections.contains(&Section::Source))
+                }
+                Section::Frame => page.frames(self),
+                Section::Inlinees => page.inlinees(self),
                 Section::Ir => page.ir(self),
-                Section::Stubs => self.stubs.iter().for_each(|stubs| page.code(stubs)),
+                Section::Stubs => self.stubs.iter().for_each(|stubs| page.code(stubs, false)),
             }
         }
         if let Some(error) = &self.error {
@@ -218,8 +230,72 @@ impl Page {
         }
     }
 
-    fn code(&mut self, listing: &Listing) {
+    fn frames(&mut self, listing: &Listing) {
+        self.line(&format!("; Frame for method {}", listing.name));
+        if listing.stack.frames.is_empty() {
+            return self.line("; It is not known, since the listing lacks the method's start.");
+        }
+        self.line("; as its prolog leaves it, by offset from the stack pointer on entry");
+        for (index, frame) in listing.stack.frames.iter().enumerate() {
+            let mut rows = listing.frame_rows(Moment::Whole(index));
+            if index > 0 {
+                let group = &listing.groups[listing.instructions[frame.start].group.index()];
+                self.paragraph();
+                self.line(&format!("; The funclet at {} has a frame of its own", group.name));
+                rows.drain(..rows.len() - frame.slots.len() - 1);
+            }
+            let widest = rows.iter().map(|it| width(&printable(&it.holds))).max().unwrap_or(0);
+            for row in rows {
+                let holds = printable(&row.holds);
+                let padding = " ".repeat(widest - width(&holds));
+                let (offset, wall) = (row.offset_text(), row.state.wall());
+                let size = if row.size > 0 { format!("{} B", row.size) } else { String::new() };
+                let arrow = if row.pointers.is_empty() { "" } else { "◂" };
+                let pointers = row.pointers;
+                self.line(&format!(
+                    "{offset:>9} {wall} {holds}{padding} {wall} {size:>6} {arrow} {pointers}"
+                ));
+            }
+        }
+    }
+
+    fn inlinees(&mut self, listing: &Listing) {
+        self.line(&format!("; Inlinees of method {}", listing.name));
+        if listing.inlinees.is_empty() {
+            return self.line("; None is known.");
+        }
+        let mut counts = vec![0; listing.inlinees.len()];
+        for id in listing.instructions.iter().filter_map(|it| it.inlinee) {
+            counts.get_mut(id.index()).into_iter().for_each(|count| *count += 1);
+        }
+        let mut children = FxHashMap::<_, Vec<_>>::default();
+        for (id, inlinee) in
+            (0..listing.inlinees.len() as u32).map(InlineeId).zip(&listing.inlinees).rev()
+        {
+            children.entry(inlinee.parent).or_default().push(id);
+        }
+        let mut pending = children.remove(&None).unwrap_or_default();
+        while let Some(id) = pending.pop() {
+            let inlinee = &listing.inlinees[id.index()];
+            let indent = "  ".repeat(listing.inlinee_chain(inlinee.parent).count());
+            let place = inlinee.il_offset.map(|it| format!("IL_{it:04x}")).unwrap_or_default();
+            let own = match counts[id.index()] {
+                0 => String::new(),
+                1 => ", 1 instruction".into(),
+                count => format!(", {count} instructions"),
+            };
+            self.line(&format!("  {place:7}  {indent}{}{own}", inlinee.name));
+            pending.extend(children.remove(&Some(id)).unwrap_or_default());
+        }
+    }
+
+    fn code(&mut self, listing: &Listing, has_source: bool) {
+        let headings = if has_source { listing.source_headings() } else { Vec::new() };
+        let mut headings = headings.into_iter();
         self.remarks(&listing.header);
+        if has_source && listing.source_text.excerpts.is_empty() {
+            self.line("; there is no source to show: it needs IL text, or a PDB and its files");
+        }
         self.findings(listing);
         self.locals(listing);
         self.verdicts(listing);
@@ -241,6 +317,10 @@ impl Page {
                 None => self.line(&label),
             }
             while let Some((instruction, line)) = lines.next_if(|(it, _)| it.group.0 <= id) {
+                if let Some(heading) = headings.next().flatten() {
+                    let (place, text) = listing.source_heading(heading);
+                    self.line(&format!("; {place} {text}"));
+                }
                 self.commented(
                     line,
                     instruction.reading.as_ref(),

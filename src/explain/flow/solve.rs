@@ -78,6 +78,9 @@ pub(super) fn solve(listing: &Listing, blocks: &Blocks) -> Flow {
 
 fn prolog_length(listing: &Listing) -> usize {
     let platform = listing.platform;
+    if let Some(size) = listing.traits.prolog_size {
+        return listing.instructions.partition_point(|it| it.offset.is_some_and(|it| it < size));
+    }
     let first_group = listing.instructions.iter().take_while(|it| it.group.0 == 0);
     let unbroken = first_group.enumerate().take_while(|(at, it)| *at == 0 || !it.follows_gap);
     if listing.traits.starts_with_prolog {

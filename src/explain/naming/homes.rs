@@ -55,7 +55,7 @@ pub(in crate::explain) struct Homes {
     /// Before each instruction, and after the last.
     in_registers: Vec<SmallVec<[(Reg, Piece); 2]>>,
     /// By slot.
-    in_slots: Vec<SlotHome>,
+    pub(super) in_slots: Vec<SlotHome>,
     in_frame: FxHashSet<Variable>,
     /// The type of each [`Variable::Temporary`].
     pub(super) temporaries: Vec<TypeId>,

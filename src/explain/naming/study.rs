@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::homes::Homes;
+use super::homes::{Homes, SlotHome};
 use super::idioms::Idioms;
 use super::induction::{self, Induction, Measure, Start, Yardstick};
 use super::scope::Standing;
@@ -13,10 +13,10 @@ use super::statics::Statics;
 use super::{Namer, Piece, Scope};
 use crate::explain::blocks::{BlockId, Entrance, LoopId};
 use crate::explain::code::Code;
-use crate::explain::flow::{Done, Kind, ValueId};
+use crate::explain::flow::{Done, Kind, Slot, ValueId};
 use crate::explain::roles::{CheckKind, HelperKind, Roles};
 use crate::explain::source::{Callees, Counter, Il, SourceLoop, StatementId};
-use crate::listing::{Part, Stage, Variable};
+use crate::listing::{Part, Stage, Term, Variable};
 use crate::target::Symbol;
 use crate::types::{MethodId, TypeId};
 
@@ -41,6 +41,12 @@ pub(in crate::explain) struct Study<'a> {
     pub(super) yardsticks: Vec<Cell<Option<Yardstick>>>,
     /// The next values of counters that have no home.
     stepped: RefCell<FxHashMap<ValueId, (Piece, LoopId)>>,
+}
+
+pub(in crate::explain) struct FrameVariable {
+    pub slot: Slot,
+    pub bytes: u32,
+    pub name: Term,
 }
 
 impl<'a> Study<'a> {
@@ -108,6 +114,17 @@ impl<'a> Study<'a> {
             Symbol::Type(ty) => Some(ty),
             _ => None,
         }
+    }
+
+    /// The variables that have a home in the frame, by slot.
+    pub fn variables_in_frame(&'a self) -> Vec<FrameVariable> {
+        let scope = Scope::default();
+        let namer = Namer::new(self, &scope, 0);
+        let variable = |home: &SlotHome| {
+            let name = namer.all_of(home.piece)?.term;
+            Some(FrameVariable { slot: home.slot, bytes: home.piece.bytes, name })
+        };
+        self.homes.in_slots.iter().filter_map(variable).collect()
     }
 
     pub(super) fn counter_stepped_to(&self, value: ValueId) -> Option<Piece> {

@@ -173,6 +173,23 @@ impl Namer<'_> {
         Some(part_of(types, whole, piece.offset, Some(piece.bytes.min(bytes.into()))).named)
     }
 
+    /// All of a piece, however large.
+    pub(super) fn all_of(&self, piece: Piece) -> Option<Named> {
+        if self.is_struct(piece) {
+            let whole = self.whole(piece.variable)?;
+            return Some(part_of(self.types()?, whole, piece.offset, Some(piece.bytes)).named);
+        }
+        self.piece(piece, 8)
+    }
+
+    /// The variable that a register with this value holds, at whichever width, and that width.
+    pub fn variable_in(&self, value: ValueId) -> Option<(u8, Term)> {
+        let own = self.variable(value).or_else(|| self.parameter(value))?;
+        let size = own.own_type().zip(self.types()).map(|(ty, types)| types.size_of(ty));
+        let bytes = self.values()[value].bytes;
+        Some((size.map_or(bytes, |it| it.clamp(4, bytes.max(4).into()) as u8), own.term))
+    }
+
     /// `i - 1`, for the value that `i` had before it stepped.
     pub(super) fn stepped_variable(&self, value: ValueId) -> Option<Named> {
         let bytes = self.values()[value].bytes;

@@ -7,7 +7,9 @@ use crate::{explain, ryujit, view};
 
 fn found_in(text: &str) -> Vec<ryujit::Found> {
     let mut found = ryujit::listings_in(text);
-    found.iter_mut().for_each(|it| explain::explain(&mut it.listing, None, true));
+    found
+        .iter_mut()
+        .for_each(|it| explain::explain(&mut it.listing, None, explain::Depth::Comments));
     found
 }
 

@@ -11,6 +11,7 @@ mod operands;
 mod pinvoke;
 mod profile;
 mod readings;
+mod slots;
 mod storage;
 mod structure;
 mod stubs;

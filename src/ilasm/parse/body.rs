@@ -184,6 +184,8 @@ impl<'a> Parser<'a> {
         if self.at_name() && self.ahead(1) == ":" {
             let (at, label) = (self.at(), self.name_part());
             self.advance();
+            let offset = state.offset();
+            state.method.source.labels.push((offset, label.to_string()));
             if state.labels.insert(label.clone(), state.offset()).is_some() {
                 self.report(Fault::new(at, format!("the label `{label}` is defined twice")));
             }

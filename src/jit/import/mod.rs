@@ -179,7 +179,7 @@ impl<'g, 'a> Importer<'g, 'a> {
         if self.inline.is_none() {
             self.graph.origin.il_offset = Some(offset);
         } else {
-            self.graph.note_inlinee_offset(offset);
+            self.graph.origin.inlinee_offset = offset;
         }
     }
 

@@ -56,8 +56,6 @@ pub(super) struct Notes {
     pub inlined: Vec<InlinedCall>,
     /// The temporaries that stand for inlinees' variables, by rising id.
     pub inlined_variables: Vec<(LocalId, InlinedVariable)>,
-    /// From this many calls on, they were imported from this offset of an inlinee's IL.
-    call_offsets: Vec<(usize, u32)>,
 }
 
 #[derive(Clone, Copy)]
@@ -138,30 +136,18 @@ impl<'a> Graph<'a> {
         Some(self.inlined[self[node].origin.inlinee?.index()])
     }
 
-    /// Says that the calls to come are from this offset of an inlinee's IL, which no origin holds.
-    pub fn note_inlinee_offset(&mut self, offset: u32) {
-        if let Some(notes) = &mut self.notes {
-            notes.call_offsets.pop_if(|last| last.0 == self.calls.len());
-            notes.call_offsets.push((self.calls.len(), offset));
-        }
-    }
-
-    /// Where a call is in the IL that has it, which may be an inlinee's.
-    pub fn offset_in_caller(&self, call: NodeId) -> Option<u32> {
-        let Node { op, origin, .. } = &self[call];
-        if origin.inlinee.is_none() {
-            return origin.il_offset;
-        }
-        let Op::Call(id) = op else { return None };
-        let offsets = &self.notes.as_ref()?.call_offsets;
-        Some(offsets[..offsets.partition_point(|it| it.0 <= id.0 as usize)].last()?.1)
+    /// Where a node is in the IL that has it, which may be an inlinee's.
+    pub fn own_il_offset(&self, node: NodeId) -> Option<u32> {
+        let origin = self[node].origin;
+        if origin.inlinee.is_some() { Some(origin.inlinee_offset) } else { origin.il_offset }
     }
 
     /// Makes the nodes to come those of a new inlinee, in place of `call`.
     pub fn begin_inlinee(&mut self, call: NodeId, method: MethodId) {
         self.origin.inlinee = Some(InlineeId(self.inlined.len() as u32));
+        self.origin.inlinee_offset = 0;
         self.inlined.push(method);
-        let il_offset = self.offset_in_caller(call);
+        let il_offset = self.own_il_offset(call);
         if let Some(notes) = &mut self.notes {
             notes.inlined.push(InlinedCall { node: call, il_offset });
         }

@@ -33,6 +33,8 @@ pub(in crate::jit) struct Origin {
     pub il_offset: Option<u32>,
     /// An index into [`Graph::inlined`](super::Graph::inlined).
     pub inlinee: Option<InlineeId>,
+    /// In the inlinee's IL, if there is one.
+    pub inlinee_offset: u32,
 }
 
 bitflags::bitflags! {

@@ -19,7 +19,9 @@ pub(super) fn fill(graph: &Graph, listing: &mut Listing) {
     }
     listing.inlined_variables = notes.inlined_variables.iter().map(|&(_, it)| it).collect();
     for instruction in &mut listing.instructions {
-        instruction.inlinee = instruction.node.and_then(|node| graph[node].origin.inlinee);
+        let Some(origin) = instruction.node.map(|node| graph[node].origin) else { continue };
+        instruction.inlinee = origin.inlinee;
+        instruction.inlinee_offset = origin.inlinee.map(|_| origin.inlinee_offset);
     }
 }
 
@@ -40,10 +42,10 @@ pub(super) fn path_to(
     if own.is_none() {
         path.push(match note {
             OptNote::Devirtualised { .. } | OptNote::NotInlined { .. } => {
-                (graph.offset_in_caller(subject), 0)
+                (graph.own_il_offset(subject), 0)
             }
             _ if origin.inlinee.is_none() => (origin.il_offset, u32::MAX),
-            // Of an inlinee's IL, only the offsets of calls are kept.
+            // Within an inlinee, its calls come first.
             _ => (Some(u32::MAX), u32::MAX),
         });
     }

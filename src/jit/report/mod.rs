@@ -6,6 +6,7 @@ mod inlinees;
 mod instructions;
 mod labels;
 mod phases;
+mod slots;
 mod trees;
 
 pub(crate) use instructions::{disassemble, method_name};
@@ -18,6 +19,7 @@ use crate::listing::{Compiler, Listing, LocalHome, Opt, Stage, Tier, Traits};
 
 pub(super) fn listing(mut compilation: Compilation, request: &Request) -> Listing {
     let graph = &compilation.graph;
+    let prolog = compilation.linked.label_offset(super::machine::Code::TABLE_BASE);
     let mut listing = Listing {
         name: graph.types.method_name(graph.method()).to_string(),
         compiler: Compiler::Builtin,
@@ -28,6 +30,7 @@ pub(super) fn listing(mut compilation: Compilation, request: &Request) -> Listin
         traits: Traits {
             has_frame_pointer: Some(compilation.frame.frame_pointer.is_some()),
             starts_with_prolog: true,
+            prolog_size: Some(prolog),
             starts_at_entry: true,
             is_for_release_runtime: true,
             ..Traits::default()
@@ -44,6 +47,7 @@ pub(super) fn listing(mut compilation: Compilation, request: &Request) -> Listin
     trees::explain_missing_code(&compilation, &mut listing);
     if request.comments {
         listing.homes = homes::homes(&compilation);
+        listing.reported_slots = slots::slots(&compilation);
         inlinees::fill(&compilation.graph, &mut listing);
         comments::fill(&mut compilation, &descriptors, request.notes, &mut listing);
     }
@@ -51,7 +55,6 @@ pub(super) fn listing(mut compilation: Compilation, request: &Request) -> Listin
         snapshots.apply(&mut listing);
     }
     let size = compilation.linked.code_size();
-    let prolog = compilation.linked.label_offset(super::machine::Code::TABLE_BASE);
     let count = listing.instructions.len();
     listing.footer = vec![format!(
         "Total bytes of code {size}, prolog size {prolog}, instruction count {count}"

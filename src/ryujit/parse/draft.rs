@@ -222,6 +222,7 @@ impl Draft {
             Dialect::CompilerExplorer | Dialect::BenchmarkDotNet => !self.listing.name.is_empty(),
         };
         Traits {
+            prolog_size: None,
             has_frame_pointer: (has_frame_pointer || says_base("sp")).then_some(has_frame_pointer),
             starts_with_prolog,
             starts_at_entry: starts_with_prolog || starts_unlabelled,

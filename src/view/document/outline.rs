@@ -124,7 +124,7 @@ fn il(listing: &Listing) -> Outline {
     });
     let mut rows: Vec<Row> = rows.collect();
     for row in (1..rows.len()).rev() {
-        if rows[row].il_offset.is_some() && listing.il[row - 1].text.starts_with("//") {
+        if rows[row].il_offset.is_some() && listing.il[row - 1].is_heading {
             (rows[row - 1].il_offset, rows[row - 1].is_caption) = (rows[row].il_offset, true);
         }
     }
