@@ -37,8 +37,9 @@ fn die_of(signal: c_int) {
     signal_hook::low_level::emulate_default_handler(signal).ok();
 }
 
+/// The signals by which a user ends a program.
 #[cfg(unix)]
-fn listen() -> io::Result<()> {
+pub(crate) fn fatal() -> impl Iterator<Item = c_int> {
     use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 
     // Under `nohup`, say, a signal that is ignored stays so.
@@ -51,8 +52,12 @@ fn listen() -> io::Result<()> {
             current.sa_sigaction == libc::SIG_IGN
         }
     };
-    let fatal = [SIGHUP, SIGINT, SIGQUIT, SIGTERM].into_iter().filter(|&it| !is_ignored(it));
-    let mut signals = signal_hook::iterator::Signals::new(fatal)?;
+    [SIGHUP, SIGINT, SIGQUIT, SIGTERM].into_iter().filter(move |&it| !is_ignored(it))
+}
+
+#[cfg(unix)]
+fn listen() -> io::Result<()> {
+    let mut signals = signal_hook::iterator::Signals::new(fatal())?;
     let wait = move || signals.forever().for_each(die_of);
     thread::Builder::new().name("signals".into()).spawn(wait).map(drop)
 }

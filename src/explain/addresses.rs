@@ -10,21 +10,17 @@
 //! 5. What is left goes by where the system maps memory.
 
 use std::fmt::Write;
-use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::code::Code;
 use super::roles::Roles;
-use crate::asm::{self, Anchor, Operand, Shift};
 use crate::il::{self, Body, Handle, Op};
+pub(crate) use crate::listing::DIFFABLE_ADDRESS;
 use crate::listing::comment::{EpilogStep, PrologStep};
-use crate::listing::{Comment, Compiler, Instruction, Listing, Referent};
+use crate::listing::{Comment, Compiler, Instruction, Listing, Number, Referent};
 use crate::target::{Isa, Platform, Symbol, System};
 use crate::types::{Def, FieldId, Types};
-
-/// What JitDisasm's diffable mode prints for an address.
-pub(crate) const DIFFABLE_ADDRESS: u64 = 0xD1FF_AB1E;
 
 #[derive(Default)]
 pub(crate) struct Addresses {
@@ -42,14 +38,6 @@ pub(crate) struct Address {
     pub is_continued: bool,
     /// Two that are the same stand for the same thing, whichever build they are from.
     pub meaning: Option<String>,
-}
-
-/// A number in the code. ARM64 builds a wide one in several instructions.
-struct Number {
-    value: u64,
-    instructions: Range<usize>,
-    /// Whether it is the whole of a memory operand.
-    is_place: bool,
 }
 
 /// What the IL of a method and of its inlinees has.
@@ -70,7 +58,7 @@ impl Addresses {
         let cookie_steps = cookie_steps(listing);
 
         let mut addresses = Addresses::default();
-        let numbers = numbers(listing);
+        let numbers = listing.numbers();
         for number in &numbers {
             let meaning = if let Some(meaning) = known.get(&number.value) {
                 Some(meaning.clone())
@@ -90,7 +78,7 @@ impl Addresses {
             for at in number.instructions.clone() {
                 let address = Address {
                     value: number.value,
-                    written: written(&listing.instructions[at].asm, number.is_place).unwrap_or(0),
+                    written: number.part_in(&listing.instructions[at].asm),
                     is_continued: at > number.instructions.start,
                     meaning: meaning.clone(),
                 };
@@ -200,61 +188,6 @@ fn symbol_needed(types: &Types, op: &Op) -> Option<Symbol> {
             }
         }
     })
-}
-
-fn numbers(listing: &Listing) -> Vec<Number> {
-    let code = &listing.instructions;
-    let mut numbers = Vec::new();
-    let mut at = 0;
-    while let Some(first) = code.get(at).map(|it| &it.asm) {
-        let start = at;
-        at += 1;
-        if let Some(place) = written(first, true) {
-            numbers.push(Number { value: place as u64, instructions: start..at, is_place: true });
-        }
-        let Some(immediate) = written(first, false) else { continue };
-        let mut value = (immediate as u64).wrapping_shl(shift(first));
-        if first.is(&["movn"]) {
-            value = !value;
-        }
-        while let Some(next) = code.get(at).map(|it| &it.asm)
-            && next.is(&["movk"])
-            && first.is(&["mov", "movz", "movn"])
-            && next.register(0) == first.register(0)
-            && let Some(part) = written(next, false)
-        {
-            value &= !0xFFFF_u64.wrapping_shl(shift(next));
-            value |= (part as u64).wrapping_shl(shift(next));
-            at += 1;
-        }
-        // The diffable mode prints its placeholder for every part.
-        if immediate as u64 == DIFFABLE_ADDRESS {
-            value = DIFFABLE_ADDRESS;
-        }
-        numbers.push(Number { value, instructions: start..at, is_place: false });
-    }
-    numbers
-}
-
-/// An instruction's immediate or, for `is_place`, the fixed address that it reads or writes.
-fn written(instruction: &asm::Instruction, is_place: bool) -> Option<i64> {
-    instruction.operands.iter().find_map(|operand| match operand {
-        Operand::Immediate(value) if !is_place => Some(*value),
-        Operand::Memory(memory) if is_place => {
-            let is_fixed =
-                memory.anchor == Anchor::Zero && memory.base.is_none() && memory.index.is_none();
-            // What is lower is a field of null.
-            (is_fixed && memory.displacement > 0xFFFF).then_some(memory.displacement)
-        }
-        _ => None,
-    })
-}
-
-fn shift(instruction: &asm::Instruction) -> u32 {
-    match instruction.operands.last() {
-        Some(Operand::Shift(Shift::Left, bits)) => (*bits).into(),
-        _ => 0,
-    }
 }
 
 fn names_helper(instruction: &Instruction, helper: &str) -> bool {

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::{
     Comment, Compiler, Data, Finding, Group, Holding, Home, InlinedVariable, Inlinee, InlineeId,
-    InliningDecision, Instruction, MethodName, Opt, Phase, ReportedSlot, SourceLine, SourceText,
-    Stack, Tier, Variable,
+    InliningDecision, Instruction, MethodName, Opt, Phase, ReportedSlot, Run, SourceLine,
+    SourceText, Stack, Tier, Variable,
 };
 use crate::target::{Platform, Symbol, Target};
 
@@ -65,6 +65,8 @@ pub struct Listing {
     pub(crate) inlining: Vec<InliningDecision>,
     /// The addresses in the code that are known, with ids of the types that it was compiled with.
     pub(crate) symbols: Vec<(u64, Symbol)>,
+    /// `None` unless the code is from a program that ran.
+    pub(crate) run: Option<Arc<Run>>,
     pub(crate) groups: Vec<Group>,
     /// In address order.
     pub(crate) instructions: Vec<Instruction>,

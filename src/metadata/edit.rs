@@ -1,5 +1,8 @@
 //! Small changes to a copy of an image, each of which leaves everything where it was.
 
+use object::pe;
+use object::read::pe::PeFile64;
+
 use super::{Image, Table, Token};
 
 pub(crate) struct EditableCopy<'a> {
@@ -16,6 +19,55 @@ impl Image {
             && self.row_count(Table::MethodPtr) == 0
             && self.tokens(Table::TypeDef).map(first_method).is_sorted();
         is_plain.then(|| EditableCopy { original: self, bytes: self.bytes().to_vec() })
+    }
+
+    /// The same to any reader of IL, with zeros where a ReadyToRun image has its machine code and
+    /// that code's tables. Those are two thirds of it.
+    pub fn without_native_code(&self) -> Vec<u8> {
+        let stripped = self.has_native_code().then(|| self.only_managed_parts()).flatten();
+        stripped.unwrap_or_else(|| self.bytes().to_vec())
+    }
+
+    fn only_managed_parts(&self) -> Option<Vec<u8>> {
+        /// Room for the last body's clauses, and for the last field's data.
+        const SLACK: u32 = 1 << 16;
+        const CLI_HEADER_SIZE: u32 = 72;
+        const DEBUG_ENTRY_SIZE: usize = 28;
+        let bytes = self.bytes();
+        let file = PeFile64::parse(bytes).ok()?;
+        let word =
+            |bytes: &[u8], at: usize| Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?));
+        let directory = |index| file.data_directory(index).map(|it| it.address_range());
+
+        // Each is an address and a size.
+        let cli = directory(pe::IMAGE_DIRECTORY_ENTRY_COM_DESCRIPTOR)?.0;
+        let metadata = (word(self.at_rva(cli), 8)?, word(self.at_rva(cli), 12)?);
+        let mut parts = vec![(cli, CLI_HEADER_SIZE), metadata];
+        parts.extend(directory(pe::IMAGE_DIRECTORY_ENTRY_DEBUG));
+        for entry in self.debug_directory().chunks_exact(DEBUG_ENTRY_SIZE) {
+            parts.push((word(entry, 20)?, word(entry, 16)?));
+        }
+        let with_il = self.tokens(Table::MethodDef).filter(|&it| self.has_il(it));
+        let bodies: Vec<_> = with_il.map(|it| self.method_rva(it)).collect();
+        let data: Vec<_> = self.tokens(Table::Field).filter_map(|it| self.field_rva(it)).collect();
+        for starts in [bodies, data] {
+            if let Some((&first, &last)) = starts.iter().min().zip(starts.iter().max()) {
+                let code = self.method_body(last).map_or(0, |it| it.code.len() as u32);
+                parts.push((first, (last - first).saturating_add(code).saturating_add(SLACK)));
+            }
+        }
+
+        let mut copy = vec![0; bytes.len()];
+        let headers = file.nt_headers().optional_header.size_of_headers.get(object::LittleEndian);
+        copy.get_mut(..headers as usize)?.copy_from_slice(&bytes[..headers as usize]);
+        for (rva, size) in parts {
+            let part = self.at_rva(rva);
+            let part = &part[..part.len().min(size as usize)];
+            if let Some(start) = part.first().and_then(|it| bytes.element_offset(it)) {
+                copy[start..start + part.len()].copy_from_slice(part);
+            }
+        }
+        Some(copy)
     }
 }
 

@@ -1,9 +1,10 @@
-//! A listing from the bridge, with all that the runtime reported of it.
+//! Adds to a listing all that the runtime reported of its compilation.
 
 use rustc_hash::FxHashMap;
 
 use super::bridge::Compiled;
 use super::events::inlinees::{InlineTree, Inlinee as Node};
+use super::events::trace::Compilation;
 use super::parse::without_arguments;
 use crate::il::{self, Body, Op};
 use crate::listing::{Inlinee, InlineeId, InliningDecision, Listing, Opt};
@@ -23,36 +24,48 @@ impl Compiled {
                 "RyuJIT links code to IL by statement, and optimised code only roughly".into()
             }
         });
-        listing.homes = events.homes;
-        listing.inlinees = inlinees(&events.inlinees, types, body);
         listing.symbols = symbols;
-        for decision in events.inlining {
-            listing.inlining.push(InliningDecision {
-                class: without_arguments(&decision.class).into(),
-                name: decision.name.into(),
-                refusal: decision.refusal.map(Into::into),
-            });
-        }
-        // Of the entries at one native offset, all but the last are for statements without code.
-        let mappings = &events.inlinees.mappings;
-        for instruction in &mut listing.instructions {
-            let Some(offset) = instruction.offset else { continue };
-            let entry = events.map[..events.map.partition_point(|it| it.0 <= offset)].last();
-            instruction.il_offset = entry.and_then(|&(_, il_offset)| il_offset);
-            // The rich map has no entries for code of no statement, so the plain one must agree.
-            let mapping =
-                mappings[..mappings.partition_point(|it| it.native_offset <= offset)].last();
-            let node = mapping.filter(|_| instruction.il_offset.is_some()).map(|it| it.inlinee.0);
-            instruction.inlinee = node.and_then(|it| it.checked_sub(1)).map(InlineeId);
-            instruction.inlinee_offset = instruction.inlinee.and(mapping).map(|it| it.il_offset);
-        }
+        add_events(&mut listing, events, types, body, &|_| None);
         listing
+    }
+}
+
+/// Gives an inlinee's method by its index, where the caller's IL does not name that.
+type Resolve<'a> = &'a dyn Fn(usize) -> Option<MethodId>;
+
+pub(super) fn add_events(
+    listing: &mut Listing,
+    events: Compilation,
+    types: &Types,
+    body: &Body,
+    resolve: Resolve,
+) {
+    listing.homes = events.homes;
+    listing.inlinees = inlinees(&events.inlinees, types, body, resolve);
+    for decision in events.inlining {
+        listing.inlining.push(InliningDecision {
+            class: without_arguments(&decision.class).into(),
+            name: decision.name.into(),
+            refusal: decision.refusal.map(Into::into),
+        });
+    }
+    // Of the entries at one native offset, all but the last are for statements without code.
+    let mappings = &events.inlinees.mappings;
+    for instruction in &mut listing.instructions {
+        let Some(offset) = instruction.offset else { continue };
+        let entry = events.map[..events.map.partition_point(|it| it.0 <= offset)].last();
+        instruction.il_offset = entry.and_then(|&(_, il_offset)| il_offset);
+        // The rich map has no entries for code of no statement, so the plain one must agree.
+        let mapping = mappings[..mappings.partition_point(|it| it.native_offset <= offset)].last();
+        let node = mapping.filter(|_| instruction.il_offset.is_some()).map(|it| it.inlinee.0);
+        instruction.inlinee = node.and_then(|it| it.checked_sub(1)).map(InlineeId);
+        instruction.inlinee_offset = instruction.inlinee.and(mapping).map(|it| it.il_offset);
     }
 }
 
 /// The tree without its root. The runtime gives each node's row of metadata, and the call of that
 /// row in its parent's IL gives the instance and the offset.
-fn inlinees(tree: &InlineTree, types: &Types, body: &Body) -> Vec<Inlinee> {
+fn inlinees(tree: &InlineTree, types: &Types, body: &Body, resolve: Resolve) -> Vec<Inlinee> {
     let mut inlinees: Vec<Inlinee> = Vec::new();
     let mut calls = FxHashMap::from_iter([(body.method, calls_in(body))]);
     for (index, node) in tree.nodes.iter().enumerate().skip(1) {
@@ -74,8 +87,9 @@ fn inlinees(tree: &InlineTree, types: &Types, body: &Body) -> Vec<Inlinee> {
             sites.get(rank).filter(|_| tree.nodes.iter().filter(is_twin).count() == sites.len());
         let method =
             sites.first().map(|it| it.1).filter(|&first| sites.iter().all(|it| it.1 == first));
-        let method = site.map(|it| it.1).or(method);
-        let il_offset = site.map(|it| it.0).or(node.call_offset);
+        let method = site.map(|it| it.1).or(method).or_else(|| resolve(index - 1));
+        let guessed = || only_call_to_override(all, node, types).filter(|_| sites.is_empty());
+        let il_offset = node.call_offset.or(site.map(|it| it.0)).or_else(guessed);
         inlinees.push(match method {
             Some(method) => Inlinee::of(types, method, parent, il_offset),
             None => {
@@ -87,6 +101,17 @@ fn inlinees(tree: &InlineTree, types: &Types, body: &Body) -> Vec<Inlinee> {
         });
     }
     inlinees
+}
+
+/// For an inlinee that the IL does not name: the one virtual call that can have led to it.
+fn only_call_to_override(calls: &[(u32, MethodId)], node: &Node, types: &Types) -> Option<u32> {
+    let name = node.name.rsplit('.').next()?;
+    let may_lead_there = |(_, callee): &&(u32, MethodId)| {
+        let callee = types.method(*callee);
+        callee.is_virtual() && (&*callee.name == name || types.is_delegate(callee.owner))
+    };
+    let mut found = calls.iter().filter(may_lead_there);
+    found.next().filter(|_| found.next().is_none()).map(|it| it.0)
 }
 
 fn is_twin(a: &Node, b: &Node) -> bool {

@@ -1,18 +1,32 @@
-//! The real RyuJIT: reading its listings, and driving an installed .NET for them.
+//! The real RyuJIT: reading its listings, driving an installed .NET for them, and recording a run.
 //!
 //! ```text
-//! bridge ----> text -> parse -> Listing, with homes and inlinees if the bridge made the text
-//! a file or pipe --^
+//! bridge -----------------\
+//! recorder -> recording ---+-> text -> parse -> Listing, with what the runtime's events add
+//! a file or pipe ---------/
 //! ```
 //!
 //! Knows nothing of wording, or of the built-in compiler's back ends.
+
+#![allow(dead_code, unused_imports, reason = "no command records yet")]
 
 mod bridge;
 mod compiled;
 mod events;
 mod parse;
 
+mod plan;
+#[cfg(target_os = "linux")]
+mod recorder;
+mod recording;
+
 #[cfg(any(test, fuzzing))]
 pub(crate) use bridge::read_every_way as read_runtime_records;
 pub(crate) use bridge::{Bridge, BridgeError, Job, KeepWarm, Outcome};
 pub(crate) use parse::{Doubt, Found, Piece, Position, Scanner, Splitter, listings_in, warnings};
+#[cfg(not(target_os = "linux"))]
+pub(crate) use plan::unsupported::{keep, record, try_out};
+pub(crate) use plan::{Awaited, KEEPER_SUBCOMMAND, Plan, RecordError, SamplerChoice, Trial, Tried};
+#[cfg(target_os = "linux")]
+pub(crate) use recorder::{keep, record, try_out};
+pub(crate) use recording::{BadRecording, Hotspot, Recorded, Recording, format};

@@ -21,6 +21,10 @@ impl<'a> Cursor<'a> {
         &self.bytes[self.position..]
     }
 
+    pub fn position(&self) -> usize {
+        self.position
+    }
+
     pub fn align(&mut self, boundary: usize) -> Option<()> {
         self.take(self.position.next_multiple_of(boundary) - self.position).map(drop)
     }

@@ -25,14 +25,20 @@ pub(crate) fn patchpoint_count_offset(release: Release) -> u32 {
 /// `info` may run on past its end. `arguments` is how many the IL has, `this` included. Damaged
 /// info gives nothing, since what comes before the damage may be wrong too.
 pub(crate) fn decode(info: &[u8], release: Release, target: Target, arguments: u16) -> Vec<Home> {
-    let read = || {
-        let nibbles = Nibbles::new(variables_in(info, release)?);
-        Decoder { nibbles, release, target, arguments }.homes()
-    };
-    read().unwrap_or_default()
+    decode_table(variables_in(info, release).unwrap_or_default(), release, target, arguments)
 }
 
-fn variables_in(info: &[u8], release: Release) -> Option<&[u8]> {
+/// For what [`variables_in`] gives.
+pub(crate) fn decode_table(
+    table: &[u8],
+    release: Release,
+    target: Target,
+    arguments: u16,
+) -> Vec<Home> {
+    Decoder { nibbles: Nibbles::new(table), release, target, arguments }.homes().unwrap_or_default()
+}
+
+pub(crate) fn variables_in(info: &[u8], release: Release) -> Option<&[u8]> {
     let mut cursor = Cursor::new(info);
     let flags = cursor.u8()?;
     if flags & !(HAS_PATCHPOINT_INFO | HAS_RICH_INFO) != 0 {

@@ -3,7 +3,10 @@
 mod cursor;
 pub(super) mod homes;
 pub(super) mod inlinees;
+#[cfg(target_os = "linux")]
+pub(super) mod journal;
 pub(super) mod nettrace;
+pub(super) mod profile;
 pub(super) mod trace;
 
 pub(super) use cursor::Cursor;

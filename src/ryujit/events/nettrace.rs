@@ -20,13 +20,30 @@ pub(crate) struct Event<'a> {
 /// Visits the events, which are in order within each thread. Returns whether the trace was whole;
 /// if not, the events before the damage were visited.
 pub(crate) fn read(trace: &[u8], visit: impl FnMut(Event)) -> bool {
-    Reader { kinds: FxHashMap::default(), visit }.objects(&mut Cursor::new(trace)).is_some()
+    let mut stream = Stream::default();
+    stream.read(trace, visit);
+    stream.is_whole()
 }
 
-struct Reader<Visit> {
+/// A trace that comes in pieces.
+#[derive(Default)]
+pub(crate) struct Stream {
     /// The provider and event number for each metadata id.
     kinds: FxHashMap<u64, (String, u32)>,
-    visit: Visit,
+    /// It starts at a multiple of four bytes into the trace, since blocks are aligned so.
+    buffer: Vec<u8>,
+    /// How much of that has been read.
+    position: usize,
+    state: State,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum State {
+    #[default]
+    Start,
+    Objects,
+    Ended,
+    Damaged,
 }
 
 /// Each event's header gives only the fields that differ from the one before.
@@ -38,36 +55,67 @@ struct Header {
     size: u64,
 }
 
-impl<Visit: FnMut(Event)> Reader<Visit> {
-    fn objects(&mut self, file: &mut Cursor) -> Option<()> {
-        const TRACE_OBJECT_SIZE: usize = 48;
-        file.take(8).filter(|magic| magic == b"Nettrace")?;
-        file.sized().filter(|format| format == b"!FastSerialization.1")?;
-        loop {
-            match file.u8()? {
-                BEGIN_OBJECT => {}
-                END_OF_TRACE => return Some(()),
-                _ => return None,
-            }
-            // The object's type is itself an object: two tags, two versions, a name and a tag.
-            file.take(10)?;
-            let kind = file.sized()?;
-            file.u8()?;
-            if kind == b"Trace" {
-                file.take(TRACE_OBJECT_SIZE)?;
-            } else {
-                let size = file.u32()?;
-                file.align(4)?;
-                let mut block = Cursor::new(file.take(size as usize)?);
-                if kind == b"MetadataBlock" || kind == b"EventBlock" {
-                    self.block(&mut block, kind == b"MetadataBlock")?;
-                }
-            }
-            file.u8()?;
+impl Stream {
+    /// Visits the events of each block that these bytes complete.
+    pub fn read(&mut self, bytes: &[u8], mut visit: impl FnMut(Event)) {
+        let mut buffer = std::mem::take(&mut self.buffer);
+        buffer.extend(bytes);
+        let file = &mut Cursor::new(&buffer);
+        file.take(self.position);
+        while let Some(state) = self.step(file, &mut visit) {
+            self.state = state;
+            self.position = file.position();
+        }
+        if self.state != State::Damaged {
+            buffer.drain(..self.position & !3);
+            self.position &= 3;
+            self.buffer = buffer;
         }
     }
 
-    fn block(&mut self, block: &mut Cursor, is_metadata: bool) -> Option<()> {
+    pub fn is_whole(&self) -> bool {
+        self.state == State::Ended
+    }
+
+    /// `None` if there is not enough to read.
+    fn step(&mut self, file: &mut Cursor, visit: &mut impl FnMut(Event)) -> Option<State> {
+        const MAGIC: &[u8] = b"Nettrace\x14\0\0\0!FastSerialization.1";
+        match self.state {
+            State::Start if file.take(MAGIC.len())? == MAGIC => Some(State::Objects),
+            State::Start => Some(State::Damaged),
+            State::Objects => match file.u8()? {
+                BEGIN_OBJECT => self.object(file, visit),
+                END_OF_TRACE => Some(State::Ended),
+                _ => Some(State::Damaged),
+            },
+            State::Ended | State::Damaged => None,
+        }
+    }
+
+    fn object(&mut self, file: &mut Cursor, visit: &mut impl FnMut(Event)) -> Option<State> {
+        const TRACE_OBJECT_SIZE: usize = 48;
+        // The object's type is itself an object: two tags, two versions, a name and a tag.
+        file.take(10)?;
+        let kind = file.sized()?;
+        file.u8()?;
+        let mut size = TRACE_OBJECT_SIZE;
+        if kind != b"Trace" {
+            size = file.u32()? as usize;
+            file.align(4)?;
+        }
+        let block = &mut Cursor::new(file.take(size)?);
+        file.u8()?;
+        let has_events = kind == b"MetadataBlock" || kind == b"EventBlock";
+        let is_sound = !has_events || self.block(block, kind == b"MetadataBlock", visit).is_some();
+        Some(if is_sound { State::Objects } else { State::Damaged })
+    }
+
+    fn block(
+        &mut self,
+        block: &mut Cursor,
+        is_metadata: bool,
+        visit: &mut impl FnMut(Event),
+    ) -> Option<()> {
         let header_size = usize::from(block.u16()?);
         block.take(header_size.checked_sub(2)?)?;
         let mut header = Header::default();
@@ -80,7 +128,7 @@ impl<Visit: FnMut(Event)> Reader<Visit> {
                 self.kinds.insert(id.into(), (payload.string()?, payload.u32()?));
             } else if let Some(&(ref provider, number)) = self.kinds.get(&header.metadata_id) {
                 let Header { thread, time, .. } = header;
-                (self.visit)(Event { provider, number, thread, time, payload });
+                visit(Event { provider, number, thread, time, payload });
             }
         }
         Some(())

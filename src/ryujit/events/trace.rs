@@ -14,19 +14,21 @@ use crate::metadata::Token;
 /// At the verbose level: the loader, the JIT, its inlining, IL maps, types and methods' details;
 /// and rich debug info.
 pub(crate) const CONFIGURATION: &str = "Microsoft-Windows-DotNETRuntime:0x40000A1018:5,Microsoft-Windows-DotNETRuntimePrivate:0x40000:5";
-const RUNTIME: &str = "Microsoft-Windows-DotNETRuntime";
-const PRIVATE: &str = "Microsoft-Windows-DotNETRuntimePrivate";
+pub(super) const RUNTIME: &str = "Microsoft-Windows-DotNETRuntime";
+pub(super) const PRIVATE: &str = "Microsoft-Windows-DotNETRuntimePrivate";
 
 const TYPES: u32 = 15;
 const METHOD_DETAILS: u32 = 72;
 const METHOD_LOADED: u32 = 143;
 const JITTING_STARTED: u32 = 145;
-const MODULE_LOADED: u32 = 152;
+pub(super) const MODULE_LOADED: u32 = 152;
 const ASSEMBLY_LOADED: u32 = 154;
 const INLINING_SUCCEEDED: u32 = 185;
 const RICH_DEBUG_INFO: u32 = 189;
 const IL_TO_NATIVE_MAP: u32 = 190;
 const INLINING_FAILED: u32 = 192;
+
+const IS_DYNAMIC: u32 = 1;
 
 /// The runtime cuts a map off at this many entries.
 const MAX_MAP_ENTRIES: usize = 7000;
@@ -55,6 +57,8 @@ pub(crate) struct Compilation {
     pub address: u64,
     pub size: u32,
     pub finished_at: u64,
+    /// The event's.
+    flags: u32,
     pub inlining: Vec<Inlining>,
     /// Native offsets, each with the IL offset of the statement that starts there, if one does.
     /// Empty if the runtime gave only part of the map.
@@ -77,7 +81,7 @@ pub(crate) struct Inlining {
 
 /// `release` is the runtime that wrote the trace, if it is a known one.
 pub(crate) fn read(trace: &[u8], release: Option<Release>) -> Trace {
-    let mut reader = Reader { release, ..Reader::default() };
+    let mut reader = Reader::new(release);
     let is_whole = nettrace::read(trace, |event| _ = reader.event(&event));
     let mut compilations = std::mem::take(&mut reader.finished);
     // The details of inlinees come after their tree.
@@ -88,7 +92,7 @@ pub(crate) fn read(trace: &[u8], release: Option<Release>) -> Trace {
 }
 
 #[derive(Default)]
-struct Reader {
+pub(crate) struct Reader {
     release: Option<Release>,
     threads: FxHashMap<u64, Thread>,
     finished: Vec<Compilation>,
@@ -110,7 +114,15 @@ struct Thread {
     rich_chunks: Vec<u8>,
 }
 
+/// The type arguments of a method's class and its own, as MethodTables.
+pub(crate) struct Instance<'a> {
+    pub of_class: &'a [u64],
+    pub of_method: &'a [u64],
+}
+
 struct TypeDetails {
+    /// Empty unless names were asked for.
+    name: String,
     module: u64,
     token: Token,
     arguments: Vec<u64>,
@@ -123,7 +135,30 @@ struct MethodDetails {
 }
 
 impl Reader {
-    fn event(&mut self, event: &Event) -> Option<()> {
+    pub fn new(release: Option<Release>) -> Reader {
+        Reader { release, ..Reader::default() }
+    }
+
+    /// The latest may be yet to get their maps and trees.
+    pub fn compilations(&self) -> &[Compilation] {
+        &self.finished
+    }
+
+    pub fn assembly_of(&self, module: u64) -> Option<&Arc<str>> {
+        self.assemblies.get(self.modules.get(&module)?)
+    }
+
+    pub fn type_name(&self, id: u64) -> Option<&str> {
+        self.types.get(&id).map(|it| &*it.name).filter(|it| !it.is_empty())
+    }
+
+    pub fn instance(&self, method_id: u64) -> Option<Instance<'_>> {
+        let method = self.methods.get(&method_id)?;
+        let of_class = &self.types.get(&method.owner)?.arguments;
+        Some(Instance { of_class, of_method: &method.arguments })
+    }
+
+    pub fn event(&mut self, event: &Event) -> Option<()> {
         let payload = &mut Cursor::new(event.payload);
         match (event.provider, event.number) {
             (RUNTIME, MODULE_LOADED) => _ = self.modules.insert(payload.u64()?, payload.u64()?),
@@ -161,9 +196,9 @@ impl Reader {
             let module = payload.u64()?;
             let token = Token(payload.u32()?);
             let _flags_and_element_type = payload.take(5)?;
-            payload.skip_strings(1)?;
+            let name = payload.string()?;
             let arguments = (0..payload.u32()?).map(|_| payload.u64()).collect::<Option<_>>()?;
-            self.types.insert(id, TypeDetails { module, token, arguments });
+            self.types.insert(id, TypeDetails { name, module, token, arguments });
         }
         Some(())
     }
@@ -202,13 +237,12 @@ impl Reader {
     }
 
     fn finish(&mut self, event: &Event, payload: &mut Cursor) -> Option<()> {
-        const IS_DYNAMIC: u32 = 1;
         let method_id = payload.u64()?;
         let module = payload.u64()?;
         let address = payload.u64()?;
         let size = payload.u32()?;
         let token = Token(payload.u32()?);
-        let is_dynamic = payload.u32()? & IS_DYNAMIC != 0;
+        let flags = payload.u32()?;
         let class = payload.string()?;
         let name = payload.string()?;
 
@@ -218,32 +252,31 @@ impl Reader {
         let started = thread.started.drain(own..).next()?;
         thread.finished = Some(self.finished.len());
         self.finished.push(Compilation {
-            definition: self.definition(module, token).filter(|_| !is_dynamic),
+            definition: self.definition(module, token).filter(|_| flags & IS_DYNAMIC == 0),
             class,
             name,
             type_arguments: self.type_arguments(method_id).unwrap_or_default(),
             address,
             size,
             finished_at: event.time,
+            flags,
             ..started
         });
         Some(())
     }
 
     fn definition(&self, module: u64, token: Token) -> Option<Definition> {
-        let assembly = self.assemblies.get(self.modules.get(&module)?)?.clone();
-        Some(Definition { assembly, token })
+        Some(Definition { assembly: self.assembly_of(module)?.clone(), token })
     }
 
-    fn definition_of(&self, method_id: u64) -> Option<Definition> {
+    pub fn definition_of(&self, method_id: u64) -> Option<Definition> {
         let method = self.methods.get(&method_id)?;
         self.definition(self.types.get(&method.owner)?.module, method.token)
     }
 
     fn type_arguments(&self, method_id: u64) -> Option<Vec<Token>> {
-        let method = self.methods.get(&method_id)?;
-        let of_class = &self.types.get(&method.owner)?.arguments;
-        let mut pending: Vec<_> = of_class.iter().chain(&method.arguments).rev().collect();
+        let Instance { of_class, of_method } = self.instance(method_id)?;
+        let mut pending: Vec<_> = of_class.iter().chain(of_method).rev().collect();
         let mut tokens = Vec::new();
         while let Some(id) = pending.pop() {
             let details = self.types.get(id).filter(|_| tokens.len() < MAX_TYPE_ARGUMENTS)?;
@@ -294,6 +327,18 @@ impl Reader {
 }
 
 impl Compilation {
+    pub fn is_dynamic(&self) -> bool {
+        self.flags & IS_DYNAMIC != 0
+    }
+
+    /// Whether no later tier will replace it.
+    pub fn is_final(&self) -> bool {
+        const MIN_OPTS: u32 = 1;
+        const FULL_OPTS: u32 = 2;
+        const TIER_1: u32 = 4;
+        matches!(self.flags >> 7 & 7, MIN_OPTS | FULL_OPTS | TIER_1)
+    }
+
     /// Names the nodes: there is one for each call that was inlined, in the same order.
     fn adopt(&mut self, mut tree: InlineTree) {
         let inlined = self.inlining.iter().filter(|it| it.refusal.is_none());

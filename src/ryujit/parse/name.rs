@@ -116,7 +116,7 @@ pub(super) fn jit_label(text: &str) -> Option<Label> {
 
 /// From the brackets at the end of a title. A method that Tier-0 gave up on names the stage that
 /// it went to last: `Tier0-FullOpts`.
-pub(super) fn tier(title: &str) -> Option<Tier> {
+pub(in crate::ryujit) fn tier(title: &str) -> Option<Tier> {
     let plain = title.strip_prefix("Instrumented ").unwrap_or(title);
     let stage = match plain.rsplit([' ', '-']).next()? {
         "MinOpts" | "Debug" => Stage::MinOpts,

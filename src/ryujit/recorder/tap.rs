@@ -1,0 +1,89 @@
+//! Takes a process's listings as the JIT prints them.
+//!
+//! The JIT writes to a pseudo-terminal, since the C library then passes on each line at once, and a
+//! crash loses none.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::os::fd::OwnedFd;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Receiver};
+use std::thread::{self, JoinHandle};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::fs::{Mode, OFlags};
+use rustix::pty::{self, OpenptFlags};
+use rustix::termios::{self, OptionalActions};
+
+use super::unmix::{Printed, Unmixer};
+
+pub(super) struct Tap {
+    printed: Receiver<Printed>,
+    is_closing: Arc<AtomicBool>,
+    reader: JoinHandle<()>,
+}
+
+impl Tap {
+    /// Makes `link` lead to the terminal.
+    pub fn open(link: &Path) -> io::Result<Tap> {
+        let master = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC)?;
+        pty::unlockpt(&master)?;
+        let name = pty::ptsname(&master, Vec::new())?;
+        // While this is open, reading waits for the JIT rather than failing.
+        let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
+        let slave: OwnedFd = rustix::fs::open(&name, flags, Mode::empty())?;
+        let mut settings = termios::tcgetattr(&slave)?;
+        settings.make_raw();
+        termios::tcsetattr(&slave, OptionalActions::Now, &settings)?;
+        rustix::fs::symlink(&name, link)?;
+
+        let (sender, printed) = mpsc::channel();
+        let is_closing = Arc::<AtomicBool>::default();
+        let (flag, link) = (is_closing.clone(), link.to_owned());
+        let reader = thread::Builder::new().name("listings".into()).spawn(move || {
+            let mut master = File::from(master);
+            read(&mut master, &flag, |it| drop(sender.send(it)));
+            super::keeper::disconnect(&link).ok();
+            drop(slave);
+        })?;
+        Ok(Tap { printed, is_closing, reader })
+    }
+
+    /// Those that have ended since the last call.
+    pub fn take(&self) -> impl Iterator<Item = Printed> {
+        self.printed.try_iter()
+    }
+
+    /// The rest, once the JIT has paused.
+    pub fn close(self) -> impl Iterator<Item = Printed> {
+        self.is_closing.store(true, Ordering::Relaxed);
+        self.reader.join().ok();
+        self.printed.into_iter()
+    }
+}
+
+fn read(master: &mut File, is_closing: &AtomicBool, mut deliver: impl FnMut(Printed)) {
+    const PAUSE: Timespec = Timespec { tv_sec: 0, tv_nsec: 20_000_000 };
+    /// More than the terminal can have held back, for a process that runs on.
+    const MAX_LAST_BYTES: usize = 1 << 20;
+    let mut unmixer = Unmixer::default();
+    let mut buffer = [0; 1 << 14];
+    let mut last_bytes = 0;
+    while last_bytes < MAX_LAST_BYTES {
+        let is_last = is_closing.load(Ordering::Relaxed);
+        let wait = if is_last { Timespec::default() } else { PAUSE };
+        match poll(&mut [PollFd::new(master, PollFlags::IN)], Some(&wait)) {
+            Ok(0) if is_last => break,
+            Ok(0) | Err(_) => continue,
+            Ok(_) => {}
+        }
+        let Ok(count) = master.read(&mut buffer) else { break };
+        unmixer.read(&buffer[..count], &mut deliver);
+        if is_last {
+            last_bytes += count;
+        }
+    }
+    unmixer.finish(&mut deliver);
+}

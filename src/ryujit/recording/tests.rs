@@ -1,0 +1,1 @@
+//! The file and the counts, without a runtime.
