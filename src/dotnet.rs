@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 use std::sync::{LazyLock, Mutex, PoisonError};
 use std::{env, fs};
 
 pub(crate) const CORE_LIBRARY_FILE: &str = "System.Private.CoreLib.dll";
 const FRAMEWORK: &str = "shared/Microsoft.NETCore.App";
+const OTHER_FRAMEWORKS: [&str; 2] = ["Microsoft.AspNetCore.App", "Microsoft.WindowsDesktop.App"];
 
 const USUAL_PLACES: &[&str] = &[
     "/usr/share/dotnet",
@@ -52,20 +54,24 @@ pub(crate) struct Installation {
 impl Installation {
     /// By `DOTNET_ROOT`, then `PATH`, then the usual places. It is looked for once.
     pub fn find() -> Option<&'static Installation> {
-        static FOUND: LazyLock<Option<Installation>> = LazyLock::new(|| {
-            let path = env::var_os("PATH").unwrap_or_default();
-            let hosts =
-                env::split_paths(&path).filter_map(|folder| host_in(&folder).canonicalize().ok());
-            let roots = (env::var_os("DOTNET_ROOT").map(PathBuf::from).into_iter())
-                .chain(hosts.filter_map(|host| Some(host.parent()?.to_owned())))
-                .chain(env::home_dir().map(|home| home.join(".dotnet")))
-                .chain(
-                    env::var_os("ProgramFiles").map(|programs| Path::new(&programs).join("dotnet")),
-                )
-                .chain(USUAL_PLACES.iter().map(PathBuf::from));
-            roots.into_iter().find_map(Installation::at)
-        });
+        static FOUND: LazyLock<Option<Installation>> =
+            LazyLock::new(|| roots().find_map(Installation::at));
         FOUND.as_ref()
+    }
+
+    /// The newest of one major version, among the frameworks beside the one that is found.
+    pub fn of_major_version(major: u32) -> Option<&'static Installation> {
+        static ALL: LazyLock<Vec<Installation>> = LazyLock::new(|| {
+            let Some(Installation { root, .. }) = Installation::find() else { return Vec::new() };
+            let versions = versions_with(&root.join(FRAMEWORK), CORE_LIBRARY_FILE);
+            versions.into_iter().map(|it| Installation::new(root.clone(), it)).collect()
+        });
+        let mut newest_first = Installation::find().into_iter().chain(ALL.iter().rev());
+        newest_first.find(|it| it.major_version() == major)
+    }
+
+    fn new(root: PathBuf, version: String) -> Installation {
+        Installation { framework: root.join(FRAMEWORK).join(&version), version, root }
     }
 
     /// Like the host, it takes a preview only if there is no release, or if the user asks for one.
@@ -75,7 +81,7 @@ impl Installation {
         let versions = versions_with(&root.join(FRAMEWORK), CORE_LIBRARY_FILE);
         let preferred = versions.iter().rfind(|it| takes_previews || !it.contains('-'));
         let version = preferred.or(versions.last())?.clone();
-        Some(Installation { framework: root.join(FRAMEWORK).join(&version), version, root })
+        Some(Installation::new(root, version))
     }
 
     pub fn release(&self) -> Option<Release> {
@@ -83,7 +89,7 @@ impl Installation {
     }
 
     pub fn major_version(&self) -> u32 {
-        version_order(&self.version).0.first().copied().unwrap_or(0)
+        major_of(&self.version)
     }
 
     /// The bytes of one of the framework's own files; `None` for any other path. They are mapped,
@@ -108,25 +114,105 @@ impl Installation {
         host_in(&self.root)
     }
 
-    /// `csc.dll` of the newest SDK.
-    pub fn csharp_compiler(&self) -> Option<PathBuf> {
-        newest(&self.root.join("sdk"), "Roslyn/bincore/csc.dll")
+    /// The folders of ASP.NET Core and of the desktop frameworks, for this version of .NET.
+    pub fn other_frameworks(&self) -> Vec<PathBuf> {
+        let newest = |name| {
+            let parent = self.root.join("shared").join(name);
+            let versions = versions_with(&parent, "");
+            Some(parent.join(versions.iter().rfind(|it| major_of(it) == self.major_version())?))
+        };
+        OTHER_FRAMEWORKS.into_iter().filter_map(newest).collect()
+    }
+}
+
+/// An installation that can compile. It need not be the one whose runtime is used.
+pub(crate) struct Sdk {
+    root: PathBuf,
+    /// `csc.dll` of the newest version.
+    pub csharp_compiler: PathBuf,
+}
+
+/// What C# is compiled against.
+pub(crate) struct ReferencePack {
+    pub major_version: u32,
+    /// Both are folders.
+    pub assemblies: PathBuf,
+    pub generators: PathBuf,
+}
+
+impl Sdk {
+    /// In the same places as the runtime. It is looked for once.
+    pub fn find() -> Option<&'static Sdk> {
+        static FOUND: LazyLock<Option<Sdk>> = LazyLock::new(|| roots().find_map(Sdk::at));
+        FOUND.as_ref()
     }
 
-    /// The folder of the reference assemblies that C# is compiled against.
-    pub fn reference_assemblies(&self) -> Option<PathBuf> {
-        let pack = newest(&self.root.join("packs/Microsoft.NETCore.App.Ref"), "ref")?;
-        Some(fs::read_dir(pack).ok()?.flatten().next()?.path())
+    fn at(root: PathBuf) -> Option<Sdk> {
+        const COMPILER: &str = "Roslyn/bincore/csc.dll";
+        let version = versions_with(&root.join("sdk"), COMPILER).pop()?;
+        Some(Sdk { csharp_compiler: root.join("sdk").join(version).join(COMPILER), root })
     }
+
+    /// Its `dotnet`, set to print what can be read back, and nothing else.
+    pub fn command(&self) -> Command {
+        let mut command = Command::new(host_in(&self.root));
+        // The SDK's own programs find their runtime by this.
+        command.env("DOTNET_ROOT", &self.root);
+        command.envs([("DOTNET_CLI_UI_LANGUAGE", "en"), ("DOTNET_NOLOGO", "1")]);
+        command
+    }
+
+    /// That of the runtime's version if there is one, and else the newest.
+    pub fn reference_pack(&self) -> Option<ReferencePack> {
+        let packs = self.root.join("packs/Microsoft.NETCore.App.Ref");
+        let versions = versions_with(&packs, "ref");
+        let wanted = Installation::find().map(Installation::major_version);
+        let version =
+            versions.iter().rfind(|it| Some(major_of(it)) == wanted).or(versions.last())?;
+        let pack = packs.join(version);
+        Some(ReferencePack {
+            major_version: major_of(version),
+            assemblies: fs::read_dir(pack.join("ref")).ok()?.flatten().next()?.path(),
+            generators: pack.join("analyzers/dotnet/cs"),
+        })
+    }
+}
+
+/// The folders that .NET may be in, the likeliest first. Each is worked out only if it is reached.
+fn roots() -> impl Iterator<Item = PathBuf> {
+    let folders: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
+    let on_path = folders.into_iter().filter_map(|it| root_of(&host_in(&it)));
+    let in_home = env::home_dir().map(|home| home.join(".dotnet"));
+    let in_programs = env::var_os("ProgramFiles").map(|it| Path::new(&it).join("dotnet"));
+    let chosen = env::var_os("DOTNET_ROOT").filter(|it| !it.is_empty());
+    let chosen = chosen.and_then(|it| std::path::absolute(it).ok());
+    let usual =
+        in_home.into_iter().chain(in_programs).chain(USUAL_PLACES.iter().map(PathBuf::from));
+    chosen.into_iter().chain(on_path).chain(usual)
+}
+
+/// The installation that a `dotnet` on the path starts. It may be a link, or a wrapper such as
+/// version managers and Homebrew put there.
+fn root_of(host: &Path) -> Option<PathBuf> {
+    let has_framework = |root: &&Path| root.join(FRAMEWORK).is_dir();
+    let resolved = host.canonicalize().ok().filter(|_| host.is_absolute())?;
+    if let Some(root) = [host, &resolved].into_iter().filter_map(Path::parent).find(has_framework) {
+        return Some(root.to_owned());
+    }
+    // Each line is like `Microsoft.NETCore.App 10.0.12 [ROOT/shared/Microsoft.NETCore.App]`.
+    let output = Command::new(host).arg("--list-runtimes").stdin(Stdio::null()).output().ok()?;
+    let listed = String::from_utf8_lossy(&output.stdout);
+    let folder =
+        listed.lines().find_map(|it| it.trim_end().split_once(" [")?.1.strip_suffix(']'))?;
+    Some(Path::new(folder).parent()?.parent()?.to_owned())
 }
 
 fn host_in(folder: &Path) -> PathBuf {
     folder.join("dotnet").with_extension(env::consts::EXE_EXTENSION)
 }
 
-/// `content` inside the highest-numbered folder under `parent` that has it.
-fn newest(parent: &Path, content: &str) -> Option<PathBuf> {
-    Some(parent.join(versions_with(parent, content).pop()?).join(content))
+fn major_of(version: &str) -> u32 {
+    version_order(version).0.first().copied().unwrap_or(0)
 }
 
 /// The names of the folders under `parent` that have `content`, oldest first.

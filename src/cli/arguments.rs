@@ -1,14 +1,13 @@
 //! The command line's grammar and help.
 
-use std::io;
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum, ValueHint};
 
-use super::{Failure, demo};
+use super::{Failure, Reporter, demo, opening};
 use crate::listing::{CommentLevel, Compiler, Opt, Phase, Target};
-use crate::project::{Core, Input, LoadOptions, Project, TierChoice, ViewOptions, files};
+use crate::project::{BuildOptions, Core, LoadOptions, Project, TierChoice, ViewOptions};
 use crate::view::Section;
 
 const EXAMPLES: &str = "\
@@ -16,11 +15,13 @@ Examples:
   jitview demo                               Open the samples
   jitview method.il                          Inspect IL text; save the file to see the change
   jitview Program.cs -m Sum                  Inspect one method of a C# file
+  jitview App.csproj -m Parser.cs:40         Build a project, and inspect the method at a line
   jitview dump App.dll -m 'Parser:Read*'     Print listings
   jitview dump a.il --target arm64 --show asm
   jitview check a.il                         Find invalid IL and run disassembly checks
 
 Looking at a file never runs it. `run` and stepping execute the program, with your rights.
+Opening a project, a solution or a folder, or --build, runs its build logic, as `dotnet build` does.
 
 Exit status: 0; 1 for a fault in the input; 2 for a wrong call.";
 
@@ -35,7 +36,7 @@ Exit status: 0; 1 for a fault in the input; 2 for a wrong call.";
 pub(super) struct Arguments {
     #[command(subcommand)]
     pub command: Option<Command>,
-    /// IL text, C# or an assembly to inspect; - reads IL from standard input
+    /// IL text, C#, an assembly, a project or a solution to inspect; - reads IL from standard input
     #[arg(required = true, value_hint = ValueHint::FilePath)]
     pub file: Option<PathBuf>,
     #[command(flatten)]
@@ -124,7 +125,7 @@ pub(super) struct DemoArguments {
 
 #[derive(Args)]
 pub(super) struct ListArguments {
-    /// IL text, C# or an assembly; - reads IL from standard input
+    /// IL text, C#, an assembly, a project or a solution; - reads IL from standard input
     pub file: PathBuf,
     #[command(flatten)]
     pub choice: MethodChoice,
@@ -134,7 +135,7 @@ pub(super) struct ListArguments {
 
 #[derive(Args)]
 pub(super) struct DumpArguments {
-    /// IL text, C# or an assembly; - reads IL from standard input
+    /// IL text, C#, an assembly, a project or a solution; - reads IL from standard input
     pub file: PathBuf,
     #[command(flatten)]
     pub choice: MethodChoice,
@@ -164,7 +165,7 @@ pub(super) struct DumpStyle {
 
 #[derive(Args)]
 pub(super) struct CheckArguments {
-    /// IL text, C# or assemblies; - reads IL from standard input
+    /// IL text, C#, assemblies, projects or solutions; - reads IL from standard input
     #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
     #[command(flatten)]
@@ -177,7 +178,7 @@ pub(super) struct CheckArguments {
 
 #[derive(Args)]
 pub(super) struct AssembleArguments {
-    /// IL text or C#; - reads IL from standard input
+    /// IL text, C# or a project; - reads IL from standard input
     pub file: PathBuf,
     /// The assembly to write
     #[arg(short, long, value_name = "OUT.dll")]
@@ -188,7 +189,7 @@ pub(super) struct AssembleArguments {
 
 #[derive(Args)]
 pub(super) struct SurveyArguments {
-    /// Assemblies, IL text or C#
+    /// Assemblies, projects, solutions, IL text or C#
     #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
     /// For people or for programs
@@ -214,7 +215,7 @@ pub(super) enum Format {
 
 #[derive(Args)]
 pub(super) struct MethodChoice {
-    /// Which methods: Class:Method or a bare name, with * and ? as wildcards
+    /// Which methods: Class:Method or a bare name, with * and ? as wildcards; or FILE:LINE
     #[arg(short, long, value_name = "PATTERN")]
     pub method: Vec<String>,
 }
@@ -227,9 +228,9 @@ pub(super) struct ViewArguments {
     /// Locals in the frame, as at Tier-0, or optimised code
     #[arg(long, default_value = "full", value_parser = one_of(OPTS))]
     pub opt: Opt,
-    /// Who makes the machine code
-    #[arg(long, default_value = "builtin", value_parser = one_of(COMPILERS))]
-    pub compiler: Compiler,
+    /// Who makes the machine code [default: ryujit for a project, and for C# in the inspector]
+    #[arg(long, value_parser = one_of(COMPILERS))]
+    pub compiler: Option<Compiler>,
     /// Have the built-in compiler check its own trees and register allocation
     #[arg(long)]
     pub verify: bool,
@@ -243,6 +244,15 @@ pub(super) struct LoadArguments {
     /// The core library [default: builtin for IL text, else installed if there is one]
     #[arg(long, value_parser = one_of(&[("builtin", Core::Builtin), ("installed", Core::Installed)]))]
     pub core: Option<Core>,
+    /// Compile a .cs file as the SDK would: in its project, or as a file-based app
+    #[arg(long)]
+    pub build: bool,
+    /// The configuration that a project is built in [default: Release]
+    #[arg(short, long, value_name = "NAME")]
+    pub configuration: Option<String>,
+    /// The framework that a project is built for [default: the newest that is installed]
+    #[arg(short, long, value_name = "NAME")]
+    pub framework: Option<String>,
     #[command(flatten)]
     pub versions: TierArgument,
 }
@@ -305,11 +315,15 @@ impl MethodChoice {
 }
 
 impl ViewArguments {
-    pub fn options(&self, comments: bool) -> ViewOptions {
+    /// `prefers_ryujit` is the input's default, which gives way to options that RyuJIT cannot follow.
+    pub fn options(&self, comments: bool, prefers_ryujit: bool) -> ViewOptions {
+        let suits_ryujit = !self.verify && self.target.unwrap_or_default() == Target::default();
+        let usual =
+            if prefers_ryujit && suits_ryujit { Compiler::RyuJit } else { Compiler::Builtin };
         ViewOptions {
             target: self.target.unwrap_or_default(),
             opt: self.opt,
-            compiler: self.compiler,
+            compiler: self.compiler.unwrap_or(usual),
             comments,
             phase: None,
             verify: self.verify,
@@ -324,20 +338,16 @@ impl LoadArguments {
             references: self.references.clone(),
             core: self.core,
             tier: self.versions.tier,
+            build: BuildOptions {
+                takes_files: self.build,
+                configuration: self.configuration.clone(),
+                framework: self.framework.clone(),
+            },
         }
     }
 
-    pub fn load(&self, file: &Path) -> Result<Project, Failure> {
-        Ok(Project::load(&input(file)?, &self.options())?)
+    pub fn load(&self, file: &Path, reporter: &mut Reporter) -> Result<Project, Failure> {
+        let input = opening::input(file, reporter)?;
+        opening::open(&input, &self.options(), reporter).map(Project::over)
     }
-}
-
-/// The file, or for `-` the text on standard input.
-pub(super) fn input(file: &Path) -> Result<Input, Failure> {
-    if file != Path::new("-") {
-        return Ok(Input::File(file.to_owned()));
-    }
-    let bytes = files::read_all(io::stdin(), 0)
-        .map_err(|error| Failure::new(format!("standard input: {error}")))?;
-    Ok(Input::Text { name: "stdin".into(), text: files::decode(&bytes) })
 }

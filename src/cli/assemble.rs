@@ -16,7 +16,7 @@ const RUNTIME_CONFIG: &str = r#"{
 "#;
 
 pub(super) fn run(arguments: &AssembleArguments, reporter: &mut Reporter) -> Result<(), Failure> {
-    let (project, output) = (arguments.load.load(&arguments.file)?, &arguments.output);
+    let (project, output) = (arguments.load.load(&arguments.file, reporter)?, &arguments.output);
     let already = || Failure::new(format!("{} is an assembly already", arguments.file.display()));
     let image = project.built_image().ok_or_else(already)?;
     reporter.report(project.diagnostics());

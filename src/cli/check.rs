@@ -19,8 +19,8 @@ struct Counts {
     passed_checks: usize,
     /// Those for another target or system.
     skipped_checks: usize,
-    /// Whether any check was held against code.
-    has_compiled: bool,
+    /// Those whose code a check was held against.
+    compilers: Vec<Compiler>,
     /// The assemblies whose source could not be read, or not all of it.
     unread: Vec<(PathBuf, Unread)>,
 }
@@ -28,7 +28,7 @@ struct Counts {
 pub(super) fn run(arguments: &CheckArguments, reporter: &mut Reporter) -> Result<(), Failure> {
     let mut counts = Counts::default();
     for file in &arguments.files {
-        let outcome = check_file(file, arguments, &mut counts);
+        let outcome = check_file(file, arguments, &mut counts, reporter);
         let diagnostics = reporter.recover(outcome);
         reporter.report(diagnostics.into_iter().flatten());
     }
@@ -48,8 +48,8 @@ pub(super) fn run(arguments: &CheckArguments, reporter: &mut Reporter) -> Result
             counted(counts.skipped_checks, "check")
         );
     }
-    if counts.has_compiled {
-        summary += match arguments.view.options(true).compiler {
+    for compiler in counts.compilers {
+        summary += match compiler {
             Compiler::Builtin => "; compiled by the built-in compiler",
             Compiler::RyuJit => "; compiled by RyuJIT",
         };
@@ -70,8 +70,9 @@ fn check_file(
     file: &Path,
     arguments: &CheckArguments,
     counts: &mut Counts,
+    reporter: &mut Reporter,
 ) -> Result<Vec<Diagnostic>, Failure> {
-    let project = arguments.load.load(file)?;
+    let project = arguments.load.load(file, reporter)?;
     let mut keys = chosen(&project, &arguments.choice)?;
     keys.retain(|&key| project.has_body(key));
     counts.methods += keys.len();
@@ -90,7 +91,7 @@ fn check_file(
     let mut instances = project.used_instances(&checked);
     let checked: Vec<_> =
         checked.into_iter().flat_map(|key| instances.remove(&key).unwrap_or(vec![key])).collect();
-    let options = arguments.view.options(true);
+    let options = arguments.view.options(true, project.is_built());
     project.expect(&checked, &options)?;
     for &key in &keys {
         diagnostics.extend(project.method_diagnostics(key));
@@ -134,7 +135,9 @@ fn run_checks(
     if checks.is_empty() || !faults.is_empty() {
         return faults;
     }
-    counts.has_compiled = true;
+    if !counts.compilers.contains(&options.compiler) {
+        counts.compilers.push(options.compiler);
+    }
     for &key in instances {
         let listing = project.listing(key, options);
         if let Some(reason) = listing.error() {

@@ -14,7 +14,7 @@ use crate::view::diff::{self, Change, Compared, Report, Side};
 
 #[derive(Args)]
 pub(super) struct DiffArguments {
-    /// IL text, C#, an assembly or a RyuJIT listing
+    /// IL text, C#, an assembly, a project, a solution or a RyuJIT listing
     old: PathBuf,
     /// Another; methods are paired by name, signature and tier
     new: PathBuf,
@@ -55,13 +55,14 @@ struct Pair {
 }
 
 pub(super) fn run(arguments: &DiffArguments, reporter: &mut Reporter) -> Result<(), Failure> {
-    let projects = [arguments.load.load(&arguments.old)?, arguments.load.load(&arguments.new)?];
+    let mut load = |file| arguments.load.load(file, reporter);
+    let projects = [load(&arguments.old)?, load(&arguments.new)?];
     // A tier that one side lacks is a difference. If both do, nothing would be compared.
     if let [Some(old), Some(new)] = projects.each_ref().map(Project::no_version) {
         return Err(Failure::Faults(vec![old, new]));
     }
     let pattern = arguments.choice.pattern();
-    let options = arguments.view.options(false);
+    let options = arguments.view.options(false, projects.iter().any(Project::is_built));
     let [old, new] = projects.each_ref().map(|it| identities(it, pattern.as_deref(), &options));
     let pairs = match (&old[..], &new[..]) {
         // Two fragments have no names to be paired by.

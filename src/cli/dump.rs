@@ -12,7 +12,7 @@ use crate::project::Project;
 use crate::view::{JSON_SCHEMA, Section};
 
 pub(super) fn list(arguments: &ListArguments, reporter: &mut Reporter) -> Result<(), Failure> {
-    let project = arguments.load.load(&arguments.file)?;
+    let project = arguments.load.load(&arguments.file, reporter)?;
     if !project.parses() {
         reporter.report_errors(project.diagnostics());
     }
@@ -24,7 +24,7 @@ pub(super) fn list(arguments: &ListArguments, reporter: &mut Reporter) -> Result
 }
 
 pub(super) fn run(arguments: &DumpArguments, reporter: &mut Reporter) -> Result<(), Failure> {
-    let project = arguments.load.load(&arguments.file)?;
+    let project = arguments.load.load(&arguments.file, reporter)?;
     print(&project, &arguments.choice, &arguments.view, &arguments.style, reporter)
 }
 
@@ -44,7 +44,10 @@ pub(super) fn print(
     let options = crate::project::ViewOptions {
         phase: style.phase,
         details: sections.contains(&Section::Source),
-        ..view.options(style.comments != CommentLevel::Off || is_explained)
+        ..view.options(
+            style.comments != CommentLevel::Off || is_explained,
+            project.is_built() && style.phase.is_none(),
+        )
     };
     project.expect(&keys, &options)?;
     let (opening, between, closing) = match style.format {

@@ -8,6 +8,7 @@ mod demo;
 mod diff;
 mod dump;
 mod manual;
+mod opening;
 mod report;
 mod run;
 mod survey;
@@ -63,7 +64,7 @@ pub fn main() -> ExitCode {
     let mut reporter = Reporter::new(arguments.color);
     let outcome = match arguments.command {
         None => {
-            let input = arguments::input(&arguments.file.unwrap_or_default());
+            let input = opening::input(&arguments.file.unwrap_or_default(), &mut reporter);
             input.and_then(|input| inspect(input, arguments.inspector, &mut reporter))
         }
         Some(Command::Demo(demo)) => {
@@ -91,15 +92,15 @@ fn inspect(
     arguments: InspectorArguments,
     reporter: &mut Reporter,
 ) -> Result<(), Failure> {
+    let load_options = arguments.load.options();
     if io::stdout().is_terminal() {
         // A broken file is worth waiting for, but a name that leads nowhere is a slip.
-        if matches!(&input, Input::File(path) if !path.exists() || path.is_dir()) {
-            Project::load(&input, &arguments.load.options())?;
-        }
+        input.check_name(&load_options).map_err(|fault| Failure::Faults(vec![fault]))?;
+        let prefers_ryujit = input.is_csharp() || input.is_built(&load_options);
         let launch = tui::Launch {
             input,
-            load_options: arguments.load.options(),
-            view_options: arguments.view.options(true),
+            load_options,
+            view_options: arguments.view.options(true, prefers_ryujit),
             target_is_given: arguments.view.target.is_some(),
             method: arguments.choice.pattern(),
             theme: arguments.theme,
@@ -108,7 +109,7 @@ fn inspect(
         let _drivers = crate::ryujit::KeepWarm::begin();
         return tui::run(launch).map_err(|error| Failure::new(error.to_string()));
     }
-    let project = Project::load(&input, &arguments.load.options())?;
+    let project = Project::over(opening::open(&input, &load_options, reporter)?);
     dump::print(&project, &arguments.choice, &arguments.view, &DumpStyle::default(), reporter)
 }
 

@@ -6,16 +6,16 @@ use std::rc::Rc;
 use clap::{Args, ValueEnum};
 
 use super::arguments::{self, LoadArguments, MethodChoice};
-use super::{Failure, Reporter};
+use super::{Failure, Reporter, opening};
 use crate::debug::tracing_interpreter;
 use crate::interp::Interpreter;
 use crate::listing::Opt;
-use crate::project::{Core, Project};
+use crate::project::{Core, LoadOptions, Project};
 use crate::runtime::{DEFAULT_HEAP_LIMIT, Engine, StartError};
 
 #[derive(Args)]
 pub(super) struct RunArguments {
-    /// IL text, C# or an assembly; - reads IL from standard input
+    /// IL text, C#, an assembly, a project or a solution; - reads IL from standard input
     file: PathBuf,
     #[command(flatten)]
     choice: MethodChoice,
@@ -63,8 +63,9 @@ pub(super) fn run(arguments: &RunArguments, reporter: &mut Reporter) -> Result<(
             "programs run only on the built-in core library; leave out --core",
         ));
     }
-    let project =
-        Project::load_to_run(&arguments::input(&arguments.file)?, &arguments.load.options())?;
+    let input = opening::input(&arguments.file, reporter)?;
+    let options = LoadOptions { core: Some(Core::Builtin), ..arguments.load.options() };
+    let project = Project::over(opening::open(&input, &options, reporter)?);
     if !project.parses() {
         reporter.report_errors(project.diagnostics());
     }

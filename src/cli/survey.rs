@@ -11,14 +11,14 @@ use std::time::Instant;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
-use super::arguments::{self, Format, SurveyArguments};
-use super::{Failure, Reporter};
+use super::arguments::{Format, SurveyArguments};
+use super::{Failure, Reporter, opening};
 use crate::diagnostic::Diagnostic;
 use crate::listing::Compiler;
-use crate::metadata::Token;
 use crate::printable::printable;
 use crate::project::{CompileOutcome, Opened, Project, ViewOptions};
 use crate::ryujit::Bridge;
+use crate::types::Def;
 use crate::view::JSON_SCHEMA;
 
 /// How many methods a thread takes at a time.
@@ -42,18 +42,22 @@ pub(super) fn run(arguments: &SurveyArguments, reporter: &mut Reporter) -> Resul
     let start = Instant::now();
     let pattern = arguments.choice.pattern();
     let mut inputs = Vec::new();
+    let mut are_all_built = true;
     for file in &arguments.files {
-        let open = |input| Ok(Opened::open(&input, &arguments.load.options())?);
-        if let Some(opened) = reporter.recover(arguments::input(file).and_then(open)) {
-            inputs.push((Project::over(opened.clone()).bodies(pattern.as_deref()), opened));
+        let input = opening::input(file, reporter);
+        let opened = input.and_then(|it| opening::open(&it, &arguments.load.options(), reporter));
+        if let Some(opened) = reporter.recover(opened) {
+            let project = Project::over(opened.clone());
+            are_all_built &= project.is_built();
+            inputs.push((project.bodies(pattern.as_deref()), opened));
         }
     }
-    let options = arguments.view.options(arguments.comments);
+    let options = arguments.view.options(arguments.comments, are_all_built);
     // For RyuJIT each batch costs a process.
     let size = if options.compiler == Compiler::RyuJit { Bridge::BATCH } else { BATCH };
     let batches: Vec<_> = inputs
         .iter()
-        .flat_map(|(tokens, opened)| tokens.chunks(size).map(move |batch| (opened, batch)))
+        .flat_map(|(methods, opened)| methods.chunks(size).map(move |batch| (opened, batch)))
         .collect();
     let mut tally = survey(&batches, &options)?;
     (tally.schema, tally.seconds) = (JSON_SCHEMA, start.elapsed().as_secs_f64());
@@ -75,7 +79,7 @@ pub(super) fn run(arguments: &SurveyArguments, reporter: &mut Reporter) -> Resul
     }
 }
 
-fn survey(batches: &[(&Arc<Opened>, &[Token])], options: &ViewOptions) -> io::Result<Tally> {
+fn survey(batches: &[(&Arc<Opened>, &[Def])], options: &ViewOptions) -> io::Result<Tally> {
     let style =
         ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} methods, {eta} left");
     let total = batches.iter().map(|(_, batch)| batch.len() as u64).sum();
@@ -87,7 +91,7 @@ fn survey(batches: &[(&Arc<Opened>, &[Token])], options: &ViewOptions) -> io::Re
             current.take_if(|(known, _)| !Arc::ptr_eq(known, opened));
             let (_, project) =
                 current.get_or_insert_with(|| (opened, Project::over(opened.clone())));
-            let keys: Vec<_> = batch.iter().map(|&token| project.key_of(token)).collect();
+            let keys: Vec<_> = batch.iter().map(|&def| project.key_for(def)).collect();
             // If this fails, so does each method, for the same reason.
             project.expect(&keys, options).ok();
             for key in keys {

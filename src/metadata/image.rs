@@ -70,7 +70,25 @@ impl Image {
         image.entry_point = entry_point;
         let root = image.file_range(metadata_rva).ok_or(MetadataError::Truncated("metadata"))?;
         image.read_streams(root.start)?;
+        if image.reorders_members() {
+            return Err(MetadataError::PointerTables);
+        }
         Ok(image)
+    }
+
+    /// Whether a table of pointers stands between the types and their members, and changes which
+    /// belong to which.
+    fn reorders_members(&self) -> bool {
+        let tables = [
+            (Table::FieldPtr, Table::Field),
+            (Table::MethodPtr, Table::MethodDef),
+            (Table::ParamPtr, Table::Param),
+        ];
+        tables.into_iter().any(|(pointers, members)| {
+            let count = self.row_count(pointers);
+            let is_in_order = (1..=count).all(|row| self.cell(pointers, row, 0) == row);
+            count > 0 && (count != self.row_count(members) || !is_in_order)
+        })
     }
 
     /// Metadata with no PE file around it: a portable PDB.

@@ -31,6 +31,11 @@ pub(crate) enum MetadataError {
     NotPe(String),
     #[error("a native file: it has no .NET metadata, so there is no IL to show")]
     Native,
+    #[error(
+        "its metadata lists members through pointer tables, as edit-and-continue and some \
+         obfuscators leave it, and jitview does not read those"
+    )]
+    PointerTables,
     #[error("the {0} is cut short")]
     Truncated(&'static str),
     #[error("malformed {0}")]

@@ -29,8 +29,8 @@ pub(crate) struct SequencePoint {
 }
 
 impl Image {
-    fn debug_entry(&self, kind: u32) -> Option<&[u8]> {
-        self.debug_directory().chunks_exact(DEBUG_ENTRY_SIZE).find_map(|entry| {
+    fn debug_entries(&self, kind: u32) -> impl Iterator<Item = &[u8]> {
+        self.debug_directory().chunks_exact(DEBUG_ENTRY_SIZE).filter_map(move |entry| {
             let mut entry = BlobReader::new(&entry[12..], "debug directory");
             let (found, size, rva) = (entry.u32().ok()?, entry.u32().ok()?, entry.u32().ok()?);
             self.at_rva(rva).get(..size as usize).filter(|_| found == kind)
@@ -38,15 +38,16 @@ impl Image {
     }
 
     pub fn embedded_pdb(&self) -> Option<Pdb> {
-        let packed = self.debug_entry(EMBEDDED_PDB)?.strip_prefix(b"MPDB")?;
+        let packed = self.debug_entries(EMBEDDED_PDB).next()?.strip_prefix(b"MPDB")?;
         Pdb::parse(unpack(packed)?)
     }
 
     /// The PDB in `bytes`, if it is a portable one from the same build as this image.
     pub fn matching_pdb(&self, bytes: Vec<u8>) -> Option<Pdb> {
         let pdb = Pdb::parse(bytes)?;
-        let id = self.debug_entry(CODE_VIEW)?.get(4..20)?;
-        pdb.0.pdb_stream().starts_with(id).then_some(pdb)
+        // A ReadyToRun image has an entry for the PDB of its native code too, and has that first.
+        let mut ids = self.debug_entries(CODE_VIEW).filter_map(|it| it.get(4..20));
+        ids.any(|id| pdb.0.pdb_stream().starts_with(id)).then_some(pdb)
     }
 }
 

@@ -233,6 +233,14 @@ impl Image {
         Some(self.token_cell(Table::NestedClass, row, 1))
     }
 
+    /// The table is sorted the other way, so this reads all of it.
+    pub fn nested_types(&self, enclosing: Token) -> impl Iterator<Item = Token> {
+        let table = Table::NestedClass;
+        let rows = (1..=self.row_count(table))
+            .filter(move |&row| self.cell(table, row, 1) == enclosing.row());
+        rows.map(move |row| self.token_cell(table, row, 0))
+    }
+
     pub fn interfaces_of(&self, ty: Token) -> impl Iterator<Item = Token> {
         let table = Table::InterfaceImpl;
         self.rows_of(table, 0, ty).map(move |row| self.token_cell(table, row, 1))

@@ -1,10 +1,10 @@
-//! Where referenced assemblies come from: `-r`, the input's folder, then the framework.
+//! Where referenced assemblies come from: `-r`, the input's folder and packages, then the frameworks.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use super::files;
+use super::{files, packages};
 use crate::dotnet::{CORE_LIBRARY_FILE, Installation};
 use crate::metadata::{Image, Table, is_core_library_name};
 use crate::types::{Resolver, Types, builtin_core};
@@ -31,6 +31,11 @@ pub(super) struct Assemblies {
     given: Vec<(PathBuf, Arc<Image>)>,
     /// The folders given with `-r`, then the input's.
     folders: Vec<PathBuf>,
+    input: Option<PathBuf>,
+    /// The input's packages, by the names of their assemblies.
+    packages: OnceLock<BTreeMap<String, PathBuf>>,
+    /// The .NET that a project targets, if that is installed.
+    targeted: Option<&'static Installation>,
     shelf: Shelf,
 }
 
@@ -43,10 +48,7 @@ pub(crate) enum BadReference {
 }
 
 impl Assemblies {
-    pub fn new(
-        references: &[PathBuf],
-        input_folder: Option<&Path>,
-    ) -> Result<Assemblies, BadReference> {
+    pub fn new(references: &[PathBuf], input: Option<&Path>) -> Result<Assemblies, BadReference> {
         let (mut given, mut folders) = (Vec::new(), Vec::new());
         for path in references {
             if path.is_dir() {
@@ -59,8 +61,33 @@ impl Assemblies {
                 Image::parse(bytes).map_err(|it| BadReference::Malformed(path.clone(), it))?;
             given.push((path.clone(), Arc::new(image)));
         }
-        folders.extend(input_folder.map(Path::to_owned));
-        Ok(Assemblies { given, folders, shelf: Shelf::default() })
+        folders.extend(input.and_then(Path::parent).map(Path::to_owned));
+        let (packages, targeted, shelf) = Default::default();
+        Ok(Assemblies {
+            given,
+            folders,
+            input: input.map(Path::to_owned),
+            packages,
+            targeted,
+            shelf,
+        })
+    }
+
+    /// Adds one of a build's assemblies, and what stands beside it.
+    pub fn add_built(&mut self, path: &Path, image: Arc<Image>) {
+        self.folders.extend(path.parent().map(Path::to_owned));
+        self.given.push((path.to_owned(), image));
+    }
+
+    /// Takes the .NET of a framework such as `net8.0`, if that is installed and can show its code.
+    pub fn target(&mut self, framework: &str) {
+        let version = framework.strip_prefix("net").and_then(|it| it.split_once('.'));
+        let major = version.and_then(|it| it.0.parse().ok()).filter(|&it| it >= 8);
+        self.targeted = major.and_then(Installation::of_major_version);
+    }
+
+    pub fn dotnet(&self) -> Option<&'static Installation> {
+        self.targeted.or_else(Installation::find)
     }
 
     /// The references that were read, apart from the framework's.
@@ -73,7 +100,7 @@ impl Assemblies {
     /// The framework that the input brings along, as a self-contained program does, or else the
     /// installed one.
     pub fn framework(&self) -> Option<&Path> {
-        self.own_framework().or_else(|| Installation::find().map(|dotnet| &*dotnet.framework))
+        self.own_framework().or_else(|| self.dotnet().map(|dotnet| &*dotnet.framework))
     }
 
     /// An installed framework's folder is named for its version.
@@ -136,7 +163,8 @@ fn is_file_name(assembly: &str) -> bool {
 impl Search {
     fn in_framework(&self, assembly: &str) -> Option<Arc<Image>> {
         let folder = self.framework.as_ref().filter(|_| is_file_name(assembly))?;
-        let is_installed = Installation::find().is_some_and(|dotnet| dotnet.framework == *folder);
+        let is_installed =
+            self.assemblies.dotnet().is_some_and(|dotnet| dotnet.framework == *folder);
         let shelf = if is_installed { &FRAMEWORK_SHELF } else { &self.assemblies.shelf };
         shelf.get(folder.join(format!("{assembly}.dll")))
     }
@@ -145,7 +173,7 @@ impl Search {
         if !is_file_name(assembly) || is_core_library_name(assembly) {
             return None;
         }
-        let Assemblies { given, folders, shelf } = &*self.assemblies;
+        let Assemblies { given, folders, shelf, .. } = &*self.assemblies;
         let named =
             given.iter().find(|(_, image)| image.assembly_name().eq_ignore_ascii_case(assembly));
         let is_part_of_framework = |folder: &&PathBuf| {
@@ -157,8 +185,29 @@ impl Search {
             let mut paths = folders.flat_map(|folder| {
                 ["dll", "exe"].map(|it| folder.join(format!("{assembly}.{it}")))
             });
-            paths.find_map(|path| shelf.get(path))
+            let beside = paths.find_map(|path| shelf.get(path));
+            beside
+                .or_else(|| self.in_package(assembly))
+                .or_else(|| self.in_other_framework(assembly))
         })
+    }
+
+    fn in_package(&self, assembly: &str) -> Option<Arc<Image>> {
+        let Assemblies { input, packages, shelf, .. } = &*self.assemblies;
+        let packages =
+            packages.get_or_init(|| input.as_deref().map(packages::of).unwrap_or_default());
+        let path = packages.get(&assembly.to_lowercase())?;
+        // An old library lists packages that have since become part of the framework.
+        self.in_framework(assembly).is_none().then(|| shelf.get(path.clone()))?
+    }
+
+    /// The driver runs without these frameworks, so to the bridge they are references like any other.
+    fn in_other_framework(&self, assembly: &str) -> Option<Arc<Image>> {
+        // Of this one the main framework has only a stand-in.
+        let is_wanted = assembly == "WindowsBase" || self.in_framework(assembly).is_none();
+        let dotnet = self.assemblies.dotnet().filter(|_| is_wanted && self.framework.is_some())?;
+        let mut folders = dotnet.other_frameworks().into_iter();
+        folders.find_map(|it| FRAMEWORK_SHELF.get(it.join(format!("{assembly}.dll"))))
     }
 }
 

@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use super::open::InputKind;
-use super::symbols::{Statements, Symbols};
-use super::{Project, outline};
+use super::symbols::Statements;
+use super::{Project, files, outline};
 use crate::diagnostic::{Diagnostic, Location};
 use crate::ilasm::SourceMap;
 use crate::listing::MethodKey;
 use crate::metadata::Table;
+use crate::types::{Def, ModuleId, Types};
 
 pub(crate) struct SourceComment {
     /// Without the slashes.
@@ -51,29 +52,38 @@ impl Project {
             (InputKind::Il(map), _) => self.il_comments(map, is_wanted),
             (InputKind::CSharp { symbols, text, .. }, _) => {
                 let files = symbols.source_files(&self.opened.image).unwrap_or_default();
-                let statements = files.into_iter().flat_map(|(_, it)| it).collect();
-                self.csharp_comments(&self.opened.name, text, &statements, is_wanted)
+                // The others are generated.
+                let own = |file: &Path| file.file_name() == self.opened.name.file_name();
+                let files = files.into_iter().filter(|(file, _)| own(&file.path));
+                let statements = files.flat_map(|(_, it)| it).collect();
+                self.csharp_comments(Types::MAIN, &self.opened.name, text, &statements, is_wanted)
             }
-            (_, Some(symbols)) => return self.assembly_comments(symbols, is_wanted),
+            (_, Some(_)) => return self.assembly_comments(is_wanted),
             (_, None) => Vec::new(),
         };
         SourceComments { found, unread: None }
     }
 
-    fn assembly_comments(&self, symbols: &Symbols, is_wanted: fn(&str) -> bool) -> SourceComments {
-        let Some(files) = symbols.source_files(&self.opened.image) else {
-            return SourceComments { found: Vec::new(), unread: Some(Unread::NoPdb) };
-        };
+    fn assembly_comments(&self, is_wanted: fn(&str) -> bool) -> SourceComments {
         let mut comments = SourceComments::default();
-        for (file, statements) in files {
-            if file.lines.is_empty() {
-                comments.unread.get_or_insert(Unread::NoSource(file.path.clone()));
-            } else if file.path.extension().is_none_or(|it| !it.eq_ignore_ascii_case("cs")) {
-                comments.unread.get_or_insert(Unread::OtherLanguage(file.path.clone()));
-            } else {
-                let text = file.lines.join("\n");
-                let found = self.csharp_comments(&file.path, &text, &statements, is_wanted);
-                comments.found.extend(found);
+        let is_in_focus = |file: &Path| self.opened.focus.as_ref().is_none_or(|it| it.is_in(file));
+        for member in self.members().filter(|it| it.is_listed) {
+            let Some(files) = member.symbols.and_then(|it| it.source_files(member.image)) else {
+                comments.unread.get_or_insert(Unread::NoPdb);
+                continue;
+            };
+            for (file, statements) in files.into_iter().filter(|it| is_in_focus(&it.0.path)) {
+                let path = files::shown(&file.path);
+                if file.lines.is_empty() {
+                    comments.unread.get_or_insert(Unread::NoSource(path));
+                } else if !files::has_extension(&path, &["cs"]) {
+                    comments.unread.get_or_insert(Unread::OtherLanguage(path));
+                } else {
+                    let text = file.lines.join("\n");
+                    let found =
+                        self.csharp_comments(member.module, &path, &text, &statements, is_wanted);
+                    comments.found.extend(found);
+                }
             }
         }
         comments
@@ -101,6 +111,7 @@ impl Project {
 
     fn csharp_comments(
         &self,
+        module: ModuleId,
         file: &Path,
         text: &str,
         statements: &Statements,
@@ -119,7 +130,7 @@ impl Project {
             let column = whole[..start + 2 + blanks].chars().count() as u32 + 1;
             SourceComment {
                 text: text.into(),
-                method: method.map(|token| self.key_of(token)),
+                method: method.map(|token| self.key_for(Def { module, token })),
                 location: Some(Location { file: file.to_owned(), line, column }),
                 line: Some(whole.into()),
             }

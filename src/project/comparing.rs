@@ -39,10 +39,8 @@ impl Project {
         }
         let method = MethodId(key.0);
         let Location { file, line, .. } = self.source_location(method, il_offset)?;
-        let text = match self.opened.symbols() {
-            Some(symbols) => {
-                symbols.text_at(&self.opened.image, self.own_token(method)?, il_offset)
-            }
+        let text = match self.symbols_of(method) {
+            Some((symbols, image, token)) => symbols.text_at(image, token, il_offset),
             None => self.place(Diagnostic::error(""), key, Some(il_offset)).excerpt,
         };
         let text = text.map(|it| it.trim().chars().take(MAX_EXCERPT_LENGTH).collect());

@@ -1,12 +1,13 @@
 //! Answers the assembler's questions about the world, loading assemblies only if it asks.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
 use super::assemblies::Assemblies;
 use super::files;
+use crate::diagnostic::Diagnostic;
 use crate::ilasm::{ExternalType, Host};
 use crate::types::{Def, Types};
 
@@ -14,11 +15,14 @@ pub(super) struct AssemblerHost<'a> {
     assemblies: &'a Arc<Assemblies>,
     builtin: OnceCell<Types>,
     installed: OnceCell<Option<Types>>,
+    /// About the encoding of includes.
+    pub warnings: RefCell<Vec<Diagnostic>>,
 }
 
 impl<'a> AssemblerHost<'a> {
     pub fn new(assemblies: &'a Arc<Assemblies>) -> Self {
-        Self { assemblies, builtin: OnceCell::new(), installed: OnceCell::new() }
+        let (builtin, installed, warnings) = Default::default();
+        Self { assemblies, builtin, installed, warnings }
     }
 
     /// Asks about a type among the references and the built-in core library and, if that gives no
@@ -46,7 +50,12 @@ impl<'a> AssemblerHost<'a> {
 
 impl Host for AssemblerHost<'_> {
     fn read_include(&self, path: &Path) -> io::Result<String> {
-        files::read_regular(path).map(|bytes| files::decode(&bytes))
+        let (text, warning) = files::decode_saved(path, &files::read_regular(path)?);
+        if files::is_binary(&text) {
+            return Err(io::Error::other(format!("it is {}", files::NOT_TEXT)));
+        }
+        self.warnings.borrow_mut().extend(warning);
+        Ok(text)
     }
 
     fn find_type(&self, assembly: Option<&str>, path: &[&str]) -> Option<ExternalType> {

@@ -6,7 +6,7 @@ use super::compile::Analysed;
 use super::{Project, guarded};
 use crate::il::{self, Op};
 use crate::listing::MethodKey;
-use crate::types::{MethodId, TypeId, Types};
+use crate::types::{MethodId, ModuleId, TypeId, Types};
 
 /// How deeply an instance's type arguments may nest. `F<T>` may call `F<List<T>>` without end.
 const MAX_NESTING: usize = 4;
@@ -23,7 +23,7 @@ impl Project {
         if open.is_empty() {
             return instances;
         }
-        let mut search = Search::new(&self.types);
+        let mut search = Search::new(&self.types, &self.own_modules);
         for key in self.keys().filter(|&key| self.has_body(key)) {
             // A method that cannot be analysed is reported when it is compiled.
             guarded(|| search.look_into(self.method_id(key))).ok();
@@ -44,15 +44,17 @@ impl Project {
 /// Gathers the instances of the input's generic methods, and of its generic types' methods.
 struct Search<'a> {
     types: &'a Types,
+    own_modules: &'a [ModuleId],
     found: Vec<MethodId>,
     seen_methods: FxHashSet<MethodId>,
     seen_types: FxHashSet<TypeId>,
 }
 
 impl<'a> Search<'a> {
-    fn new(types: &'a Types) -> Self {
+    fn new(types: &'a Types, own_modules: &'a [ModuleId]) -> Self {
         Search {
             types,
+            own_modules,
             found: Vec::new(),
             seen_methods: FxHashSet::default(),
             seen_types: FxHashSet::default(),
@@ -84,7 +86,7 @@ impl<'a> Search<'a> {
         {
             return;
         }
-        let own = method.def().filter(|it| it.module == Types::MAIN);
+        let own = method.def().filter(|it| self.own_modules.contains(&it.module));
         if own.is_some_and(|def| types.image(def.module).has_il(def.token)) {
             self.found.push(id);
         }
@@ -95,7 +97,9 @@ impl<'a> Search<'a> {
     /// No IL names the overrides that a virtual call reaches, nor a static constructor.
     fn add_type(&mut self, ty: TypeId) {
         let types = self.types;
-        let Some(def) = types.def(ty).filter(|it| it.module == Types::MAIN) else { return };
+        let Some(def) = types.def(ty).filter(|it| self.own_modules.contains(&it.module)) else {
+            return;
+        };
         if types.type_arguments(ty).is_empty() || !self.seen_types.insert(ty) {
             return;
         }

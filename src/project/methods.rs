@@ -1,8 +1,11 @@
 //! The project's methods: all of them, by pattern, and the nearest to a pattern that has none.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::pattern::{Pattern, Patterns};
+use super::members::Member;
+use super::pattern::{self, Pattern, Patterns, Spelling};
+use super::places::Place;
 use super::{MethodSummary, Project};
 use crate::listing::MethodKey;
 use crate::metadata::{BlobReader, Table, Token};
@@ -33,29 +36,35 @@ impl Project {
 
     pub(crate) fn keys(&self) -> impl Iterator<Item = MethodKey> {
         let listed = self.listings().into_iter().flat_map(|it| it.keys().iter().copied());
-        listed.chain(self.opened.image.tokens(Table::MethodDef).map(|token| self.key_of(token)))
+        listed.chain(self.listed_defs().into_iter().map(|def| self.key_for(def)))
+    }
+
+    /// A source file that was built with its project stands for only its own methods.
+    fn listed_defs(&self) -> Vec<Def> {
+        let members = self.members().filter(|it| it.is_listed);
+        match &self.opened.focus {
+            Some(place) => members.flat_map(|it| self.methods_at(it, place)).collect(),
+            None => members.flat_map(Member::methods).collect(),
+        }
     }
 
     /// The rows of the methods that have a body and match the pattern, if one is given.
-    pub(crate) fn bodies(&self, pattern: Option<&str>) -> Vec<Token> {
-        let (image, patterns) = (&self.opened.image, pattern.map(Patterns::parse));
-        let is_chosen = |&token: &Token| {
-            patterns.as_ref().is_none_or(|all| all.select(&self.types, token).is_some())
+    pub(crate) fn bodies(&self, pattern: Option<&str>) -> Vec<Def> {
+        let mut defs = match pattern {
+            Some(pattern) => self.matches(pattern).into_iter().map(|it| it.0).collect(),
+            None => self.listed_defs(),
         };
-        image
-            .tokens(Table::MethodDef)
-            .filter(|&token| image.has_il(token))
-            .filter(is_chosen)
-            .collect()
+        defs.retain(|def| self.types.image(def.module).has_il(def.token));
+        defs
     }
 
     pub(crate) fn key_of(&self, token: Token) -> MethodKey {
-        MethodKey(self.types.open_method(Def { module: Types::MAIN, token }).0)
+        self.key_for(Def { module: Types::MAIN, token })
     }
 
     /// For an instance of one of the input's generic methods, the method as it is declared.
     pub(crate) fn declared(&self, key: MethodKey) -> MethodKey {
-        self.own_token(MethodId(key.0)).map_or(key, |token| self.key_of(token))
+        self.own_def(MethodId(key.0)).map_or(key, |def| self.key_for(def))
     }
 
     pub(crate) fn name(&self, key: MethodKey) -> &Arc<str> {
@@ -65,29 +74,29 @@ impl Project {
         }
     }
 
-    /// The row of the input that defines a method, unless it is another assembly's.
+    /// The row of the main assembly that defines a method, unless it is another's.
     pub(super) fn own_token(&self, method: MethodId) -> Option<Token> {
-        if self.is_listing() {
-            return None;
-        }
-        self.types.method(method).def().filter(|def| def.module == Types::MAIN).map(|def| def.token)
+        self.own_def(method).filter(|def| def.module == Types::MAIN).map(|def| def.token)
     }
 
     /// Whether the input has IL or machine code for it.
     pub(crate) fn has_body(&self, key: MethodKey) -> bool {
-        self.is_listing()
-            || self.own_token(MethodId(key.0)).is_some_and(|token| self.opened.image.has_il(token))
+        let has_il = |def: Def| self.types.image(def.module).has_il(def.token);
+        self.is_listing() || self.own_def(MethodId(key.0)).is_some_and(has_il)
     }
 
     fn summary(&self, key: MethodKey) -> MethodSummary {
-        let (image, token) = (&self.opened.image, self.own_token(MethodId(key.0)));
-        let body = token.and_then(|token| image.method_body(image.method_rva(token)).ok());
+        let token = self.own_token(MethodId(key.0));
+        let body = self.own_def(MethodId(key.0)).and_then(|def| {
+            let image = self.types.image(def.module);
+            image.method_body(image.method_rva(def.token)).ok()
+        });
         MethodSummary {
             key,
             name: self.name(key).clone(),
             has_body: self.has_body(key),
             il_size: body.map_or(0, |body| body.code.len() as u32),
-            is_entry_point: token.is_some() && token == image.entry_point(),
+            is_entry_point: token.is_some() && token == self.opened.image.entry_point(),
             versions: self.versions(key).cloned(),
         }
     }
@@ -97,18 +106,47 @@ impl Project {
     /// A pattern is `Class:Method`, `Class::Method`, `Class.Method` or a method's name, with `*`
     /// and `?` as wildcards. It may go on with a signature, and several may be given with spaces
     /// between them. Type arguments, as in `List<int>:Add`, choose an instance.
+    ///
+    /// A pattern that matches no name of the metadata is read as C# would spell it, or as a place
+    /// in the source: `File.cs:12`.
     pub fn find(&self, pattern: &str) -> Vec<MethodKey> {
         if let Some(listings) = self.listings() {
             return listings.find(pattern);
         }
-        let patterns = Patterns::parse(pattern);
-        let select = |token| patterns.select(&self.types, token);
-        self.opened
-            .image
-            .tokens(Table::MethodDef)
-            .filter_map(select)
-            .map(|id| MethodKey(id.0))
-            .collect()
+        self.matches(pattern).into_iter().map(|(_, id)| MethodKey(id.0)).collect()
+    }
+
+    /// Each method with its chosen instance. A pattern gets a wider reading only if it needs one.
+    fn matches(&self, pattern: &str) -> Vec<(Def, MethodId)> {
+        let mut unmatched = pattern::items(pattern);
+        let mut found = BTreeMap::new();
+        for is_listed in [true, false] {
+            let members = || self.members().filter(move |it| it.is_listed == is_listed);
+            for spelling in [Spelling::Metadata, Spelling::Source] {
+                let patterns = Patterns::new(&unmatched, spelling);
+                let mut has_matched = vec![false; unmatched.len()];
+                let mut add = |number: usize, def: Def, instance| {
+                    has_matched[number] = true;
+                    found.entry((def.module.index(), def.token)).or_insert((def, instance));
+                };
+                for def in members().filter(|_| !unmatched.is_empty()).flat_map(Member::methods) {
+                    for (number, instance) in patterns.select(&self.types, def) {
+                        add(number, def, instance);
+                    }
+                }
+                for (number, item) in unmatched.iter().enumerate() {
+                    let place = Place::parse(item).filter(|_| spelling == Spelling::Source);
+                    let Some(place) = place else { continue };
+                    for def in members().flat_map(|it| self.methods_at(it, &place)) {
+                        add(number, def, self.types.open_method(def));
+                    }
+                }
+                let left =
+                    unmatched.iter().zip(has_matched).filter(|(_, has_matched)| !has_matched);
+                unmatched = left.map(|(&item, _)| item).collect();
+            }
+        }
+        found.into_values().collect()
     }
 
     /// The few methods whose names are most like a pattern, best first.
@@ -117,7 +155,6 @@ impl Project {
         if let Some(listings) = self.listings() {
             return listings.nearest(pattern).into_iter().take(COUNT).collect();
         }
-        let image = &self.opened.image;
         let plain = |text: &str| {
             text.chars().filter(|&it| it != '*').take(200).collect::<String>().to_lowercase()
         };
@@ -127,18 +164,22 @@ impl Project {
             return Vec::new();
         };
         let (method, whole) = (plain(reading.method_name()), plain(pattern));
-        let score = |token| {
+        let score = |Def { module, token }| {
+            let image = self.types.image(module);
             let owner = image.type_def(image.owner_of(token)).name;
             let owner = plain(owner.split('`').next().unwrap_or_default());
             let bonus = if whole.contains(&owner) { 0.25 } else { 0.0 };
             strsim::jaro_winkler(&method, &plain(image.name_of(token))) + bonus
         };
         let mut scored: Vec<_> =
-            image.tokens(Table::MethodDef).map(|token| (score(token), token)).collect();
+            self.members().flat_map(Member::methods).map(|def| (score(def), def)).collect();
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));
         // One overload stands for the rest.
-        scored.dedup_by_key(|&mut (_, token)| (image.owner_of(token), image.name_of(token)));
-        scored.iter().take(COUNT).map(|&(_, token)| self.key_of(token)).collect()
+        scored.dedup_by_key(|&mut (_, Def { module, token })| {
+            let image = self.types.image(module);
+            (module, image.owner_of(token), image.name_of(token))
+        });
+        scored.iter().take(COUNT).map(|&(_, def)| self.key_for(def)).collect()
     }
 
     /// For an async method or an iterator, the `MoveNext` that the compiler moved its code to.

@@ -3,10 +3,12 @@
 #[cfg(test)]
 mod against_dotnet;
 mod assemblies;
+mod build;
 mod comments;
 mod comparing;
 mod compile;
 mod csharp;
+mod directives;
 mod excerpts;
 mod faults;
 pub(crate) mod files;
@@ -14,24 +16,34 @@ mod guard;
 mod host;
 mod instances;
 mod listings;
+mod members;
+mod messages;
 mod methods;
+mod notices;
 mod open;
 mod options;
 mod outline;
+mod packages;
 mod pattern;
+mod places;
 mod real;
+mod related;
+mod roslyn;
 mod running;
 mod source;
+mod spelling;
 mod stubs;
 mod symbols;
 #[cfg(test)]
 pub(crate) mod tests;
+mod tool;
 mod versions;
 
 use std::cell::{Cell, OnceCell};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub(crate) use build::BuildOptions;
 pub(crate) use comments::{SourceComment, Unread};
 pub(crate) use comparing::SourceExcerpt;
 pub(crate) use compile::CompileOutcome;
@@ -47,15 +59,21 @@ use crate::diagnostic::Location;
 use crate::jit;
 use crate::listing::MethodKey;
 use crate::metadata::Image;
-use crate::types::{MethodId, Types};
+use crate::types::{MethodId, ModuleId, Types};
 
-/// IL text, C# or an assembly, opened for looking at. Nothing here runs the input's code.
+/// Hears what a build is doing, in a few words.
+pub(crate) type Progress<'a> = &'a dyn Fn(&str);
+
+/// IL text, C#, an assembly, or a project or solution, opened for looking at. Nothing here runs the
+/// input's code, but a project is built, which runs its build logic as `dotnet build` does.
 ///
 /// References are loaded when a method first needs them. A project stays on the thread that made it.
 pub struct Project {
     opened: Arc<Opened>,
     /// A [`MethodKey`] is the number of a method here.
     types: Types,
+    /// Those of the input's image and of its companions.
+    own_modules: Vec<ModuleId>,
     /// The same input over the installed framework, for IL text that needs it.
     second_core: OnceCell<Option<Types>>,
     /// What the inliner knows of the methods of `types`, and of those of the second core.
@@ -68,7 +86,7 @@ pub struct Project {
 impl Project {
     /// Opens an input. A fault inside a method's body is no failure: see [`Project::diagnostics`].
     pub fn load(input: &Input, options: &LoadOptions) -> Result<Project, LoadFailure> {
-        Opened::open(input, options).map(Project::over)
+        Opened::open(input, options, &|_| ()).map(Project::over)
     }
 
     /// Any number of projects, on any threads, may stand on one opened input.
@@ -80,7 +98,9 @@ impl Project {
         let types = installed
             .flatten()
             .unwrap_or_else(|| opened.assemblies.types_with_builtin_core(main()));
+        let companions = opened.companions.iter().map(|it| types.include(it.image.clone()));
         Project {
+            own_modules: [Types::MAIN].into_iter().chain(companions).collect(),
             opened,
             types,
             second_core: OnceCell::new(),
@@ -92,6 +112,10 @@ impl Project {
 
     /// Every file read so far that a build or an editor might change.
     pub(crate) fn files(&self) -> Vec<PathBuf> {
+        // What a build wrote changes only by building again.
+        if self.opened.is_built() {
+            return self.opened.files.clone();
+        }
         let pdb = self.opened.symbols().and_then(|symbols| symbols.file());
         self.opened.files.iter().cloned().chain(pdb).chain(self.opened.assemblies.files()).collect()
     }
@@ -109,11 +133,19 @@ impl Project {
 
     /// The place in IL text, or by the PDB in its language, that an IL offset comes from.
     pub(crate) fn source_location(&self, method: MethodId, il_offset: u32) -> Option<Location> {
-        let token = self.own_token(method)?;
-        match self.opened.source_map() {
-            Some(map) => Some(map.sources.location(map.method(token)?.position(il_offset))),
-            None => self.opened.symbols()?.location(&self.opened.image, token, il_offset),
+        if let Some((symbols, image, token)) = self.symbols_of(method) {
+            let location = symbols.location(image, token, il_offset)?;
+            let is_built = self.opened.is_built();
+            let file = if is_built { files::shown(&location.file) } else { location.file };
+            return Some(Location { file, ..location });
         }
+        let map = self.opened.source_map()?;
+        Some(map.sources.location(map.method(self.own_token(method)?)?.position(il_offset)))
+    }
+
+    /// Whether it is a project or a solution, whose code is RyuJIT's unless another is asked for.
+    pub(crate) fn is_built(&self) -> bool {
+        self.opened.is_built()
     }
 
     /// False if some of the IL text made no sense, even though only methods were lost.
@@ -123,7 +155,7 @@ impl Project {
 
     /// The image that was made from source text. `None` if the input is an assembly.
     pub(crate) fn built_image(&self) -> Option<&Image> {
-        matches!(self.opened.kind, InputKind::Il(_) | InputKind::CSharp { .. })
-            .then_some(&self.opened.image)
+        let is_source = matches!(self.opened.kind, InputKind::Il(_) | InputKind::CSharp { .. });
+        (is_source || self.opened.is_built()).then_some(&self.opened.image)
     }
 }

@@ -4,7 +4,9 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{TierChoice, Versions};
+use super::build::Entry;
+use super::files::has_extension;
+use super::{BuildOptions, TierChoice, Versions};
 use crate::diagnostic::Diagnostic;
 use crate::explain::Depth;
 use crate::listing::{Compiler, MethodKey, Opt, Phase, Target};
@@ -13,7 +15,7 @@ use crate::listing::{Compiler, MethodKey, Opt, Phase, Target};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Input {
-    /// IL text, C# or an assembly.
+    /// IL text, C#, an assembly, a project or a solution, or the folder of one.
     File(PathBuf),
     /// IL text that is not in a file.
     Text {
@@ -31,6 +33,24 @@ impl Input {
             Input::File(path) => path,
             Input::Text { name, .. } => Path::new(name),
         }
+    }
+
+    pub(crate) fn is_csharp(&self) -> bool {
+        matches!(self, Input::File(path) if has_extension(path, &["cs"]))
+    }
+
+    /// Fails if there is no such file, or a folder has not just one project.
+    pub(crate) fn check_name(&self, options: &LoadOptions) -> Result<(), Diagnostic> {
+        let Input::File(path) = self else { return Ok(()) };
+        path.metadata()
+            .map_err(|error| Diagnostic::error(format!("{}: {error}", path.display())))?;
+        Entry::find(path, &options.build).map(drop)
+    }
+
+    /// Whether opening it runs a build.
+    pub(crate) fn is_built(&self, options: &LoadOptions) -> bool {
+        matches!(self, Input::File(path) if Entry::is_project(path))
+            || self.is_csharp() && options.build.takes_files
     }
 }
 
@@ -54,6 +74,7 @@ pub struct LoadOptions {
     pub core: Option<Core>,
     /// `None` chooses by the kind of input.
     pub(crate) tier: Option<TierChoice>,
+    pub(crate) build: BuildOptions,
 }
 
 /// How a method is compiled.

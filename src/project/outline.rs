@@ -1,4 +1,4 @@
-//! Which method each `//` comment of a C# file stands in.
+//! Which method each line and each `//` comment of a C# file stands in.
 //!
 //! A PDB gives the places of a method's statements, not of its braces, and a statement's place
 //! takes in any lambda inside it. So the text is cut into bodies by its braces and arrows, and each
@@ -65,7 +65,39 @@ struct Body {
 /// `points` are the file's statements, each with its method.
 pub(super) fn comments<'a>(text: &'a str, points: &[(SequencePoint, Token)]) -> Vec<Comment<'a>> {
     let (words, comments) = scan(text);
-    let mut blocks = blocks(&words);
+    let bodies = bodies(&words, points);
+    let with_method = |(at, comment): (Position, Comment<'a>)| {
+        let around = bodies.iter().filter(|it| it.start < at && at <= it.end);
+        let innermost = around.max_by_key(|it| it.opening).and_then(|it| it.method);
+        Comment { method: innermost.or_else(|| statement_on(points, at.0)), ..comment }
+    };
+    comments.into_iter().map(with_method).collect()
+}
+
+/// The innermost method that has some of a line, which may be of its attributes or its signature.
+pub(super) fn method_at(text: &str, points: &[(SequencePoint, Token)], line: u32) -> Option<Token> {
+    let (words, _) = scan(text);
+    let bodies = bodies(&words, points);
+    let around = bodies.iter().filter(|it| (it.opening.0..=it.end.0).contains(&line));
+    let innermost = around.max_by_key(|it| it.opening).filter(|it| !it.is_declaration);
+    let rest = &words[words.partition_point(|it| it.at.0 < line)..];
+    let next_mark = rest.iter().find(|it| matches!(it.text, "{" | "}" | ";" | "=>"));
+    let headed = next_mark.and_then(|mark| bodies.iter().find(|it| it.opening == mark.at));
+    let statement = statement_on(points, line);
+    // Inside a method, a line before a body may be a statement that goes on to a lambda.
+    let is_header = statement.is_none() && rest.first().is_some_and(|it| it.at.0 == line);
+    let headed = headed.filter(|it| is_header && it.opening.0 > line).and_then(|it| it.method);
+    headed.or(innermost.and_then(|it| it.method)).or(statement)
+}
+
+fn statement_on(points: &[(SequencePoint, Token)], line: u32) -> Option<Token> {
+    let holding = points.iter().filter(|(it, _)| (it.line..=it.last_line).contains(&line));
+    holding.min_by_key(|(it, _)| (it.line, it.column)).map(|it| it.1)
+}
+
+/// The bodies of methods, and the declarations around them.
+fn bodies(words: &[Word], points: &[(SequencePoint, Token)]) -> Vec<Body> {
+    let mut blocks = blocks(words);
     let mut expressions = Vec::new();
     let mut points = points.to_vec();
     points.sort_by_key(|(point, _)| (point.line, point.column));
@@ -92,14 +124,7 @@ pub(super) fn comments<'a>(text: &'a str, points: &[(SequencePoint, Token)]) -> 
     // Braces that have no statements, such as an initializer's, are part of what is around them.
     blocks.retain(|it| it.is_declaration || it.method.is_some());
     blocks.extend(expressions);
-
-    let with_method = |(at, comment): (Position, Comment<'a>)| {
-        let around = blocks.iter().filter(|it| it.start < at && at <= it.end);
-        let innermost = around.max_by_key(|it| it.opening).and_then(|it| it.method);
-        let beside = || points.iter().find(|(it, _)| (it.line..=it.last_line).contains(&at.0));
-        Comment { method: innermost.or_else(|| Some(beside()?.1)), ..comment }
-    };
-    comments.into_iter().map(with_method).collect()
+    blocks
 }
 
 /// The file itself, for top-level statements, and then the braces that may be a body, in order.

@@ -2,14 +2,15 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::metadata::{Primitive, Table, Token};
-use crate::types::{Def, MethodId, TypeId, Types};
+use super::spelling;
+use crate::metadata::{Primitive, Table};
+use crate::types::{Def, MethodId, ModuleId, TypeId, Types};
 
 /// How deeply the type arguments in a pattern may nest.
-const MAX_DEPTH: usize = 16;
+pub(super) const MAX_DEPTH: usize = 16;
 
 /// What C# and JitDisasm call the primitives, with each one's name in `System`.
-const KEYWORDS: &[(&str, &str)] = &[
+pub(super) const KEYWORDS: &[(&str, &str)] = &[
     ("sbyte", "SByte"),
     ("byte", "Byte"),
     ("ubyte", "Byte"),
@@ -25,68 +26,108 @@ const KEYWORDS: &[(&str, &str)] = &[
     ("nuint", "UIntPtr"),
     ("decimal", "Decimal"),
     ("bool", "Boolean"),
+    ("char", "Char"),
+    ("string", "String"),
+    ("object", "Object"),
+    ("dynamic", "Object"),
     ("__Canon", "Object"),
     ("System.__Canon", "Object"),
 ];
 
 /// A name with wildcards, and any type arguments after it.
 #[derive(Debug, PartialEq)]
-struct Part {
-    name: String,
-    arguments: Vec<String>,
+pub(super) struct Part {
+    pub name: String,
+    pub arguments: Vec<String>,
 }
 
 /// One reading of a pattern.
 #[derive(Debug, PartialEq)]
 pub(super) struct Pattern {
-    class: Option<Part>,
+    class: Option<String>,
     method: Part,
     /// From the `(` on.
     signature: Option<String>,
 }
 
+/// Whose names a pattern is held against.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Spelling {
+    Metadata,
+    /// Those too that the methods have in C#.
+    Source,
+}
+
 /// A list of patterns, indexed so that a long one costs little more for each method than a short.
 pub(super) struct Patterns {
-    readings: Vec<Pattern>,
+    /// Each with the number of the pattern that it is a reading of.
+    readings: Vec<(usize, Pattern)>,
+    spelling: Spelling,
     /// The readings that spell a method's name out.
     by_name: FxHashMap<String, Vec<usize>>,
     with_wildcards: Vec<usize>,
 }
 
+/// The patterns of a list. Since a name may have spaces in it, the whole list is one too.
+pub(super) fn items(text: &str) -> Vec<&str> {
+    let whole = text.trim().contains(char::is_whitespace).then_some(text.trim());
+    let items = split_outside_brackets(text, char::is_whitespace).into_iter().chain(whole);
+    items.filter(|item| !item.is_empty()).collect()
+}
+
 impl Patterns {
-    pub fn parse(text: &str) -> Patterns {
-        let readings = Pattern::parse(text);
+    pub fn new(items: &[&str], spelling: Spelling) -> Patterns {
+        let mut readings = Vec::new();
+        for (number, item) in items.iter().enumerate() {
+            let mut own = Pattern::readings(item);
+            // A class's name stands for its methods.
+            if spelling == Spelling::Source && !item.contains([':', '(']) {
+                own.extend(Pattern::readings(&format!("{item}:*")));
+            }
+            readings.extend(own.into_iter().map(|it| (number, it)));
+        }
         let mut by_name = FxHashMap::<_, Vec<_>>::default();
         let mut with_wildcards = Vec::new();
-        for (index, reading) in readings.iter().enumerate() {
+        for (index, (_, reading)) in readings.iter().enumerate() {
             if has_wildcard(&reading.method.name) {
                 with_wildcards.push(index);
             } else {
                 by_name.entry(reading.method.name.clone()).or_default().push(index);
             }
         }
-        Patterns { readings, by_name, with_wildcards }
+        Patterns { readings, spelling, by_name, with_wildcards }
     }
 
-    /// The method of the main module at `token`, as the first pattern that matches it has it.
-    pub fn select(&self, types: &Types, token: Token) -> Option<MethodId> {
-        let name = types.image(Types::MAIN).name_of(token);
+    /// The number of each pattern that matches a method, in order, with the instance that it names.
+    pub fn select(&self, types: &Types, def: Def) -> Vec<(usize, MethodId)> {
+        let name = types.image(def.module).name_of(def.token);
+        let aliases = match self.spelling {
+            Spelling::Metadata => Vec::new(),
+            Spelling::Source => spelling::method_names(types, def),
+        };
+        let names =
+            || [name].into_iter().chain(short_name(name)).chain(aliases.iter().map(|it| &**it));
         let before_brackets = name.match_indices(['<', '[']).map(|(at, _)| &name[..at]);
         let mut candidates = self.with_wildcards.clone();
-        for spelling in [name].into_iter().chain(short_name(name)).chain(before_brackets) {
+        for spelling in names().chain(before_brackets) {
             candidates.extend(self.by_name.get(spelling).into_iter().flatten());
         }
         candidates.sort_unstable();
-        candidates.into_iter().find_map(|index| self.readings[index].select(types, token))
+        let mut found = Vec::new();
+        for (number, reading) in candidates.into_iter().map(|it| &self.readings[it]) {
+            if reading.method.is_literally(name) || names().any(|it| glob(&reading.method.name, it))
+            {
+                found.extend(reading.instance(types, def, self.spelling).map(|it| (*number, it)));
+            }
+        }
+        found
     }
 }
 
 impl Pattern {
     /// Every reading of a list of patterns: `A.B` may be a class and a method, or a method alone.
     pub fn parse(text: &str) -> Vec<Pattern> {
-        let whole = text.trim().contains(char::is_whitespace).then_some(text.trim());
-        let items = split_outside_brackets(text, char::is_whitespace).into_iter().chain(whole);
-        items.filter(|item| !item.is_empty()).flat_map(Self::readings).collect()
+        items(text).into_iter().flat_map(Self::readings).collect()
     }
 
     fn readings(text: &str) -> Vec<Pattern> {
@@ -97,9 +138,9 @@ impl Pattern {
         let (head, signature) =
             text.find('(').map_or((text, None), |at| (&text[..at], Some(&text[at..])));
         let reading = |class: Option<&str>, method| Pattern {
-            class: class.map(|class| Part::parse(&class.replace('/', "+"))),
+            class: class.map(|class| class.replace('/', "+")),
             method: Part::parse(method),
-            signature: signature.map(|signature| signature.replace(' ', "")),
+            signature: signature.map(str::to_owned),
         };
         if let Some((class, method)) = head.split_once(':') {
             return vec![reading(Some(class), method.trim_start_matches(':'))];
@@ -109,29 +150,27 @@ impl Pattern {
         dots.take(64).chain([reading(None, head)]).collect()
     }
 
-    /// The method of the main module at `token`, at the pattern's type arguments, if it matches.
-    pub fn select(&self, types: &Types, token: Token) -> Option<MethodId> {
-        let (image, def) = (types.image(Types::MAIN), Def { module: Types::MAIN, token });
-        let name = image.name_of(token);
-        let is_literal = self.method.is_literally(name);
-        if !is_literal
-            && ![name].into_iter().chain(short_name(name)).any(|name| glob(&self.method.name, name))
-        {
-            return None;
-        }
-        let owner = Def { token: image.owner_of(token), ..def };
-        let mut class_arguments = &[][..];
-        if let Some(class) = &self.class {
+    /// For a method whose name matches: it at the pattern's type arguments, if the rest does too.
+    fn instance(&self, types: &Types, def: Def, spelling: Spelling) -> Option<MethodId> {
+        let image = types.image(def.module);
+        let owner = Def { token: image.owner_of(def.token), ..def };
+        let mut class_arguments = Vec::new();
+        if let Some(written) = &self.class {
             let owner_name = types.definition_name(owner);
-            if !class.is_literally(&owner_name) {
-                names_type(&class.name, &owner_name).then_some(())?;
-                class_arguments = &class.arguments;
+            if *written != owner_name {
+                let class = Part::parse_type(written);
+                let is_named = |name: &String| names_type(&class.name, name);
+                let in_source = || spelling::scope_names(types, def).iter().any(is_named);
+                (is_named(&owner_name) || spelling == Spelling::Source && in_source())
+                    .then_some(())?;
+                class_arguments = class.arguments;
             }
         }
+        let is_literal = self.method.is_literally(image.name_of(def.token));
         let method_arguments = if is_literal { &[][..] } else { &self.method.arguments };
-        let (open, of_class) =
-            (types.open_method(def), type_arguments(types, owner.token, class_arguments)?);
-        let chosen = match (of_class, type_arguments(types, token, method_arguments)?) {
+        let open = types.open_method(def);
+        let of_class = type_arguments(types, owner, &class_arguments)?;
+        let chosen = match (of_class, type_arguments(types, def, method_arguments)?) {
             (None, None) => open,
             (of_class, of_method) => {
                 let default = types.method(types.default_instance(def));
@@ -144,17 +183,19 @@ impl Pattern {
                 )
             }
         };
-        [open, chosen]
-            .iter()
-            .any(|&method| self.accepts_signature(types.method_name(method)))
-            .then_some(chosen)
+        let accepts = |method| self.accepts_signature(types, method, spelling);
+        (accepts(open) || accepts(chosen)).then_some(chosen)
     }
 
     /// The result and `:this` may be left out.
-    fn accepts_signature(&self, full_name: &str) -> bool {
-        let Some(wanted) = &self.signature else { return true };
+    fn accepts_signature(&self, types: &Types, method: MethodId, spelling: Spelling) -> bool {
+        let Some(written) = &self.signature else { return true };
+        let full_name = types.method_name(method);
         let actual = full_name.find('(').map_or("", |at| &full_name[at..]).replace(' ', "");
-        glob(wanted, &actual) || wanted.ends_with(')') && glob(&format!("{wanted}:*"), &actual)
+        let wanted = written.replace(' ', "");
+        glob(&wanted, &actual)
+            || wanted.ends_with(')') && glob(&format!("{wanted}:*"), &actual)
+            || spelling == Spelling::Source && spelling::fits_parameters(types, method, written)
     }
 
     /// The part that says most about which method is meant.
@@ -186,6 +227,21 @@ impl Part {
         }
     }
 
+    /// A type may have arguments at each level, as in `Outer<int>.Inner<string>`.
+    pub fn parse_type(text: &str) -> Part {
+        let mut whole = Part { name: String::new(), arguments: Vec::new() };
+        let mut rest = text;
+        for level in split_outside_brackets(text, |it| matches!(it, '.' | '+')) {
+            let part = Part::parse(level);
+            whole.name += &part.name;
+            whole.arguments.extend(part.arguments);
+            let mut after = rest[level.len()..].chars();
+            whole.name.extend(after.next());
+            rest = after.as_str();
+        }
+        whole
+    }
+
     /// Some names really end in brackets.
     fn is_literally(&self, name: &str) -> bool {
         let rest = name.strip_prefix(&self.name).filter(|rest| rest.starts_with(['<', '[']));
@@ -199,7 +255,7 @@ fn short_name(name: &str) -> Option<&str> {
     name.rsplit_once('.').map(|it| it.1).filter(|_| !name.starts_with('.'))
 }
 
-fn split_outside_brackets(text: &str, is_separator: impl Fn(char) -> bool) -> Vec<&str> {
+pub(super) fn split_outside_brackets(text: &str, is_separator: impl Fn(char) -> bool) -> Vec<&str> {
     let mut depth = 0;
     let separates = |character| {
         depth += i32::from(matches!(character, '<' | '[' | '('))
@@ -210,7 +266,7 @@ fn split_outside_brackets(text: &str, is_separator: impl Fn(char) -> bool) -> Ve
 }
 
 /// Whether a pattern names a type, with or without its namespace, enclosing types and arity.
-fn names_type(pattern: &str, full_name: &str) -> bool {
+pub(super) fn names_type(pattern: &str, full_name: &str) -> bool {
     let without_arity = |part: &'_ str| part.split('`').next().unwrap_or_default().to_owned();
     let plain = full_name.split('+').map(without_arity).collect::<Vec<_>>().join("+");
     [full_name, &plain, &plain.replace('+', ".")].iter().any(|name| {
@@ -220,22 +276,27 @@ fn names_type(pattern: &str, full_name: &str) -> bool {
 }
 
 /// `None` if they do not fit `owner`; `Some(None)` if they leave its parameters open.
-fn type_arguments(types: &Types, owner: Token, written: &[String]) -> Option<Option<Vec<TypeId>>> {
+fn type_arguments(types: &Types, owner: Def, written: &[String]) -> Option<Option<Vec<TypeId>>> {
     let params: Vec<_> =
-        types.image(Types::MAIN).generic_params(owner).map(|param| param.name).collect();
+        types.image(owner.module).generic_params(owner.token).map(|param| param.name).collect();
     let are_params = written.len() == params.len()
         && written.iter().zip(&params).all(|(it, name)| glob(it, name));
     if written.is_empty() || are_params || written == ["*"] && !params.is_empty() {
         return Some(None);
     }
     (written.len() == params.len()).then_some(())?;
-    written.iter().map(|name| type_named(types, name, 0)).collect::<Option<_>>().map(Some)
+    written
+        .iter()
+        .map(|name| type_named(types, owner.module, name, 0))
+        .collect::<Option<_>>()
+        .map(Some)
 }
 
-fn type_named(types: &Types, text: &str, depth: usize) -> Option<TypeId> {
+/// `home` is the module of the method that the type is an argument of.
+fn type_named(types: &Types, home: ModuleId, text: &str, depth: usize) -> Option<TypeId> {
     (depth < MAX_DEPTH).then_some(())?;
     if let Some(element) = text.strip_suffix("[]") {
-        return Some(types.vector_of(type_named(types, element, depth + 1)?));
+        return Some(types.vector_of(type_named(types, home, element, depth + 1)?));
     }
     let primitives = (0..=0x1C).filter_map(Primitive::from_element_type);
     let il_keywords = primitives.map(|primitive| (primitive.il_keyword(), primitive.system_name()));
@@ -244,25 +305,30 @@ fn type_named(types: &Types, text: &str, depth: usize) -> Option<TypeId> {
     {
         return Some(types.core_type("System", name));
     }
-    let part = Part::parse(text);
-    let arguments: Vec<_> =
-        part.arguments.iter().map(|it| type_named(types, it, depth + 1)).collect::<Option<_>>()?;
+    let part = Part::parse_type(text);
+    let arguments: Vec<_> = part
+        .arguments
+        .iter()
+        .map(|it| type_named(types, home, it, depth + 1))
+        .collect::<Option<_>>()?;
     let simple_name = part.name.rsplit(['.', '+']).next()?;
-    let def = [Types::MAIN, types.core_module()].into_iter().find_map(|module| {
+    let likeliest = [home, Types::MAIN, types.core_module()];
+    let def = likeliest.into_iter().chain(types.loaded_modules()).find_map(|module| {
         let image = types.image(module);
         let likely = image
             .tokens(Table::TypeDef)
-            .filter(|&ty| image.type_def(ty).name.starts_with(simple_name));
+            .filter(|&ty| image.type_def(ty).name.contains(simple_name));
         let fitting = likely.filter(|&ty| image.generic_params(ty).len() == arguments.len());
-        fitting
-            .map(|token| Def { module, token })
-            .find(|&def| names_type(&part.name, &types.definition_name(def)))
+        fitting.map(|token| Def { module, token }).find(|&def| {
+            let names = [types.definition_name(def), spelling::class_name(types, def)];
+            names.iter().any(|it| names_type(&part.name, it))
+        })
     })?;
     Some(types.named(def, &arguments))
 }
 
 /// `*` stands for any text and `?` for any one character.
-fn glob(pattern: &str, text: &str) -> bool {
+pub(super) fn glob(pattern: &str, text: &str) -> bool {
     if has_wildcard(pattern) {
         wildmatch::WildMatch::new(pattern).matches(text)
     } else {

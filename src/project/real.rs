@@ -1,7 +1,8 @@
 //! Listings from the installed RyuJIT.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
 
+use elsa::FrozenMap;
 use rustc_hash::FxHashMap;
 
 use super::compile::{Analysed, NoCode};
@@ -12,11 +13,12 @@ use crate::il::{Annotations, Body};
 use crate::jit;
 use crate::listing::{Compiler, Listing, MethodKey, Opt};
 use crate::ryujit::{Bridge, BridgeError, Job, Outcome};
-use crate::types::{MethodId, Types, VectorUnit};
+use crate::types::{MethodId, ModuleId, Types, VectorUnit};
 
 #[derive(Default)]
 pub(super) struct RealJit {
-    bridge: OnceCell<Result<Bridge, BridgeError>>,
+    /// One for each of the user's assemblies, made when first needed.
+    bridges: FrozenMap<ModuleId, Box<Result<Bridge, BridgeError>>>,
     /// The methods that will be asked for, in order.
     expected: RefCell<Vec<MethodKey>>,
     /// Those that were compiled along with an earlier one.
@@ -30,7 +32,7 @@ impl CodeSource for RealJit {
         keys: &[MethodKey],
         options: &ViewOptions,
     ) -> Result<(), BridgeError> {
-        project.bridge(options)?;
+        project.bridge(Types::MAIN, options)?;
         self.expected.replace(keys.to_vec());
         Ok(())
     }
@@ -67,7 +69,9 @@ impl Project {
         let ready = self.real_jit.ready.borrow_mut().remove(&(key, options.opt));
         let compiled = match ready {
             Some(outcome) => outcome?,
-            None => self.compile_with_later_ones(key, self.job(types, body, options)?, options)?,
+            None => {
+                self.compile_with_later_ones(key, self.job(key, types, body, options)?, options)?
+            }
         };
         types.lay_out_for(VectorUnit::of_host(compiled.vector_size));
         let Listing { blocks, nodes, .. } =
@@ -76,11 +80,14 @@ impl Project {
     }
 
     fn compile_with_later_ones(&self, key: MethodKey, job: Job, options: &ViewOptions) -> Outcome {
-        let bridge = self.bridge(options)?;
+        let home = self.home_of(key);
+        let bridge = self.bridge(home, options)?;
         let mut jobs = vec![job];
         let mut later = Vec::new();
         let expected = self.real_jit.expected.borrow();
-        for &other in expected.iter().skip_while(|&&it| it != key).skip(1).take(Bridge::BATCH - 1) {
+        let following = expected.iter().skip_while(|&&it| it != key).skip(1);
+        for &other in following.take_while(|&&it| self.home_of(it) == home).take(Bridge::BATCH - 1)
+        {
             if let Ok(Some(job)) = guarded(|| self.later_job(other, options)) {
                 jobs.push(job);
                 later.push((other, options.opt));
@@ -91,9 +98,15 @@ impl Project {
         outcomes.remove(0)
     }
 
-    fn job(&self, types: &Types, body: &Body, options: &ViewOptions) -> Result<Job, BridgeError> {
+    fn job(
+        &self,
+        key: MethodKey,
+        types: &Types,
+        body: &Body,
+        options: &ViewOptions,
+    ) -> Result<Job, BridgeError> {
         let has_inlinees = options.comments && options.opt == Opt::Full;
-        Job::new(self.bridge(options)?, types, body, has_inlinees)
+        Job::new(self.bridge(self.home_of(key), options)?, types, body, has_inlinees)
     }
 
     fn later_job(&self, key: MethodKey, options: &ViewOptions) -> Option<Job> {
@@ -101,14 +114,40 @@ impl Project {
             return None;
         }
         let analysed = self.analyze_for(key, Compiler::RyuJit);
-        self.job(analysed.types, analysed.outcome.as_ref().ok()?, options).ok()
+        self.job(key, analysed.types, analysed.outcome.as_ref().ok()?, options).ok()
     }
 
-    fn bridge(&self, options: &ViewOptions) -> Result<&Bridge, BridgeError> {
-        let dotnet = Bridge::installation(options.target)?;
-        let image = &self.opened.image;
-        let connect =
-            || Bridge::new(dotnet, image.clone(), &self.opened.assemblies.needed_by(image));
-        self.real_jit.bridge.get_or_init(connect).as_ref().map_err(BridgeError::clone)
+    /// The assembly that the runtime is to load as its input, with all that it refers to. For an
+    /// instance that may be the one of a type argument.
+    fn home_of(&self, key: MethodKey) -> ModuleId {
+        let Some(def) = self.own_def(MethodId(key.0)) else { return Types::MAIN };
+        let method = self.types.method(MethodId(key.0));
+        let mut pending = [self.types.type_arguments(method.owner), &method.arguments].concat();
+        while let Some(ty) = pending.pop() {
+            pending.extend(
+                self.types.type_arguments(ty).iter().copied().chain(self.types.element(ty)),
+            );
+            let module = self.types.def(ty).map(|it| it.module);
+            if let Some(other) =
+                module.filter(|it| *it != def.module && self.own_modules.contains(it))
+            {
+                return other;
+            }
+        }
+        def.module
+    }
+
+    fn bridge(&self, home: ModuleId, options: &ViewOptions) -> Result<&Bridge, BridgeError> {
+        let assemblies = &self.opened.assemblies;
+        let newest = Bridge::installation(options.target)?;
+        let bridges = &self.real_jit.bridges;
+        let bridge = bridges.get(&home).unwrap_or_else(|| {
+            let member = self.members().find(|it| it.module == home);
+            let image = member.map_or(&self.opened.image, |it| it.image);
+            let dotnet = assemblies.dotnet().unwrap_or(newest);
+            let bridge = Bridge::new(dotnet, image.clone(), &assemblies.needed_by(image));
+            bridges.insert(home, Box::new(bridge))
+        });
+        bridge.as_ref().map_err(BridgeError::clone)
     }
 }

@@ -4,7 +4,7 @@ use std::error::Error;
 use std::path::{MAIN_SEPARATOR, Path};
 use std::rc::Rc;
 
-use super::{Core, Input, LoadFailure, LoadOptions, Project, guarded};
+use super::{Core, Input, LoadFailure, LoadOptions, Project, files, guarded};
 use crate::diagnostic::{Diagnostic, Location};
 use crate::il::Body;
 use crate::ilasm::MethodSource;
@@ -121,6 +121,14 @@ impl Sources for Project {
 
     fn command_for_dotnet(&self) -> Option<String> {
         let input = &self.opened.name;
+        if self.opened.is_built() {
+            let option = if files::has_extension(input, &["cs"]) { "" } else { "--project " };
+            let is_runnable = self.opened.focus.is_none()
+                && self.opened.image.entry_point().is_some()
+                && files::has_extension(input, &["cs", "csproj", "fsproj", "vbproj"]);
+            return is_runnable
+                .then(|| format!("dotnet run -c Release {option}{}", shell_word(input)));
+        }
         let references = self.opened.assemblies.files();
         // `dotnet` wants an entry point, and looks for references only beside the program.
         let folder = |file: &Path| Some(std::path::absolute(file).ok()?.parent()?.to_owned());
@@ -142,7 +150,7 @@ impl Sources for Project {
 }
 
 /// A path as one word of a shell's command, and not an option.
-fn shell_word(path: &Path) -> String {
+pub(super) fn shell_word(path: &Path) -> String {
     let text = path.to_string_lossy();
     let text = if text.starts_with('-') { format!("./{text}") } else { text.into_owned() };
     let is_plain = |c: char| c.is_alphanumeric() || "._-/:".contains(c) || c == MAIN_SEPARATOR;

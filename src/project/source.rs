@@ -2,7 +2,7 @@
 
 use super::compile::request;
 use super::open::InputKind;
-use super::{Project, ViewOptions};
+use super::{Project, ViewOptions, guarded};
 use crate::jit;
 use crate::listing::{Compiler, Listing, MethodKey};
 use crate::ryujit::BridgeError;
@@ -42,7 +42,17 @@ impl Project {
     /// Compiles a method. This never fails: a method that cannot be compiled gives a listing with
     /// its IL and an [error](Listing::error). `key` must come from this project.
     pub fn listing(&self, key: MethodKey, options: &ViewOptions) -> Listing {
-        self.code_source(options).listing(self, key, options)
+        let mut listing = self.code_source(options).listing(self, key, options);
+        listing.header.extend(self.assembly_notice_line(key));
+        if self.opened.symbols().is_some() {
+            // The header has told of the method's own state machine already.
+            let machine = self.real_body(key);
+            let parts = guarded(|| self.parts(key)).unwrap_or_default();
+            for (relation, part) in parts.into_iter().filter(|it| Some(it.1) != machine) {
+                listing.header.push(format!("{}: {}", relation.name(), self.name(part)));
+            }
+        }
+        listing
     }
 
     /// Says which listings will be asked for, so that RyuJIT can make many in one process. It fails

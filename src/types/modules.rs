@@ -162,6 +162,11 @@ impl Types {
     /// The module that the user opened.
     pub const MAIN: ModuleId = ModuleId(0);
 
+    /// Loads an assembly, whether or not another refers to it.
+    pub fn include(&self, image: Arc<Image>) -> ModuleId {
+        self.modules.add(image)
+    }
+
     pub fn core_module(&self) -> ModuleId {
         self.modules.core
     }

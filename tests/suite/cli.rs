@@ -104,8 +104,9 @@ fn every_encoding_and_standard_input_give_the_same_listing() {
     let expected = stdout_of(folder.jitview().args(["dump", "a.il"]));
     let from_the_web =
         format!("```il\r\n{}```", PROGRAM.replace("    ", "\u{A0}\u{A0}").replace('\n', "\r\n"));
-    for text in [from_the_web.clone(), format!("\u{FEFF}{from_the_web}")] {
-        let utf16 = |order: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(order).collect();
+    let marked = format!("\u{FEFF}{from_the_web}");
+    for text in [from_the_web, marked.clone()] {
+        let utf16 = |order: fn(u16) -> [u8; 2]| marked.encode_utf16().flat_map(order).collect();
         for bytes in [text.clone().into_bytes(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)] {
             fs::write(folder.path("a.il"), bytes).unwrap();
             assert_eq!(stdout_of(folder.jitview().args(["dump", "a.il"])), expected);

@@ -126,7 +126,10 @@ impl Folder {
     /// Each file's name and text.
     pub fn with(files: &[(&str, &str)]) -> Folder {
         let folder = Folder(tempfile::tempdir().unwrap());
-        files.iter().for_each(|(name, text)| fs::write(folder.path(name), text).unwrap());
+        for (name, text) in files {
+            fs::create_dir_all(folder.path(name).parent().unwrap()).unwrap();
+            fs::write(folder.path(name), text).unwrap();
+        }
         folder
     }
 
@@ -137,7 +140,7 @@ impl Folder {
     /// The binary under test, to run in this folder.
     pub fn jitview(&self) -> Command {
         let mut command = jitview();
-        command.current_dir(self.0.path());
+        command.current_dir(self.0.path()).env("JITVIEW_CACHE", self.path(".cache"));
         command
     }
 }

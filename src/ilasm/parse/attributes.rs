@@ -49,6 +49,10 @@ impl<'a> Parser<'a> {
     fn spelt_out_value(&mut self) -> Result<Vec<u8>> {
         let (mut value, mut named, mut named_count) = (vec![1, 0], Vec::new(), 0u16);
         while !self.eat("}") {
+            if self.peek() == "bytearray" {
+                value.extend(self.byte_list()?);
+                continue;
+            }
             let Some(kind) = self.eat_one_of(&[("field", FIELD), ("property", PROPERTY)]) else {
                 self.argument(&mut value)?;
                 continue;

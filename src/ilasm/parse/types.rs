@@ -189,6 +189,9 @@ impl<'a> Parser<'a> {
             (".this", _) => Some(local(class)),
             (".nester", _) => class.enclosing.map(|outer| local(&self.module.classes[outer])),
             (".base", Some(Type::Named { name, .. })) => Some(name.clone()),
+            (".base", None) if self.class != GLOBAL_CLASS => {
+                Some(ClassName { scope: Scope::Unstated, path: vec!["System.Object".into()] })
+            }
             (".base", _) => None,
             _ => return Ok(None),
         };

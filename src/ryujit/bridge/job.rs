@@ -40,10 +40,10 @@ impl Job {
         let def = method.def().filter(|it| types.image(it.module).has_il(it.token));
         let Def { module, token } = def.ok_or(BridgeError::NoIl)?;
         let image = types.image(module);
-        let owner =
-            if module == Types::MAIN { bridge.owner_of_input() } else { bridge.owner_of(image)? };
+        let is_input = std::ptr::eq(image, &*bridge.input);
+        let owner = if is_input { bridge.owner_of_input() } else { bridge.owner_of(image)? };
         let is_initializer = &*method.name == INITIALIZER;
-        if is_initializer && module != Types::MAIN {
+        if is_initializer && !is_input {
             return Err(BridgeError::ForeignInitializer(image.assembly_name().into()));
         }
         let of_type = types.type_arguments(method.owner);
