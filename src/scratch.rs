@@ -8,6 +8,8 @@ use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
 use tempfile::TempDir;
 
+const PREFIX: &str = "jitview-";
+
 static REGISTRY: Mutex<Registry> = Mutex::new(Registry { live: Vec::new(), is_closed: false });
 
 struct Registry {
@@ -16,6 +18,9 @@ struct Registry {
 }
 
 struct Entry {
+    /// Before the folder, so that it is closed first.
+    #[cfg(windows)]
+    _claim: std::fs::File,
     folder: TempDir,
     process: Option<Child>,
 }
@@ -28,14 +33,23 @@ pub(crate) struct Scratch {
 impl Scratch {
     pub fn new() -> io::Result<Scratch> {
         static GUARDED: Once = Once::new();
-        GUARDED.call_once(|| crate::signals::before_dying(close));
+        GUARDED.call_once(|| {
+            crate::signals::before_dying(close);
+            #[cfg(windows)]
+            abandoned::remove();
+        });
         let mut registry = registry();
         if registry.is_closed {
             return Err(io::ErrorKind::Interrupted.into());
         }
-        let folder = tempfile::Builder::new().prefix("jitview-").tempdir()?;
+        let folder = tempfile::Builder::new().prefix(PREFIX).tempdir()?;
         let path = folder.path().to_owned();
-        registry.live.push(Entry { folder, process: None });
+        registry.live.push(Entry {
+            #[cfg(windows)]
+            _claim: abandoned::claim(&path)?,
+            folder,
+            process: None,
+        });
         Ok(Scratch { path })
     }
 
@@ -93,4 +107,34 @@ pub(crate) fn close() {
 
 fn registry() -> MutexGuard<'static, Registry> {
     REGISTRY.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// If jitview is killed, a driver on Unix removes its own folder. Windows does not let it, so there
+/// the next jitview does.
+#[cfg(windows)]
+mod abandoned {
+    use std::fs::{self, File, OpenOptions};
+    use std::io;
+    use std::os::windows::fs::OpenOptionsExt;
+    use std::path::Path;
+
+    /// Marks a folder as jitview's own. Its owner keeps it open, and shares it with nobody.
+    const CLAIM: &str = "jitview-is-using-this";
+
+    fn alone() -> OpenOptions {
+        File::options().write(true).share_mode(0).clone()
+    }
+
+    pub fn claim(folder: &Path) -> io::Result<File> {
+        alone().create_new(true).open(folder.join(CLAIM))
+    }
+
+    pub fn remove() {
+        for entry in fs::read_dir(std::env::temp_dir()).into_iter().flatten().flatten() {
+            let is_named_so = entry.file_name().to_string_lossy().starts_with(super::PREFIX);
+            if is_named_so && alone().open(entry.path().join(CLAIM)).is_ok() {
+                fs::remove_dir_all(entry.path()).ok();
+            }
+        }
+    }
 }

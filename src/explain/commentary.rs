@@ -43,6 +43,7 @@ pub(super) fn comments(namer: &Namer) -> Vec<Comment> {
         .or_else(|| null_check(namer, *roles.null_checks.get(&at)?));
     let is_check = own.as_ref().is_some_and(|it| matches!(it, Comment::Check(_)));
     comments.extend(own);
+    comments.extend(super::systems::note(namer.study.code, roles, at).map(Comment::from));
     comments.extend(access(namer).filter(|_| !is_check && roles.parts[at] == Part::Body));
     comments
 }

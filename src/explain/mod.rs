@@ -25,6 +25,7 @@ mod readings;
 mod roles;
 mod source;
 mod structure;
+mod systems;
 mod words;
 
 pub(crate) use self::addresses::{Address, Addresses, DIFFABLE_ADDRESS};

@@ -5,13 +5,14 @@ use smallvec::SmallVec;
 use super::emit::{Descriptor, Emitter};
 use super::frame::Frame;
 use super::ir::Ty;
-use super::machine::Inst;
+use super::machine::{Address, Inst};
 use crate::asm;
 use crate::listing::Target;
+use crate::target::System;
 use crate::target::convention::{Convention, Reg, RegSet};
 
 pub(super) trait Backend: Sync {
-    fn traits(&self) -> &'static Traits;
+    fn traits(&self) -> &Traits;
 
     /// What a step's expansion needs beyond its named registers.
     fn constraints(&self, inst: &Inst) -> Constraints;
@@ -56,8 +57,8 @@ pub(super) struct Traits {
     /// Whether a call's target is named `code for ...`, since its instruction cannot name it.
     pub names_calls_in_comments: bool,
     pub always_has_frame_pointer: bool,
-    /// Where the return address is, from the frame pointer.
-    pub return_address_offset: i32,
+    /// Where the return address is, in a frame that has a frame pointer.
+    pub return_address: Address,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -91,9 +92,9 @@ pub(super) struct Printed {
     pub spelling: String,
 }
 
-pub(super) fn for_target(target: Target) -> &'static dyn Backend {
+pub(super) fn for_target(target: Target, system: System) -> &'static dyn Backend {
     match target {
-        Target::X64 => &super::x64::X64,
-        Target::Arm64 => &super::arm64::Arm64,
+        Target::X64 => super::x64::X64::on(system),
+        Target::Arm64 => super::arm64::Arm64::on(system),
     }
 }

@@ -8,7 +8,7 @@ use super::CompileError;
 use super::backend::Traits;
 use super::machine::{Code, SlotId, SlotKind};
 use crate::listing::comment::{FramePointerReason, ZeroingMethod};
-use crate::target::convention::RegSet;
+use crate::target::convention::{Convention, RegSet};
 
 /// A frame of this size or more is probed, so that it cannot step over the guard page.
 pub(super) const PAGE: u32 = 0x1000;
@@ -24,9 +24,11 @@ pub(super) enum Place {
 }
 
 pub(super) struct Frame {
+    pub convention: &'static Convention,
     places: Vec<Place>,
     /// A multiple of eight, like the next.
     pub locals_bytes: u32,
+    /// It includes any shadow space.
     pub outgoing_bytes: u32,
     /// The locals from the lowest address up to here are zeroed in the prolog.
     pub zeroed_bytes: u32,
@@ -58,12 +60,15 @@ impl Frame {
             return Err(CompileError::FrameTooLarge);
         }
         let convention = traits.convention;
-        let candidates = convention.callee_saved.without(RegSet::of(&[convention.frame_pointer]));
+        let frame_pointer = code.frame_pointer.map(|_| convention.frame_pointer);
+        let candidates = convention.callee_saved.without(RegSet::of(frame_pointer.as_slice()));
+        let shadow = if code.makes_calls { convention.shadow_bytes() } else { 0 };
         let integers = RegSet(u32::MAX.into());
         Ok(Frame {
+            convention,
             places,
             locals_bytes: size as u32,
-            outgoing_bytes: code.outgoing_bytes,
+            outgoing_bytes: code.outgoing_bytes.max(shadow),
             zeroed_bytes: zeroed as u32,
             saved: candidates.intersection(if code.has_pinvoke {
                 used.union(integers)

@@ -32,8 +32,8 @@ mod x64;
 
 use crate::il::Body;
 use crate::listing::{Listing, Opt, Phase, Target};
-use crate::target::CompiledMethod;
 use crate::target::convention::RegSet;
+use crate::target::{CompiledMethod, Platform, System};
 use crate::types::Types;
 
 pub(crate) use error::CompileError;
@@ -43,6 +43,7 @@ pub(crate) use report::{disassemble, method_name};
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Request<'a> {
     pub target: Target,
+    pub system: System,
     pub opt: Opt,
     /// Whether to fill the side tables. The code is the same either way.
     pub comments: bool,
@@ -56,6 +57,12 @@ pub(crate) struct Request<'a> {
     pub verify: bool,
     /// Registers that the allocator must do without, so that tests can force spills.
     pub withheld: RegSet,
+}
+
+impl Request<'_> {
+    fn platform(&self) -> Platform {
+        Platform::new(self.target, self.system)
+    }
 }
 
 /// The code and tables that a runtime needs. They are the ones that [`listing`] shows.
@@ -122,7 +129,7 @@ impl<'a> Compilation<'a> {
         if types.runtime_async_result(body.method).is_some() {
             return Err(CompileError::RuntimeAsync);
         }
-        let backend = backend::for_target(request.target);
+        let backend = backend::for_target(request.target, request.system);
         types.lay_out_for(backend.traits().convention.vector_unit);
         let verifies = request.verify || cfg!(debug_assertions);
         let import = |opt| {
@@ -150,7 +157,9 @@ impl<'a> Compilation<'a> {
             .transpose()?;
         let usage = locals::classify(&mut graph, live);
         let (mut code, fates) = lower::lower(&mut graph, backend, &usage, opt);
-        let allowed = RegSet::ALL.without(request.withheld);
+        let frame_pointer = code.frame_pointer.map(|_| backend.traits().convention.frame_pointer);
+        let allowed =
+            RegSet::ALL.without(request.withheld).without(RegSet::of(frame_pointer.as_slice()));
         let allocation = regalloc::allocate(&graph, &mut code, backend, allowed, verifies)?;
         let frame = frame::Frame::new(&code, allocation.used, backend.traits())?;
         let linked = emit::emit(&mut graph, &code, &frame, &allocation, backend)?;

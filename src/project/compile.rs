@@ -117,7 +117,7 @@ impl Project {
         let empty = || Listing {
             name: self.name(key).to_string(),
             compiler,
-            platform: target.into(),
+            platform: crate::target::Platform::new(target, Default::default()),
             opt,
             ..Listing::default()
         };

@@ -3,7 +3,6 @@
 use std::io::Write;
 
 use super::{Address, Fault, Runtime, Thrown};
-use crate::listing::Target;
 use crate::target::convention::{CallLayout, Convention, Location, Reg, Returning};
 use crate::types::{Signature, Types};
 
@@ -20,6 +19,20 @@ impl Registers {
         let bank = if reg.is_vector() { &mut self.vectors[..] } else { &mut self.integers[..] };
         Address::of(&mut bank[usize::from(reg.number())])
     }
+
+    /// On Windows x64 a variadic function looks for a float in its position's integer register.
+    fn repeat_floats_as_integers(&mut self, layout: &CallLayout) {
+        let convention = Convention::host();
+        for passing in &layout.arguments {
+            if let Location::Registers(pieces) = &passing.location
+                && let Some(slot) = convention.shadow_slot(pieces[0].reg)
+                && pieces[0].reg.is_vector()
+            {
+                let integer = convention.integer_arguments[slot as usize / 8];
+                self.integers[usize::from(integer.number())] = self.vectors[slot as usize / 8];
+            }
+        }
+    }
 }
 
 /// Where the host's C convention wants each argument of one signature.
@@ -34,7 +47,7 @@ impl NativeCall {
     pub fn new(types: &Types, signature: &Signature) -> NativeCall {
         let Signature { params, result, .. } = signature;
         NativeCall {
-            layout: Convention::of(Target::default()).lay_out(types, false, params, *result),
+            layout: Convention::host().lay_out(types, false, params, *result),
             sizes: params
                 .iter()
                 .map(|&ty| types.size_of(ty).next_multiple_of(8) as usize)
@@ -69,11 +82,14 @@ impl NativeCall {
                     registers.slot(piece.reg).copy_from(value.plus(piece.offset as usize), size);
                 }),
                 &Location::Stack(offset) => {
+                    // Where arguments are packed, the next one overwrites the rest of the slot.
+                    let length = length.min((self.layout.stack_bytes - offset) as usize);
                     Address::of(&mut stack[..]).plus(offset as usize).copy_from(value, length);
                 }
             }
             next = next.plus(size);
         }
+        registers.repeat_floats_as_integers(&self.layout);
         let result = Address::of(&mut buffer[..]);
         if let Returning::Buffer(reg) = self.layout.result {
             registers.slot(reg).write(result);
@@ -81,7 +97,7 @@ impl NativeCall {
         // The function may write to the same stream.
         let _ = std::io::stdout().flush();
         if !enter(function, &mut registers, &stack) {
-            let message = "jitview calls native code only on x64 and ARM64 Unix.";
+            let message = "jitview calls native code only on x64 and ARM64.";
             return Err(runtime.fault_with(Fault::NotSupported, message));
         }
         if let Returning::Registers(pieces) = &self.layout.result {
@@ -96,7 +112,8 @@ impl NativeCall {
     }
 }
 
-#[cfg(all(unix, target_arch = "x86_64"))]
+/// Serves both conventions: the registers are those of either, and `stack` has any shadow space.
+#[cfg(target_arch = "x86_64")]
 unsafe fn enter(
     function: Address,
     Registers { integers: r, vectors: v }: &mut Registers,
@@ -127,7 +144,7 @@ unsafe fn enter(
     true
 }
 
-#[cfg(all(unix, target_arch = "aarch64"))]
+#[cfg(target_arch = "aarch64")]
 unsafe fn enter(
     function: Address,
     Registers { integers: r, vectors: v }: &mut Registers,
@@ -158,7 +175,7 @@ unsafe fn enter(
     true
 }
 
-#[cfg(not(all(unix, any(target_arch = "x86_64", target_arch = "aarch64"))))]
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
 unsafe fn enter(_: Address, _: &mut Registers, _: &[u64]) -> bool {
     false
 }

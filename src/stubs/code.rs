@@ -9,6 +9,7 @@ use dynasmrt::{DynasmApi, DynasmLabelApi, VecAssembler, dynasm};
 
 use super::{FixupData, InterfaceCell, Shape, StubData};
 use crate::listing::Target;
+use crate::target::convention::{Convention, x64};
 
 fn assemble<R: Relocation>(write: impl FnOnce(&mut VecAssembler<R>)) -> Vec<u8> {
     let mut code = VecAssembler::new(0);
@@ -57,27 +58,34 @@ pub(super) fn precode(shape: Shape, target: Target, page_size: isize) -> Vec<u8>
 }
 
 /// The worker behind every ThisPtrRetBufPrecode. Only x64 has one.
-pub(crate) fn swap_worker() -> Vec<u8> {
+pub(crate) fn swap_worker(convention: &Convention) -> Vec<u8> {
+    let [first, second] = [0, 1].map(|position| convention.integer_arguments[position].0);
+    #[allow(clippy::useless_conversion, reason = "dynasm converts each register number")]
     assemble::<X64Relocation>(|code| {
         dynasm!(code; .arch x64
             ; mov r10, [r10]
-            ; mov r11, rsi
-            ; mov rsi, rdi
-            ; mov rdi, r11
+            ; mov r11, Rq(second)
+            ; mov Rq(second), Rq(first)
+            ; mov Rq(first), r11
             ; jmp r10
         )
     })
 }
 
 /// The dispatcher of an [`InterfaceCell`] that has seen one class.
-pub(crate) fn dispatch_stub(target: Target) -> Vec<u8> {
+pub(crate) fn dispatch_stub(target: Target, convention: &Convention) -> Vec<u8> {
     const TABLE: usize = offset_of!(InterfaceCell, method_table);
     const TARGET: usize = offset_of!(InterfaceCell, target);
     const RESOLVER: usize = offset_of!(InterfaceCell, resolver);
     match target {
         Target::X64 => assemble::<X64Relocation>(|code| {
+            // dynasm would give a base that it does not know a longer encoding.
+            if convention.integer_arguments[0] == x64::RCX {
+                dynasm!(code; .arch x64; mov rax, [rcx]);
+            } else {
+                dynasm!(code; .arch x64; mov rax, [rdi]);
+            }
             dynasm!(code; .arch x64
-                ; mov rax, [rdi]
                 ; cmp rax, [BYTE r11 + TABLE as i8]
                 ; jne BYTE >other
                 ; jmp QWORD [BYTE r11 + TARGET as i8]

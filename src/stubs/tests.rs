@@ -106,5 +106,8 @@ fn the_x64_stubs_are_byte_for_byte_those_of_dotnet_10() {
     let code = |shape: Shape| hex(shape.code(Target::X64, CODE_PAGE_SIZE));
     assert_eq!(code(Shape::Stub), "4C8B15F93F0000FF25FB3F0000");
     assert_eq!(code(Shape::Fixup), "FF25FA3F00004C8B15FB3F0000FF25FD3F0000");
-    assert_eq!(hex(swap_worker()), "4D8B124989F34889FE4C89DF41FFE2");
+    assert_eq!(
+        hex(swap_worker(&crate::target::convention::SYSTEM_V)),
+        "4D8B124989F34889FE4C89DF41FFE2"
+    );
 }

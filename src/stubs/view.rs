@@ -8,11 +8,13 @@ use rustc_hash::FxHashMap;
 use super::image::Image;
 use super::reader::Descriptor;
 use super::{CODE_PAGE_SIZE, PrecodeKind, StubData, dispatch_stub, swap_worker};
+use crate::asm::Register;
 use crate::listing::comment::{Name, StubNote};
 use crate::listing::{
     Callee, Group, GroupId, IlLine, Instruction, Listing, MethodKey, Route, Target,
 };
 use crate::target::convention::{Convention, Returning};
+use crate::target::{Isa, Platform, System};
 use crate::types::{MethodId, Types};
 use crate::{il, jit};
 
@@ -37,6 +39,7 @@ impl StubNote {
 
 struct View {
     image: Image,
+    convention: &'static Convention,
     /// What is at each address that data may hold.
     meanings: FxHashMap<u64, Name>,
     /// Where the last jump leads, if that is known and has IL.
@@ -45,7 +48,14 @@ struct View {
 }
 
 /// What a call to `method` passes through, with comments.
-pub(crate) fn listing(types: &Types, method: MethodId, route: Route, target: Target) -> Listing {
+pub(crate) fn listing(
+    types: &Types,
+    method: MethodId,
+    route: Route,
+    target: Target,
+    system: System,
+) -> Listing {
+    let convention = Convention::of(target, system);
     let (name, has_body) = (types.method_name(method), il::has_body(types, method));
     let header = vec![
         format!("Stubs on the way to {name}"),
@@ -54,11 +64,12 @@ pub(crate) fn listing(types: &Types, method: MethodId, route: Route, target: Tar
     let il = vec![IlLine { text: "// Stubs have no IL.".into(), ..IlLine::default() }];
     let mut view = View {
         image: Image::new(target),
+        convention,
         meanings: FxHashMap::default(),
         destination: has_body.then(|| Callee::new(MethodKey(method.0), name.clone())),
         listing: Listing {
             name: format!("stubs to {name}"),
-            platform: target.into(),
+            platform: Platform::new(target, system),
             header,
             il,
             ..Listing::default()
@@ -94,16 +105,16 @@ pub(crate) fn listing(types: &Types, method: MethodId, route: Route, target: Tar
             view.say("delegate's leads to a stub that is compiled from IL, as any method is.");
             view.delegate(
                 &"the delegate's method".into(),
-                returns_in_buffer(types, method, target),
+                returns_in_buffer(types, method, convention),
             );
         }
-        Route::ClosedStatic => view.delegate(name, returns_in_buffer(types, method, target)),
+        Route::ClosedStatic => view.delegate(name, returns_in_buffer(types, method, convention)),
     }
     view.listing
 }
 
-fn returns_in_buffer(types: &Types, method: MethodId, target: Target) -> bool {
-    let layout = Convention::of(target).lay_out(types, false, &[], types.signature(method).result);
+fn returns_in_buffer(types: &Types, method: MethodId, convention: &Convention) -> bool {
+    let layout = convention.lay_out(types, false, &[], types.signature(method).result);
     matches!(layout.result, Returning::Buffer(_))
 }
 
@@ -148,8 +159,10 @@ impl View {
                 "The result needs a return buffer, so a delegate that is closed over a static",
             );
             self.say("method holds a ThisPtrRetBufPrecode, which swaps that and the target.");
-            let (worker, data) =
-                (self.image.add(swap_worker()), self.image.add_words(&[fixup, method_desc]));
+            let (worker, data) = (
+                self.image.add(swap_worker(self.convention)),
+                self.image.add_words(&[fixup, method_desc]),
+            );
             self.meanings.insert(worker, "ThisPtrRetBufPrecodeWorker".into());
             self.meanings.insert(data, "ThisPtrRetBufPrecodeData".into());
             let swapping =
@@ -157,7 +170,10 @@ impl View {
             self.show_precode(swapping);
             let jump = StubNote::JumpFromWorker { method: method.clone() };
             use StubNote::{KeepBuffer, LoadRealTarget, MoveBuffer, MoveTarget};
-            let steps = [LoadRealTarget, KeepBuffer, MoveTarget, MoveBuffer, jump];
+            let [target, buffer] = [0, 1]
+                .map(|at| Register::of(Isa::X64, self.convention.integer_arguments[at], 8).name);
+            let steps =
+                [LoadRealTarget, KeepBuffer { target, buffer }, MoveTarget, MoveBuffer, jump];
             self.show_code("ThisPtrRetBufPrecodeWorker", worker, steps.map(StubNote::step));
             self.show_data("ThisPtrRetBufPrecodeData", data, &["Target", "MethodDesc"]);
         }
@@ -168,7 +184,7 @@ impl View {
         use StubNote::*;
         const OTHER: &str = "OtherClass";
         let target = self.image.target;
-        let stub = self.image.add(dispatch_stub(target));
+        let stub = self.image.add(dispatch_stub(target, self.convention));
         self.meanings.insert(stub, "DispatchStub".into());
         let [table, code, method_desc, resolver] =
             ["the first class that came by", "its implementation", method, "the runtime"]

@@ -3,11 +3,15 @@
 //!
 //! The compiler, the runtime and the explainer all read it, and so need not know each other.
 
+#[cfg(test)]
+mod against_clang;
 mod compiled;
 pub(crate) mod convention;
 mod helper;
 pub(crate) mod object;
+mod passing;
 mod platform;
+mod registers;
 mod structs;
 #[cfg(test)]
 mod tests;

@@ -2,16 +2,16 @@
 
 use serde::Serialize;
 
-use super::convention::{AAPCS64, Convention, Reg, RegSet, SYSTEM_V, x64};
+use super::convention::{AAPCS64, Convention, Reg, RegSet, WINDOWS_X64, x64};
 
 /// The instruction set to compile for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Target {
-    /// x64 with the System V calling convention.
+    /// x64, which is also called AMD64 and x86-64.
     X64,
-    /// ARM64 with the AAPCS64 calling convention.
+    /// ARM64, which is also called AArch64.
     Arm64,
 }
 
@@ -82,6 +82,32 @@ pub(crate) enum System {
     MacOs,
 }
 
+impl System {
+    /// Any other Unix is taken for Linux.
+    pub const HOST: System = if cfg!(windows) {
+        System::Windows
+    } else if cfg!(target_vendor = "apple") {
+        System::MacOs
+    } else {
+        System::Linux
+    };
+
+    /// As `--os` spells it.
+    pub const fn name(self) -> &'static str {
+        match self {
+            System::Linux => "linux",
+            System::Windows => "windows",
+            System::MacOs => "macos",
+        }
+    }
+}
+
+impl Default for System {
+    fn default() -> Self {
+        System::HOST
+    }
+}
+
 /// What a method's code was made for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Platform {
@@ -92,34 +118,32 @@ pub(crate) struct Platform {
 
 impl Default for Platform {
     fn default() -> Self {
-        Target::default().into()
+        Platform::new(Target::default(), System::HOST)
     }
 }
 
+#[cfg(test)]
 impl From<Target> for Platform {
-    /// The built-in compiler follows Linux's conventions.
+    /// The same on every host.
     fn from(target: Target) -> Platform {
-        Platform { isa: target.into(), system: Some(System::Linux) }
+        Platform::new(target, System::Linux)
     }
 }
 
 impl Platform {
+    pub fn new(target: Target, system: System) -> Platform {
+        Platform { isa: target.into(), system: Some(system) }
+    }
+
     /// The convention, if it is one by which arguments can be laid out.
     pub fn convention(self) -> Option<&'static Convention> {
-        match (self.isa, self.system?) {
-            (Isa::X64, System::Linux | System::MacOs) => Some(&SYSTEM_V),
-            (Isa::Arm64, System::Linux) => Some(&AAPCS64),
-            _ => None,
-        }
+        let system = self.system.filter(|_| self.isa != Isa::X86)?;
+        Some(Convention::of(self.isa.family(), system))
     }
 
-    /// The convention that has this instruction set's stack pointer, results and dispatch cell.
+    /// The convention, or else one that has the same stack pointer, results and dispatch cell.
     fn family(self) -> &'static Convention {
-        Convention::of(self.isa.family())
-    }
-
-    fn follows_windows(self) -> bool {
-        self.isa == Isa::X86 || self.isa == Isa::X64 && self.system == Some(System::Windows)
+        self.convention().unwrap_or(Convention::of(self.isa.family(), System::Linux))
     }
 
     pub fn stack_pointer(self) -> Reg {
@@ -147,7 +171,6 @@ impl Platform {
     pub fn integer_arguments(self) -> &'static [Reg] {
         match self.isa {
             Isa::X86 => &[x64::RCX, x64::RDX],
-            Isa::X64 if self.follows_windows() => &[x64::RCX, x64::RDX, Reg(8), Reg(9)],
             Isa::X64 if self.system.is_none() => &[],
             _ => self.family().integer_arguments,
         }
@@ -178,23 +201,16 @@ impl Platform {
 
     /// What a call is sure to leave alone.
     pub fn preserved(self) -> RegSet {
-        let everywhere = self.family().callee_saved.union(RegSet::of(&[self.stack_pointer()]));
-        if self.follows_windows() { everywhere.union(self.windows_saves()) } else { everywhere }
+        let saved = self.family().callee_saved.union(RegSet::of(&[self.stack_pointer()]));
+        if self.isa == Isa::X86 { saved.union(RegSet::of(&[x64::RSI, x64::RDI])) } else { saved }
     }
 
     /// What a prolog may have to save: more than [`Self::preserved`] if the system is unknown.
     pub fn may_be_callee_saved(self) -> RegSet {
         match self.isa {
             Isa::Arm64 => self.preserved().union(RegSet::of(&[super::convention::arm64::LR])),
-            _ if self.system.is_none() => self.preserved().union(self.windows_saves()),
+            Isa::X64 if self.system.is_none() => self.preserved().union(WINDOWS_X64.callee_saved),
             _ => self.preserved(),
         }
-    }
-
-    /// What Windows has a callee save beyond System V.
-    fn windows_saves(self) -> RegSet {
-        let indexes = RegSet::of(&[x64::RSI, x64::RDI]);
-        let vectors = RegSet::span(Reg::vector(6), Reg::vector(15));
-        if self.isa == Isa::X86 { indexes } else { indexes.union(vectors) }
     }
 }

@@ -20,6 +20,9 @@ pub(super) enum StructRule {
     /// Up to four like floats or vectors go in vector registers, and up to 16 bytes in integer
     /// ones; a larger struct goes by the address of a copy.
     Aapcs64,
+    /// A struct of 1, 2, 4 or 8 bytes goes as an integer, whatever it holds; any other goes by the
+    /// address of a copy.
+    WindowsX64,
 }
 
 impl StructRule {
@@ -32,7 +35,10 @@ impl StructRule {
                 contents.add(types, ty, 0)?;
                 Some(cut(size, 8, |offset| contents.is_float_at(offset)))
             }
-            StructRule::SystemV => None,
+            StructRule::WindowsX64 if matches!(size, 1 | 2 | 4 | 8) => {
+                Some(cut(size, 8, |_| false))
+            }
+            StructRule::SystemV | StructRule::WindowsX64 => None,
             StructRule::Aapcs64 => match homogeneous_element(types, ty) {
                 Some(element) => Some(cut(size, element.size(), |_| true)),
                 None if size <= 16 => Some(cut(size, 8, |_| false)),

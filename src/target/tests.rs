@@ -1,6 +1,6 @@
 //! Where structs go under each convention.
 
-use super::convention::{AAPCS64, Convention, Location, SYSTEM_V};
+use super::convention::{AAPCS64, APPLE_ARM64, Convention, Location, SYSTEM_V, WINDOWS_X64};
 use crate::metadata::Primitive;
 use crate::types::tests::{type_named, with_structs};
 
@@ -58,4 +58,46 @@ fn structs_are_split_by_what_they_hold() {
         assert_eq!(passing(&SYSTEM_V, name), system_v, "{name}");
         assert_eq!(passing(&AAPCS64, name), aapcs64, "{name}");
     }
+}
+
+#[test]
+fn windows_passes_a_struct_as_an_integer_or_by_reference() {
+    for (name, expected) in [("Empty", "i1"), ("Union", "i4"), ("Short", "i8")] {
+        assert_eq!(passing(&WINDOWS_X64, name), expected, "{name}");
+    }
+    for name in ["Misaligned", "Floats", "Mixed", "Long"] {
+        assert_eq!(passing(&WINDOWS_X64, name), "by reference", "{name}");
+    }
+}
+
+/// Each argument's first register, by number, or its offset; and the bytes of stack.
+fn places(convention: &Convention, arguments: &[Primitive]) -> String {
+    let types = with_structs(STRUCTS);
+    let arguments: Vec<_> = arguments.iter().map(|&it| types.primitive(it)).collect();
+    let layout = convention.lay_out(&types, false, &arguments, types.primitive(Primitive::Void));
+    let spelt = layout.arguments.iter().map(|it| match &it.location {
+        Location::Registers(pieces) if pieces[0].reg.is_vector() => {
+            format!("v{} ", pieces[0].reg.number())
+        }
+        Location::Registers(pieces) => format!("r{} ", pieces[0].reg.number()),
+        Location::Stack(offset) => format!("+{offset} "),
+    });
+    format!("{}in {}", spelt.collect::<String>(), layout.stack_bytes)
+}
+
+#[test]
+fn windows_goes_by_position_and_leaves_shadow_space() {
+    use Primitive::{Double, Int32};
+    assert_eq!(places(&WINDOWS_X64, &[]), "in 32");
+    let mixed = [Int32, Double, Int32, Double, Double, Int32];
+    assert_eq!(places(&WINDOWS_X64, &mixed), "r1 v1 r8 v3 +32 +40 in 48");
+    assert_eq!(places(&SYSTEM_V, &mixed), "r7 v0 r6 v1 v2 r2 in 0");
+}
+
+#[test]
+fn apple_packs_numbers_on_the_stack() {
+    use Primitive::{Byte, Int16, Int32, Int64};
+    let arguments = [&[Int64; 8][..], &[Byte, Int16, Byte, Int32, Int64, Byte]].concat();
+    assert!(places(&APPLE_ARM64, &arguments).ends_with("r7 +0 +2 +4 +8 +16 +24 in 32"));
+    assert!(places(&AAPCS64, &arguments).ends_with("r7 +0 +8 +16 +24 +32 +40 in 48"));
 }

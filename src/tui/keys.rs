@@ -117,7 +117,11 @@ impl Default for Keymap {
 
 impl Keymap {
     pub fn action(&self, key: Key) -> Option<Action> {
-        self.bindings.iter().find(|it| it.keys.contains(&key)).map(|it| it.action)
+        let bound = |key| self.bindings.iter().find(|it| it.keys.contains(&key));
+        let typed = Key { modifiers: KeyModifiers::NONE, ..key };
+        // A letter with control and alt is meant as that, and was not typed with AltGr.
+        let is_symbol = key.character().is_some_and(|it| !it.is_ascii_alphanumeric());
+        bound(key).or_else(|| bound(typed).filter(|_| is_symbol)).map(|it| it.action)
     }
 
     /// The first key of `action`, for hints.
@@ -156,12 +160,13 @@ const KEY_NAMES: [(&str, KeyCode); 15] = [
     ("space", KeyCode::Char(' ')),
 ];
 
+/// How Windows reports the key that many keyboards need for `[`, `]`, `\` and `|`.
+const ALT_GR: KeyModifiers = KeyModifiers::CONTROL.union(KeyModifiers::ALT);
+
 impl Key {
     /// The character that it types, if it types one.
     pub fn character(self) -> Option<char> {
-        // Windows reports AltGr as control and alt together.
-        let alt_gr = KeyModifiers::CONTROL | KeyModifiers::ALT;
-        self.code.as_char().filter(|_| self.modifiers.is_empty() || self.modifiers == alt_gr)
+        self.code.as_char().filter(|_| self.modifiers.is_empty() || self.modifiers == ALT_GR)
     }
 }
 
@@ -229,6 +234,17 @@ mod tests {
                 assert_eq!(key.to_string().parse(), Ok(key));
             }
         }
+    }
+
+    #[test]
+    fn a_symbol_typed_with_alt_gr_is_that_symbol() {
+        let action = |character, modifiers| {
+            Keymap::default().action(KeyEvent::new(KeyCode::Char(character), modifiers).into())
+        };
+        assert!(action('[', ALT_GR).is_some());
+        assert_eq!(action('[', ALT_GR), action('[', KeyModifiers::NONE));
+        assert_eq!(action('[', KeyModifiers::ALT), None);
+        assert_eq!(action('q', ALT_GR), None);
     }
 
     #[test]

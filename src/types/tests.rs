@@ -13,6 +13,7 @@ pub(crate) fn with_structs(structs: &str) -> Types {
     const CORE: &str = "
         System.Void:
         System.Byte: uint8
+        System.Int16: int16
         System.Int32: int32
         System.Int64: int64
         System.Single: float32

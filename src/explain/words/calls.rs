@@ -89,13 +89,13 @@ impl CallNote {
                 format!("pass {name} in {register}")
             }
             Self::Argument { name, register: None } => format!("pass {name} on the stack"),
-            Self::StructCopy { ty, bytes, target } => format!(
+            Self::StructCopy { ty, bytes, target, by_reference } => format!(
                 "copy the {ty} argument\n{}",
-                match target {
-                    Target::X64 => format!(
+                match (target, by_reference) {
+                    (Target::X64, false) => format!(
                         "Its {bytes} bytes do not go in the registers left, so it is passed on the stack."
                     ),
-                    Target::Arm64 => format!(
+                    _ => format!(
                         "Its {bytes} bytes do not go in registers. The callee may change its \
                          argument, so it gets a copy."
                     ),

@@ -15,6 +15,7 @@ mod slots;
 mod storage;
 mod structure;
 mod stubs;
+mod systems;
 mod terms;
 mod threads;
 mod verdicts;
@@ -38,6 +39,7 @@ impl Comment {
             Comment::Opt(note) => note.kind(),
             Comment::Profile(note) => note.kind(),
             Comment::Stub(note) => note.kind(),
+            Comment::System(note) => note.kind(),
             Comment::Operand(note) => note.kind(),
         }
     }
@@ -136,6 +138,7 @@ impl Comment {
             Comment::Opt(note) => note.text(),
             Comment::Profile(note) => note.text(),
             Comment::Stub(note) => note.text(),
+            Comment::System(note) => note.text(),
             Comment::Operand(note) => note.text(),
         }
     }

@@ -46,10 +46,11 @@ impl StubNote {
                 three loads and a jump more, but no code is made at run time."
                 .into(),
             Self::LoadRealTarget => "load Target from the method's data".into(),
-            Self::KeepBuffer => "put the return buffer aside\n\
-                Invoke is an instance method, so its caller passed the delegate's target in rdi \
-                and the return buffer in rsi. A static method expects the buffer first."
-                .into(),
+            Self::KeepBuffer { target, buffer } => format!(
+                "put the return buffer aside\n\
+                 Invoke is an instance method, so its caller passed the delegate's target in \
+                 {target} and the return buffer in {buffer}. A static method expects the buffer first."
+            ),
             Self::MoveTarget => "the delegate's target becomes the first argument".into(),
             Self::MoveBuffer => "the return buffer goes before it".into(),
             Self::JumpFromWorker { method } => format!(

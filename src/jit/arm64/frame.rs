@@ -207,7 +207,7 @@ impl Assembler<'_, '_, '_> {
             return self.transfer(site, true);
         }
         self.emitter.begin_step(&"RET");
-        self.emitter.note(|emitter| emitter.return_note(&super::Arm64, results));
+        self.emitter.note(|emitter| emitter.return_note(results));
         self.emit(word!(ret));
     }
 

@@ -1,4 +1,4 @@
-//! The ARM64 back end: AAPCS64, on ARMv8.0.
+//! The ARM64 back end, for ARMv8.0.
 //!
 //! The allocator never gets `x16` and `x17`, which hold an immediate or an address that does not
 //! fit its instruction, nor `x18`, which belongs to the platform.
@@ -21,11 +21,12 @@ use super::backend::{Backend, Constraints, PrintContext, Printed, Traits};
 use super::emit::Emitter;
 use super::frame::{Frame, Place};
 use super::ir::Ty;
-use super::machine::Inst;
-use crate::listing::Target;
-use crate::target::convention::{AAPCS64, Reg};
+use super::machine::{Address, Base, Inst, VReg};
+use crate::target::convention::arm64::FP;
+use crate::target::convention::{Convention, Reg};
+use crate::target::{System, Target};
 
-pub(super) struct Arm64;
+pub(super) struct Arm64(Traits);
 
 /// Volatile registers first. As in RyuJIT, floats start at `v16`, clear of the arguments.
 const ALLOCATION_ORDER: [Reg; 58] = {
@@ -42,24 +43,45 @@ const ALLOCATION_ORDER: [Reg; 58] = {
     order
 };
 
-static TRAITS: Traits = Traits {
-    target: Target::Arm64,
-    convention: &AAPCS64,
-    description: "generic ARM64 on Unix",
-    allocation_order: &ALLOCATION_ORDER,
-    counts_bits_in_vectors: true,
-    memory_operands: false,
-    weak_memory: true,
-    division_faults: false,
-    full_conversions: true,
-    names_calls_in_comments: true,
-    always_has_frame_pointer: true,
-    return_address_offset: 8,
-};
+impl Arm64 {
+    pub fn on(system: System) -> &'static Arm64 {
+        static LINUX: Arm64 = Arm64::new(System::Linux, "generic ARM64 on Unix");
+        static MAC_OS: Arm64 = Arm64::new(System::MacOs, "generic ARM64 on Apple");
+        static WINDOWS: Arm64 = Arm64::new(System::Windows, "generic ARM64 on Windows");
+        match system {
+            System::Linux => &LINUX,
+            System::MacOs => &MAC_OS,
+            System::Windows => &WINDOWS,
+        }
+    }
+
+    const fn new(system: System, description: &'static str) -> Arm64 {
+        let frame_record = Base::Reg(VReg(FP.0 as u32));
+        Arm64(Traits {
+            target: Target::Arm64,
+            convention: Convention::of(Target::Arm64, system),
+            description,
+            allocation_order: &ALLOCATION_ORDER,
+            counts_bits_in_vectors: true,
+            memory_operands: false,
+            weak_memory: true,
+            division_faults: false,
+            full_conversions: true,
+            names_calls_in_comments: true,
+            always_has_frame_pointer: true,
+            return_address: Address {
+                base: frame_record,
+                index: None,
+                offset: 8,
+                may_fault: false,
+            },
+        })
+    }
+}
 
 impl Backend for Arm64 {
-    fn traits(&self) -> &'static Traits {
-        &TRAITS
+    fn traits(&self) -> &Traits {
+        &self.0
     }
 
     fn constraints(&self, inst: &Inst) -> Constraints {

@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use super::Emitter;
 use crate::il::{ClauseId, HandlerKind, RegionKind};
-use crate::jit::backend::Backend;
 use crate::jit::ir::Ty;
 use crate::jit::machine::{Holder, VReg};
 use crate::listing::comment::{
@@ -77,11 +76,11 @@ impl Emitter<'_, '_> {
         }
     }
 
-    pub fn return_note(&self, backend: &dyn Backend, results: RegSet) -> EpilogStep {
+    pub fn return_note(&self, results: RegSet) -> EpilogStep {
         let ty = Ty::of(self.graph.types, self.graph.body.result);
         let ty = if ty.is_aggregate() { Ty::Long } else { ty };
         EpilogStep::Return {
-            result: results.iter().map(|reg| backend.register_name(reg, ty)).collect(),
+            result: results.iter().map(|reg| self.backend.register_name(reg, ty)).collect(),
         }
     }
 }

@@ -95,6 +95,7 @@ pub(super) struct Emitter<'g, 'a> {
     pub code: &'g Code,
     pub frame: &'g Frame,
     allocation: &'g Allocation,
+    backend: &'g dyn Backend,
     descriptors: Vec<Descriptor>,
     /// The descriptors' bytes, in the order that they were encoded.
     bytes: Vec<u8>,
@@ -126,6 +127,7 @@ pub(super) fn emit(
         code,
         frame,
         allocation,
+        backend,
         descriptors: Vec::with_capacity(code.steps.len() + 24),
         bytes: Vec::with_capacity(8 * code.steps.len() + 32),
         next: Descriptor::blank(NodeId(0), StepId(0)),

@@ -42,7 +42,7 @@ impl Importer<'_, '_> {
             let target = self.look_up_virtual(receiver, method);
             self.push(target);
         }
-        let call = Call { callee, has_this: signature.has_this, null_check, tail: None };
+        let call = Call { has_this: signature.has_this, null_check, ..Call::to(callee) };
         let node = self.finish_call(call, types.signature(method), &site.extra_arguments, None);
         if let Some(sealed) = proof {
             self.graph.note(node, |graph| CallNote::Devirtualised {
@@ -203,6 +203,9 @@ impl Importer<'_, '_> {
     ) -> NodeId {
         let arguments = self.pop_arguments(&call, signature, extra, this);
         let (callee, ty) = (call.callee, Ty::of(self.types, signature.result));
+        let declared = signature.params.iter().map(|&ty| Ty::of(self.types, ty));
+        let positions = usize::from(call.has_this)..;
+        call.narrow = positions.zip(declared).filter(|(_, ty)| ty.is_small()).collect();
         call.null_check = call.null_check && !self.graph.is_never_null(arguments[0]);
         let wants_tail = self.current().prefixes.tail && self.inline.is_none();
         let obstacle = wants_tail.then(|| self.tail_obstacle(callee, ty)).flatten();

@@ -217,6 +217,8 @@ pub(in crate::jit) struct Call {
     pub null_check: bool,
     /// A tail call is its block's terminator.
     pub tail: Option<Tail>,
+    /// The arguments that are declared narrower than an int, by position.
+    pub narrow: Vec<(usize, Ty)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -244,8 +246,13 @@ pub(in crate::jit) enum Tail {
 }
 
 impl Call {
+    /// The type of an argument's parameter, given that of its node.
+    pub fn declared(&self, position: usize, ty: Ty) -> Ty {
+        self.narrow.iter().find(|it| it.0 == position).map_or(ty, |it| it.1)
+    }
+
     pub fn to(callee: Callee) -> Call {
-        Call { callee, has_this: false, null_check: false, tail: None }
+        Call { callee, has_this: false, null_check: false, tail: None, narrow: Vec::new() }
     }
 }
 
@@ -345,6 +352,8 @@ impl Ty {
         types.primitive(match self {
             Ty::Struct(ty) => return ty,
             Ty::Void => Primitive::Void,
+            Ty::Byte | Ty::UByte => Primitive::Byte,
+            Ty::Short | Ty::UShort => Primitive::Int16,
             Ty::Float => Primitive::Single,
             Ty::Double => Primitive::Double,
             Ty::Long | Ty::Ref | Ty::ByRef => Primitive::Int64,

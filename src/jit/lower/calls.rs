@@ -8,7 +8,7 @@ use crate::jit::machine::{
     Address, Anchor, Base, CallSite, CallTarget, Inst, Operand, StepId, VReg,
 };
 use crate::listing::NodeId;
-use crate::listing::comment::{CallNote, CheckNote, InMemory, Name};
+use crate::listing::comment::{CallNote, CheckNote, InMemory, Name, SystemNote};
 use crate::target::convention::{CallLayout, Location, Passing, Piece, Reg, RegSet, Returning};
 use crate::target::{Helper, Symbol, object};
 use crate::types::{MethodId, Types};
@@ -196,7 +196,7 @@ impl Lowering<'_, '_> {
         for index in 0..count {
             let argument = self.evaluate(self.graph.operand(node, index));
             arguments.push(argument);
-            shapes.push(argument.ty.for_convention(types));
+            shapes.push(call.declared(index, argument.ty).for_convention(types));
         }
         let pointer = has_pointer.then(|| self.value(self.graph.operand(node, count)));
         let layout = self.convention.lay_out(
@@ -249,7 +249,13 @@ impl Lowering<'_, '_> {
                 let pointer = self.on(self.graph.operand(prepared.node, index), |this| {
                     let first = this.code.steps.len();
                     let source = Source::Memory(make_copy(this, argument));
-                    this.note_struct_copy(this.code.steps[first].id, ty);
+                    let step = this.code.steps[first].id;
+                    this.note_struct_copy(step, ty, true);
+                    if this.convention.is_positional {
+                        this.note(step, Anchor::Main, |graph| SystemNote::OddSize {
+                            bytes: ty.size(graph.types),
+                        });
+                    }
                     this.in_register(Argument { ty, source })
                 });
                 prepared.arguments[index] =
@@ -258,12 +264,13 @@ impl Lowering<'_, '_> {
         }
     }
 
-    fn note_struct_copy(&mut self, step: StepId, ty: Ty) {
+    fn note_struct_copy(&mut self, step: StepId, ty: Ty, by_reference: bool) {
         let (Ty::Struct(ty), target) = (ty, self.traits.target) else { return };
         self.note(step, Anchor::Main, |graph| CallNote::StructCopy {
             ty: graph.types.name(ty).clone(),
             bytes: graph.types.size_of(ty),
             target,
+            by_reference,
         });
     }
 
@@ -276,14 +283,34 @@ impl Lowering<'_, '_> {
                 let src = match source {
                     Source::Memory(_) | Source::Fields(_) => {
                         let step = this.write_struct(Argument { ty, source }, address);
-                        return this.note_struct_copy(step, ty);
+                        return this.note_struct_copy(step, ty, false);
                     }
                     Source::Register(register) => Operand::Reg(register),
                     Source::Late(node) => this.register_or_immediate(node),
                 };
+                let is_packed = this.convention.packs_stack_arguments;
+                let ty = if is_packed { prepared.call.declared(index, ty) } else { ty };
                 let step = this.emit(Inst::Store { ty, address, src });
                 this.note_argument(step, &prepared.call, index, None);
+                this.note_stack_slot(step, offset, ty);
             });
+        }
+    }
+
+    /// Says why a number is where it is among the stack arguments, if Linux would differ.
+    pub(super) fn note_stack_slot(&mut self, step: StepId, offset: u32, ty: Ty) {
+        if self.convention.is_positional && offset == self.convention.shadow_bytes() {
+            self.note(step, Anchor::Main, |_| SystemNote::AboveShadowSpace);
+        } else if self.convention.packs_stack_arguments && ty.scalar_size() < 8 {
+            self.note(step, Anchor::Main, |_| SystemNote::Packed { bytes: ty.scalar_size() });
+        }
+    }
+
+    /// Says why an argument passes over a free register of its own kind, if it does.
+    fn note_position(&mut self, step: StepId, register: Reg, earlier: RegSet) {
+        let Some(slot) = self.convention.shadow_slot(register) else { return };
+        if earlier.iter().any(|it| it.is_vector() != register.is_vector()) {
+            self.note(step, Anchor::Main, |_| SystemNote::ByPosition { position: slot / 8 });
         }
     }
 
@@ -321,6 +348,7 @@ impl Lowering<'_, '_> {
             let filled = self.on(self.graph.operand(prepared.node, index), |this| {
                 this.put_in_registers(prepared.arguments[index], pieces, |this, step, register| {
                     this.note_argument(step, call, index, Some(register));
+                    this.note_position(step, pieces[0].reg, arguments);
                 })
             });
             arguments = arguments.union(filled);

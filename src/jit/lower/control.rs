@@ -8,8 +8,8 @@ use crate::jit::machine::{
     Address, Anchor, CallSite, CallTarget, Code, Inst, Label, LabelInfo, Operand, StepId, TableId,
     Test,
 };
-use crate::listing::NodeId;
-use crate::listing::comment::{CallNote, CheckNote, EpilogStep, HandlerNote, Thrown};
+use crate::listing::comment::{CallNote, CheckNote, EpilogStep, HandlerNote, SystemNote, Thrown};
+use crate::listing::{Comment, NodeId};
 use crate::target::Helper;
 use crate::target::convention::{RegSet, Returning};
 use crate::types::Storage;
@@ -119,9 +119,14 @@ impl Lowering<'_, '_> {
                 self.check_gs_cookie();
                 if self.convention.return_buffer.is_none() {
                     let dst = self.convention.integer_results[0];
+                    let note: Comment = if self.convention.is_positional {
+                        SystemNote::ReturnBuffer.into()
+                    } else {
+                        EpilogStep::ReturnBuffer.into()
+                    };
                     self.explained(
                         Inst::Move { ty: Ty::ByRef, dst: dst.into(), src: buffer },
-                        |_| EpilogStep::ReturnBuffer,
+                        |_| note,
                     );
                     results.insert(dst);
                 }

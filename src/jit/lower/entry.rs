@@ -9,7 +9,8 @@ use crate::jit::ir::{Callee, Exit, LocalId, Origin, Ty};
 use crate::jit::machine::{Address, Anchor, Base, Home, Inst, Operand, SlotKind, StepId, VReg};
 use crate::listing::NodeId;
 use crate::listing::comment::{
-    CallNote, EpilogStep, FramePointerReason, InMemory, PrologStep, ZeroingNote, ZeroingReason,
+    CallNote, EpilogStep, FramePointerReason, InMemory, PrologStep, SystemNote, ZeroingNote,
+    ZeroingReason,
 };
 use crate::target::convention::{Location, Passing, Piece, Reg, Returning};
 use crate::target::{Helper, Symbol};
@@ -46,6 +47,9 @@ impl Lowering<'_, '_> {
                 Some(&Passing { location: Location::Stack(offset), by_reference: false }) => {
                     SlotKind::Incoming(offset)
                 }
+                Some(Passing { location: Location::Registers(pieces), by_reference: false }) => {
+                    self.slot_for_argument_in(pieces[0].reg)
+                }
                 _ if must_zero => SlotKind::Zeroed,
                 _ => SlotKind::Plain,
             };
@@ -79,6 +83,10 @@ impl Lowering<'_, '_> {
         vec![self.node]
     }
 
+    fn slot_for_argument_in(&self, register: Reg) -> SlotKind {
+        self.convention.shadow_slot(register).map_or(SlotKind::Plain, SlotKind::Incoming)
+    }
+
     /// A field that has a register to itself on entry is as good as an argument.
     fn arriving_field(&self, id: LocalId) -> Option<(LocalId, Passing)> {
         let (reg, size) = (self.graph[id].arrives_in?, self.graph[id].ty.scalar_size());
@@ -109,11 +117,9 @@ impl Lowering<'_, '_> {
 
     fn home_return_buffer(&mut self) {
         let Returning::Buffer(register) = self.own_layout.result else { return };
-        let buffer = self.add_temp(
-            Ty::ByRef,
-            "points at the caller's return buffer",
-            self.memory_unless_optimised(),
-        );
+        let buffer = self.graph.temp(Ty::ByRef, "points at the caller's return buffer");
+        self.graph[buffer].in_memory = self.memory_unless_optimised();
+        self.give_home(buffer, self.slot_for_argument_in(register));
         self.graph[buffer].name = self.graph.notes.is_some().then(|| "RetBuf".into());
         self.return_buffer = Some(buffer);
         self.child(&"HOME_ARG", |this| {
@@ -130,6 +136,9 @@ impl Lowering<'_, '_> {
             from,
             to_frame,
         });
+        if to_frame && self.convention.is_positional {
+            self.note(step, Anchor::Main, |_| SystemNote::ShadowSlot);
+        }
     }
 
     /// For a struct that comes by reference, gives the register that points at it.
@@ -154,9 +163,10 @@ impl Lowering<'_, '_> {
                         Address::of(Base::Incoming).plus(offset as i32),
                     );
                     let load = Inst::Load { ty, dst: pointer.or(direct)?, address };
-                    this.explained(load, |graph| PrologStep::LoadStackArgument {
+                    let step = this.explained(load, |graph| PrologStep::LoadStackArgument {
                         argument: graph.local_name(id),
                     });
+                    this.note_stack_slot(step, offset, ty);
                 }
                 (Location::Registers(pieces), Some(dst)) => {
                     let copy = Inst::Move { ty: Ty::ByRef, dst, src: pieces[0].reg.into() };
@@ -248,8 +258,8 @@ impl Lowering<'_, '_> {
             (self.code.frame_pointer.is_some(), FramePointerReason::TailCall),
             (self.traits.always_has_frame_pointer, FramePointerReason::Always),
             (!self.optimise, FramePointerReason::Unoptimised),
-            (has_loop, FramePointerReason::Loop),
-            (calls > FEW_CALLS, FramePointerReason::ManyCalls),
+            (has_loop && self.convention.chains_frames, FramePointerReason::Loop),
+            (calls > FEW_CALLS && self.convention.chains_frames, FramePointerReason::ManyCalls),
         ];
         self.code.frame_pointer =
             reasons.into_iter().find_map(|(applies, reason)| applies.then_some(reason));

@@ -29,7 +29,7 @@ impl Lowering<'_, '_> {
             .sum();
         let needed = prepared.layout.stack_bytes.saturating_add(copy_bytes);
         let fits = needed <= self.own_layout.stack_bytes;
-        if needed > 0 {
+        if needed > self.convention.shadow_bytes() {
             self.detach_arguments(&mut prepared);
         }
         self.check_gs_cookie();
@@ -42,9 +42,7 @@ impl Lowering<'_, '_> {
         self.code.frame_pointer = Some(FramePointerReason::TailCall);
         let (expected, step) = self.symbol(Symbol::TailCallReturn);
         self.note(step, Anchor::Main, |_| CallNote::TailCallRoomCheck { bytes: needed });
-        let return_address =
-            Address::at(self.convention.frame_pointer, self.traits.return_address_offset);
-        let (actual, _) = self.flag_operand(Ty::Long, return_address);
+        let (actual, _) = self.flag_operand(Ty::Long, self.traits.return_address);
         let test =
             self.compare(Condition::signed(Relation::Ne), Ty::Long, actual, Operand::Reg(expected));
         let no_room = self.label();

@@ -103,6 +103,7 @@ pub(super) fn fill(
             _ if matches!(comment, Comment::Call(CallNote::CodeFor { .. })) => -1,
             CommentKind::User => 0,
             _ if matches!(comment, Comment::Call(CallNote::Argument { .. })) => 3,
+            CommentKind::Call if matches!(comment, Comment::System(_)) => 4,
             CommentKind::NullCheck | CommentKind::Opt => 2,
             _ => 1,
         });

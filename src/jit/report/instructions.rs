@@ -16,6 +16,7 @@ use crate::listing::{
     NodeId, Referent, Route, Target,
 };
 use crate::target::Symbol;
+use crate::target::System;
 use crate::types::{MethodId, Types};
 
 /// Where a listing pretends that its method is loaded.
@@ -86,7 +87,9 @@ pub(crate) fn disassemble(target: Target, bytes: &[u8], referent: Option<&str>) 
     let operand = referent.map(|name| Operand::Symbol(name.into()));
     let context = PrintContext { descriptor: &descriptor, referent, operand, callee: None };
     let bytes = if target == Target::Arm64 { &bytes[..4] } else { bytes };
-    let Printed { length, asm, spelling } = for_target(target).print(bytes, 0, &context);
+    // Every system spells an instruction alike.
+    let Printed { length, asm, spelling } =
+        for_target(target, System::Linux).print(bytes, 0, &context);
     Instruction { bytes: bytes[..length].to_vec(), asm, spelling, ..Instruction::default() }
 }
 

@@ -24,7 +24,7 @@ pub(super) fn listing(mut compilation: Compilation, request: &Request) -> Listin
         name: graph.types.method_name(graph.method()).to_string(),
         compiler: Compiler::Builtin,
         method: Some(instructions::method_name(graph.types, graph.method())),
-        platform: request.target.into(),
+        platform: request.platform(),
         tier: Some(tier(compilation.opt)),
         size: Some(compilation.linked.code_size()),
         traits: Traits {

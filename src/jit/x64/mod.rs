@@ -1,4 +1,4 @@
-//! The x64 back end: System V, with AVX and BMI2 as on any processor since 2013.
+//! The x64 back end, with AVX and BMI2 as on any processor since 2013.
 
 mod assembler;
 mod atomics;
@@ -13,23 +13,25 @@ use super::backend::{Backend, Constraints, PrintContext, Printed, Traits};
 use super::emit::Emitter;
 use super::frame::{Frame, Place};
 use super::ir::{Arith, Ty};
-use super::machine::{Inst, Overflow};
-use crate::listing::Target;
+use super::machine::{Address, Base, Inst, Overflow};
 use crate::target::convention::x64::{RAX, RDX};
-use crate::target::convention::{Reg, RegSet, SYSTEM_V};
+use crate::target::convention::{Convention, Reg, RegSet};
+use crate::target::{System, Target};
 
-pub(super) struct X64;
+pub(super) struct X64(Traits);
 
 /// The kind of an unconditional jump. The others are their condition codes.
 const ALWAYS: u32 = 16;
 
 /// Volatile registers first, and among them those that need no REX prefix. The callee-saved come
 /// in RyuJIT's order.
-const ALLOCATION_ORDER: [Reg; 30] = {
-    let integers = [0, 1, 2, 6, 7, 8, 9, 10, 11, 3, 15, 14, 13, 12];
-    let mut order = [Reg(0); 30];
+const UNIX_ORDER: [Reg; 30] = then_vectors(&[0, 1, 2, 6, 7, 8, 9, 10, 11, 3, 15, 14, 13, 12]);
+const WINDOWS_ORDER: [Reg; 31] = then_vectors(&[0, 1, 2, 8, 10, 9, 11, 3, 6, 7, 5, 14, 15, 13, 12]);
+
+const fn then_vectors<const COUNT: usize>(integers: &[u8]) -> [Reg; COUNT] {
+    let mut order = [Reg(0); COUNT];
     let mut index = 0;
-    while index < order.len() {
+    while index < COUNT {
         order[index] = if index < integers.len() {
             Reg(integers[index])
         } else {
@@ -38,22 +40,43 @@ const ALLOCATION_ORDER: [Reg; 30] = {
         index += 1;
     }
     order
-};
+}
 
-static TRAITS: Traits = Traits {
-    target: Target::X64,
-    convention: &SYSTEM_V,
-    description: "generic X64 + VEX on Unix",
-    allocation_order: &ALLOCATION_ORDER,
-    counts_bits_in_vectors: false,
-    memory_operands: true,
-    weak_memory: false,
-    division_faults: true,
-    full_conversions: false,
-    names_calls_in_comments: false,
-    always_has_frame_pointer: false,
-    return_address_offset: 8,
-};
+impl X64 {
+    pub fn on(system: System) -> &'static X64 {
+        static LINUX: X64 = X64::new(System::Linux, "generic X64 + VEX on Unix", &UNIX_ORDER);
+        static MAC_OS: X64 = X64::new(System::MacOs, "generic X64 + VEX on Apple", &UNIX_ORDER);
+        static WINDOWS: X64 =
+            X64::new(System::Windows, "generic X64 + VEX on Windows", &WINDOWS_ORDER);
+        match system {
+            System::Linux => &LINUX,
+            System::MacOs => &MAC_OS,
+            System::Windows => &WINDOWS,
+        }
+    }
+
+    const fn new(system: System, description: &'static str, order: &'static [Reg]) -> X64 {
+        X64(Traits {
+            target: Target::X64,
+            convention: Convention::of(Target::X64, system),
+            description,
+            allocation_order: order,
+            counts_bits_in_vectors: false,
+            memory_operands: true,
+            weak_memory: false,
+            division_faults: true,
+            full_conversions: false,
+            names_calls_in_comments: false,
+            always_has_frame_pointer: false,
+            return_address: Address {
+                base: Base::Incoming,
+                index: None,
+                offset: -8,
+                may_fault: false,
+            },
+        })
+    }
+}
 
 /// Whether the operation is one of those that work in `rdx:rax`, and which holds its result.
 fn fixed_result(op: Arith, ty: Ty, overflow: Option<Overflow>) -> Option<Reg> {
@@ -67,8 +90,8 @@ fn fixed_result(op: Arith, ty: Ty, overflow: Option<Overflow>) -> Option<Reg> {
 }
 
 impl Backend for X64 {
-    fn traits(&self) -> &'static Traits {
-        &TRAITS
+    fn traits(&self) -> &Traits {
+        &self.0
     }
 
     fn constraints(&self, inst: &Inst) -> Constraints {

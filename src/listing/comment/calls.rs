@@ -62,6 +62,7 @@ pub(crate) enum CallNote {
         ty: Name,
         bytes: u32,
         target: Target,
+        by_reference: bool,
     },
     ReturnBuffer {
         ty: Name,

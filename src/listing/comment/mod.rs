@@ -14,6 +14,7 @@ mod pinvoke;
 mod profile;
 mod storage;
 mod stubs;
+mod systems;
 mod threads;
 mod verdicts;
 
@@ -34,6 +35,7 @@ pub(crate) use pinvoke::{PInvokeStep, StubReason};
 pub(crate) use profile::ProfileNote;
 pub(crate) use storage::{InMemory, StorageNote};
 pub(crate) use stubs::StubNote;
+pub(crate) use systems::SystemNote;
 pub(crate) use threads::ThreadNote;
 pub(crate) use verdicts::{BitCountStep, OptNote};
 
@@ -98,5 +100,6 @@ comments! {
     Opt(OptNote),
     Profile(ProfileNote),
     Stub(StubNote),
+    System(SystemNote),
     Operand(OperandNote),
 }

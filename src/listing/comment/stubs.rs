@@ -25,7 +25,11 @@ pub(crate) enum StubNote {
     JumpToImport,
     JumpToWorker,
     LoadRealTarget,
-    KeepBuffer,
+    /// The registers that the delegate's target and the buffer came in.
+    KeepBuffer {
+        target: &'static str,
+        buffer: &'static str,
+    },
     MoveTarget,
     MoveBuffer,
     JumpFromWorker {

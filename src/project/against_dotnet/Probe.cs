@@ -2,6 +2,7 @@
 // size of Vector<T>, then a line for each assembly.
 using System.Reflection;
 using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
 
 static unsafe class Probe
 {
@@ -52,6 +53,9 @@ static unsafe class Probe
     /// Integer register n points to a buffer, and has 1 + n in its low byte. Vector register n has 16 + n
     /// there, and stack word n has 32 + n. Byte n of `Result` is n + 1.
     ///
+    /// On Windows it passes four positions in both kinds of register, and then stack words. Each integer
+    /// is a pointer to a buffer, whose first byte is the pointer's low byte plus 128.
+    ///
     /// Gives [token, bytes of Seen, [low bytes of rax, rdx], [of xmm0, xmm1], first byte of each buffer].
     static IEnumerable<string> Calls(Assembly assembly)
     {
@@ -59,25 +63,35 @@ static unsafe class Probe
         var seen = new byte[512];
         callees.GetField("Seen").SetValue(null, seen);
         callees.GetField("Result").SetValue(null, Enumerable.Range(1, 255).Select(it => (byte)it).ToArray());
-        var memory = (nint)System.Runtime.InteropServices.NativeMemory.AlignedAlloc(7 * 512, 256);
+        var memory = (nint)NativeMemory.AlignedAlloc(Buffers * BufferSize, 256);
         var reports = new List<string>();
         foreach (var method in callees.GetMethods(BindingFlags.DeclaredOnly | BindingFlags.Public | BindingFlags.Static | BindingFlags.Instance))
         {
             Array.Clear(seen);
-            new Span<byte>((void*)memory, 7 * 512).Clear();
-            var integers = Call<Integers>(method, memory);
-            var floats = Call<Floats>(method, memory);
+            bool isWindows = OperatingSystem.IsWindows();
+            var integers = isWindows ? new Integers { First = CallOnWindows<long>(method, memory) } : Call<Integers>(method, memory);
+            var floats = isWindows ? new Floats { First = CallOnWindows<double>(method, memory) } : Call<Floats>(method, memory);
             byte[] inIntegers = [(byte)integers.First, (byte)integers.Second];
             byte[] inFloats = [*(byte*)&floats.First, *(byte*)&floats.Second];
-            var buffers = Enumerable.Range(0, 6).Select(n => *(byte*)(memory + 1 + 513 * n));
+            var buffers = Enumerable.Range(0, 6).Select(n => *(byte*)Buffer(memory, n, 1 + n));
             reports.Add($"[{method.MetadataToken},{List(seen)},{List(inIntegers)},{List(inFloats)},{List(buffers)}]");
         }
         return reports;
     }
 
+    const int Buffers = 16, BufferSize = 1 << 16;
+
+    static long Buffer(nint memory, int n, int lowByte) => memory + n * BufferSize + lowByte;
+
+    static long Marked(nint memory, int n, int lowByte)
+    {
+        *(byte*)Buffer(memory, n, lowByte) = (byte)(lowByte + 128);
+        return Buffer(memory, n, lowByte);
+    }
+
     static T Call<T>(MethodInfo method, nint memory) where T : struct
     {
-        long Integer(int n) => memory + 1 + 513 * n;
+        long Integer(int n) => Marked(memory, n, 1 + n);
         double Float(int n) => BitConverter.Int64BitsToDouble(16 + n);
         var stack = new Stack();
         for (int n = 0; n < 64; n++) stack[n] = 32 + n;
@@ -85,5 +99,25 @@ static unsafe class Probe
             method.MethodHandle.GetFunctionPointer();
         return code(Integer(0), Integer(1), Integer(2), Integer(3), Integer(4), Integer(5),
             Float(0), Float(1), Float(2), Float(3), Float(4), Float(5), Float(6), Float(7), stack);
+    }
+
+    [DllImport("kernel32")] static extern byte* VirtualAlloc(nint address, nint size, int type, int protection);
+    static byte* thunk;
+
+    /// No signature fills both registers of a position, so a few instructions do that on the way.
+    static T CallOnWindows<T>(MethodInfo method, nint memory) where T : struct
+    {
+        const int CommitAndReserve = 0x3000, ReadWriteAndExecute = 0x40;
+        if (thunk == null) thunk = VirtualAlloc(0, 4096, CommitAndReserve, ReadWriteAndExecute);
+        var bytes = new List<byte>();
+        // mov eax, 16 + n; movd xmmN, eax
+        for (int n = 0; n < 4; n++) bytes.AddRange([0xB8, (byte)(16 + n), 0, 0, 0, 0x66, 0x0F, 0x6E, (byte)(0xC0 + 8 * n)]);
+        // mov rax, method; jmp rax
+        bytes.AddRange([0x48, 0xB8, .. BitConverter.GetBytes((long)method.MethodHandle.GetFunctionPointer()), 0xFF, 0xE0]);
+        bytes.CopyTo(new Span<byte>(thunk, 4096));
+
+        long At(int n) => Marked(memory, n, n < 4 ? 1 + n : 32 + n);
+        var code = (delegate*<long, long, long, long, long, long, long, long, long, long, long, long, long, long, long, long, T>)thunk;
+        return code(At(0), At(1), At(2), At(3), At(4), At(5), At(6), At(7), At(8), At(9), At(10), At(11), At(12), At(13), At(14), At(15));
     }
 }

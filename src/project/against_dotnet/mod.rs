@@ -1,6 +1,6 @@
 //! Layout and calling conventions, held against the installed .NET 10 by asking it.
 
-#[cfg(all(unix, target_arch = "x86_64"))]
+#[cfg(target_arch = "x86_64")]
 mod calls;
 mod layouts;
 mod random_types;
@@ -50,6 +50,16 @@ fn probe<T: DeserializeOwned>(
     assemblies: &[PathBuf],
     settings: &[(&str, &str)],
 ) -> (Vec<Vec<T>>, VectorUnit) {
+    probe_on(Command::new(dotnet().host()), question, assemblies, settings)
+}
+
+/// The same, with a command that is another `dotnet`.
+fn probe_on<T: DeserializeOwned>(
+    mut command: Command,
+    question: &str,
+    assemblies: &[PathBuf],
+    settings: &[(&str, &str)],
+) -> (Vec<Vec<T>>, VectorUnit) {
     static IMAGE: OnceLock<Vec<u8>> = OnceLock::new();
     let image = IMAGE.get_or_init(|| {
         let source = concat!(env!("CARGO_MANIFEST_DIR"), "/src/project/against_dotnet/Probe.cs");
@@ -60,14 +70,16 @@ fn probe<T: DeserializeOwned>(
     fs::write(&program, image).unwrap();
     fs::write(program.with_extension("runtimeconfig.json"), RUNTIME_CONFIG).unwrap();
 
-    let mut command = Command::new(dotnet().host());
     command.arg(program).arg(question).args(assemblies).envs(settings.iter().copied());
     let output = command.output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let printed = String::from_utf8(output.stdout).unwrap();
     let mut lines = printed.lines();
     let unit = VectorUnit::of_host(lines.next().unwrap().parse().unwrap());
-    (lines.map(|line| serde_json::from_str(line).unwrap()).collect(), unit)
+    // Wine reports a crash there, and exits with 0.
+    let errors = String::from_utf8_lossy(&output.stderr);
+    let read = |line| serde_json::from_str(line).unwrap_or_else(|_| panic!("{line}\n{errors}"));
+    (lines.map(read).collect(), unit)
 }
 
 #[track_caller]

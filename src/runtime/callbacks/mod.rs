@@ -18,7 +18,6 @@ use super::pinvoke::convert;
 use super::stubs::argument;
 use super::{Address, Ending, Fault, Object, Runtime};
 use crate::il::{BodyBuilder, Op};
-use crate::listing::Target;
 use crate::target::convention::{CallLayout, Convention, Location, Returning};
 use crate::target::object::{DELEGATE_METHOD_PTR, DELEGATE_TARGET};
 use crate::types::{MethodId, Signature, Storage, TypeKind, Types};
@@ -81,8 +80,7 @@ impl Runtime<'_> {
         let known = callbacks.iter().position(|callback| callback.method == method);
         let number = known.unwrap_or_else(|| {
             let Signature { params, result, .. } = self.types.signature(method);
-            let layout =
-                Convention::of(Target::default()).lay_out(self.types, false, params, *result);
+            let layout = Convention::host().lay_out(self.types, false, params, *result);
             callbacks.push(Rc::new(Callback { method, layout }));
             callbacks.len() - 1
         });
@@ -196,7 +194,7 @@ impl Runtime<'_> {
             &Returning::Buffer(register) => {
                 let buffer: Address = registers.slot(register).read();
                 buffer.copy_from(result, size);
-                registers.slot(Convention::of(Target::default()).integer_results[0]).write(buffer);
+                registers.slot(Convention::host().integer_results[0]).write(buffer);
             }
         }
     }

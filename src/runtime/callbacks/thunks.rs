@@ -4,7 +4,7 @@
 use crate::runtime::Address;
 use crate::target::convention::Reg;
 
-const IS_SUPPORTED: bool = cfg!(all(unix, any(target_arch = "x86_64", target_arch = "aarch64")));
+const IS_SUPPORTED: bool = cfg!(any(target_arch = "x86_64", target_arch = "aarch64"));
 pub(super) const COUNT: usize = if IS_SUPPORTED { 4096 } else { 0 };
 const SIZE: usize = 8;
 
@@ -37,7 +37,7 @@ pub(super) fn number(address: usize) -> usize {
 
 /// Each calls the common part, which so learns its address. That fills in a [`Registers`] on the
 /// stack, calls [`super::on_call`], and loads the results from there.
-#[cfg(all(unix, target_arch = "x86_64"))]
+#[cfg(target_arch = "x86_64")]
 #[unsafe(naked)]
 unsafe extern "C" fn thunks() {
     std::arch::naked_asm!(
@@ -48,14 +48,18 @@ unsafe extern "C" fn thunks() {
         "mov [rsp + 8*1], rcx", "mov [rsp + 8*2], rdx", "mov [rsp + 8*6], rsi",
         "mov [rsp + 8*7], rdi", "mov [rsp + 8*8], r8", "mov [rsp + 8*9], r9",
         ".irp n, 0, 1, 2, 3, 4, 5, 6, 7", "movups [rsp + {vectors} + 16*\\n], xmm\\n", ".endr",
-        "mov rdi, [rsp + {size}]",
-        "mov rsi, rsp",
-        "lea rdx, [rsp + {size} + 16]",
+        ".if {is_windows}",
+        "mov rcx, [rsp + {size}]", "mov rdx, rsp", "lea r8, [rsp + {size} + 16]",
+        "sub rsp, 32", "call {on_call}", "add rsp, 32",
+        ".else",
+        "mov rdi, [rsp + {size}]", "mov rsi, rsp", "lea rdx, [rsp + {size} + 16]",
         "call {on_call}",
+        ".endif",
         "mov rax, [rsp]", "mov rdx, [rsp + 8*2]",
         "movups xmm0, [rsp + {vectors}]", "movups xmm1, [rsp + {vectors} + 16]",
         "add rsp, {size}",
         "ret",
+        is_windows = const cfg!(windows) as u8,
         count = const COUNT,
         size = const size_of::<Registers>(),
         vectors = const std::mem::offset_of!(Registers, vectors),
@@ -65,7 +69,7 @@ unsafe extern "C" fn thunks() {
 
 /// Each puts its address in x16 and goes to the common part. That fills in a [`Registers`] on the
 /// stack, calls [`super::on_call`], and loads the results from there.
-#[cfg(all(unix, target_arch = "aarch64"))]
+#[cfg(target_arch = "aarch64")]
 #[unsafe(naked)]
 unsafe extern "C" fn thunks() {
     std::arch::naked_asm!(
@@ -95,5 +99,5 @@ unsafe extern "C" fn thunks() {
     );
 }
 
-#[cfg(not(all(unix, any(target_arch = "x86_64", target_arch = "aarch64"))))]
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
 fn thunks() {}

@@ -4,9 +4,9 @@ use std::cell::Cell;
 use std::mem::offset_of;
 use std::ops::{Index, Range};
 
-use super::{HOST, Stack, convention};
+use super::{HOST, Stack};
 use crate::listing::Target;
-use crate::target::convention::{Location, Reg, RegSet, arm64};
+use crate::target::convention::{Convention, Location, Reg, RegSet, arm64};
 use crate::target::object;
 
 /// Where a method is waiting. Unwinding needs no other register: a method with handlers keeps
@@ -25,6 +25,7 @@ pub(super) struct Context {
     /// By [`Reg`]. Of a vector register, the low half.
     registers: [Cell<usize>; 64],
     pc: Cell<usize>,
+    convention: &'static Convention,
 }
 
 impl Index<Reg> for Context {
@@ -42,8 +43,8 @@ impl Context {
         8 * register.0 as usize
     }
 
-    pub fn new() -> Context {
-        Context { registers: [const { Cell::new(0) }; 64], pc: Cell::new(0) }
+    pub fn new(convention: &'static Convention) -> Context {
+        Context { registers: [const { Cell::new(0) }; 64], pc: Cell::new(0), convention }
     }
 
     pub fn registers(&self) -> Range<usize> {
@@ -59,14 +60,22 @@ impl Context {
         }
     }
 
+    /// What [`Self::pass`] would have put there. Only the type's own bytes of it count.
+    pub fn passed(&self, stack: &Stack, location: &Location) -> usize {
+        match *location {
+            Location::Registers(ref pieces) => self[pieces[0].reg].get(),
+            Location::Stack(offset) => stack.read(self.frame().sp + offset as usize).unwrap_or(0),
+        }
+    }
+
     pub fn argument(&self, index: usize) -> &Cell<usize> {
-        &self[convention().integer_arguments[index]]
+        &self[self.convention.integer_arguments[index]]
     }
 
     /// In a call with so many integer arguments, the other volatile registers hold only leftovers,
     /// which the collector would take for references.
     pub fn clear_dead_registers(&self, arguments: usize) {
-        let convention = convention();
+        let convention = self.convention;
         let live = RegSet::of(&convention.integer_arguments[..arguments])
             .union(RegSet::of(&[convention.stack_pointer]))
             .union(convention.callee_saved);
@@ -74,7 +83,7 @@ impl Context {
     }
 
     pub fn result(&self) -> &Cell<usize> {
-        &self[convention().integer_results[0]]
+        &self[self.convention.integer_results[0]]
     }
 
     /// What the precode that led here passed.
@@ -83,14 +92,14 @@ impl Context {
     }
 
     pub fn frame(&self) -> Frame {
-        let (sp, fp) = (convention().stack_pointer, convention().frame_pointer);
+        let (sp, fp) = (self.convention.stack_pointer, self.convention.frame_pointer);
         Frame { pc: self.pc.get(), sp: self[sp].get(), fp: self[fp].get() }
     }
 
     pub fn set_frame(&self, frame: Frame) {
         self.pc.set(frame.pc);
-        self[convention().stack_pointer].set(frame.sp);
-        self[convention().frame_pointer].set(frame.fp);
+        self[self.convention.stack_pointer].set(frame.sp);
+        self[self.convention.frame_pointer].set(frame.fp);
     }
 
     /// Does what a call instruction would, so that `code` returns to where this was to resume.
@@ -99,7 +108,7 @@ impl Context {
         match HOST {
             Target::Arm64 => self[arm64::LR].set(return_address),
             Target::X64 => {
-                let sp = &self[convention().stack_pointer];
+                let sp = &self[self.convention.stack_pointer];
                 sp.set(sp.get() - 8);
                 stack.write(sp.get(), return_address);
             }

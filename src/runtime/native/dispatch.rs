@@ -8,7 +8,7 @@ use std::cell::Cell;
 use super::precodes::{method_desc, or_end};
 use super::routines::{Entry, Service};
 use super::services::method_of;
-use super::{Context, Native, convention};
+use super::{Context, Native};
 use crate::runtime::{Address, Fault, Object, Runtime, Table, Thrown};
 use crate::stubs::InterfaceCell;
 use crate::types::MethodId;
@@ -61,7 +61,7 @@ impl Native<'_> {
         runtime: &Runtime,
         context: &Context,
     ) -> Result<usize, Thrown> {
-        let place = Address(context[convention().interface_cell].get());
+        let place = Address(context[self.convention.interface_cell].get());
         let mut cell: InterfaceCell = self.space.load(place);
         // SAFETY: the caller's promise.
         let object = unsafe { Object::at(Address(context.argument(0).get())) };

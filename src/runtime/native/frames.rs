@@ -10,10 +10,10 @@ use rustc_hash::FxHashSet;
 use super::exceptions::RunningHandler;
 use super::linking::Code;
 use super::routines::{Entry, Service};
-use super::{Context, Frame, Native, Stack, convention};
+use super::{Context, Frame, Native, Stack};
 use crate::runtime::StackFrame;
 use crate::target::FrameInfo;
-use crate::target::convention::RegSet;
+use crate::target::convention::{Convention, RegSet};
 
 /// A method or one of its funclets, on the stack.
 pub(super) struct Activation {
@@ -26,13 +26,15 @@ pub(super) struct Activation {
     /// Which of the method's frames it is, and the stack pointer of its caller.
     frame_index: usize,
     caller_sp: usize,
+    convention: &'static Convention,
 }
 
 impl Activation {
     /// Does what its epilog would have done for its caller's registers.
     pub fn restore_saved_registers(&self, stack: &Stack, context: &Context) {
         let saved = &self.code.compiled.frames[self.frame_index].saved;
-        let keeps = convention().callee_saved.without(RegSet::of(&[convention().frame_pointer]));
+        let keeps =
+            self.convention.callee_saved.without(RegSet::of(&[self.convention.frame_pointer]));
         for &(register, offset) in saved.iter().filter(|saved| keeps.contains(saved.0)) {
             let place = self.caller_sp.wrapping_add_signed(offset as isize);
             context[register].set(stack.read(place).unwrap_or(0));
@@ -48,7 +50,7 @@ impl Activation {
         let Frame { sp, fp, .. } = self.frame;
         let at = |base: usize, offset: i32| base.wrapping_add_signed(offset as isize);
         let in_slots = slots.iter().flat_map(|(base, offsets)| {
-            let base = if *base == convention().frame_pointer { fp } else { sp };
+            let base = if *base == self.convention.frame_pointer { fp } else { sp };
             offsets.clone().step_by(8).map(move |offset| at(base, offset))
         });
         let saved = compiled.frames[0].saved.iter().map(|&(_, offset)| at(self.caller_sp, offset));
@@ -88,7 +90,7 @@ impl Walk<'_> {
     }
 
     fn caller(&self, frame: Frame, info: &FrameInfo) -> Option<Frame> {
-        let (stack, frame_pointer) = (&self.native.stack, convention().frame_pointer);
+        let (stack, frame_pointer) = (&self.native.stack, self.native.convention.frame_pointer);
         let base = if info.base == frame_pointer { frame.fp } else { frame.sp };
         let sp = base.wrapping_add_signed(info.caller_sp as isize);
         let read = |offset: i32| stack.read(sp.wrapping_add_signed(offset as isize));
@@ -102,7 +104,7 @@ impl Iterator for Walk<'_> {
     type Item = Activation;
 
     fn next(&mut self) -> Option<Activation> {
-        let Native { routines, stack, .. } = self.native;
+        let &Native { ref routines, ref stack, convention, .. } = self.native;
         let mut running = None;
         if routines.contains(self.next.pc) {
             while self.next.pc == routines.address(Entry::TailCallReturn) {
@@ -120,7 +122,15 @@ impl Iterator for Walk<'_> {
         let frame_index = frames.iter().position(|info| info.code.contains(&offset))?;
         self.next = self.caller(frame, &frames[frame_index])?;
         self.in_funclet = frame_index != 0;
-        Some(Activation { frame, code, running, in_funclet, frame_index, caller_sp: self.next.sp })
+        Some(Activation {
+            frame,
+            code,
+            running,
+            in_funclet,
+            frame_index,
+            caller_sp: self.next.sp,
+            convention,
+        })
     }
 }
 

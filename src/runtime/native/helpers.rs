@@ -1,7 +1,7 @@
 //! The helpers that have no fast path, and the slow paths of the others.
 
 use super::services::method_of;
-use super::{Context, Native, convention};
+use super::{Context, Native};
 use crate::runtime::tables::field_of_handle;
 use crate::runtime::{Address, Fault, MethodTable, Object, Runtime, Thrown};
 use crate::target::Helper;
@@ -34,7 +34,7 @@ impl Native<'_> {
             address => Ok(address),
         };
         let truncate = |to: Storage| {
-            let value = f64::from_bits(context[convention().float_arguments[0]].get() as u64);
+            let value = f64::from_bits(context[self.convention.float_arguments[0]].get() as u64);
             match value as i128 {
                 whole if value.is_nan() || !to.range().contains(&whole) => fail(Fault::Overflow),
                 whole if to.size() == Some(4) => Ok(whole as u32 as usize),

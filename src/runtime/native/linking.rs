@@ -36,8 +36,10 @@ impl Native<'_> {
         let code = match runtime.implementation(method) {
             Implementation::Throws(fault, message) => Err(runtime.fault_with(fault, &message))?,
             Implementation::Host(Host { function, leaf }) => {
-                let call = HostCall::new(runtime.types, method, function);
+                let call = HostCall::new(self.layout_of(runtime.types, method), function);
                 self.host_calls.borrow_mut().insert(method, call);
+                let leaf = leaf
+                    .filter(|_| self.convention == crate::target::convention::Convention::host());
                 let target =
                     leaf.map_or(self.routines.service(Service::HostCall), <*const ()>::addr);
                 self.stub_precode(runtime, PrecodeKind::Stub, method_desc(method), target).0

@@ -37,17 +37,10 @@ const HOST: Target = if cfg!(target_arch = "aarch64") { Target::Arm64 } else { T
 /// How much of Rust's stack static constructors and filters, which nest on it, may use.
 const HOST_STACK_SIZE: usize = 4 << 20;
 
-fn convention() -> &'static Convention {
-    Convention::of(HOST)
-}
-
-fn layout_of(types: &Types, method: MethodId) -> CallLayout {
-    let signature = types.signature(method);
-    convention().lay_out(types, signature.has_this, &types.argument_types(method), signature.result)
-}
-
 pub(super) struct Native<'a> {
     compiler: Box<dyn Compiler + 'a>,
+    /// The compiler's, which may be another system's.
+    convention: &'static Convention,
     space: CodeSpace,
     stack: Stack,
     routines: Routines,
@@ -74,9 +67,11 @@ impl<'a> Native<'a> {
         }
         let space = CodeSpace::new().map_err(StartError::NoCodeSpace)?;
         let stack = Stack::new().map_err(StartError::NoCodeSpace)?;
+        let convention = Convention::host();
         let mut native = Native {
             compiler,
-            routines: Routines::install(&space).map_err(StartError::NoCodeSpace)?,
+            convention,
+            routines: Routines::install(&space, convention).map_err(StartError::NoCodeSpace)?,
             precodes: precodes::Precodes::new(),
             cache: dispatch::Cache::new(),
             space,
@@ -94,6 +89,11 @@ impl<'a> Native<'a> {
         Ok(native)
     }
 
+    fn layout_of(&self, types: &Types, method: MethodId) -> CallLayout {
+        let (signature, arguments) = (types.signature(method), types.argument_types(method));
+        self.convention.lay_out(types, signature.has_this, &arguments, signature.result)
+    }
+
     fn thread(&self) -> &Thread {
         self.space.thread()
     }
@@ -103,7 +103,7 @@ impl<'a> Native<'a> {
         let above =
             self.contexts.borrow().last().map_or(self.stack.top(), |outer| outer.frame().sp);
         let pc = self.routines.address(Entry::Service(Service::Returned));
-        let context = Context::new();
+        let context = Context::new(self.convention);
         context.set_frame(Frame { pc, sp: (above - room) & !15, fp: 0 });
         Rc::new(context)
     }
@@ -159,8 +159,9 @@ impl Engine for Native<'_> {
     }
 
     fn closed_static_entry_point(&self, runtime: &Runtime, method: MethodId) -> usize {
-        let has_buffer = matches!(layout_of(runtime.types, method).result, Returning::Buffer(_));
-        match has_buffer && convention().return_buffer.is_none() {
+        let has_buffer =
+            matches!(self.layout_of(runtime.types, method).result, Returning::Buffer(_));
+        match has_buffer && self.convention.return_buffer.is_none() {
             true => self.swapping_precode(runtime, method).0,
             false => self.entry_point(runtime, method),
         }
@@ -178,9 +179,11 @@ impl Engine for Native<'_> {
         arguments: &[u64],
         result: &mut [u64],
     ) -> Result<(), Thrown> {
-        let layout = layout_of(runtime.types, method);
-        let context = self.new_context(layout.stack_bytes as usize + size_of_val(result));
-        let buffer = context.frame().sp + layout.stack_bytes as usize;
+        let layout = self.layout_of(runtime.types, method);
+        let above_arguments = layout.stack_bytes as usize + 8;
+        let context = self.new_context(above_arguments + size_of_val(result));
+        let buffer = context.frame().sp + above_arguments;
+        // Each takes a word, which may reach into the next if they are packed, or past the last.
         for (passing, &value) in layout.arguments.iter().zip(arguments) {
             context.pass(&self.stack, &passing.location, value as usize);
         }

@@ -4,30 +4,24 @@ use std::io::{self, Write};
 
 use super::precodes::{method_desc, or_end};
 use super::routines::Service;
-use super::{Context, Native, layout_of};
+use super::{Context, Native};
 use crate::runtime::host::MAX_HOST_ARGUMENTS;
 use crate::runtime::tables::method_of_handle;
 use crate::runtime::{Address, Fault, HostFunction, Runtime, Thrown};
 use crate::stubs::PrecodeKind;
 use crate::target::Helper;
-use crate::target::convention::{Location, Passing, Piece, Reg, Returning};
-use crate::types::{MethodId, Types};
+use crate::target::convention::{CallLayout, Location, Piece, Returning};
+use crate::types::MethodId;
 
 pub(super) struct HostCall {
     function: HostFunction,
-    /// Each argument's register.
-    arguments: Vec<Reg>,
+    arguments: Vec<Location>,
     result: Option<Piece>,
 }
 
 impl HostCall {
-    pub fn new(types: &Types, method: MethodId, function: HostFunction) -> &'static HostCall {
-        let layout = layout_of(types, method);
-        let register = |passing: &Passing| match &passing.location {
-            Location::Registers(pieces) => pieces[0].reg,
-            Location::Stack(_) => unreachable!("an internal call has too many arguments"),
-        };
-        let arguments = layout.arguments.iter().map(register).collect();
+    pub fn new(layout: CallLayout, function: HostFunction) -> &'static HostCall {
+        let arguments = layout.arguments.into_iter().map(|it| it.location).collect();
         let result = match &layout.result {
             Returning::Registers(pieces) => pieces.first().copied(),
             Returning::Buffer(_) => None,
@@ -84,8 +78,8 @@ impl Native<'_> {
         method: MethodId,
     ) -> Result<(), Thrown> {
         let (call, mut slots) = (self.host_calls.borrow()[&method], [0; MAX_HOST_ARGUMENTS]);
-        for (slot, &register) in slots.iter_mut().zip(&call.arguments) {
-            *slot = context[register].get() as u64;
+        for (slot, location) in slots.iter_mut().zip(&call.arguments) {
+            *slot = context.passed(&self.stack, location) as u64;
         }
         // SAFETY: the caller's promise.
         let result = unsafe { (call.function)(runtime, &slots) }?;

@@ -12,11 +12,11 @@ use crate::target::convention::{Reg, RegSet};
 
 const PROGRAM: &str = include_str!("tests.il");
 
-fn requests() -> [Request<'static>; 3] {
+fn requests() -> impl Iterator<Item = Request<'static>> {
     let withheld =
         RegSet::span(Reg(8), Reg(28)).union(RegSet::span(Reg::vector(4), Reg::vector(31)));
     let full = Request::default();
-    [Request { opt: Opt::Min, ..full }, full, Request { withheld, ..full }]
+    [Request { opt: Opt::Min, ..full }, full, Request { withheld, ..full }].into_iter()
 }
 
 struct Session<'a> {

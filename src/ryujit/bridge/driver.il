@@ -121,7 +121,10 @@
     ldloc output  callvirt instance void Writer::Flush()
     br next
   abandoned:
-    // jitview was killed, so nobody else will remove the folder that it made for this process.
+    // jitview was killed, so it will not remove the folder that it made for this process. Windows
+    // keeps a running program's files, so there that is left to the next jitview.
+    call bool [System.Runtime]System.OperatingSystem::IsWindows()
+    brtrue finish
     call string [System.Runtime]System.AppContext::get_BaseDirectory()
     ldc.i4.1
     call void [System.Runtime]System.IO.Directory::Delete(string, bool)

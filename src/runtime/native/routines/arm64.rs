@@ -219,11 +219,11 @@ impl Writer {
         code!(self; mov x2, x1; mov x1, xzr);
         self.bind(Entry::FastPath(Helper::MemSet));
         code!(self; cbz x2, >empty; ldrb wzr, [x0]);
-        self.jump_far(libc::memset as *const ());
+        self.jump_far(self.library().fill);
 
         self.fast_path(&[Helper::MemCopy, Helper::BulkWriteBarrier]);
         code!(self; cbz x2, >empty; ldrb wzr, [x0]; ldrb wzr, [x1]);
-        self.jump_far(libc::memmove as *const ());
+        self.jump_far(self.library().copy);
         code!(self; empty:; ret);
     }
 

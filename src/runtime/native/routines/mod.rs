@@ -22,6 +22,7 @@ mod host;
 #[cfg(target_arch = "x86_64")]
 #[path = "x64.rs"]
 mod host;
+mod library;
 
 use std::io;
 use std::mem::offset_of;
@@ -30,13 +31,14 @@ use std::ops::Range;
 use dynasmrt::{DynamicLabel, DynasmApi, DynasmLabelApi, VecAssembler};
 use rustc_hash::FxHashMap;
 
+use self::library::Library;
 use super::dispatch::Cache;
 use super::space::{CodeSpace, LARGEST_PAGE};
 use super::{Context, HOST, Thread};
 use crate::runtime::MethodTable;
 use crate::runtime::heap::QUICK_SIZE;
 use crate::stubs;
-use crate::target::convention::Reg;
+use crate::target::convention::{Convention, Reg};
 use crate::target::object::{self, inlined_call_frame};
 use crate::target::{Helper, TAIL_CALL_AREA};
 
@@ -107,8 +109,9 @@ pub(super) struct Routines {
 
 impl Routines {
     /// They must be the first code, to find the [`Thread`] where they expect it.
-    pub fn install(space: &CodeSpace) -> io::Result<Routines> {
+    pub fn install(space: &CodeSpace, convention: &'static Convention) -> io::Result<Routines> {
         let mut writer = Writer {
+            convention,
             code: VecAssembler::new(0),
             labels: FxHashMap::default(),
             offsets: FxHashMap::default(),
@@ -116,10 +119,10 @@ impl Routines {
         writer.code.global_label("start");
         writer.write_all();
         writer.begin(&[Entry::MonomorphicDispatch]);
-        writer.code.extend(stubs::dispatch_stub(HOST));
-        if super::convention().return_buffer.is_none() {
+        writer.code.extend(stubs::dispatch_stub(HOST, convention));
+        if convention.return_buffer.is_none() {
             writer.begin(&[Entry::SwapWorker]);
-            writer.code.extend(stubs::swap_worker());
+            writer.code.extend(stubs::swap_worker(convention));
         }
         let bytes = writer.code.finalize().map_err(io::Error::other)?;
         let start = space.reserve_code(bytes.len())?;
@@ -146,6 +149,7 @@ impl Routines {
 }
 
 struct Writer {
+    convention: &'static Convention,
     code: VecAssembler<host::Relocation>,
     labels: FxHashMap<Entry, DynamicLabel>,
     offsets: FxHashMap<Entry, usize>,
@@ -173,6 +177,10 @@ impl Writer {
         self.label(Entry::Service(Service::Helper(helpers[0])))
     }
 
+    fn library(&self) -> Library {
+        Library::following(self.convention)
+    }
+
     fn write_all(&mut self) {
         use Helper::*;
         self.switches();
@@ -185,19 +193,11 @@ impl Writer {
         self.cached_dispatch();
         self.blocks();
         self.fast_path(&[FloatRemainder]);
-        self.jump_far(float_remainder as *const ());
+        self.jump_far(self.library().float_remainder);
         self.fast_path(&[DoubleRemainder]);
-        self.jump_far(double_remainder as *const ());
+        self.jump_far(self.library().double_remainder);
         self.frames();
     }
-}
-
-extern "C" fn float_remainder(dividend: f32, divisor: f32) -> f32 {
-    dividend % divisor
-}
-
-extern "C" fn double_remainder(dividend: f64, divisor: f64) -> f64 {
-    dividend % divisor
 }
 
 /// From the routines' start to the [`Thread`].

@@ -6,9 +6,17 @@ use crate::target::convention::x64::{RAX, RSP};
 pub(super) type Relocation = dynasmrt::x64::X64Relocation;
 
 impl Writer {
+    /// The numbers of the first four argument registers. No helper with a fast path takes a fourth,
+    /// so that is spare, as are rax, r10 and r11.
+    fn registers(&self) -> [u8; 4] {
+        [0, 1, 2, 3].map(|position| self.convention.integer_arguments[position].0)
+    }
+
     pub(super) fn switches(&mut self) {
         let integers = || (0..16).map(Reg).filter(|&reg| reg != RAX && reg != RSP);
-        let vectors = || (0..8).map(Reg::vector);
+        let convention = self.convention;
+        let kept = convention.callee_saved.iter().filter(|reg| reg.is_vector());
+        let vectors = || convention.float_arguments.iter().copied().chain(kept.clone());
         self.begin(&[Entry::Resume]);
         code!(self
             ; push rax; push rbx; push rbp; push r12; push r13; push r14; push r15
@@ -50,40 +58,42 @@ impl Writer {
         }
     }
 
-    /// Takes the size in ecx and the type in rdi, and leaves the object in rax.
+    /// Takes the size in `spare` and the type in `first`, and leaves the object in rax.
     fn bump(&mut self, slow: DynamicLabel) {
+        let [first, _, third, spare] = self.registers();
         code!(self
-            ; cmp rcx, QUICK_SIZE as i32
+            ; cmp Rq(spare), QUICK_SIZE as i32
             ; ja =>slow
-            ; add ecx, 15
-            ; and ecx, -16
-            ; mov rdx, [->start + thread(RUNS)]
-            ; mov rax, [rdx + rcx]
-            ; cmp rax, [rdx + rcx + 8]
+            ; add Rd(spare), 15
+            ; and Rd(spare), -16
+            ; mov Rq(third), [->start + thread(RUNS)]
+            ; mov rax, [Rq(third) + Rq(spare)]
+            ; cmp rax, [Rq(third) + Rq(spare) + 8]
             ; jae =>slow
-            ; lea r8, [rax + rcx]
-            ; mov [rdx + rcx], r8
-            ; mov [rax], rdi
+            ; lea r10, [rax + Rq(spare)]
+            ; mov [Rq(third) + Rq(spare)], r10
+            ; mov [rax], Rq(first)
         );
     }
 
     pub(super) fn allocation(&mut self) {
+        let [first, second, _, spare] = self.registers();
         let slow = self.fast_path(&[Helper::NewObject]);
-        code!(self; mov ecx, [BYTE rdi + BASE_SIZE as i8]);
+        code!(self; mov Rd(spare), [BYTE Rq(first) + BASE_SIZE as i8]);
         self.bump(slow);
         code!(self; ret);
 
         let slow = self.fast_path(&[Helper::NewValueArray, Helper::NewReferenceArray]);
         code!(self
-            ; cmp rsi, QUICK_SIZE as i32
+            ; cmp Rq(second), QUICK_SIZE as i32
             ; ja =>slow
-            ; mov ecx, [BYTE rdi + COMPONENT_SIZE as i8]
-            ; imul rcx, rsi
-            ; add rcx, object::ARRAY_ELEMENTS + crate::runtime::allocation::END_PADDING as i32
+            ; mov Rd(spare), [BYTE Rq(first) + COMPONENT_SIZE as i8]
+            ; imul Rq(spare), Rq(second)
+            ; add Rq(spare), object::ARRAY_ELEMENTS + crate::runtime::allocation::END_PADDING as i32
         );
         self.bump(slow);
         code!(self
-            ; mov [rax + object::ARRAY_LENGTH], esi
+            ; mov [rax + object::ARRAY_LENGTH], Rd(second)
             ; ret
         );
     }
@@ -96,20 +106,21 @@ impl Writer {
     }
 
     pub(super) fn class_cast(&mut self, helper: Helper, throws: bool) {
+        let [first, second, _, spare] = self.registers();
         let slow = self.fast_path(&[helper]);
         code!(self
-            ; mov rax, rsi
-            ; test rsi, rsi
+            ; mov rax, Rq(second)
+            ; test Rq(second), Rq(second)
             ; jz BYTE >done
-            ; mov rcx, [rsi]
+            ; mov Rq(spare), [Rq(second)]
             ; next:
-            ; cmp rcx, rdi
+            ; cmp Rq(spare), Rq(first)
             ; jne BYTE >parent
             ; done:
             ; ret
             ; parent:
-            ; mov rcx, [BYTE rcx + PARENT as i8]
-            ; test rcx, rcx
+            ; mov Rq(spare), [BYTE Rq(spare) + PARENT as i8]
+            ; test Rq(spare), Rq(spare)
             ; jnz BYTE <next
         );
         self.cast_failure(throws, slow);
@@ -131,72 +142,75 @@ impl Writer {
     }
 
     pub(super) fn cached_cast(&mut self, helpers: &[Helper], throws: bool) {
+        let [first, second, _, _] = self.registers();
         let slow = self.fast_path(helpers);
         code!(self
-            ; test rsi, rsi
+            ; test Rq(second), Rq(second)
             ; jz >done
-            ; mov rax, [rsi]
+            ; mov rax, [Rq(second)]
         );
-        self.probe(7, slow);
+        self.probe(first, slow);
         code!(self
             ; test r10d, r10d
             ; jz BYTE >refused
             ; done:
-            ; mov rax, rsi
+            ; mov rax, Rq(second)
             ; ret
             ; refused:
         );
         self.cast_failure(throws, slow);
     }
 
-    /// Checks the array in rdi and the index in rsi, and leaves the type of the elements in rcx.
+    /// Checks the array in `first` and the index in `second`, and leaves the elements' type in `spare`.
     fn check_index(&mut self) {
+        let [first, second, _, spare] = self.registers();
         let out_of_range = self.label(Entry::Service(Service::Helper(Helper::RangeCheckFail)));
         code!(self
-            ; mov eax, [rdi + object::ARRAY_LENGTH]
-            ; cmp rsi, rax
+            ; mov eax, [Rq(first) + object::ARRAY_LENGTH]
+            ; cmp Rq(second), rax
             ; jae =>out_of_range
-            ; mov rcx, [rdi]
-            ; mov rcx, [BYTE rcx + ELEMENT as i8]
+            ; mov Rq(spare), [Rq(first)]
+            ; mov Rq(spare), [BYTE Rq(spare) + ELEMENT as i8]
         );
     }
 
     pub(super) fn object_access(&mut self) {
+        let [first, second, third, spare] = self.registers();
         // The collector has no generations, so there is nothing to record.
         self.fast_path(&[Helper::AssignRef, Helper::CheckedAssignRef]);
-        code!(self; mov [rdi], rsi; ret);
+        code!(self; mov [Rq(first)], Rq(second); ret);
 
         let slow = self.fast_path(&[Helper::Unbox]);
         code!(self
-            ; cmp rdi, [rsi]
+            ; cmp Rq(first), [Rq(second)]
             ; jne =>slow
-            ; lea rax, [rsi + object::BOX_VALUE]
+            ; lea rax, [Rq(second) + object::BOX_VALUE]
             ; ret
         );
 
         let slow = self.fast_path(&[Helper::ElementAddress]);
         self.check_index();
         code!(self
-            ; cmp rcx, rdx
+            ; cmp Rq(spare), Rq(third)
             ; jne =>slow
-            ; lea rax, [rdi + rsi * 8 + object::ARRAY_ELEMENTS]
+            ; lea rax, [Rq(first) + Rq(second) * 8 + object::ARRAY_ELEMENTS]
             ; ret
         );
 
         let slow = self.fast_path(&[Helper::ArrayStore]);
         self.check_index();
         code!(self
-            ; test rdx, rdx
+            ; test Rq(third), Rq(third)
             ; jz BYTE >store
-            ; mov rax, [rdx]
-            ; cmp rax, rcx
+            ; mov rax, [Rq(third)]
+            ; cmp rax, Rq(spare)
             ; jne BYTE >derived
             ; store:
-            ; mov [rdi + rsi * 8 + object::ARRAY_ELEMENTS], rdx
+            ; mov [Rq(first) + Rq(second) * 8 + object::ARRAY_ELEMENTS], Rq(third)
             ; ret
             ; derived:
         );
-        self.probe(1, slow);
+        self.probe(spare, slow);
         code!(self
             ; test r10d, r10d
             ; jnz <store
@@ -205,11 +219,12 @@ impl Writer {
     }
 
     pub(super) fn cached_dispatch(&mut self) {
+        let [first, _, _, _] = self.registers();
         let miss = self.label(Entry::Service(Service::ResolveInterface));
         self.begin(&[Entry::CachedDispatch]);
         // The arguments leave only two registers free, so the key is read twice.
         code!(self
-            ; mov rax, [rdi]
+            ; mov rax, [Rq(first)]
             ; mov r10, [BYTE r11 + CELL_METHOD as i8]
             ; lea r10, [rax + r10 * 4]
             ; add r10d, r10d
@@ -230,25 +245,27 @@ impl Writer {
 
     /// A null address must fault here, not in the C library.
     pub(super) fn blocks(&mut self) {
+        let [first, second, third, _] = self.registers();
         self.fast_path(&[Helper::MemZero]);
-        code!(self; mov rdx, rsi; xor esi, esi);
+        code!(self; mov Rq(third), Rq(second); xor Rd(second), Rd(second));
         self.bind(Entry::FastPath(Helper::MemSet));
-        code!(self; test rdx, rdx; jz >empty; cmp [rdi], al);
-        self.jump_far(libc::memset as *const ());
+        code!(self; test Rq(third), Rq(third); jz >empty; cmp [Rq(first)], al);
+        self.jump_far(self.library().fill);
 
         self.fast_path(&[Helper::MemCopy, Helper::BulkWriteBarrier]);
-        code!(self; test rdx, rdx; jz >empty; cmp [rdi], al; cmp [rsi], al);
-        self.jump_far(libc::memmove as *const ());
+        code!(self; test Rq(third), Rq(third); jz >empty; cmp [Rq(first)], al; cmp [Rq(second)], al);
+        self.jump_far(self.library().copy);
         code!(self; empty:; ret);
     }
 
     pub(super) fn frames(&mut self) {
+        let [first, _, _, spare] = self.registers();
         self.fast_path(&[Helper::InitPInvokeFrame]);
         code!(self
             ; lea rax, [->start + THREAD]
-            ; mov QWORD [rdi], INLINED_CALL_FRAME_ID
-            ; mov rcx, [rax + FRAME as i32]
-            ; mov [rdi + inlined_call_frame::NEXT], rcx
+            ; mov QWORD [Rq(first)], INLINED_CALL_FRAME_ID
+            ; mov Rq(spare), [rax + FRAME as i32]
+            ; mov [Rq(first) + inlined_call_frame::NEXT], Rq(spare)
             ; ret
         );
 
@@ -267,6 +284,7 @@ impl Writer {
         );
 
         self.fast_path(&[Helper::DispatchTailCall]);
+        let vector = self.convention.spare_vector().number();
         code!(self
             ; push rbp
             ; mov rbp, rsp
@@ -274,8 +292,8 @@ impl Writer {
             ; next:
             ; sub r10d, 8
             ; jb BYTE >copied
-            ; vmovq xmm8, QWORD [rbp + r10 + 16]
-            ; vmovq QWORD [rsp + r10], xmm8
+            ; vmovq Rx(vector), QWORD [rbp + r10 + 16]
+            ; vmovq QWORD [rsp + r10], Rx(vector)
             ; jmp BYTE <next
             ; copied:
             ; call rax
