@@ -36,7 +36,7 @@ impl Scratch {
         GUARDED.call_once(|| {
             crate::signals::before_dying(close);
             #[cfg(windows)]
-            abandoned::remove();
+            abandoned::remove(PREFIX);
         });
         let mut registry = registry();
         if registry.is_closed {
@@ -129,9 +129,9 @@ mod abandoned {
         alone().create_new(true).open(folder.join(CLAIM))
     }
 
-    pub fn remove() {
+    pub fn remove(prefix: &str) {
         for entry in fs::read_dir(std::env::temp_dir()).into_iter().flatten().flatten() {
-            let is_named_so = entry.file_name().to_string_lossy().starts_with(super::PREFIX);
+            let is_named_so = entry.file_name().to_string_lossy().starts_with(prefix);
             if is_named_so && alone().open(entry.path().join(CLAIM)).is_ok() {
                 fs::remove_dir_all(entry.path()).ok();
             }
