@@ -1,21 +1,22 @@
-//! The child's side: decides at each step whether to stop, and records the steps.
+//! The child's side while the program runs: decides where it stops.
 
 use std::cell::{Cell, RefCell};
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, BufRead, BufReader};
 use std::rc::Rc;
 use std::sync::mpsc::{self, Receiver};
 
-use rustc_hash::FxHashMap;
-
-use super::render::{Renderer, definition_name};
-use super::session::{Channel, send_line};
-use super::snapshot::{Detail, Snapshot};
-use super::{Breakpoint, Command, Ending, Event, HISTORY, Reason, Request, View};
+use super::breakpoints::{Breakpoints, instruction_of};
+use super::channel::{send_event, take_standard_input};
+use super::inspection::{Inspection, Lens};
+use super::memory::Memory;
+use super::scope::Scopes;
+use super::watches::Watches;
+use super::{Breakpoint, Command, Ending, Event, Motion, Question, Reason, Request};
 use crate::diagnostic::Diagnostic;
+use crate::il::{Body, InstrId};
 use crate::interp::{self, Activation, Interpreter, Observer};
 use crate::project::{Input, LoadFailure, LoadOptions, Project};
 use crate::runtime::{DEFAULT_HEAP_LIMIT, Runtime, StartError, split_words};
-use crate::types::MethodId;
 
 /// Why the program was not started.
 #[derive(Debug, thiserror::Error)]
@@ -37,48 +38,39 @@ enum Goal {
     Pause,
     /// The next step in a call that is no deeper than this.
     Within(usize),
+    /// The start of another line than the one that this call is in, or of the same one again.
+    Line {
+        from: Activation,
+        enters_calls: bool,
+    },
     Nowhere,
 }
 
-struct Controller<'a> {
-    project: &'a Project,
-    channel: &'a Channel,
+pub(super) struct Controller<'a> {
     commands: Receiver<Command>,
     goal: Cell<Goal>,
+    /// Where [`Motion::To`] leads.
+    destination: RefCell<Option<Breakpoint>>,
     stop_at_throw: Cell<bool>,
-    breakpoints: RefCell<Vec<Breakpoint>>,
-    /// The IL offsets of the breakpoints in each method that has run since they were set.
-    offsets: RefCell<FxHashMap<MethodId, Vec<u32>>>,
-    steps: Cell<u64>,
-    /// Step `n` is at `n % HISTORY_SLOTS`.
-    history: RefCell<Vec<Snapshot>>,
+    pub scopes: Scopes<'a>,
+    pub breakpoints: Breakpoints,
+    pub watches: Watches,
+    pub lens: RefCell<Lens>,
 }
-
-/// The current step, and those before it.
-const HISTORY_SLOTS: u64 = HISTORY + 1;
 
 /// Runs the program that the parent asks for. Once that has started, the process ends only when
 /// the parent closes the channel.
 pub(crate) fn serve() -> io::Result<()> {
-    let channel = Channel::of_child()?;
-    let mut lines = BufReader::new(channel.try_clone()?).lines().map_while(Result::ok);
+    let mut lines = BufReader::new(take_standard_input()?).lines().map_while(Result::ok);
     let request: Request = serde_json::from_str(&lines.next().unwrap_or_default())?;
-    let (sender, commands) = mpsc::channel();
-    std::thread::spawn(move || {
-        let _ = lines
-            .filter_map(|line| serde_json::from_str(&line).ok())
-            .try_for_each(|command| sender.send(command));
-        // Nobody is watching any more, even if the program is in an endless loop.
-        std::process::exit(0);
-    });
-    let Err(reason) = run(request, &channel, commands);
-    send_line(&channel, &Event::Refused(reason.to_string()))
+    let Err(reason) = run(request, lines.filter_map(|line| serde_json::from_str(&line).ok()));
+    send_event(&Event::Refused(reason.to_string()));
+    Ok(())
 }
 
 fn run(
     request: Request,
-    channel: &Channel,
-    commands: Receiver<Command>,
+    commands: impl Iterator<Item = Command> + Send + 'static,
 ) -> Result<std::convert::Infallible, Refusal> {
     let input = match request.text {
         Some(text) => Input::Text { name: request.file.to_string_lossy().into_owned(), text },
@@ -89,30 +81,47 @@ fn run(
     let (method, start) =
         project.method_to_start(request.method.as_deref()).map_err(Refusal::Method)?;
     let words = split_words(&request.arguments).ok_or(Refusal::Unclosed)?;
+    let (sender, queue) = mpsc::channel();
     let controller = Rc::new(Controller {
-        project: &project,
-        channel,
-        commands,
-        goal: Cell::new(if request.stop_at_entry { Goal::AnyStep } else { Goal::Nowhere }),
+        commands: queue,
+        goal: Cell::new(if request.motion.is_step() { Goal::AnyStep } else { Goal::Nowhere }),
+        destination: RefCell::new(destination_of(request.motion)),
         stop_at_throw: Cell::new(request.stop_at_throw),
-        breakpoints: RefCell::new(request.breakpoints),
-        offsets: RefCell::default(),
-        steps: Cell::new(0),
-        history: RefCell::default(),
+        scopes: Scopes::new(&project),
+        breakpoints: Breakpoints::default(),
+        watches: Watches::default(),
+        lens: RefCell::default(),
     });
-    let interpreter = Interpreter::observed_by(controller.clone());
-    let report = |runtime: &Runtime, ending: &Ending| controller.linger(runtime, ending);
+    controller.breakpoints.replace(request.breakpoints);
+    let interpreter = Rc::new(Interpreter::observed_by(controller.clone()));
+    let attention = interpreter.attention();
+    std::thread::spawn(move || {
+        for command in commands {
+            let _ = sender.send(command);
+            attention.call();
+        }
+        // Nobody is watching any more, even if the program is in an endless loop.
+        std::process::exit(0);
+    });
+    let report = |runtime: &Runtime, ending: &Ending| {
+        controller.linger(Memory { runtime, interpreter: &interpreter }, ending);
+    };
     #[allow(unsafe_code)]
     // SAFETY: the user has asked to step through the program, and this process is its own.
-    let runtime = unsafe { project.runtime(Rc::new(interpreter), DEFAULT_HEAP_LIMIT) }?;
+    let runtime = unsafe { project.runtime(interpreter.clone(), DEFAULT_HEAP_LIMIT) }?;
     runtime.report_ending_to(&report);
     runtime.end(runtime.catching_faults(|| runtime.launch(method, start, &words))?)
 }
 
+fn destination_of(motion: Motion) -> Option<Breakpoint> {
+    if let Motion::To(destination) = motion { Some(destination) } else { None }
+}
+
 impl Observer for Controller<'_> {
     fn notify(&self, runtime: &Runtime, interpreter: &Interpreter, event: interp::Event) {
+        let memory = Memory { runtime, interpreter };
         let reason = match event {
-            interp::Event::Step => self.step(runtime, interpreter),
+            interp::Event::Step(call) => self.step(memory, &call),
             interp::Event::Thrown(exception) => self
                 .stop_at_throw
                 .get()
@@ -122,103 +131,151 @@ impl Observer for Controller<'_> {
             }
         };
         if let Some(reason) = reason {
-            self.stop(runtime, interpreter, reason);
+            self.stop(memory, reason);
         }
+    }
+
+    fn stops_in(&self, runtime: &Runtime, body: &'static Body) -> Vec<InstrId> {
+        let placed = self.breakpoints.placed_in(runtime.types, &self.scopes, body);
+        let mut stops = self.watches.stops_in(body);
+        stops.extend(placed.iter().map(|placed| placed.instruction));
+        stops.extend(self.destination_in(runtime, body));
+        stops
+    }
+
+    fn read_line(&self, runtime: &Runtime, interpreter: &Interpreter) -> Option<String> {
+        let line =
+            self.wait(
+                Memory { runtime, interpreter },
+                Some(Reason::Input),
+                |command| match command {
+                    Command::Input(line) => Some(line),
+                    _ => None,
+                },
+            );
+        line?.inspect(|line| runtime.echo(&format!("{line}\n")))
     }
 }
 
 impl Controller<'_> {
-    fn step(&self, runtime: &Runtime, interpreter: &Interpreter) -> Option<Reason> {
-        self.record(runtime, interpreter);
+    fn destination_in(&self, runtime: &Runtime, body: &Body) -> Option<InstrId> {
+        instruction_of(runtime.types, self.destination.borrow().as_ref()?, body)
+    }
+
+    /// Why the program stops before this call's instruction, if it does.
+    fn step(&self, memory: Memory, call: &Activation) -> Option<Reason> {
+        let Memory { runtime, interpreter } = memory;
+        // How deep the next step that may be the goal is at most.
+        let depth = match self.goal.get() {
+            Goal::AnyStep | Goal::Pause | Goal::Line { enters_calls: true, .. } => Some(usize::MAX),
+            Goal::Within(depth) | Goal::Line { from: Activation { depth, .. }, .. } => Some(depth),
+            Goal::Nowhere => None,
+        };
+        // Before the commands are read, so that one which comes later calls attention again.
+        if depth.is_none_or(|depth| call.depth > depth) {
+            interpreter.release_attention(depth);
+        }
         for command in self.commands.try_iter() {
-            if self.obey(runtime, command) == Some(Command::Pause) {
+            if self.obey(memory, command) == Some(Command::Pause) {
                 self.goal.set(Goal::Pause);
             }
         }
-        let top = interpreter.running()?;
-        match self.goal.get() {
-            Goal::AnyStep => Some(Reason::Step),
-            Goal::Within(depth) if top.depth <= depth => Some(Reason::Step),
-            _ if self.is_at_breakpoint(runtime, top) => Some(Reason::Breakpoint),
-            Goal::Pause => Some(Reason::Paused),
-            _ => None,
+
+        let placed = self.breakpoints.placed_in(runtime.types, &self.scopes, call.body);
+        let here = placed.iter().find(|placed| Some(placed.instruction) == call.instruction);
+        let hit = here.and_then(|placed| placed.hit(memory, call));
+        let is_goal = match self.goal.get() {
+            Goal::AnyStep => true,
+            Goal::Within(depth) => call.depth <= depth,
+            Goal::Line { from, enters_calls } => {
+                (enters_calls || call.depth <= from.depth) && self.is_new_line(memory, &from, call)
+            }
+            Goal::Pause | Goal::Nowhere => {
+                self.destination_in(runtime, call.body) == call.instruction
+            }
+        };
+        let paused = matches!(self.goal.get(), Goal::Pause).then_some(Reason::Paused);
+        self.watches.check(memory).or(is_goal.then_some(Reason::Step)).or(hit).or(paused)
+    }
+
+    fn is_new_line(&self, memory: Memory, from: &Activation, now: &Activation) -> bool {
+        let scope = self.scopes.of(memory.types(), now.body);
+        let line = |call: &Activation| scope.line_at(now.body[call.instruction?].start);
+        let is_same_call = (now.depth, now.method()) == (from.depth, from.method());
+        match line(now) {
+            // Code that a compiler added belongs to no line.
+            None => scope.lines.is_empty(),
+            Some(_) if !is_same_call => true,
+            Some((number, begins_statement)) => {
+                let is_same_line = line(from).is_some_and(|(old, _)| old == number);
+                begins_statement && (!is_same_line || now.instruction <= from.instruction)
+            }
         }
     }
 
-    fn record(&self, runtime: &Runtime, interpreter: &Interpreter) {
-        let (step, mut history) =
-            (self.steps.replace(self.steps.get() + 1), self.history.borrow_mut());
-        if step < HISTORY_SLOTS {
-            history.push(Snapshot::default());
-        }
-        let snapshot = &mut history[(step % HISTORY_SLOTS) as usize];
-        snapshot.step = step;
-        snapshot.take(runtime, interpreter, &Detail::RECORDED);
-    }
-
-    fn is_at_breakpoint(&self, runtime: &Runtime, top: Activation) -> bool {
-        let Some(at) = top.instruction else { return false };
-        let body = top.body;
-        let mut offsets = self.offsets.borrow_mut();
-        let offsets = offsets.entry(body.method).or_insert_with(|| {
-            let names = [
-                runtime.types.method_name(body.method),
-                definition_name(runtime.types, body.method),
-            ];
-            let all = self.breakpoints.borrow();
-            all.iter().filter(|at| names.contains(&&*at.method)).map(|at| at.il_offset).collect()
-        });
-        offsets.iter().any(|offset| (body[at].start..=body[at].offset).contains(offset))
-    }
-
-    fn view(&self, runtime: &Runtime, snapshot: &Snapshot) -> View {
-        Renderer { project: self.project, runtime, snapshot }
-            .view(self.steps.get().saturating_sub(HISTORY_SLOTS))
-    }
-
-    fn send(&self, event: &Event) {
-        // If the parent has gone, the thread that reads its commands is ending the process.
-        let _ = io::stdout().flush();
-        let _ = send_line(self.channel, event);
-    }
-
-    /// Carries out a command that does not move the program, and gives back any other.
-    fn obey(&self, runtime: &Runtime, command: Command) -> Option<Command> {
+    /// Carries out a command that needs no stop, and gives back any other.
+    fn obey(&self, memory: Memory, command: Command) -> Option<Command> {
         match command {
             Command::SetBreakpoints(breakpoints) => {
                 self.breakpoints.replace(breakpoints);
-                self.offsets.take();
+                memory.interpreter.mark_stops(memory.runtime);
             }
             Command::StopAtThrow(stops) => self.stop_at_throw.set(stops),
-            Command::Show(step) => {
-                let last = self.steps.get().checked_sub(1)?;
-                let slot = step.clamp(last.saturating_sub(HISTORY), last) % HISTORY_SLOTS;
-                self.send(&Event::Shown(self.view(runtime, &self.history.borrow()[slot as usize])));
+            Command::Ask(Question::Hex(is_hex)) => {
+                self.lens.borrow_mut().is_hex = is_hex;
+                return Some(command);
             }
-            moving => return Some(moving),
+            other => return Some(other),
         }
         None
     }
 
-    fn stop(&self, runtime: &Runtime, interpreter: &Interpreter, reason: Reason) {
-        let Some(call) = interpreter.activations().next() else { return };
-        let mut snapshot = Snapshot::default();
-        snapshot.step = self.steps.get().saturating_sub(1);
-        snapshot.take(runtime, interpreter, &Detail::STOPPED);
-        self.send(&Event::Stopped(reason, self.view(runtime, &snapshot)));
-        let goal = self.commands.iter().find_map(|command| match self.obey(runtime, command)? {
-            Command::StepInto => Some(Goal::AnyStep),
-            Command::StepOver => Some(Goal::Within(call.depth)),
-            Command::StepOut => Some(Goal::Within(call.depth - 1)),
-            Command::Continue => Some(Goal::Nowhere),
+    /// Answers questions until `accept` takes a command. Without a reason, the program has ended.
+    fn wait<T>(
+        &self,
+        memory: Memory,
+        reason: Option<Reason>,
+        accept: impl Fn(Command) -> Option<T>,
+    ) -> Option<T> {
+        let mut inspection = Inspection::new(self, memory, reason.as_ref());
+        if let Some(reason) = reason {
+            send_event(&Event::Stopped(reason, inspection.view()));
+        }
+        self.commands.iter().find_map(|command| match self.obey(memory, command)? {
+            Command::Ask(question) => {
+                send_event(&inspection.answer(question));
+                None
+            }
+            other => accept(other),
+        })
+    }
+
+    fn stop(&self, memory: Memory, reason: Reason) {
+        let Memory { runtime, interpreter } = memory;
+        let Some(from) = interpreter.activations().next() else { return };
+        let motion = self.wait(memory, Some(reason), |command| match command {
+            Command::Resume(motion) => Some(motion),
             _ => None,
         });
-        self.goal.set(goal.unwrap_or(Goal::Nowhere));
+        let motion = motion.unwrap_or(Motion::Continue);
+        self.goal.set(match motion {
+            Motion::Into => Goal::AnyStep,
+            Motion::Over => Goal::Within(from.depth),
+            Motion::Out => Goal::Within(from.depth - 1),
+            Motion::IntoLine => Goal::Line { from, enters_calls: true },
+            Motion::OverLine => Goal::Line { from, enters_calls: false },
+            Motion::To(_) | Motion::Continue => Goal::Nowhere,
+        });
+        let destination = destination_of(motion);
+        if self.destination.replace(destination.clone()) != destination {
+            interpreter.mark_stops(runtime);
+        }
+        interpreter.attention().call();
     }
 
     /// Reports the ending, and then stays to show recorded steps.
-    fn linger(&self, runtime: &Runtime, ending: &Ending) {
-        self.send(&Event::Ended(ending.clone(), self.steps.get().checked_sub(1)));
-        self.commands.iter().for_each(|command| drop(self.obey(runtime, command)));
+    fn linger(&self, memory: Memory, ending: &Ending) {
+        send_event(&Event::Ended(ending.clone()));
+        self.wait(memory, None, |_| None::<()>);
     }
 }

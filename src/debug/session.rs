@@ -1,23 +1,16 @@
 //! The parent's side: a child process, and threads that wait on it so that the caller need not.
 
-use std::io::{self, BufRead, BufReader, Read, Write};
-use std::process::{self, Child, Stdio};
+use std::io::{self, BufReader, PipeReader};
+use std::process::{self, Child};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::thread;
-use std::time::Duration;
 
-use serde::Serialize;
-
+use super::channel::{receive_events, send_line};
 use super::{Command, Ending, Event, Request};
 
 /// The hidden subcommand that makes the binary run [`super::serve`].
 pub(crate) const SUBCOMMAND: &str = "debug-child";
-
-/// Output is passed on this much at a time, with this pause, so an endless loop cannot flood the
-/// receiver. The pipe fills instead, and holds the program back.
-const OUTPUT_CHUNK: usize = 16 << 10;
-const OUTPUT_PAUSE: Duration = Duration::from_millis(5);
 
 /// A program being stepped. Dropping it kills the program; no event comes after that.
 pub(crate) struct Session {
@@ -32,29 +25,26 @@ struct Shared {
 }
 
 impl Session {
-    /// `on_event` is called on other threads.
+    /// `on_event` is called on another thread.
     pub fn start(
         request: Request,
         on_event: impl Fn(Event) + Send + Sync + 'static,
     ) -> io::Result<Session> {
-        let ((channel, childs_end), (output, writer)) = (Channel::pair()?, io::pipe()?);
+        let ((input, to_child), (from_child, output)) = (io::pipe()?, io::pipe()?);
         let mut command = process::Command::new(std::env::current_exe()?);
-        command.arg(SUBCOMMAND).stdin(childs_end).stdout(writer.try_clone()?).stderr(writer);
-        let events = channel.try_clone()?;
-        let child = Mutex::new(command.spawn()?);
+        command.arg(SUBCOMMAND).stdin(input).stdout(output.try_clone()?).stderr(output);
         let shared = Arc::new(Shared {
-            child,
+            child: Mutex::new(command.spawn()?),
             is_dropped: AtomicBool::new(false),
             on_event: Box::new(on_event),
         });
         let (commands, queue) = mpsc::channel::<Command>();
         thread::spawn(move || {
-            send_line(&channel, &request)?;
-            queue.iter().try_for_each(|command| send_line(&channel, &command))
+            send_line(&to_child, &request)?;
+            queue.iter().try_for_each(|command| send_line(&to_child, &command))
         });
-        let (for_events, for_output) = (shared.clone(), shared.clone());
-        thread::spawn(move || for_events.relay_events(events));
-        thread::spawn(move || for_output.relay_output(output));
+        let relay = shared.clone();
+        thread::spawn(move || relay.relay_events(from_child));
         Ok(Session { commands, shared })
     }
 
@@ -83,13 +73,13 @@ impl Shared {
         child.kill().and_then(|()| child.wait())
     }
 
-    fn relay_events(&self, channel: Channel) {
+    fn relay_events(&self, from_child: PipeReader) {
         let mut is_over = false;
-        for line in BufReader::new(channel).lines().map_while(Result::ok) {
-            let Ok(event) = serde_json::from_str(&line) else { break };
-            is_over |= matches!(event, Event::Ended(..) | Event::Refused(_));
+        // A pipe that fails has ended too.
+        let _ = receive_events(BufReader::with_capacity(64 << 10, from_child), |event| {
+            is_over |= matches!(event, Event::Ended(_) | Event::Refused(_));
             self.report(event);
-        }
+        });
         // Native code may exit or abort without a word.
         let ending = match self.reap() {
             _ if is_over => return,
@@ -99,72 +89,6 @@ impl Shared {
             ),
             Err(error) => Ending::Failed(format!("The program was lost: {error}.")),
         };
-        self.report(Event::Ended(ending, None));
-    }
-
-    fn relay_output(&self, mut output: impl Read) {
-        let (mut decoder, mut bytes) =
-            (encoding_rs::UTF_8.new_decoder_without_bom_handling(), [0; OUTPUT_CHUNK]);
-        while let Ok(count @ 1..) = output.read(&mut bytes) {
-            let mut text =
-                String::with_capacity(decoder.max_utf8_buffer_length(count).unwrap_or(0));
-            let _ = decoder.decode_to_string(&bytes[..count], &mut text, false);
-            self.report(Event::Output(text));
-            thread::sleep(OUTPUT_PAUSE);
-        }
-    }
-}
-
-pub(super) fn send_line(channel: &Channel, message: &impl Serialize) -> io::Result<()> {
-    let mut line = serde_json::to_vec(message)?;
-    line.push(b'\n');
-    (&channel.0).write_all(&line)
-}
-
-/// A socket between parent and child. It reaches the child as its standard input.
-pub(super) struct Channel(std::fs::File);
-
-impl Read for Channel {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read(buffer)
-    }
-}
-
-impl Channel {
-    pub fn try_clone(&self) -> io::Result<Channel> {
-        self.0.try_clone().map(Channel)
-    }
-}
-
-#[cfg(unix)]
-impl Channel {
-    fn pair() -> io::Result<(Channel, Stdio)> {
-        use std::os::fd::OwnedFd;
-        let (ours, theirs) = std::os::unix::net::UnixStream::pair()?;
-        Ok((Channel(OwnedFd::from(ours).into()), OwnedFd::from(theirs).into()))
-    }
-
-    /// Takes the socket away from the program, whose standard input is then empty.
-    pub fn of_child() -> io::Result<Channel> {
-        use std::os::fd::{AsFd, AsRawFd};
-        let channel = Channel(io::stdin().as_fd().try_clone_to_owned()?.into());
-        let empty = std::fs::File::open("/dev/null")?;
-        #[allow(unsafe_code)]
-        // SAFETY: both descriptors are open, and nothing has read from standard input.
-        match unsafe { libc::dup2(empty.as_raw_fd(), libc::STDIN_FILENO) } {
-            -1 => Err(io::Error::last_os_error()),
-            _ => Ok(channel),
-        }
-    }
-}
-
-#[cfg(not(unix))]
-impl Channel {
-    fn pair() -> io::Result<(Channel, Stdio)> {
-        Self::of_child().map(|channel| (channel, Stdio::null()))
-    }
-
-    pub fn of_child() -> io::Result<Channel> {
-        Err(io::Error::new(io::ErrorKind::Unsupported, "stepping needs Linux or macOS"))
+        self.report(Event::Ended(ending));
     }
 }

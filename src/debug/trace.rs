@@ -6,10 +6,11 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::render::Renderer;
-use super::snapshot::{Detail, Snapshot};
+use super::memory::Memory;
+use super::scope::stack_of;
+use super::spelling::Speller;
 use crate::il;
-use crate::interp::{Event, Interpreter, Observer};
+use crate::interp::{Activation, Event, Interpreter, Observer};
 use crate::printable::printable;
 use crate::project::Project;
 use crate::runtime::{Ending, Runtime};
@@ -31,7 +32,7 @@ pub(crate) fn tracing_interpreter(project: &Project) -> Interpreter<'_> {
 impl Observer for Tracer<'_> {
     fn notify(&self, runtime: &Runtime, interpreter: &Interpreter, event: Event) {
         let text = match event {
-            Event::Step => self.step(runtime, interpreter).unwrap_or_default(),
+            Event::Step(top) => self.step(Memory { runtime, interpreter }, top).unwrap_or_default(),
             Event::Thrown(exception) => {
                 format!("  throws {}\n", printable(&runtime.summarize_exception(exception)))
             }
@@ -46,9 +47,8 @@ impl Observer for Tracer<'_> {
 }
 
 impl Tracer<'_> {
-    fn step(&self, runtime: &Runtime, interpreter: &Interpreter) -> Option<String> {
-        let top = interpreter.running()?;
-        let body = top.body;
+    fn step(&self, memory: Memory, top: Activation) -> Option<String> {
+        let (runtime, body) = (memory.runtime, top.body);
         let method = top.method();
         let instruction = &body[top.instruction?];
         let call = Some((top.depth, method));
@@ -70,11 +70,9 @@ impl Tracer<'_> {
             (instruction.start..=instruction.offset).filter_map(|offset| texts.get(&offset));
         let text = with_prefixes.map(String::as_str).collect::<Vec<_>>().join(" ");
 
-        let mut snapshot = Snapshot::default();
-        snapshot.take(runtime, interpreter, &Detail::TRACED);
-        let stack = Renderer { project: self.project, runtime, snapshot: &snapshot }.stack(&top);
+        let (speller, stack) = (Speller { memory, is_hex: false }, stack_of(runtime.types, &top));
         let stack: Vec<_> =
-            stack.iter().map(|value| format!("{} {}", value.ty, value.text)).collect();
+            stack.iter().map(|(ty, place)| format!("{ty} {}", speller.line(*place))).collect();
         let line = format!("  IL_{:04x}:  {text:36}  [{}]", instruction.offset, stack.join(" | "));
         Some(format!("{heading}{}\n", printable(&line)))
     }

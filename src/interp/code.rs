@@ -1,8 +1,12 @@
 //! Lowered methods, and the frames that run them.
 
 use std::cell::{Cell, OnceCell};
+use std::iter::Map;
+use std::ops::Range;
 
-use super::ir::Ir;
+use smallvec::SmallVec;
+
+use super::ir::{Ir, record};
 use crate::il::{Body, ClauseId, InstrId, RegionKind, StackType, Var};
 use crate::runtime::{Address, Fault, NativeCall, Region, StackFrame};
 use crate::types::{MethodId, Types};
@@ -31,13 +35,46 @@ pub(super) struct Code {
     pub layout: FrameLayout,
     /// `None` for a host function, and for a method that cannot run.
     pub body: Option<Box<Body>>,
-    /// The first word of each IL instruction that was lowered, rising. The prolog has none.
+    /// The first word of each IL instruction that was lowered, rising.
     pub positions: Vec<(u32, InstrId)>,
+    /// The words that a call begins at, which belong to no IL instruction.
+    pub prolog: Range<u32>,
+    /// For each IL instruction that begins a block, the word that jumps to it lead to.
+    pub labels: Vec<u32>,
     pub native_calls: Vec<NativeCall>,
     /// What `fail` throws.
     pub failure: Option<(Fault, String)>,
-    /// Whether each IL instruction begins with a `step`, and leaves the whole stack in its slots.
-    pub has_steps: bool,
+    /// For a method of the user's, in a run that is observed.
+    pub steps: Option<Steps>,
+}
+
+/// What is known of a method that was lowered twice. The stepwise copy lies before the prolog, and
+/// the fast one after it.
+#[derive(Default)]
+pub(super) struct Steps {
+    /// For each IL instruction, its first word in the stepwise copy.
+    pub starts: Vec<u32>,
+    /// For each, whether all that it was lowered to is [replayable](Ir::is_replayable).
+    pub is_replayable: Vec<bool>,
+    /// Those of both copies.
+    pub segments: Vec<Segment>,
+}
+
+/// IL instructions that run one after the other and are recorded as one. All but the last are
+/// replayable, so the state before each follows from the state before the first.
+pub(super) struct Segment {
+    pub first: InstrId,
+    pub steps: u32,
+    /// Where its `record` is.
+    pub word: u32,
+    /// What that saves: a short evaluation stack, and the variables that the segment assigns.
+    pub slots: SmallVec<[u32; record::MAX_SLOTS]>,
+}
+
+impl Segment {
+    pub fn instructions(&self) -> Map<Range<u32>, fn(u32) -> InstrId> {
+        (self.first.0..self.first.0 + self.steps).map(InstrId)
+    }
 }
 
 impl Code {
@@ -47,10 +84,23 @@ impl Code {
 
     /// Where an instruction that begins a block is.
     pub fn pc_of(&self, instruction: InstrId) -> Pc {
-        self.pc(self.positions[self.positions.partition_point(|&(_, id)| id < instruction)].0)
+        self.pc(self.labels[instruction.index()])
+    }
+
+    /// Where an instruction is in the stepwise copy, which the method must have.
+    pub fn step_pc(&self, instruction: InstrId) -> Pc {
+        let steps = self.steps.as_ref().expect("only a method with steps has segments");
+        self.pc(steps.starts[instruction.index()])
+    }
+
+    pub fn word_at(&self, pc: Pc) -> u32 {
+        (pc.0.0.wrapping_sub(self.pc(0).0.0) / 4) as u32
     }
 
     pub fn instruction_at(&self, word: u32) -> Option<InstrId> {
+        if self.prolog.contains(&word) {
+            return None;
+        }
         let after = self.positions.partition_point(|&(start, _)| start <= word);
         Some(self.positions.get(after.checked_sub(1)?)?.1)
     }
@@ -169,8 +219,10 @@ impl Frame {
     /// The IL instruction at work, and the body that it is in.
     pub fn position(&self) -> Option<(&'static Body, InstrId)> {
         let code = self.code()?;
-        let word = (self.pc.0.0.wrapping_sub(code.pc(0).0.0) / 4).checked_sub(1)?;
-        Some((code.body.as_deref()?, code.instruction_at(word as u32)?))
+        let word = code.word_at(self.pc);
+        // A frame that has not begun to run is in no instruction.
+        let word = Some(word).filter(|&word| word != code.prolog.start)?.checked_sub(1)?;
+        Some((code.body.as_deref()?, code.instruction_at(word)?))
     }
 
     pub fn describe(&self) -> Option<StackFrame> {
@@ -193,6 +245,15 @@ impl ControlStack {
 
     pub fn depth(&self, at: FrameRef) -> usize {
         (at.0.0 - self.0.start().0) / size_of::<Frame>()
+    }
+
+    pub fn at_depth(&self, depth: usize) -> FrameRef {
+        FrameRef(self.0.start().plus(depth * size_of::<Frame>()))
+    }
+
+    /// The entry whose address has these low bits. The stack is small enough for them to tell.
+    pub fn with_low_half(&self, low: u32) -> FrameRef {
+        FrameRef(self.0.start().plus(low.wrapping_sub(self.0.start().0 as u32) as usize))
     }
 
     pub fn get(&self, at: FrameRef) -> Frame {
@@ -236,6 +297,11 @@ impl FrameRef {
     pub unsafe fn set_pc(self, pc: Pc) {
         // SAFETY: the caller's promise, and `pc` is a frame's first field.
         unsafe { self.0.write(pc) }
+    }
+
+    #[inline(always)]
+    pub fn address(self) -> Address {
+        self.0
     }
 
     #[inline(always)]

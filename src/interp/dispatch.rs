@@ -116,7 +116,14 @@ unsafe fn raise_fault(
     interpreter: &Interpreter,
     runtime: &Runtime,
 ) -> Resume {
-    raise(pc, runtime.fault(fault), interpreter, runtime)
+    // Only what native code wrote unseen can make an instruction fault when it is run again.
+    if interpreter.is_replaying.take() {
+        return Resume(Resume::END, Address(0));
+    }
+    match interpreter.retry_stepwise(pc) {
+        Some(again) => Resume(again, interpreter.top.get().get().fp),
+        None => raise(pc, runtime.fault(fault), interpreter, runtime),
+    }
 }
 
 #[cold]

@@ -391,7 +391,21 @@ handlers! { |m|
     },
     exit => Err(Trap::Exit),
 
+    record_0 => m.record::<0>(),
+    record_1 => m.record::<1>(),
+    record_2 => m.record::<2>(),
+    record_3 => m.record::<3>(),
+    record_4 => m.record::<4>(),
+    record_5 => m.record::<5>(),
+    record_6 => m.record::<6>(),
+    save_field => m.save(save_field),
+    save_element => m.save(save_element),
+    save_static => m.save(save_static),
+    save_frame => m.save(save_frame),
+    keep_frame => m.save(keep_frame),
+    save_exit => m.save_exit(),
+
     conv_ovf_i8 | conv_ovf_u8 | conv_ovf_r8 | cpblk | initblk | localloc | mark_localloc
     | free_localloc | newarr | newarr_md | box_vt | box_at | unbox_any | refanyval | call_native
-    | ldvirtftn | step | fail => Err(Trap::Rare),
+    | ldvirtftn | fail => Err(Trap::Rare),
 }

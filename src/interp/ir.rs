@@ -55,7 +55,7 @@ pub(super) const CHECKED_TARGETS: [(crate::types::Storage, &str); 10] = {
 macro_rules! opcodes {
     ($($operands:tt: $($name:ident)*;)*) => {
         #[allow(non_camel_case_types, reason = "spelled as listings print them")]
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd)]
         #[repr(u32)]
         pub(super) enum Ir {
             $($($name,)*)*
@@ -194,7 +194,65 @@ opcodes! {
     [Slot, Target]: call_cont;
     [Slot, Number]: br_cont;
 
-    // `step` reports to a debugger, `fail` stands for a method that cannot run, and `exit` is
-    // where the outermost method returns to.
-    []: step fail exit;
+    // For a debugger. A `record` begins a segment, and has the operands of `record` below. The
+    // others save what is about to be overwritten, and end with its size.
+    [Number, Number, Number]: record_0;
+    [Number, Number, Number, Slot]: record_1;
+    [Number, Number, Number, Slot, Slot]: record_2;
+    [Number, Number, Number, Slot, Slot, Slot]: record_3;
+    [Number, Number, Number, Slot, Slot, Slot, Slot]: record_4;
+    [Number, Number, Number, Slot, Slot, Slot, Slot, Slot]: record_5;
+    [Number, Number, Number, Slot, Slot, Slot, Slot, Slot, Slot]: record_6;
+    [Slot, Number, Number]: save_field;
+    [Slot, Slot, Number]: save_element;
+    [Symbol, Number]: save_static;
+    [Slot, Number]: save_frame keep_frame;
+    [Number]: save_exit;
+
+    // `fail` stands for a method that cannot run, and `exit` is where the outermost method
+    // returns to.
+    []: fail exit;
+}
+
+/// The words of a `record`.
+pub(super) mod record {
+    use super::Ir::{self, *};
+
+    /// Goes into the journal, and names the segment.
+    pub const TAG: usize = 1;
+    pub const STEPS: usize = 2;
+    /// Zero, or at a breakpoint more than the journal ever has room for.
+    pub const MARGIN: usize = 3;
+    /// The first of the slots that it saves.
+    pub const SLOTS: usize = 4;
+
+    pub const MAX_SLOTS: usize = 6;
+    pub const OPCODES: [Ir; MAX_SLOTS + 1] =
+        [record_0, record_1, record_2, record_3, record_4, record_5, record_6];
+}
+
+/// These go by the order of the table above.
+impl Ir {
+    /// Whether it only computes, loads and stores, and does nothing before it faults. Given the
+    /// same memory, it then does the same again.
+    pub fn is_replayable(self) -> bool {
+        use Ir::*;
+        let groups =
+            [mov_i4..=conv_u8_r8, ldfld_i1..=initobj, ldlen..=check_bounds, record_0..=keep_frame];
+        matches!(self, nullcheck | isinst) || groups.iter().any(|group| group.contains(&self))
+    }
+
+    pub fn records(self) -> bool {
+        (Ir::record_0..=Ir::save_exit).contains(&self)
+    }
+
+    pub fn saves_a_store(self) -> bool {
+        (Ir::save_field..=Ir::save_frame).contains(&self)
+    }
+
+    /// Whether it reads from where its second operand points, which need not be an object.
+    pub fn loads_through_a_pointer(self) -> bool {
+        use Ir::*;
+        (ldfld_i1..=ldfld_o).contains(&self) || matches!(self, ldfld_vt | ldlen | ldelema_span)
+    }
 }

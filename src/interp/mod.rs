@@ -9,13 +9,16 @@ mod code;
 mod dispatch;
 mod execute;
 mod ir;
+mod journal;
 #[forbid(unsafe_code)]
 mod lower;
 #[forbid(unsafe_code)]
 mod observe;
+mod past;
 #[forbid(unsafe_code)]
 mod print;
 mod rare;
+mod record;
 mod unwind;
 
 use std::cell::{Cell, RefCell};
@@ -24,13 +27,16 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::runtime::{Address, Engine, Implementation, Region, Runtime, StackFrame, Thrown};
+use crate::runtime::{self, Address, Engine, Implementation, Region, Runtime, StackFrame, Thrown};
 use crate::target::Symbol;
 use crate::types::{MethodId, TypeId};
-use code::{Code, ControlStack, Frame, FrameLayout, FrameRef, Function, Pc};
+use code::{Code, ControlStack, Frame, FrameLayout, FrameRef, Function, Pc, Segment};
 use ir::Ir;
+use journal::Journal;
+use lower::Recording;
 
 pub(crate) use observe::{Activation, Event, Observer};
+pub(crate) use past::{Origin, Past, Site};
 pub(crate) use print::ir_lines;
 
 /// Four times what .NET gives its main thread, since these frames hold what registers would.
@@ -51,6 +57,12 @@ pub(crate) struct Interpreter<'a> {
     functions: RefCell<FxHashMap<MethodId, &'static Function>>,
     methods: RefCell<FxHashMap<usize, MethodId>>,
     observer: Option<Rc<dyn Observer + 'a>>,
+    /// Whatever is observed is recorded. The runtime writes to it too, so it is never freed.
+    journal: Option<&'static Journal>,
+    /// By their ids.
+    segments: RefCell<Vec<(&'static Code, &'static Segment)>>,
+    /// Set while [`past`] runs an instruction again, and cleared if that faults.
+    is_replaying: Cell<bool>,
 }
 
 impl<'a> Interpreter<'a> {
@@ -72,12 +84,20 @@ impl<'a> Interpreter<'a> {
             functions: RefCell::default(),
             methods: RefCell::default(),
             observer: None,
+            journal: None,
+            segments: RefCell::default(),
+            is_replaying: Cell::new(false),
         }
     }
 
-    /// An interpreter that lowers the user's methods so that each IL instruction is a step.
+    /// An interpreter that records its run, in which each of the user's IL instructions is a step.
+    /// It must run on this thread. It reports every step until it is told otherwise.
     pub fn observed_by(observer: Rc<dyn Observer + 'a>) -> Self {
-        Interpreter { observer: Some(observer), ..Interpreter::new() }
+        let plain = Interpreter::new();
+        let journal: &Journal = Box::leak(Box::new(Journal::new(plain.frames.bottom())));
+        journal.attention.call();
+        runtime::call_witness(journal);
+        Interpreter { observer: Some(observer), journal: Some(journal), ..plain }
     }
 
     fn notify(&self, runtime: &Runtime, event: Event) {
@@ -106,26 +126,31 @@ impl<'a> Interpreter<'a> {
     /// Makes that so, or ends the program. Never collects, since the new frame's arguments may not
     /// be among the roots yet.
     fn prepare(&self, runtime: &Runtime, function: &'static Function, fp: Address) {
+        let is_new = function.code.get().is_none();
         let code = function.code.get_or_init(|| self.lower(runtime, function.method));
-        function.start.set(code.pc(0));
+        if is_new {
+            self.adopt_segments(runtime, code);
+        }
+        function.start.set(code.pc(code.prolog.start));
         function.frame_size.set(code.frame_size as usize);
         if !self.fits(function, fp) {
-            self.push(function, fp, code.pc(0));
+            self.push(function, fp, function.start.get());
             runtime.stack_overflow();
         }
     }
 
     fn lower(&self, runtime: &Runtime, method: MethodId) -> Code {
         let types = runtime.types;
+        let recording = match self.journal {
+            None => Recording::Off,
+            Some(_) if !lower::is_users(types, method) => Recording::Stores,
+            Some(_) => Recording::Steps(self.segments.borrow().len() as u32),
+        };
         match runtime.implementation(method) {
-            Implementation::Il(body) => {
-                let is_users = types.method(method).def().is_some_and(|def| {
-                    def.module != types.core_module()
-                        && types.image(def.module).method_rva(def.token) != 0
-                });
-                lower::lower(types, runtime, body, is_users && self.observer.is_some())
+            Implementation::Il(body) => lower::lower(types, runtime, body, recording),
+            Implementation::Host(host) => {
+                lower::host_method(types, method, host.function, recording)
             }
-            Implementation::Host(host) => lower::host_method(types, method, host.function),
             Implementation::Throws(fault, message) => lower::failing_method(fault, message),
         }
     }
@@ -167,6 +192,8 @@ impl<'a> Interpreter<'a> {
         self.push(function, fp, pc);
         // SAFETY: the frame is the innermost and fits its function, and the caller has filled it.
         let outcome = unsafe { self.run(runtime, pc, fp) };
+        // SAFETY: the entry was set above.
+        unsafe { self.save_exit(outer.callee()) };
         self.top.set(outer);
         outcome.map(|()| fp)
     }
@@ -207,6 +234,13 @@ impl Engine for Interpreter<'_> {
 
     fn backtrace(&self) -> Vec<StackFrame> {
         self.frames().filter_map(|frame| self.frames.get(frame).describe()).collect()
+    }
+
+    fn read_line(&self, runtime: &Runtime) -> Option<String> {
+        match &self.observer {
+            Some(observer) => observer.read_line(runtime, self),
+            None => runtime::read_standard_input(),
+        }
     }
 }
 

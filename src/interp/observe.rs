@@ -1,15 +1,16 @@
-//! What a debugger may see of a running program: its steps, its calls, and copies of its memory.
+//! What a debugger may see of a running program: its steps, its calls, and which memory is its own.
 
 use super::Interpreter;
 use super::code::{Code, FrameRef, is_in_filter, stack_size};
 use crate::il::{Body, InstrId, StackType, Var};
-use crate::runtime::{Address, Object, Runtime};
+use crate::runtime::{Address, Object, Runtime, read_standard_input};
 use crate::types::{MethodId, Types};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Event {
-    /// The innermost call is about to run an IL instruction.
-    Step,
+    /// The innermost call, which is this, is about to run an IL instruction. It is reported where
+    /// the observer has a stop, and while [attention](Interpreter::attention) is called for.
+    Step(Activation),
     Thrown(Object),
     /// No handler wants it. The calls are still as they were at the throw.
     Unhandled(Object),
@@ -18,6 +19,16 @@ pub(crate) enum Event {
 /// Follows a run, one IL instruction at a time. The core library and stubs make no steps.
 pub(crate) trait Observer {
     fn notify(&self, runtime: &Runtime, interpreter: &Interpreter, event: Event);
+
+    /// The instructions of a method that are always to be reported.
+    fn stops_in(&self, _: &Runtime, _: &'static Body) -> Vec<InstrId> {
+        Vec::new()
+    }
+
+    /// The next line of the program's input, or `None` at its end.
+    fn read_line(&self, _: &Runtime, _: &Interpreter) -> Option<String> {
+        read_standard_input()
+    }
 }
 
 /// A call of one of the user's methods, as it stood at one moment. It may outlast the call.
@@ -38,10 +49,6 @@ pub(crate) struct Activation {
 impl Activation {
     pub fn method(&self) -> MethodId {
         self.body.method
-    }
-
-    pub fn frame_size(&self) -> usize {
-        self.code.frame_size as usize
     }
 
     pub fn address_of(&self, variable: Var) -> Address {
@@ -74,29 +81,34 @@ impl Interpreter<'_> {
     }
 
     fn activation(&self, at: FrameRef) -> Option<Activation> {
+        self.activation_at(at, self.frames.get(at).position().map(|(_, instruction)| instruction))
+    }
+
+    pub(super) fn activation_at(
+        &self,
+        at: FrameRef,
+        instruction: Option<InstrId>,
+    ) -> Option<Activation> {
         let frame = self.frames.get(at);
-        let code = frame.code().filter(|code| code.has_steps)?;
+        let code = frame.code().filter(|code| code.steps.is_some())?;
         let body = code.body.as_deref()?;
-        let instruction = frame.position().map(|(_, instruction)| instruction);
         let variables = if instruction.is_some_and(|at| is_in_filter(body, at)) {
             self.stack.read(frame.fp.plus(code.layout.parent as usize))?
         } else {
             frame.fp
         };
-        let depth = self.frames.depth(at) - 1;
+        let depth = self.depth_of(at);
         Some(Activation { depth, start: frame.fp, variables, body, instruction, code })
     }
 
-    /// Appends these bytes to `copy`, if all lie in the frames or in the runtime's own memory.
-    pub fn copy_memory(
-        &self,
-        runtime: &Runtime,
-        start: Address,
-        size: usize,
-        copy: &mut Vec<u8>,
-    ) -> bool {
-        self.stack.copy_out(start, size, copy)
-            || self.localloc.copy_out(start, size, copy)
-            || runtime.copy_memory(start, size, copy)
+    pub(super) fn depth_of(&self, frame: FrameRef) -> usize {
+        self.frames.depth(frame) - 1
+    }
+
+    /// Whether these bytes lie in the frames or in the runtime's own memory.
+    pub fn owns(&self, runtime: &Runtime, start: Address, size: usize) -> bool {
+        self.stack.contains(start, size)
+            || runtime.owns(start, size)
+            || self.localloc.contains(start, size)
     }
 }

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use super::code::Code;
 use super::ir::{CHECKED_TARGETS, Ir, Operand};
-use super::lower::{self, Linker};
+use super::lower::{self, Linker, Recording};
 use crate::il::Body;
 use crate::listing::IrLine;
 use crate::target::Symbol;
@@ -32,7 +32,7 @@ impl Linker for Symbols {
 /// What the interpreter runs for this body, before any static constructor has.
 pub(crate) fn ir_lines(types: &Types, body: Body) -> Vec<IrLine> {
     let symbols = Symbols::default();
-    let code = lower::lower(types, &symbols, Box::new(body), false);
+    let code = lower::lower(types, &symbols, Box::new(body), Recording::Off);
     let printer = Printer { types, code: &code, symbols: symbols.0.into_inner() };
     let (mut lines, mut word) = (Vec::new(), 0);
     while (word as usize) < code.words.len() {

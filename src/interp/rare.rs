@@ -4,10 +4,11 @@
 
 #![allow(unsafe_op_in_unsafe_fn, reason = "see `dispatch`")]
 
+use super::Interpreter;
 use super::code::Pc;
 use super::dispatch::Slotted;
-use super::ir::{CHECKED_TARGETS, Ir};
-use super::{Event, Interpreter};
+use super::ir::{CHECKED_TARGETS, Ir, record};
+use super::journal::Kind;
 use crate::runtime::{Address, Fault, Object, Runtime, Table, Thrown};
 use crate::target::object::TYPED_REFERENCE_TYPE;
 use crate::types::Storage;
@@ -39,6 +40,7 @@ impl Interpreter<'_> {
             Ok(())
         };
         let block_size = || slot(3).read::<usize>();
+        let block = || pointer(1).inspect(|&start| self.save(Kind::Store, start, block_size()));
         match pc.opcode() {
             Ir::conv_ovf_i8 => convert(Some(slot(2).read::<i64>().into()))?,
             Ir::conv_ovf_u8 => convert(Some(slot(2).read::<u64>().into()))?,
@@ -46,8 +48,8 @@ impl Interpreter<'_> {
                 convert(Some(slot(2).read::<f64>()).filter(|x| !x.is_nan()).map(|x| x as i128))?
             }
             Ir::cpblk | Ir::initblk if block_size() == 0 => {}
-            Ir::cpblk => pointer(1)?.copy_from(pointer(2)?, block_size()),
-            Ir::initblk => pointer(1)?.fill(slot(2).read(), block_size()),
+            Ir::cpblk => block()?.copy_from(pointer(2)?, block_size()),
+            Ir::initblk => block()?.fill(slot(2).read(), block_size()),
             Ir::mark_localloc => slot(1).write(self.localloc_top.get()),
             Ir::free_localloc => self.localloc_top.set(slot(1).read()),
             Ir::localloc => self.allocate_local(runtime, slot(2).read()).put(slot(1)),
@@ -84,10 +86,16 @@ impl Interpreter<'_> {
             }
             Ir::call_native => {
                 if let Some(code) = frame.get().code() {
+                    // The function's address lies just above the arguments.
+                    self.save_for_native_code(runtime, slot(1)..slot(2));
                     code.native_calls[pc.number(3)].call(runtime, pointer(2)?, slot(1))?;
                 }
             }
-            Ir::step => self.notify(runtime, Event::Step),
+            Ir::save_exit => self.journal().save_exit(frame, pc.number(1)),
+            opcode if record::OPCODES.contains(&opcode) => {
+                return Ok(self.record_slowly(runtime, pc, fp));
+            }
+            opcode if opcode.records() => return Ok(self.save_slowly(runtime, pc, fp)),
             Ir::fail => {
                 if let Some((fault, message)) =
                     frame.get().code().and_then(|code| code.failure.as_ref())
@@ -107,7 +115,10 @@ impl Interpreter<'_> {
         }
         self.localloc_top.set(start.plus(size.next_multiple_of(16)));
         // SAFETY: it lies in the region, above all that is in use.
-        unsafe { start.fill(0, size) };
+        unsafe {
+            self.save(Kind::Reuse, start, size);
+            start.fill(0, size);
+        }
         if size == 0 { Address(0) } else { start }
     }
 }

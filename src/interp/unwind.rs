@@ -11,6 +11,7 @@
 #![allow(unsafe_op_in_unsafe_fn, reason = "see `dispatch`")]
 
 use super::code::{Frame, FrameLayout, FrameRef, Pc};
+use super::journal::Kind;
 use super::{Event, Interpreter};
 use crate::il::{Body, ClauseId, HandlerKind, InstrId, RegionKind};
 use crate::runtime::{Address, Object, Runtime, Thrown};
@@ -65,6 +66,8 @@ impl Interpreter<'_> {
         // As in .NET, an exception that ends the process runs no finally.
         if handler.is_none() && self.would_end_the_process(runtime) {
             self.notify(runtime, Event::Unhandled(exception));
+            let abandoned = self.frames().take_while(|frame| frame.get().function.is_some());
+            abandoned.for_each(|frame| self.save_exit(frame));
             return Err(thrown);
         }
         self.unwind(Unwinding { exception, handler }, None)
@@ -146,6 +149,9 @@ impl Interpreter<'_> {
             {
                 let clause = &body.regions[id];
                 if !clause.kind.catches() || unwinding.handler == Some((top, id)) {
+                    // A constructor that threw may have had a byref into the evaluation stack.
+                    let stack = code.layout.stack as usize;
+                    self.save(Kind::Keep, fp.plus(stack), code.frame_size as usize - stack);
                     let slots = fp.plus(code.layout.clause(id) as usize);
                     slots.write(Address(0));
                     slots.plus(FrameLayout::CLAUSE_EXCEPTION as usize).write(unwinding);
@@ -156,6 +162,7 @@ impl Interpreter<'_> {
             if let Some(mark) = code.layout.localloc_mark {
                 self.localloc_top.set(fp.plus(mark as usize).read());
             }
+            self.save_exit(top);
             self.top.set(top.caller());
         }
     }

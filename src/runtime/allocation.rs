@@ -192,7 +192,7 @@ impl Runtime<'_> {
     }
 
     /// The one object for a literal. Making it never collects.
-    pub(super) fn intern(&self, units: Vec<u16>) -> Object {
+    pub fn intern(&self, units: Vec<u16>) -> Object {
         let table = self.string_table();
         *self.literals.borrow_mut().entry(units).or_insert_with_key(|units| {
             let string = self.allocate_frozen(table, units.len());

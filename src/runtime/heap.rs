@@ -12,6 +12,7 @@
 use std::cell::{Cell, RefCell};
 use std::ops::Range;
 
+use super::witness::{Overwrite, announce};
 use super::{Address, Object, Region};
 
 const BLOCK_SIZE: usize = 32 << 10;
@@ -93,6 +94,18 @@ fn cell_size(size: usize) -> usize {
     }
     let step = (size + GRANULE).next_power_of_two() / 16;
     (size + GRANULE).next_multiple_of(step) - GRANULE
+}
+
+/// Zeroes the memory of dead objects.
+///
+/// # Safety
+/// It lies in the heap's region, and nothing reaches it.
+unsafe fn reuse(start: Address, size: usize) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        announce(Overwrite::Reuse, start, size);
+        start.fill(0, size);
+    }
 }
 
 impl Heap {
@@ -187,7 +200,7 @@ impl Heap {
             let (start, length) =
                 (self.block_address(index).plus(first * size), (end - first) * size);
             // SAFETY: the cells lie in the region, and nothing reaches them.
-            unsafe { start.fill(0, length) };
+            unsafe { reuse(start, length) };
             return Some(start.0..start.0 + length);
         }
     }
@@ -214,7 +227,7 @@ impl Heap {
         blocks.used[first..end].iter_mut().for_each(|block| block.contents = contents(first));
         let start = self.block_address(first);
         // SAFETY: the blocks lie in the region, and were free.
-        unsafe { start.fill(0, (touched.min(end) - first) * BLOCK_SIZE) };
+        unsafe { reuse(start, (touched.min(end) - first) * BLOCK_SIZE) };
         Some(start)
     }
 

@@ -140,16 +140,6 @@ impl Region {
         // SAFETY: it lies in the region, and any bytes will do.
         self.contains(address, size_of::<T>()).then(|| unsafe { address.read() })
     }
-
-    /// Appends these bytes to `copy`, if they lie in the region.
-    pub fn copy_out(&self, start: Address, size: usize, copy: &mut Vec<u8>) -> bool {
-        let is_inside = self.contains(start, size);
-        if is_inside {
-            // SAFETY: they lie in the region, and the slice is used at once.
-            copy.extend_from_slice(unsafe { start.slice(size) });
-        }
-        is_inside
-    }
 }
 
 /// Zeroed memory that is never collected: MethodTables, statics and literals.
@@ -173,9 +163,8 @@ impl Arena {
         Address(free.start)
     }
 
-    /// As [`Region::copy_out`].
-    pub fn copy_out(&self, start: Address, size: usize, copy: &mut Vec<u8>) -> bool {
-        self.chunks.borrow().iter().any(|chunk| chunk.copy_out(start, size, copy))
+    pub fn contains(&self, start: Address, size: usize) -> bool {
+        self.chunks.borrow().iter().any(|chunk| chunk.contains(start, size))
     }
 }
 
@@ -191,8 +180,8 @@ mod tests {
         let before = Address(region.start().0 - 1);
         for outside in [Address(0), before, last.plus(1), region.end(), Address(usize::MAX - 3)] {
             assert_eq!(region.read::<u64>(outside), None);
-            assert!(!region.copy_out(outside, 8, &mut Vec::new()));
+            assert!(!region.contains(outside, 8));
         }
-        assert!(!region.copy_out(region.start(), usize::MAX, &mut Vec::new()));
+        assert!(!region.contains(region.start(), usize::MAX));
     }
 }

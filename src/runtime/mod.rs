@@ -29,6 +29,7 @@ mod statics;
 mod stubs;
 mod tables;
 mod type_names;
+mod witness;
 
 use std::cell::{Cell, RefCell};
 use std::error::Error;
@@ -53,6 +54,7 @@ pub(crate) use native_call::NativeCall;
 pub(crate) use object::Object;
 pub(crate) use stubs::{Implementation, is_delegate_invoke, string_factory};
 pub(crate) use tables::{MethodTable, Table};
+pub(crate) use witness::{Overwrite, Witness, call_witness};
 
 /// In megabytes, unless the user asks for another.
 pub(crate) const DEFAULT_HEAP_LIMIT: usize = 1024;
@@ -110,6 +112,15 @@ pub(crate) trait Engine {
 
     /// The running methods, innermost first.
     fn backtrace(&self) -> Vec<StackFrame>;
+
+    /// The next line of the program's input, or `None` at its end.
+    fn read_line(&self, _: &Runtime) -> Option<String> {
+        read_standard_input()
+    }
+}
+
+pub(crate) fn read_standard_input() -> Option<String> {
+    std::io::stdin().lines().next()?.ok()
 }
 
 /// Makes machine code for the host.
@@ -230,9 +241,16 @@ impl<'a> Runtime<'a> {
         self.output_bytes.get()
     }
 
-    /// Appends these bytes to `copy`, if they lie in the heap or among the statics and literals.
-    pub fn copy_memory(&self, start: Address, size: usize, copy: &mut Vec<u8>) -> bool {
-        self.heap.region().copy_out(start, size, copy) || self.permanent.copy_out(start, size, copy)
+    /// Whether these bytes lie in the heap, among the statics and literals, or in the count of output.
+    pub fn owns(&self, start: Address, size: usize) -> bool {
+        self.heap.region().contains(start, size)
+            || self.permanent.contains(start, size)
+            || (start.0, size) == (self.output_bytes.as_ptr() as usize, size_of::<u64>())
+    }
+
+    /// The object of the heap that this address points into, if it does.
+    pub fn object_around(&self, address: Address) -> Option<Object> {
+        self.heap.find(address)
     }
 
     /// The object that begins at this address, if one does.

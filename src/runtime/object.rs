@@ -96,7 +96,7 @@ impl Object {
     pub fn set_reference(self, offset: i32, value: Option<Object>) {
         assert!(self.table().has_reference_at(offset));
         // SAFETY: as in `reference`.
-        unsafe { self.field(offset).write(value) }
+        unsafe { self.field(offset).for_storing(size_of_val(&value)).write(value) }
     }
 
     /// Where these elements begin. They must exist.
@@ -143,7 +143,7 @@ impl Object {
     pub fn clear_elements(self, start: usize, count: usize) {
         let size = count * self.table().component_size as usize;
         // SAFETY: the elements exist, and zero is a value of every type.
-        unsafe { self.elements_at(start, count).fill(0, size) }
+        unsafe { self.elements_at(start, count).for_storing(size).fill(0, size) }
     }
 
     /// The two may be one array.
@@ -151,7 +151,8 @@ impl Object {
     pub fn copy_elements(self, to: usize, source: Object, from: usize, count: usize) {
         assert!(self.table().has_elements_like(source.table()));
         let size = count * self.table().component_size as usize;
+        let (to, from) = (self.elements_at(to, count), source.elements_at(from, count));
         // SAFETY: both ranges exist, and have their references in the same places.
-        unsafe { self.elements_at(to, count).copy_from(source.elements_at(from, count), size) }
+        unsafe { to.for_storing(size).copy_from(from, size) }
     }
 }

@@ -115,6 +115,7 @@ impl Object {
 #[derive(Default)]
 pub(super) struct Tables {
     by_type: RefCell<FxHashMap<TypeId, Table>>,
+    by_address: RefCell<FxHashMap<Address, Table>>,
     dispatch: RefCell<FxHashMap<(TypeId, MethodId), usize>>,
     string: OnceCell<Table>,
 }
@@ -139,7 +140,13 @@ impl Runtime<'_> {
         }
         let table = self.build_table(ty);
         self.tables.by_type.borrow_mut().insert(ty, table);
+        self.tables.by_address.borrow_mut().insert(Address(table.address()), table);
         table
+    }
+
+    /// The MethodTable that lies at this address, if one does.
+    pub fn table_at(&self, address: Address) -> Option<Table> {
+        self.tables.by_address.borrow().get(&address).copied()
     }
 
     pub(super) fn string_table(&self) -> Table {

@@ -7,6 +7,7 @@ mod checks;
 mod cli;
 mod corpus;
 mod debug_channel;
+mod debuggee;
 mod dialects;
 mod diff;
 mod dotnet;
@@ -18,6 +19,7 @@ mod initializers;
 mod inspector;
 mod intrinsics;
 mod layout;
+mod looking_back;
 mod native;
 #[cfg(target_os = "linux")]
 mod optimiser;

@@ -16,7 +16,7 @@ struct Label(usize);
 
 pub(super) struct Jumps {
     /// The word at which each label is.
-    labels: Vec<u32>,
+    pub labels: Vec<u32>,
     /// The word of a target operand, that of its opcode, and where it leads.
     uses: Vec<(usize, usize, Label)>,
     /// Code for the edges on which float32 values must widen: their slots, and the real target.
@@ -215,6 +215,9 @@ impl Lowerer<'_> {
         const LESS: Condition = Condition { relation: Relation::Lt, unsigned: false };
         let increment = [Op::Int32(1), Op::Binary(BinaryOp::Add), Op::Store(counter)];
         if !self.stack.is_empty() || !self.following().take(3).eq(&increment) {
+            return false;
+        }
+        if !self.is_in_segment_to_a_branch(InstrId(self.at.0 + 4)) {
             return false;
         }
         let test: Vec<_> =

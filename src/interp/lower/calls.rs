@@ -144,6 +144,7 @@ impl Lowerer<'_> {
             Callee::Delegate => self.emit(call_delegate, &[start]),
             Callee::Pointer(pointer) => self.emit(calli, &[start, pointer]),
         }
+        self.keep_lent_variables();
     }
 
     fn emit_tail_call(&mut self, callee: Callee, Arguments { start, end, .. }: Arguments) {

@@ -97,13 +97,16 @@ impl Lowerer<'_> {
 
     pub(super) fn store_variable(&mut self, var: Var) {
         let (value, ty) = (self.pop(), self.type_of(var));
-        let Some((start, _)) = self.plain_variable(var) else {
+        let Some((start, storage)) = self.plain_variable(var) else {
             return self.store(self.variable_memory(var), ty, value);
         };
         let (value, extent) = (self.coerce(value, ty), start..start + self.types.size_of(ty));
         self.settle(
             |place| matches!(place, Place::Variable { slot, .. } if extent.contains(&slot)),
         );
+        if storage == Storage::Struct {
+            self.save_variable(start, extent.len() as u32);
+        }
         self.move_to(start, value);
     }
 
@@ -142,6 +145,9 @@ impl Lowerer<'_> {
 
     pub(super) fn store(&mut self, memory: Memory, ty: TypeId, value: Value) {
         let (storage, value) = (self.types.storage(ty), self.for_memory(value, ty));
+        if let Memory::Frame(slot) = memory {
+            self.save_variable(slot, self.types.size_of(ty));
+        }
         match memory {
             Memory::Frame(slot) if widening(storage).is_none() => self.move_to(slot, value),
             Memory::Frame(slot) => {
@@ -182,7 +188,10 @@ impl Lowerer<'_> {
         let (pointer, size) = (self.pop(), self.types.size_of(ty));
         self.settle_exposed();
         match self.memory_at(pointer, 0) {
-            Memory::Frame(slot) => self.emit(zero_vt, &[slot, size]),
+            Memory::Frame(slot) => {
+                self.save_variable(slot, size);
+                self.emit(zero_vt, &[slot, size]);
+            }
             Memory::Pointer(pointer, _) => self.emit(initobj, &[pointer, size]),
         }
     }

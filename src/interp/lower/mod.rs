@@ -3,7 +3,7 @@
 //! Each entry of the evaluation stack has a home slot, but a variable or a constant is only noted
 //! there and not copied ([`stack`]), so most instructions name their operands where they already
 //! are, and a result that is next stored goes straight to its variable. At the edge of a block,
-//! and before each step when debugging, every entry is in its home.
+//! and of a segment when [`recording`], every entry is in its home.
 
 mod arithmetic;
 mod branches;
@@ -11,6 +11,7 @@ mod calls;
 mod intrinsics;
 mod memory;
 mod objects;
+mod recording;
 mod stack;
 mod trivial;
 
@@ -22,6 +23,7 @@ use crate::il::{Body, InstrId, Instruction, Op};
 use crate::runtime::{Fault, HostFunction, NativeCall, module_initializers};
 use crate::target::Symbol;
 use crate::types::{MethodId, TypeId, Types};
+pub(super) use recording::Recording;
 use stack::{Place, Value};
 
 /// No stack holds a larger frame, so sizes stop here and never overflow.
@@ -42,7 +44,8 @@ struct Lowerer<'a> {
     linker: &'a dyn Linker,
     body: &'a Body,
     layout: FrameLayout,
-    has_steps: bool,
+    recording: Recording,
+    segments: recording::Segments,
     /// The slots, rising, of the variables that memory accesses may reach.
     exposed: Vec<u32>,
     /// The instruction being lowered, and the next to be, which is further on after fusing.
@@ -60,13 +63,26 @@ struct Lowerer<'a> {
     native_calls: Vec<NativeCall>,
 }
 
-pub(super) fn lower(types: &Types, linker: &dyn Linker, body: Box<Body>, has_steps: bool) -> Code {
+/// Whether a method makes steps, as those of the core library and stubs do not.
+pub(super) fn is_users(types: &Types, method: MethodId) -> bool {
+    types.method(method).def().is_some_and(|def| {
+        def.module != types.core_module() && types.image(def.module).method_rva(def.token) != 0
+    })
+}
+
+pub(super) fn lower(
+    types: &Types,
+    linker: &dyn Linker,
+    body: Box<Body>,
+    recording: Recording,
+) -> Code {
     let layout = lay_out_frame(types, &body);
     let mut lowerer = Lowerer {
         types,
         linker,
         body: &body,
-        has_steps,
+        recording,
+        segments: recording::Segments::default(),
         exposed: memory::exposed_variables(&body, &layout),
         at: InstrId(0),
         next: InstrId(0),
@@ -80,10 +96,18 @@ pub(super) fn lower(types: &Types, linker: &dyn Linker, body: Box<Body>, has_ste
         jumps: branches::Jumps::new(&body),
         native_calls: Vec::new(),
     };
+    let has_steps = lowerer.has_steps();
+    if has_steps {
+        lowerer.lower_stepwise_copy();
+    }
+    let start = lowerer.words.len() as u32;
     lowerer.prolog();
+    let prolog = start..lowerer.words.len() as u32;
     lowerer.instructions();
+    lowerer.lower_loop_entries();
     lowerer.link_jumps();
-    let Lowerer { words, frame_size, layout, positions, native_calls, .. } = lowerer;
+    let Lowerer { words, frame_size, layout, positions, native_calls, jumps, segments, .. } =
+        lowerer;
     // The slack is for `zero_32`, and for the result of a host function that has none.
     let (frame_size, body) = (frame_size + 32, Some(body));
     Code {
@@ -93,16 +117,27 @@ pub(super) fn lower(types: &Types, linker: &dyn Linker, body: Box<Body>, has_ste
         body,
         positions,
         native_calls,
+        prolog,
+        labels: jumps.labels,
         failure: None,
-        has_steps,
+        steps: has_steps.then_some(segments.steps),
     }
 }
 
 /// For when a host function is reached through a pointer or a vtable.
-pub(super) fn host_method(types: &Types, method: MethodId, function: HostFunction) -> Code {
+pub(super) fn host_method(
+    types: &Types,
+    method: MethodId,
+    function: HostFunction,
+    recording: Recording,
+) -> Code {
     let (count, [low, high]) =
         (types.argument_types(method).len() as u32, halves(function as usize as u64));
-    let words = [Ir::call_host as u32, 0, method.0, count, low, high, Ir::ret_void as u32];
+    let mut words = vec![Ir::call_host as u32, 0, method.0, count, low, high];
+    if recording != Recording::Off {
+        words.extend([Ir::save_exit as u32, 0]);
+    }
+    words.push(Ir::ret_void as u32);
     Code { words: cells(&words), frame_size: 8 * count + FrameLayout::MIN_SIZE, ..Code::default() }
 }
 
@@ -141,6 +176,9 @@ impl<'a> Lowerer<'a> {
 
     fn emit(&mut self, opcode: Ir, operands: &[u32]) {
         debug_assert_eq!(opcode.words(), 1 + operands.len(), "{opcode:?}");
+        if self.recording != Recording::Off {
+            self.save_before(opcode, operands);
+        }
         let has_result = opcode.operands().first() == Some(&Operand::Result);
         self.last_result = has_result.then_some(self.words.len() + 1);
         self.words.push(opcode as u32);
@@ -164,12 +202,12 @@ impl<'a> Lowerer<'a> {
 
     /// The next instructions that may be fused with this one: the rest of its block.
     fn following(&self) -> impl Iterator<Item = &'a Op> + use<'a> {
-        let rest =
-            if self.has_steps { &[] } else { &self.body.instructions[self.at.next().index()..] };
+        let rest = &self.body.instructions[self.at.next().index()..self.fusing_end()];
         rest.iter().take_while(|next| !next.starts_block).map(|next| &next.op)
     }
 
     fn prolog(&mut self) {
+        self.stack.clear();
         if let Some(mark) = self.layout.localloc_mark {
             self.emit(Ir::mark_localloc, &[mark]);
         }
@@ -189,6 +227,7 @@ impl<'a> Lowerer<'a> {
 
     fn instructions(&mut self) {
         let mut falls_in = false;
+        self.next = InstrId(0);
         for (id, instruction) in self.body.reachable() {
             if id < self.next {
                 continue;
@@ -201,12 +240,12 @@ impl<'a> Lowerer<'a> {
             if self.stack.len() > self.settled + MAX_PENDING {
                 self.settle_all();
                 self.settled = self.stack.len() - MAX_PENDING / 2;
-            } else if self.has_steps {
+            } else if self.has_steps() && self.must_settle() {
                 self.settle_all();
             }
             self.positions.push((self.words.len() as u32, id));
-            if self.has_steps {
-                self.emit(Ir::step, &[]);
+            if self.has_steps() {
+                self.begin_step();
             }
             self.lower_instruction(&instruction.op);
             falls_in = instruction.op.falls_through();

@@ -1,9 +1,9 @@
 //! Expanding, where they are called, the methods that only move values to and from fields of
 //! `this`: most constructors and properties. Nothing in them can fail but a null `this`.
 
-use super::Lowerer;
 use super::memory::Memory;
 use super::stack::Value;
+use super::{Lowerer, Recording, is_users};
 use crate::il::{self, Op, StackType, Var};
 use crate::interp::code::stack_size;
 use crate::interp::ir::Ir;
@@ -65,7 +65,8 @@ fn classify(types: &Types, method: MethodId, depth: u32) -> Option<Trivial> {
 
 impl Lowerer<'_> {
     fn trivial(&self, method: MethodId) -> Option<Trivial> {
-        let is_allowed = !self.has_steps && self.instruction().prefixes.constrained.is_none();
+        let makes_steps = self.recording != Recording::Off && is_users(self.types, method);
+        let is_allowed = !makes_steps && self.instruction().prefixes.constrained.is_none();
         is_allowed.then(|| classify(self.types, method, MAX_DEPTH))?
     }
 

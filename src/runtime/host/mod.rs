@@ -167,7 +167,7 @@ struct Out<T>(Address, PhantomData<T>);
 impl<T: Plain> Out<T> {
     fn set(self, value: T) {
         // SAFETY: only `from_slot` makes one, from a byref to a `T`.
-        unsafe { self.0.write(value) }
+        unsafe { self.0.for_storing(size_of::<T>()).write(value) }
     }
 }
 

@@ -10,7 +10,7 @@ pub(super) fn find(class: &str, name: &str) -> Option<Host> {
     Some(match (class, name) {
         ("Buffer", "Memmove") => leaf!(|to: Address, from: Address, size: usize| -> () {
             // SAFETY: the ranges are the program's.
-            unsafe { to.copy_from(from, size) }
+            unsafe { to.for_storing(size).copy_from(from, size) }
         }),
         ("Marshal", "ReAllocHGlobal") => host!(|rt, old: usize, size: usize| {
             // SAFETY: the pointer is the program's. It is C's heap because native code may free it.
@@ -39,11 +39,13 @@ pub(super) fn find(class: &str, name: &str) -> Option<Host> {
             unsafe { rt.box_value(element_table(array), array.element(at as usize)) }?
         }),
         ("Array", "SetAt") => host!(|rt, array: Object, at: i32, value: Option<Object>| {
-            let element = array.element(at as usize);
+            let (element, table) = (array.element(at as usize), element_table(array));
             match value {
                 None => array.clear_elements(at as usize, 1),
                 // SAFETY: the core library has checked the index.
-                Some(_) => unsafe { rt.unbox_into(element, element_table(array), value) }?,
+                Some(_) => unsafe {
+                    rt.unbox_into(element.for_storing(table.class.value_size), table, value)
+                }?,
             }
         }),
         ("RuntimeHelpers", "InitializeArray") => host!(|rt, array: Object, field: usize| {
@@ -53,7 +55,7 @@ pub(super) fn find(class: &str, name: &str) -> Option<Host> {
                 return Err(rt.fault(Fault::Argument));
             }
             // SAFETY: the field is large enough, and the array holds only numbers.
-            unsafe { array.element(0).copy_from(data, size) }
+            unsafe { array.element(0).for_storing(size).copy_from(data, size) }
         }),
         ("RuntimeHelpers", "FieldData") => host!(|rt, field: usize, size: super::Out<i32>| {
             let (data, available) = field_data(rt, field)?;

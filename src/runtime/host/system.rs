@@ -12,9 +12,9 @@ pub(super) fn find(class: &str, name: &str) -> Option<Host> {
         ("Console", "WriteText") => host!(|rt, text: Option<Object>, is_error: bool| {
             write_text(rt, &text.map(Object::text).unwrap_or_default(), is_error)
         }),
-        ("Console", "ReadText") => host!(|_| {
+        ("Console", "ReadText") => host!(|rt| {
             let _ = io::stdout().flush();
-            io::stdin().lines().next().and_then(Result::ok)
+            rt.engine.read_line(rt)
         }),
 
         ("Environment", "get_ExitCode") => host!(|rt| rt.exit_code.get()),
@@ -71,7 +71,17 @@ fn uptime() -> Duration {
     Duration::from_millis(ORIGIN.0) + ORIGIN.1.elapsed()
 }
 
+impl Runtime<'_> {
+    /// Adds to the program's output, as a terminal does with what is typed.
+    pub fn echo(&self, text: &str) {
+        write_text(self, text, false);
+    }
+}
+
 fn write_text(runtime: &Runtime, text: &str, is_error: bool) {
+    // A debugger that looks back undoes the count with the rest of memory.
+    // SAFETY: it is the runtime's own field.
+    unsafe { Address(runtime.output_bytes.as_ptr() as usize).for_storing(size_of::<u64>()) };
     runtime.output_bytes.update(|count| count + text.len() as u64);
     let written = if is_error {
         io::stdout().flush().and_then(|()| io::stderr().write_all(text.as_bytes()))

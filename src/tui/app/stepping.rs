@@ -1,30 +1,39 @@
 //! The actions of stepping, and the events of the program that is stepped through.
 
 use super::{App, Effect, Message, Overlay, Zoom};
-use crate::debug::{self, Command};
+use crate::debug::{self, Command, Motion, Question, Reason};
 use crate::tui::stepping::{Phase, Run, Start};
 use crate::view::document::Pane;
+
+#[allow(non_upper_case_globals, reason = "the key table names motions so")]
+impl Command {
+    pub(super) const StepInto: Command = Command::Resume(Motion::Into);
+    pub(super) const StepOver: Command = Command::Resume(Motion::Over);
+    pub(super) const StepOut: Command = Command::Resume(Motion::Out);
+    pub(super) const Continue: Command = Command::Resume(Motion::Continue);
+}
 
 impl App {
     /// Steps or continues. With no program under way, starts one.
     pub(super) fn resume(&mut self, command: Command) {
+        let Command::Resume(motion) = command else { return };
         match &mut self.run {
             Some(run) if !run.has_ended() => {
-                self.effects.extend(run.resume(command).map(Effect::Command));
+                self.effects.extend(run.resume(motion).map(Command::Resume).map(Effect::Command));
             }
             // A step key that is held down must not run past the end and start again.
-            Some(_) if command != Command::Continue => self.note("the program has ended"),
-            _ => self.choose_start(command != Command::Continue),
+            Some(_) if motion.is_step() => self.note("the program has ended"),
+            _ => self.choose_start(motion),
         }
     }
 
     /// Stepping starts the shown method. Running starts the entry point, if there is one.
-    fn choose_start(&mut self, stops_at_entry: bool) {
+    fn choose_start(&mut self, motion: Motion) {
         let Some(view) = &self.view else { return };
         let name = view.document.method.name.to_string();
         let entry_point = self.methods.list.iter().find(|method| method.is_entry_point);
-        let mut start = Start { stops_at_entry, ..Start::default() };
-        if entry_point.is_some_and(|it| !stops_at_entry || *it.name == name) {
+        let mut start = Start { motion, ..Start::default() };
+        if entry_point.is_some_and(|it| !start.motion.is_step() || *it.name == name) {
             return self.start(start);
         }
         let signature = view.document.listing.method.as_ref();
@@ -49,8 +58,7 @@ impl App {
         let run = Run::new(self.runs, start.clone());
         let mut request = self.program.clone();
         (request.method, request.arguments) = (start.method.clone(), start.arguments.clone());
-        (request.stop_at_entry, request.stop_at_throw) =
-            (start.stops_at_entry, self.stops_at_throw);
+        (request.motion, request.stop_at_throw) = (start.motion.clone(), self.stops_at_throw);
         request.breakpoints = self.breakpoints.for_program();
         self.effects.push(Effect::Start(run.id, request, run.output.clone()));
         (self.run, self.last_start) = (Some(run), start);
@@ -59,7 +67,7 @@ impl App {
 
     pub(super) fn restart(&mut self) {
         match self.runs {
-            0 => self.choose_start(true),
+            0 => self.choose_start(Motion::Into),
             _ => self.start(self.last_start.clone()),
         }
     }
@@ -106,31 +114,35 @@ impl App {
         });
     }
 
+    fn ask(&mut self, question: Question) {
+        self.effects.push(Effect::Command(Command::Ask(question)));
+    }
+
     pub(super) fn look(&mut self, steps: i64) {
-        let Some(run) = &mut self.run else { return };
-        let commands = run.look(steps);
-        if commands.is_empty() {
-            self.follow_run();
-        }
-        self.effects.extend(commands.into_iter().map(Effect::Command));
+        self.ask(Question::Look(steps));
     }
 
     /// Shows the call that `choose` gives for the shown one, counted from the innermost.
     pub(super) fn show_call(&mut self, choose: impl FnOnce(usize) -> usize) {
-        let Some(run) = &mut self.run else { return };
-        run.call = choose(run.call).min(run.step().map_or(0, |step| step.calls.len() - 1));
-        self.follow_run();
+        if let Some(step) = self.run.as_ref().and_then(Run::step) {
+            self.ask(Question::ShowCall(choose(step.call)));
+        }
     }
 
     pub(super) fn hear_program(&mut self, id: u64, event: debug::Event) {
         let Some(run) = self.run.as_mut().filter(|run| run.id == id) else { return };
         match event {
-            debug::Event::Stopped(reason, step) => {
-                self.effects.extend(run.stop(reason, step).map(Effect::Command));
+            debug::Event::Stopped(Reason::Input, _) => {
+                return self.effects.push(Effect::Command(Command::Input(None)));
             }
-            debug::Event::Shown(step) => run.receive_recorded(step),
+            debug::Event::Stopped(reason, step) => {
+                self.effects
+                    .extend(run.stop(reason, step).map(Command::Resume).map(Effect::Command));
+            }
+            debug::Event::Shown(step) => run.show(step),
+            debug::Event::Declined(reason) => self.message = Some(Message::Error(reason)),
             debug::Event::Output(_) => return run.output.acknowledge(),
-            debug::Event::Ended(ending, last_step) => run.end(ending, last_step),
+            debug::Event::Ended(ending) => run.end(ending),
             debug::Event::Refused(reason) => {
                 let start = run.start.clone();
                 self.end_run();

@@ -6,7 +6,7 @@ use ratatui::text::{Line, Span};
 
 use super::layout::{take_bottom, take_left, take_top};
 use super::{Canvas, Hit};
-use crate::debug::{Ending, Reason, Value};
+use crate::debug::{Ending, Reason, Root, Value};
 use crate::tui::keys::Action;
 use crate::tui::stepping::{Phase, Run};
 use crate::tui::style::Theme;
@@ -14,11 +14,10 @@ use crate::tui::text;
 
 /// From this width on, the calls and the output each have a column.
 const FOUR_COLUMNS: u16 = 140;
-const DEEPEST_FIELDS: usize = 4;
 
 impl Canvas<'_> {
     /// `top` scrolls the variables. Zoomed, they show all their fields whether they fit or not.
-    pub(super) fn state(&mut self, mut area: Rect, run: &Run, top: &mut usize, is_zoomed: bool) {
+    pub(super) fn state(&mut self, mut area: Rect, run: &Run, top: &mut usize, _is_zoomed: bool) {
         self.mark(area, Hit::Explanation);
         self.run_bar(&mut area, run);
         if run.step().is_none() {
@@ -33,7 +32,7 @@ impl Canvas<'_> {
             take_bottom(&mut calls, height)
         });
         self.evaluation_stack(columns[0], run);
-        self.variables(columns[1], run, top, is_zoomed);
+        self.variables(columns[1], run, top);
         self.calls(calls, run);
         self.output(output, run);
     }
@@ -47,6 +46,13 @@ impl Canvas<'_> {
             (Phase::Stepping, _) => ("Stepping", step, None),
             (Phase::Stopped(Reason::Step), _) => ("Stopped", step, None),
             (Phase::Stopped(Reason::Breakpoint), _) => ("Breakpoint", step, None),
+            (Phase::Stopped(Reason::BadCondition(why)), _) => {
+                ("Breakpoint", step, Some(why.clone()))
+            }
+            (Phase::Stopped(Reason::Changed(what)), _) => {
+                ("Changed", format!("{step}: {what}"), None)
+            }
+            (Phase::Stopped(Reason::Input), _) => ("Waiting for input", step, None),
             (Phase::Stopped(Reason::Paused), _) => ("Paused", step, None),
             (Phase::Stopped(Reason::Thrown(what)), _) => ("Thrown", step, Some(what.clone())),
             (Phase::Stopped(Reason::Unhandled(what)), _) => ("Unhandled", step, Some(what.clone())),
@@ -89,56 +95,43 @@ impl Canvas<'_> {
     }
 
     fn evaluation_stack(&mut self, area: Rect, run: &Run) {
-        let Some(call) = run.shown_call() else { return };
-        let remark = match call.stack.len() {
-            _ if run.call > 0 => "not kept",
+        let Some(step) = run.step() else { return };
+        let values = step.values.iter().filter(|it| matches!(it.path.root, Root::Stack(_)));
+        let remark = match values.clone().count() {
+            _ if step.call > 0 => "not kept",
             0 => "empty",
             _ => "top first",
         };
         let (area, _) = self.column(area, "Stack", remark);
-        let before = run.shown_call_before();
-        let entry = |(index, value)| {
-            // A caller's stack is not known, but the top is what the call left.
-            let old = before.and_then(|(before, _)| before.stack.get(index));
-            let is_new = before.is_some_and(|(_, was_innermost)| match was_innermost {
-                true => old.is_none(),
-                false => index + 1 == call.stack.len(),
-            });
-            Entry { value, old, is_new }
-        };
-        let entries: Vec<_> = call.stack.iter().enumerate().rev().map(entry).collect();
-        text::put_lines(self.buffer, area, fitting_lines(&entries, area.height.into(), self.theme));
+        text::put_lines(self.buffer, area, values.map(|value| line_of(value, self.theme)));
     }
 
-    fn variables(&mut self, area: Rect, run: &Run, top: &mut usize, is_zoomed: bool) {
-        let Some(call) = run.shown_call() else { return };
+    fn variables(&mut self, area: Rect, run: &Run, top: &mut usize) {
+        let Some(step) = run.step() else { return };
         let (area, track) = self.column(area, "Arguments, locals", "");
-        let before = run.shown_call_before().map(|(before, _)| before);
-        let mut old = before.into_iter().flat_map(|it| it.arguments.iter().chain(&it.locals));
-        let values = call.arguments.iter().chain(&call.locals);
-        let entries: Vec<_> =
-            values.map(|value| Entry { value, old: old.next(), is_new: false }).collect();
-
-        let height = usize::from(area.height);
-        let lines =
-            fitting_lines(&entries, if is_zoomed { usize::MAX } else { height }, self.theme);
-        // A change that is out of sight would be missed.
-        let changed =
-            entries.iter().position(Entry::has_changed).filter(|_| *top == 0 && !is_zoomed);
-        *top = lines.len().saturating_sub(height).min(*top);
-        let first = changed.map_or(*top, |index| (index + 1).saturating_sub(height));
-        self.scrollbar(track, first..first + height, lines.len());
-        text::put_lines(self.buffer, area, lines.into_iter().skip(first));
+        let values = step
+            .values
+            .iter()
+            .filter(|it| matches!(it.path.root, Root::Argument(_) | Root::Local(_)));
+        let (count, height) = (values.clone().count(), usize::from(area.height));
+        *top = count.saturating_sub(height).min(*top);
+        self.scrollbar(track, *top..*top + height, count);
+        text::put_lines(
+            self.buffer,
+            area,
+            values.skip(*top).map(|value| line_of(value, self.theme)),
+        );
     }
 
     fn calls(&mut self, area: Rect, run: &Run) {
         let Some(step) = run.step() else { return };
         let (area, _) = self.column(area, "Calls", &format!("{} deep", step.depth));
-        let first = (run.call + 1).saturating_sub(area.height.into());
+        let first = (step.call + 1).saturating_sub(area.height.into());
         for (row, (index, call)) in area.rows().zip(step.calls.iter().enumerate().skip(first)) {
             let offset = Span::styled(format!(" IL_{:04x}", call.il_offset), self.theme.faint);
             let rest = text::put_right(self.buffer, row, &offset.into());
-            let mark = Span::styled(if index == run.call { "▶ " } else { "  " }, self.theme.accent);
+            let mark =
+                Span::styled(if index == step.call { "▶ " } else { "  " }, self.theme.accent);
             let name = call.method.split('(').next().unwrap_or_default();
             text::put(self.buffer, rest, &vec![mark, name.into()].into());
             self.mark(row, Hit::Call(index));
@@ -156,48 +149,16 @@ impl Canvas<'_> {
     }
 }
 
-/// A value, with what was in its place a step earlier.
-#[derive(Clone, Copy)]
-struct Entry<'a> {
-    value: &'a Value,
-    old: Option<&'a Value>,
-    is_new: bool,
-}
-
-/// The entries with as many levels of their fields as fit in `height` lines.
-fn fitting_lines(entries: &[Entry], height: usize, theme: &Theme) -> Vec<Line<'static>> {
-    let mut lines = Vec::new();
-    for levels in (0..=DEEPEST_FIELDS).rev() {
-        lines.clear();
-        entries.iter().for_each(|entry| entry.write(&mut lines, 0, levels, theme));
-        if lines.len() <= height {
-            break;
-        }
+fn line_of(value: &Value, theme: &Theme) -> Line<'static> {
+    let Value { name, ty, text, .. } = value;
+    let (mark, style) =
+        if value.has_changed { ("* ", theme.altered) } else { ("  ", Style::new()) };
+    let mut line = Line::from(Span::styled(mark, style));
+    line.push_span(Span::styled(format!("{ty} "), theme.faint));
+    if !name.is_empty() {
+        line.push_span(format!("{name} = "));
     }
-    lines
-}
-
-impl Entry<'_> {
-    fn has_changed(&self) -> bool {
-        let differs = |old: &Value| (&old.ty, &old.text) != (&self.value.ty, &self.value.text);
-        self.is_new || self.old.is_some_and(differs)
-    }
-
-    fn write(&self, lines: &mut Vec<Line<'static>>, depth: usize, levels: usize, theme: &Theme) {
-        let Value { name, ty, text, fields } = self.value;
-        let (mark, style) =
-            if self.has_changed() { ("*", theme.altered) } else { (" ", Style::new()) };
-        let mut line = Line::from(Span::styled(format!("{mark} {}", "  ".repeat(depth)), style));
-        line.push_span(Span::styled(format!("{ty} "), theme.faint));
-        if !name.is_empty() {
-            line.push_span(format!("{name} = "));
-        }
-        let fields_only = text.strip_prefix(ty.as_str()).filter(|rest| rest.starts_with(" {"));
-        line.push_span(Span::styled(fields_only.unwrap_or(text).trim().to_owned(), style.bold()));
-        lines.push(line);
-        for (index, value) in fields.iter().enumerate().filter(|_| depth < levels) {
-            let old = self.old.and_then(|old| old.fields.get(index));
-            Entry { value, old, is_new: false }.write(lines, depth + 1, levels, theme);
-        }
-    }
+    let fields_only = text.strip_prefix(ty.as_str()).filter(|rest| rest.starts_with(" {"));
+    line.push_span(Span::styled(fields_only.unwrap_or(text).trim().to_owned(), style.bold()));
+    line
 }

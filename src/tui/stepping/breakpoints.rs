@@ -28,7 +28,11 @@ impl Breakpoints {
         let mut all = Vec::new();
         for (document, offsets) in &self.0 {
             let method = || document.method.name.to_string();
-            all.extend(offsets.iter().map(|&il_offset| Breakpoint { method: method(), il_offset }));
+            all.extend(offsets.iter().map(|&il_offset| Breakpoint {
+                method: method(),
+                il_offset,
+                condition: None,
+            }));
         }
         all
     }

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::Output;
-use crate::debug::{Call, Command, Ending, Reason, View as Step};
+use crate::debug::{Call, Ending, Motion, Reason, View as Step};
 
 /// More steps than this, typed while one is under way, are dropped.
 const MOST_QUEUED: usize = 256;
@@ -14,7 +14,7 @@ pub(in crate::tui) struct Start {
     /// `None` for the entry point.
     pub method: Option<String>,
     pub arguments: String,
-    pub stops_at_entry: bool,
+    pub motion: Motion,
 }
 
 pub(in crate::tui) enum Phase {
@@ -33,39 +33,26 @@ pub(in crate::tui) struct Run {
     pub output: Output,
     /// Whether the files have been saved since it started.
     pub is_stale: bool,
-    /// Which call is shown, counted from the innermost.
-    pub call: usize,
-    /// The step where it last stopped.
-    present: Moment,
-    /// A recorded step that is shown instead.
-    past: Option<Moment>,
-    /// The recorded step that has been asked for, and the one before it once that has come.
-    sought: Option<(u64, Option<Step>)>,
-    /// Once it has ended, the number of its last step.
-    last_step: Option<u64>,
-    queued: VecDeque<Command>,
+    /// What the program last showed: where it stopped, or an earlier step.
+    shown: Option<Step>,
+    queued: VecDeque<Motion>,
 }
 
-/// A step, and an earlier one to mark the changes from.
-#[derive(Default)]
-struct Moment {
-    step: Option<Step>,
-    before: Option<Step>,
+impl Phase {
+    fn during(motion: &Motion) -> Phase {
+        if motion.is_step() { Phase::Stepping } else { Phase::Running }
+    }
 }
 
 impl Run {
     pub fn new(id: u64, start: Start) -> Run {
         Run {
             id,
-            phase: if start.stops_at_entry { Phase::Stepping } else { Phase::Running },
+            phase: Phase::during(&start.motion),
             start,
             output: Output::default(),
             is_stale: false,
-            call: 0,
-            present: Moment::default(),
-            past: None,
-            sought: None,
-            last_step: None,
+            shown: None,
             queued: VecDeque::new(),
         }
     }
@@ -74,97 +61,50 @@ impl Run {
         matches!(self.phase, Phase::Ended(_))
     }
 
-    fn moment(&self) -> Option<&Moment> {
-        let is_present_true = matches!(self.phase, Phase::Stopped(_) | Phase::Stepping);
-        self.past.as_ref().or(Some(&self.present).filter(|_| is_present_true))
-    }
-
     /// The step on the screen.
     pub fn step(&self) -> Option<&Step> {
-        self.moment()?.step.as_ref()
+        let is_true = !matches!(self.phase, Phase::Running);
+        self.shown.as_ref().filter(|step| is_true && !step.calls.is_empty())
     }
 
     pub fn shown_call(&self) -> Option<&Call> {
-        self.step()?.calls.get(self.call)
+        self.step().and_then(|step| step.calls.get(step.call))
     }
 
-    /// The shown call as it was a step earlier, and whether it was the innermost then.
-    pub fn shown_call_before(&self) -> Option<(&Call, bool)> {
-        let (step, before) = (self.step()?, self.moment()?.before.as_ref()?);
-        let index = (before.depth + self.call).checked_sub(step.depth)?;
-        let call = before.calls.get(index)?;
-        (call.method == self.shown_call()?.method).then_some((call, index == 0))
-    }
-
-    /// The number of the step that the program is at. One that has ended is past its last.
-    fn now(&self) -> Option<u64> {
-        match self.phase {
-            Phase::Stopped(_) => Some(self.present.step.as_ref()?.step),
-            Phase::Ended(_) => Some(self.last_step? + 1),
-            Phase::Stepping | Phase::Running => None,
-        }
-    }
-
-    /// How far back the screen is, if it shows a recorded step.
+    /// How far back the screen is, if it shows an earlier step.
     pub fn steps_back(&self) -> Option<u64> {
-        Some(self.now()? - self.past.as_ref()?.step.as_ref()?.step)
+        Some(self.step()?.ago).filter(|&ago| ago > 0)
     }
 
-    /// Returns the command if the program can take it now. A step that it cannot take is queued.
-    pub fn resume(&mut self, command: Command) -> Option<Command> {
+    /// Returns the motion if the program can take it now. A step that it cannot take is queued.
+    pub fn resume(&mut self, motion: Motion) -> Option<Motion> {
         match self.phase {
             Phase::Stopped(_) => {
-                (self.past, self.sought) = (None, None);
-                let is_step = command != Command::Continue;
-                self.phase = if is_step { Phase::Stepping } else { Phase::Running };
-                return Some(command);
+                self.phase = Phase::during(&motion);
+                return Some(motion);
             }
-            Phase::Stepping if self.queued.len() < MOST_QUEUED => self.queued.push_back(command),
+            Phase::Stepping if self.queued.len() < MOST_QUEUED => self.queued.push_back(motion),
             _ => {}
         }
         None
     }
 
-    /// Returns the next queued command. Any surprise drops the queue, so that it is seen.
-    pub fn stop(&mut self, reason: Reason, step: Step) -> Option<Command> {
+    /// Returns the next queued motion. Any surprise drops the queue, so that it is seen.
+    pub fn stop(&mut self, reason: Reason, step: Step) -> Option<Motion> {
         if reason != Reason::Step {
             self.queued.clear();
         }
-        self.present.before = self.present.step.replace(step);
-        (self.phase, self.call) = (Phase::Stopped(reason), 0);
+        self.show(step);
+        self.phase = Phase::Stopped(reason);
         let next = self.queued.pop_front()?;
         self.resume(next)
     }
 
-    pub fn end(&mut self, ending: Ending, last_step: Option<u64>) {
-        (self.phase, self.last_step, self.call) = (Phase::Ended(ending), last_step, 0);
+    pub fn show(&mut self, step: Step) {
+        self.shown = Some(step);
     }
 
-    /// Moves through the recorded steps. Returns what to ask the program for.
-    pub fn look(&mut self, steps: i64) -> Vec<Command> {
-        let Some(now) = self.now() else { return Vec::new() };
-        let known = self.past.as_ref().unwrap_or(&self.present).step.as_ref();
-        let first = known.map_or(0, |step| step.first_step);
-        let here = self.sought.as_ref().map(|(number, _)| *number);
-        let here = here.unwrap_or(now - self.steps_back().unwrap_or(0));
-        let number = here.saturating_add_signed(steps).max(first);
-        if number >= now {
-            (self.past, self.sought, self.call) = (None, None, 0);
-            return Vec::new();
-        }
-        self.sought = Some((number, None));
-        (number.saturating_sub(1).max(first)..=number).map(Command::Show).collect()
-    }
-
-    pub fn receive_recorded(&mut self, step: Step) {
-        let Some((number, before)) = &mut self.sought else { return };
-        // An answer to an earlier question may bring the right step before the one ahead of it.
-        let is_earliest = step.step == step.first_step && *number <= step.step;
-        if is_earliest || step.step == *number && before.is_some() {
-            self.past = Some(Moment { before: before.take(), step: Some(step) });
-            (self.sought, self.call) = (None, 0);
-        } else if step.step + 1 == *number {
-            *before = Some(step);
-        }
+    pub fn end(&mut self, ending: Ending) {
+        (self.phase, self.shown) = (Phase::Ended(ending), None);
     }
 }

@@ -37,6 +37,11 @@ const UNDER_QEMU: [Runner; 2] = [
     ("ARM64 at --opt full", |file| compiled(jitview_under_qemu(), "full", file)),
 ];
 
+/// The IL text of one program, for other tests.
+pub fn program_of(seed: u64) -> String {
+    program::batch(seed..seed + 1, Copies::MayOverlap)
+}
+
 fn chosen_seeds(default_count: u64) -> Range<u64> {
     let first = setting("JITVIEW_RANDOM_FIRST").unwrap_or(1000);
     first..first + setting("JITVIEW_RANDOM_COUNT").unwrap_or(default_count)

@@ -1,0 +1,117 @@
+//! What looking back shows must be what stepping forward showed.
+//!
+//! One run steps, and so runs each instruction alone. Another continues to the end, which runs the
+//! fast code, and then visits the same steps in a random order. `JITVIEW_SEED` chooses other steps.
+
+use std::path::Path;
+
+use fancy_regex::Regex;
+use fastrand::Rng;
+use serde_json::{Value, json};
+
+use crate::debuggee::{Debuggee, request};
+use crate::random;
+use crate::support::{Folder, check_all, check_each, files_under, in_checkout, setting, shared};
+
+const MOST_CALLS: usize = 4;
+const MOST_OPENED: usize = 5;
+
+/// The shown step in words: its calls, and the values of the innermost few with some of them opened.
+fn survey(debuggee: &mut Debuggee, seed: u64) -> String {
+    let (mut rng, mut text) = (Rng::with_seed(seed), String::new());
+    for call in 0..MOST_CALLS {
+        let mut view = debuggee.ask(json!({"ShowCall": call}))["Shown"].take();
+        if view["call"] != call {
+            break;
+        }
+        let mut opened = Vec::new();
+        while opened.len() < MOST_OPENED {
+            let closed =
+                view["values"].as_array().unwrap().iter().filter(|it| it["fold"] == "Closed");
+            let Some(value) = rng.choice(closed.collect::<Vec<_>>()) else { break };
+            opened.push(value["path"].clone());
+            view = debuggee.ask(json!({"Open": [value["path"], 0]}))["Shown"].take();
+        }
+        text += &format!(
+            "step {}, {} printed, in {}\n",
+            view["step"], view["output_bytes"], view["calls"]
+        );
+        for value in view["values"].as_array().unwrap() {
+            let parts = ["name", "ty", "text", "target"].map(|part| value[part].to_string());
+            text += &format!("{}\n", parts.join(" "));
+        }
+        opened.into_iter().for_each(|path| drop(debuggee.ask(json!({"Close": path}))));
+    }
+    // The two processes have their memory in different places.
+    Regex::new("0x[0-9a-f]*…?").unwrap().replace_all(&text, "ADDRESS").into_owned()
+}
+
+/// Compares about `samples` of the first `limit` steps.
+fn compare(file: &Path, limit: u64, samples: u64) -> Result<(), String> {
+    let mut rng = Rng::with_seed(setting("JITVIEW_SEED").unwrap_or(1));
+    let (mut continued, _) = Debuggee::start(request(file));
+    while continued.resume("Continue")["Ended"].is_null() {}
+    let earliest = continued.ask(json!({"Look": -i64::MAX}))["Shown"].take();
+    let (first, kept) = (earliest["step"].as_u64().unwrap(), earliest["ago"].as_u64().unwrap());
+    if first > 0 {
+        return Err(format!("the journal lacks the first {first} steps"));
+    }
+
+    let (mut stepped, mut event) = Debuggee::start(request(file));
+    let (mut expected, mut steps) = (Vec::new(), 0);
+    while steps < limit && event["Ended"].is_null() {
+        if event["Stopped"][0] == "Step" {
+            if rng.u64(..kept.min(limit)) < samples {
+                expected.push((steps, survey(&mut stepped, steps)));
+            }
+            steps += 1;
+        }
+        event = stepped.resume("Into");
+    }
+    if steps < limit && (steps, &stepped.output) != (kept, &continued.output) {
+        return Err(format!("stepping took {steps} steps, and continuing {kept}"));
+    }
+
+    rng.shuffle(&mut expected);
+    for (name, debuggee) in [("continuing", &mut continued), ("stepping", &mut stepped)] {
+        for (step, expected) in &expected {
+            let here = debuggee.ask(json!({"Look": -1}))["Shown"]["step"].as_i64().unwrap();
+            let shown: Value = debuggee.ask(json!({"Look": *step as i64 - here}));
+            let actual = survey(debuggee, *step);
+            if actual != *expected {
+                let mut differences = expected.lines().zip(actual.lines()).filter(|(a, b)| a != b);
+                let (was, is) = differences.next().unwrap_or_default();
+                let calls = &shown["Shown"]["calls"][0];
+                return Err(format!(
+                    "after {name}, step {step} in {calls}\n showed {was}\n  shows {is}"
+                ));
+            }
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn across_calls_exceptions_and_collections() {
+    compare(&in_checkout("tests/suite/history.il"), 5000, 150).unwrap();
+}
+
+#[test]
+fn in_random_programs() {
+    let first = setting("JITVIEW_RANDOM_FIRST").unwrap_or(0);
+    let seeds: Vec<_> = (first..first + setting("JITVIEW_RANDOM_COUNT").unwrap_or(2)).collect();
+    check_all(&seeds, |&seed| {
+        let folder = Folder::with(&[("random.il", &random::program_of(seed))]);
+        compare(&folder.path("random.il"), 1000, 15)
+    });
+}
+
+/// `JITVIEW_LOOK_BACK_EVERY=1` takes them all.
+#[test]
+#[ignore = "needs JITVIEW_SHARED"]
+fn in_conformance_programs() {
+    let every = setting("JITVIEW_LOOK_BACK_EVERY").unwrap_or(60) as usize;
+    let files: Vec<_> =
+        files_under(&shared("conformance"), "il").into_iter().step_by(every).collect();
+    check_each(&files, |file| compare(file, 500, 10));
+}
