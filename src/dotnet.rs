@@ -195,7 +195,8 @@ fn roots() -> impl Iterator<Item = PathBuf> {
 /// version managers and Homebrew put there.
 fn root_of(host: &Path) -> Option<PathBuf> {
     let has_framework = |root: &&Path| root.join(FRAMEWORK).is_dir();
-    let resolved = host.canonicalize().ok().filter(|_| host.is_absolute())?;
+    // .NET's tools cannot take the verbatim paths that `Path::canonicalize` makes on Windows.
+    let resolved = dunce::canonicalize(host).ok().filter(|_| host.is_absolute())?;
     if let Some(root) = [host, &resolved].into_iter().filter_map(Path::parent).find(has_framework) {
         return Some(root.to_owned());
     }

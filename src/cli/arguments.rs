@@ -8,6 +8,7 @@ use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum, ValueHint};
 use super::{Failure, Reporter, demo, opening};
 use crate::listing::{CommentLevel, Compiler, Opt, Phase, Target};
 use crate::project::{BuildOptions, Core, LoadOptions, Project, TierChoice, ViewOptions};
+use crate::target::System;
 use crate::view::Section;
 
 const EXAMPLES: &str = "\
@@ -225,6 +226,9 @@ pub(super) struct ViewArguments {
     /// The instruction set [default: the host's]
     #[arg(long, value_parser = one_of(&[("x64", Target::X64), ("arm64", Target::Arm64)]))]
     pub target: Option<Target>,
+    /// Whose conventions the built-in compiler follows [default: the host's]
+    #[arg(long, value_parser = one_of(SYSTEMS))]
+    pub os: Option<System>,
     /// Locals in the frame, as at Tier-0, or optimised code
     #[arg(long, default_value = "full", value_parser = one_of(OPTS))]
     pub opt: Opt,
@@ -272,6 +276,8 @@ const TIERS: &[(&str, TierChoice)] = &[
     ("last", TierChoice::Last),
     ("all", TierChoice::All),
 ];
+pub(super) const SYSTEMS: &[(&str, System)] =
+    &[("linux", System::Linux), ("windows", System::Windows), ("macos", System::MacOs)];
 pub(super) const OPTS: &[(&str, Opt)] = &[("min", Opt::Min), ("full", Opt::Full)];
 const SECTIONS: &[(&str, Section)] = &[
     ("il", Section::Il),
@@ -317,11 +323,13 @@ impl MethodChoice {
 impl ViewArguments {
     /// `prefers_ryujit` is the input's default, which gives way to options that RyuJIT cannot follow.
     pub fn options(&self, comments: bool, prefers_ryujit: bool) -> ViewOptions {
-        let suits_ryujit = !self.verify && self.target.unwrap_or_default() == Target::default();
+        let (target, system) = (self.target.unwrap_or_default(), self.os.unwrap_or_default());
+        let suits_ryujit = !self.verify && target == Target::default() && system == System::HOST;
         let usual =
             if prefers_ryujit && suits_ryujit { Compiler::RyuJit } else { Compiler::Builtin };
         ViewOptions {
-            target: self.target.unwrap_or_default(),
+            target,
+            system,
             opt: self.opt,
             compiler: self.compiler.unwrap_or(usual),
             comments,

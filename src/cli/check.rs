@@ -11,6 +11,7 @@ use crate::diagnostic::Diagnostic;
 use crate::listing::{Compiler, MethodKey};
 use crate::printable::printable;
 use crate::project::{Project, SourceComment, Unread, ViewOptions};
+use crate::target::System;
 use crate::view::checks::{self, Check};
 
 #[derive(Default)]
@@ -37,16 +38,16 @@ pub(super) fn run(arguments: &CheckArguments, reporter: &mut Reporter) -> Result
         (counted(reporter.errors(), "error"), counted(reporter.warnings(), "warning"));
     let mut summary =
         format!("checked {}: {errors}, {warnings}", counted(counts.methods, "method"));
+    let options = arguments.view.options(true, false);
     if counts.passed_checks > 0 {
-        let target = arguments.view.target.unwrap_or_default().name();
+        let target = platform_name(&options);
         summary +=
             &format!("; {} passed on {target}", counted(counts.passed_checks, "disassembly check"));
     }
     if counts.skipped_checks > 0 {
-        summary += &format!(
-            "; {} skipped as for another --target",
-            counted(counts.skipped_checks, "check")
-        );
+        let skipped = counted(counts.skipped_checks, "check");
+        let or_system = if options.system == System::Linux { "" } else { " or --os" };
+        summary += &format!("; {skipped} skipped as for another --target{or_system}");
     }
     for compiler in counts.compilers {
         summary += match compiler {
@@ -64,6 +65,14 @@ pub(super) fn run(arguments: &CheckArguments, reporter: &mut Reporter) -> Result
         writeln!(io::stderr(), "note: {}", printable(&format!("{lead}: {reason}"))).ok();
     }
     Ok(writeln!(io::stdout(), "{summary}")?)
+}
+
+/// Linux goes without saying, since scripts read these lines.
+fn platform_name(options: &ViewOptions) -> String {
+    match options.system {
+        System::Linux => options.target.name().into(),
+        system => format!("{} {}", system.name(), options.target.name()),
+    }
 }
 
 fn check_file(
@@ -124,7 +133,7 @@ fn run_checks(
     let (mut checks, mut places, mut faults) = (Vec::new(), Vec::new(), Vec::new());
     for comment in comments {
         match Check::parse(&comment.text) {
-            Ok(check) if check.applies_to(options.target) => {
+            Ok(check) if check.applies_to(options.target, options.system) => {
                 checks.push(check);
                 places.push(comment);
             }
@@ -145,7 +154,7 @@ fn run_checks(
         }
         let addresses = project.addresses(key, &listing);
         if let Some((index, fault)) = checks::first_failure(&checks, &listing, &addresses) {
-            let target = options.target.name();
+            let target = platform_name(options);
             let context = format!("in {} for {target}, --opt {}", listing.name, options.opt.name());
             return vec![places[index].place(fault.with_note(context))];
         }

@@ -113,11 +113,11 @@ impl Project {
         options: &ViewOptions,
         compile: impl FnOnce(&Analysed, &Body, &Annotations, &Notes) -> Result<Listing, NoCode>,
     ) -> Listing {
-        let (compiler, target, opt) = (options.compiler, options.target, options.opt);
+        let (compiler, opt) = (options.compiler, options.opt);
         let empty = || Listing {
             name: self.name(key).to_string(),
             compiler,
-            platform: crate::target::Platform::new(target, Default::default()),
+            platform: options.platform(),
             opt,
             ..Listing::default()
         };
@@ -338,6 +338,7 @@ fn il_line(types: &Types, line: il::Line) -> IlLine {
 pub(super) fn request(options: &ViewOptions) -> jit::Request<'static> {
     jit::Request {
         target: options.target,
+        system: options.system,
         opt: options.opt,
         comments: options.comments,
         phase: options.phase,

@@ -10,6 +10,7 @@ use super::{BuildOptions, TierChoice, Versions};
 use crate::diagnostic::Diagnostic;
 use crate::explain::Depth;
 use crate::listing::{Compiler, MethodKey, Opt, Phase, Target};
+use crate::target::{Platform, System};
 
 /// What to open.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -82,6 +83,8 @@ pub struct LoadOptions {
 pub struct ViewOptions {
     /// The instruction set.
     pub target: Target,
+    /// Whose conventions the built-in compiler follows.
+    pub(crate) system: System,
     /// How hard the compiler works.
     pub opt: Opt,
     pub(crate) compiler: Compiler,
@@ -108,8 +111,23 @@ impl ViewOptions {
 impl Default for ViewOptions {
     /// Optimised code for the host, with comments.
     fn default() -> Self {
-        let (target, opt, compiler) = Default::default();
-        Self { target, opt, compiler, comments: true, phase: None, verify: false, details: false }
+        let (target, system, opt, compiler) = Default::default();
+        Self {
+            target,
+            system,
+            opt,
+            compiler,
+            comments: true,
+            phase: None,
+            verify: false,
+            details: false,
+        }
+    }
+}
+
+impl ViewOptions {
+    pub(crate) fn platform(&self) -> Platform {
+        Platform::new(self.target, self.system)
     }
 }
 

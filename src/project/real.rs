@@ -139,7 +139,7 @@ impl Project {
 
     fn bridge(&self, home: ModuleId, options: &ViewOptions) -> Result<&Bridge, BridgeError> {
         let assemblies = &self.opened.assemblies;
-        let newest = Bridge::installation(options.target)?;
+        let newest = Bridge::installation(options.target, options.system)?;
         let bridges = &self.real_jit.bridges;
         let bridge = bridges.get(&home).unwrap_or_else(|| {
             let member = self.members().find(|it| it.module == home);

@@ -9,13 +9,8 @@ use crate::types::MethodId;
 impl Project {
     /// What a call to this method passes through.
     pub(crate) fn stubs(&self, key: MethodKey, route: Route, options: &ViewOptions) -> Listing {
-        let listing = stubs::listing(
-            &self.types,
-            MethodId(key.0),
-            route,
-            options.target,
-            crate::target::System::HOST,
-        );
+        let listing =
+            stubs::listing(&self.types, MethodId(key.0), route, options.target, options.system);
         Listing { opt: options.opt, ..listing }
     }
 

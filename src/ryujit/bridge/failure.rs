@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::listing::Target;
+use crate::target::System;
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub(crate) enum BridgeError {
@@ -22,6 +23,12 @@ pub(crate) enum BridgeError {
         .0.name()
     )]
     OtherTarget(Target),
+    #[error(
+        "the installed RyuJIT makes code only for {}: for {} use --compiler builtin, or give `jitview annotate` a listing from such a machine",
+        System::HOST.name(),
+        .0.name()
+    )]
+    OtherSystem(System),
     #[error("a runtime can compile only its own core library: open {}", .0.display())]
     ForeignCore(PathBuf),
     #[error(

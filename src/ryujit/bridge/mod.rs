@@ -98,13 +98,19 @@ impl Bridge {
     pub const BATCH: usize = 1000;
 
     /// Fails if the real JIT cannot be asked for this target.
-    pub fn installation(target: Target) -> Result<&'static Installation, BridgeError> {
+    pub fn installation(
+        target: Target,
+        system: crate::target::System,
+    ) -> Result<&'static Installation, BridgeError> {
         let dotnet = Installation::find().ok_or(BridgeError::NotInstalled)?;
         if dotnet.major_version() < 8 {
             return Err(BridgeError::TooOld(dotnet.version.clone()));
         }
         if target != Target::default() {
             return Err(BridgeError::OtherTarget(target));
+        }
+        if system != crate::target::System::HOST {
+            return Err(BridgeError::OtherSystem(system));
         }
         Ok(dotnet)
     }

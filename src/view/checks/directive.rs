@@ -2,13 +2,13 @@
 
 use super::pattern::Pattern;
 use crate::diagnostic::{Diagnostic, likely_word};
-use crate::listing::Target;
+use crate::target::{System, Target};
 
 const PREFIXES: [(&str, Option<Target>); 3] =
     [("CHECK", None), ("X64", Some(Target::X64)), ("ARM64", Some(Target::Arm64))];
 
-/// Each system that a prefix may name, and whether listings are made for it.
-const SYSTEMS: [(&str, bool); 3] = [("-LINUX", true), ("-WINDOWS", false), ("-OSX", false)];
+const SYSTEMS: [(&str, System); 3] =
+    [("-LINUX", System::Linux), ("-WINDOWS", System::Windows), ("-OSX", System::MacOs)];
 
 /// Each suffix with its kind, and whether it must match a whole line.
 const SUFFIXES: [(&str, Kind, bool); 7] = [
@@ -35,7 +35,8 @@ pub(crate) struct Check {
     pub(super) pattern: Pattern,
     /// `None` for every target.
     target: Option<Target>,
-    is_for_our_system: bool,
+    /// `None` for every system.
+    system: Option<System>,
 }
 
 /// The target, the suffixes and the pattern.
@@ -56,10 +57,10 @@ impl Check {
     pub fn parse(comment: &str) -> Result<Check, Box<Diagnostic>> {
         let (target, suffixes, pattern) =
             split(comment).ok_or_else(|| Diagnostic::error("not a check"))?;
-        let system = SYSTEMS
+        let named = SYSTEMS
             .iter()
-            .find_map(|&(name, is_ours)| Some((suffixes.strip_prefix(name)?, is_ours)));
-        let (suffix, is_for_our_system) = system.unwrap_or((suffixes, true));
+            .find_map(|&(name, system)| Some((suffixes.strip_prefix(name)?, Some(system))));
+        let (suffix, system) = named.unwrap_or((suffixes, None));
         let Some(&(_, kind, is_full_line)) = SUFFIXES.iter().find(|known| known.0 == suffix) else {
             let known = SUFFIXES[1..].iter().map(|known| known.0);
             let likely = if suffix == "-NEXT-FULL-LINE" {
@@ -77,10 +78,10 @@ impl Check {
         };
         let pattern = Pattern::parse(pattern, is_full_line)
             .map_err(|error| Diagnostic::error(error.to_string()))?;
-        Ok(Check { kind, pattern, target, is_for_our_system })
+        Ok(Check { kind, pattern, target, system })
     }
 
-    pub fn applies_to(&self, target: Target) -> bool {
-        self.is_for_our_system && self.target.is_none_or(|own| own == target)
+    pub fn applies_to(&self, target: Target, system: System) -> bool {
+        self.system.is_none_or(|own| own == system) && self.target.is_none_or(|own| own == target)
     }
 }

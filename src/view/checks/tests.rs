@@ -73,11 +73,13 @@ fn a_failure_shows_the_nearest_line() {
 
 #[test]
 fn prefixes_choose_the_target_and_a_wrong_suffix_is_an_error() {
-    let applies = |comment| Check::parse(comment).unwrap().applies_to(Target::X64);
-    assert_eq!(
-        ["CHECK: a", "X64-LINUX-NOT: a", "X64-WINDOWS: a", "ARM64: a"].map(applies),
-        [true, true, false, false]
-    );
+    use crate::target::System::*;
+    let checks = ["CHECK: a", "X64-LINUX-NOT: a", "X64-WINDOWS: a", "ARM64: a", "ARM64-OSX: a"];
+    let applying =
+        |target, system| checks.map(|it| Check::parse(it).unwrap().applies_to(target, system));
+    assert_eq!(applying(Target::X64, Linux), [true, true, false, false, false]);
+    assert_eq!(applying(Target::X64, Windows), [true, false, true, false, false]);
+    assert_eq!(applying(Target::Arm64, MacOs), [true, false, false, true, true]);
     assert!(!is_check(" X64 code: is short") && !is_check("CHECKED: yes"));
     let refusal = Check::parse("X64-NEXT-FULL-LINE: a").err().unwrap();
     assert_eq!(refusal.notes, ["did you mean `-FULL-LINE-NEXT`?"]);
