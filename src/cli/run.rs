@@ -12,6 +12,7 @@ use crate::interp::Interpreter;
 use crate::listing::Opt;
 use crate::project::{Core, LoadOptions, Project};
 use crate::runtime::{DEFAULT_HEAP_LIMIT, Engine, StartError};
+use crate::target::System;
 
 #[derive(Args)]
 pub(super) struct RunArguments {
@@ -25,6 +26,9 @@ pub(super) struct RunArguments {
     /// How hard the compiler works for --engine jit
     #[arg(long, default_value = "full", value_parser = arguments::one_of(arguments::OPTS))]
     opt: Opt,
+    /// Whose conventions the code follows for --engine jit [default: the host's]
+    #[arg(long, value_parser = arguments::one_of(arguments::SYSTEMS))]
+    os: Option<System>,
     /// Have the built-in compiler check its own trees and register allocation
     #[arg(long)]
     verify: bool,
@@ -77,7 +81,11 @@ pub(super) fn run(arguments: &RunArguments, reporter: &mut Reporter) -> Result<(
         EngineChoice::Jit if arguments.trace => {
             return Err(Failure::new("only the interpreter can trace; leave out --engine jit"));
         }
-        EngineChoice::Jit => Project::native_engine(arguments.opt, arguments.verify)?,
+        EngineChoice::Jit => Project::native_engine(
+            arguments.os.unwrap_or_default(),
+            arguments.opt,
+            arguments.verify,
+        )?,
     };
     #[allow(unsafe_code)]
     // SAFETY: to run the program is what this command is for.

@@ -10,7 +10,7 @@ use crate::il::Body;
 use crate::ilasm::MethodSource;
 use crate::listing::{Listing, MethodKey, Opt};
 use crate::runtime::{Compiler, Engine, Runtime, Sources, Start, StartError};
-use crate::target::CompiledMethod;
+use crate::target::{CompiledMethod, System};
 use crate::types::{MethodId, Types};
 use crate::{interp, jit};
 
@@ -57,8 +57,13 @@ impl Project {
     }
 
     /// The engine that runs the built-in compiler's code, if this host has one.
-    pub(crate) fn native_engine(opt: Opt, verify: bool) -> Result<Rc<dyn Engine>, StartError> {
+    pub(crate) fn native_engine(
+        system: System,
+        opt: Opt,
+        verify: bool,
+    ) -> Result<Rc<dyn Engine>, StartError> {
         crate::runtime::native_engine(BuiltinCompiler::new(jit::Request {
+            system,
             opt,
             verify,
             ..jit::Request::default()
@@ -105,6 +110,10 @@ impl BuiltinCompiler {
 }
 
 impl Compiler for BuiltinCompiler {
+    fn system(&self) -> System {
+        self.request.system
+    }
+
     fn compile(&self, types: &Types, body: &Body) -> Result<CompiledMethod, Box<dyn Error>> {
         Ok(guarded(|| jit::compile(types, &self.candidates, body, &self.request))??)
     }

@@ -105,6 +105,11 @@ pub(crate) trait Engine {
     /// references. Any aligned word there that points into an object keeps that object.
     fn visit_roots(&self, visit: &mut dyn FnMut(Range<usize>));
 
+    /// False if its code follows another system's calling convention than the host's.
+    fn can_call_native_code(&self) -> bool {
+        true
+    }
+
     /// The words among the roots that are known to hold no reference, by rising address.
     fn words_without_references(&self) -> Vec<usize> {
         Vec::new()
@@ -123,8 +128,11 @@ pub(crate) fn read_standard_input() -> Option<String> {
     std::io::stdin().lines().next()?.ok()
 }
 
-/// Makes machine code for the host.
+/// Makes machine code for the host's processor.
 pub(crate) trait Compiler {
+    /// Whose conventions the code follows.
+    fn system(&self) -> crate::target::System;
+
     fn compile(&self, types: &Types, body: &Body) -> Result<CompiledMethod, Box<dyn Error>>;
 }
 

@@ -51,6 +51,12 @@ impl Runtime<'_> {
         let (library, entry_point) = import.map_or(("", ""), |row| (row.library, row.entry_point));
         let name =
             if entry_point.is_empty() { &self.types.method(method).name } else { entry_point };
+        if !self.engine.can_call_native_code() {
+            let message = format!(
+                "Code for another system cannot call '{name}' in '{library}' here: leave out --os."
+            );
+            return Err((Fault::NotSupported, message));
+        }
         let loaded = open_library(library).map_err(|error| {
             let cause = std::error::Error::source(&error).unwrap_or(&error);
             (Fault::DllNotFound, format!("Unable to load shared library '{library}': {cause}"))

@@ -41,6 +41,8 @@ pub(in crate::jit) struct Local {
     pub arrives_in: Option<Reg>,
     /// For a field of a promoted struct: the struct, and the offset in it.
     pub field_of: Option<(LocalId, u32)>,
+    /// For a struct argument that is used where its caller put it: the temporary with its address.
+    pub reached_through: Option<LocalId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,6 +76,7 @@ impl Graph<'_> {
             is_single_def: false,
             arrives_in: None,
             field_of: None,
+            reached_through: None,
         });
         LocalId(self.locals.len() as u32 - 1)
     }

@@ -32,7 +32,7 @@ impl Lowering<'_, '_> {
             passings.zip(arguments).map(|(passing, id)| (id, passing)).collect();
         arguments.extend(self.graph.local_ids().filter_map(|id| self.arriving_field(id)));
         self.code.homes = vec![Home::Unused; self.graph.locals.len()];
-        let mut zeroed_registers = Vec::new();
+        let (mut zeroed_registers, mut in_place) = (Vec::new(), Vec::new());
         for id in locals {
             let is_temp = matches!(self.graph[id].role, crate::jit::ir::Role::Temp(_));
             if usage.references[id.index()] == 0 && (self.optimise || is_temp) {
@@ -42,6 +42,10 @@ impl Lowering<'_, '_> {
                 .binary_search_by_key(&id, |argument| argument.0)
                 .ok()
                 .map(|at| &arguments[at].1);
+            if passing.is_some_and(|it| it.by_reference) && self.can_use_in_place(id) {
+                in_place.push(id);
+                continue;
+            }
             let must_zero = passing.is_none() && self.must_zero(id, usage.read_first[id.index()]);
             let kind = match passing {
                 Some(&Passing { location: Location::Stack(offset), by_reference: false }) => {
@@ -60,7 +64,9 @@ impl Lowering<'_, '_> {
         self.home_return_buffer();
         let mut copies = Vec::new();
         for (id, passing) in arguments {
-            if self.home(id) != Home::Unused && usage.read_first[id.index()] {
+            if in_place.contains(&id) {
+                self.home_address(id, passing.location);
+            } else if self.home(id) != Home::Unused && usage.read_first[id.index()] {
                 copies.extend(self.home_argument(id, &passing).map(|pointer| (id, pointer)));
             }
         }
@@ -81,6 +87,21 @@ impl Lowering<'_, '_> {
         zeroed_registers.into_iter().for_each(|id| self.zero_register(id));
         self.store_gs_cookie();
         vec![self.node]
+    }
+
+    /// On Windows x64 most structs come by address, so copying each would distort its listings.
+    /// The pointer needs a register, and the struct the padding that a local has.
+    fn can_use_in_place(&self, id: LocalId) -> bool {
+        self.convention.is_positional
+            && self.memory_unless_optimised().is_none()
+            && self.graph[id].ty.size(self.graph.types).is_multiple_of(8)
+    }
+
+    fn home_address(&mut self, id: LocalId, location: Location) {
+        let pointer = self.add_temp(Ty::ByRef, "points at the caller's copy of a struct", None);
+        self.graph[pointer].name = self.graph[id].name.as_ref().map(|it| format!("&{it}").into());
+        self.graph[id].reached_through = Some(pointer);
+        self.home_argument(pointer, &Passing { location, by_reference: false });
     }
 
     fn slot_for_argument_in(&self, register: Reg) -> SlotKind {

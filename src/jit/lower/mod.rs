@@ -277,11 +277,13 @@ impl Lowering<'_, '_> {
         self.code.homes[local.index()]
     }
 
-    /// The start of a local that lives in the frame.
+    /// The start of a local that lives in memory.
     fn slot_of(&self, local: LocalId) -> Address {
-        match self.home(local) {
-            Home::Slot(slot) => Address::of(Base::Slot(slot)),
-            home => unreachable!("{local:?} is used as memory, but its home is {home:?}"),
+        let pointer = self.graph[local].reached_through.map(|it| self.home(it));
+        match (self.home(local), pointer) {
+            (Home::Slot(slot), _) => Address::of(Base::Slot(slot)),
+            (_, Some(Home::Register(pointer))) => Address::at(pointer, 0),
+            (home, _) => unreachable!("{local:?} is used as memory, but its home is {home:?}"),
         }
     }
 

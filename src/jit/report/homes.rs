@@ -23,9 +23,13 @@ pub(super) fn homes(compilation: &Compilation) -> Vec<Home> {
     }
 
     let mut homes = Vec::new();
+    let pointees: FxHashMap<_, _> =
+        graph.local_ids().filter_map(|id| Some((graph[id].reached_through?, id))).collect();
     let mut add = |local, range, place| {
-        let home = |(variable, field)| Home { variable, field, range, place, is_by_address: false };
-        homes.extend(variable_of(graph, local).map(home));
+        let pointee = pointees.get(&local).copied();
+        let is_by_address = pointee.is_some();
+        let home = |(variable, field)| Home { variable, field, range, place, is_by_address };
+        homes.extend(variable_of(graph, pointee.unwrap_or(local)).map(home));
     };
     for life in &allocation.lives {
         // Its last use may take several instructions, and only the first is sure to find it there.

@@ -130,7 +130,10 @@ fn locals(compilation: &Compilation) -> Vec<LocalHome> {
                 ))
             }
             Home::Unused if matches!(local.role, Role::Temp(_)) => return None,
-            Home::Unused => None,
+            Home::Unused => local.reached_through.map(|pointer| {
+                remarks.push("used where the caller put it".into());
+                format!("[V{:02}]", pointer.0)
+            }),
         };
         Some(LocalHome {
             variable: homes::own_variable(local.role),

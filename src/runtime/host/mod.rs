@@ -60,7 +60,6 @@ pub(crate) use number_format::format_float;
 /// The slots hold values of the types that the core library declares.
 pub(crate) type HostFunction = unsafe fn(&Runtime, &[u64]) -> Result<u64, Thrown>;
 
-/// So many fit in registers on every target.
 pub(super) const MAX_HOST_ARGUMENTS: usize = 6;
 
 #[derive(Clone, Copy)]

@@ -8,7 +8,7 @@ use super::Native;
 use super::precodes::{method_desc, or_end};
 use super::routines::{Entry, Service};
 use super::services::HostCall;
-use crate::runtime::{Fault, Host, Implementation, Runtime, Thrown};
+use crate::runtime::{Engine, Fault, Host, Implementation, Runtime, Thrown};
 use crate::stubs::PrecodeKind;
 use crate::target::{CompiledMethod, Helper, Symbol};
 use crate::types::MethodId;
@@ -38,8 +38,7 @@ impl Native<'_> {
             Implementation::Host(Host { function, leaf }) => {
                 let call = HostCall::new(self.layout_of(runtime.types, method), function);
                 self.host_calls.borrow_mut().insert(method, call);
-                let leaf = leaf
-                    .filter(|_| self.convention == crate::target::convention::Convention::host());
+                let leaf = leaf.filter(|_| self.can_call_native_code());
                 let target =
                     leaf.map_or(self.routines.service(Service::HostCall), <*const ()>::addr);
                 self.stub_precode(runtime, PrecodeKind::Stub, method_desc(method), target).0

@@ -67,7 +67,7 @@ impl<'a> Native<'a> {
         }
         let space = CodeSpace::new().map_err(StartError::NoCodeSpace)?;
         let stack = Stack::new().map_err(StartError::NoCodeSpace)?;
-        let convention = Convention::host();
+        let convention = Convention::of(HOST, compiler.system());
         let mut native = Native {
             compiler,
             convention,
@@ -151,6 +151,10 @@ impl Engine for Native<'_> {
 
     fn method_at(&self, _: &Runtime, entry_point: usize) -> Option<MethodId> {
         self.method_behind(entry_point)
+    }
+
+    fn can_call_native_code(&self) -> bool {
+        self.convention == Convention::host()
     }
 
     /// Compiled code follows C's convention, and C runs on its stack.

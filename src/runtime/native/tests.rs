@@ -8,15 +8,21 @@ use crate::listing::Opt;
 use crate::project::{BuiltinCompiler, Input, LoadOptions, Project};
 use crate::runtime::Ending;
 use crate::stubs::reader::Memory;
+use crate::target::System;
 use crate::target::convention::{Reg, RegSet};
 
+/// The one whose convention for this processor differs from Linux's.
+const OTHER_SYSTEM: System =
+    if cfg!(target_arch = "aarch64") { System::MacOs } else { System::Windows };
 const PROGRAM: &str = include_str!("tests.il");
 
 fn requests() -> impl Iterator<Item = Request<'static>> {
     let withheld =
         RegSet::span(Reg(8), Reg(28)).union(RegSet::span(Reg::vector(4), Reg::vector(31)));
-    let full = Request::default();
-    [Request { opt: Opt::Min, ..full }, full, Request { withheld, ..full }].into_iter()
+    [System::Linux, OTHER_SYSTEM].into_iter().flat_map(move |system| {
+        let full = Request { system, ..Request::default() };
+        [Request { opt: Opt::Min, ..full }, full, Request { withheld, ..full }]
+    })
 }
 
 struct Session<'a> {

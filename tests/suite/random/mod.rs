@@ -23,13 +23,22 @@ const BATCH: u64 = 50;
 
 type Runner = (&'static str, fn(&Path) -> Outcome);
 
-fn compiled(mut binary: Command, opt: &str, file: &Path) -> Outcome {
-    run(binary.args(["run", "--engine", "jit", "--verify", "--opt", opt]).arg(file))
+fn compiled(binary: Command, opt: &str, file: &Path) -> Outcome {
+    compiled_for(binary, "linux", opt, file)
+}
+
+fn compiled_for(mut binary: Command, os: &str, opt: &str, file: &Path) -> Outcome {
+    run(binary.args(["run", "--engine", "jit", "--verify", "--os", os, "--opt", opt]).arg(file))
 }
 
 const NATIVE: [Runner; 2] = [
     ("--opt min", |file| compiled(jitview(), "min", file)),
     ("--opt full", |file| compiled(jitview(), "full", file)),
+];
+
+const AS_ON_WINDOWS: [Runner; 2] = [
+    ("--os windows --opt min", |file| compiled_for(jitview(), "windows", "min", file)),
+    ("--os windows --opt full", |file| compiled_for(jitview(), "windows", "full", file)),
 ];
 
 const UNDER_QEMU: [Runner; 2] = [
@@ -89,6 +98,12 @@ fn a_few_programs_give_the_same_in_native_code() {
 #[ignore = "needs Linux, and a release build to be quick"]
 fn many_programs_give_the_same_in_native_code() {
     agree(chosen_seeds(1000), Copies::MayOverlap, &NATIVE);
+}
+
+#[test]
+#[ignore = "needs Linux, and a release build to be quick"]
+fn programs_give_the_same_under_the_conventions_of_windows() {
+    agree(chosen_seeds(100), Copies::MayOverlap, &AS_ON_WINDOWS);
 }
 
 #[test]
