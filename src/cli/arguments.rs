@@ -6,7 +6,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum, ValueHint};
 
 use super::{Failure, Reporter, demo, opening};
-use crate::listing::{CommentLevel, Compiler, Opt, Phase, Target};
+use crate::listing::{CommentLevel, Compiler, IsaLimit, Opt, Phase, Target};
 use crate::project::{BuildOptions, Core, LoadOptions, Project, TierChoice, ViewOptions};
 use crate::target::System;
 use crate::view::Section;
@@ -162,6 +162,9 @@ pub(super) struct DumpStyle {
     /// Show the trees as this phase of the compiler left them, with * on what it changed
     #[arg(long, value_parser = phases())]
     pub phase: Option<Phase>,
+    /// Print the same on every run: addresses as 0xD1FFAB1E, and no code bytes
+    #[arg(long)]
+    pub diffable: bool,
 }
 
 #[derive(Args)]
@@ -235,6 +238,9 @@ pub(super) struct ViewArguments {
     /// Who makes the machine code [default: ryujit for a project, and for C# in the inspector]
     #[arg(long, value_parser = one_of(COMPILERS))]
     pub compiler: Option<Compiler>,
+    /// The most that RyuJIT may use on x64; it chooses that compiler [default: all that the processor has]
+    #[arg(long, value_parser = one_of(ISA_LIMITS))]
+    pub isa: Option<IsaLimit>,
     /// Have the built-in compiler check its own trees and register allocation
     #[arg(long)]
     pub verify: bool,
@@ -291,6 +297,8 @@ const SECTIONS: &[(&str, Section)] = &[
 ];
 const COMPILERS: &[(&str, Compiler)] =
     &[("builtin", Compiler::Builtin), ("ryujit", Compiler::RyuJit)];
+const ISA_LIMITS: &[(&str, IsaLimit)] =
+    &[("sse4", IsaLimit::Sse4), ("avx2", IsaLimit::Avx2), ("avx512", IsaLimit::Avx512)];
 pub(super) const COMMENT_LEVELS: &[(&str, CommentLevel)] =
     &[("off", CommentLevel::Off), ("short", CommentLevel::Short), ("full", CommentLevel::Full)];
 
@@ -321,22 +329,24 @@ impl MethodChoice {
 }
 
 impl ViewArguments {
-    /// `prefers_ryujit` is the input's default, which gives way to options that RyuJIT cannot follow.
+    /// `prefers_ryujit` is the input's default.
     pub fn options(&self, comments: bool, prefers_ryujit: bool) -> ViewOptions {
         let (target, system) = (self.target.unwrap_or_default(), self.os.unwrap_or_default());
-        let suits_ryujit = !self.verify && target == Target::default() && system == System::HOST;
-        let usual =
-            if prefers_ryujit && suits_ryujit { Compiler::RyuJit } else { Compiler::Builtin };
-        ViewOptions {
+        let mut options = ViewOptions {
             target,
             system,
             opt: self.opt,
-            compiler: self.compiler.unwrap_or(usual),
+            compiler: self.compiler.unwrap_or_default(),
+            isa: self.isa,
             comments,
             phase: None,
             verify: self.verify,
             details: false,
+        };
+        if self.compiler.is_none() && (prefers_ryujit || self.isa.is_some()) {
+            options.prefer(Compiler::RyuJit);
         }
+        options
     }
 }
 

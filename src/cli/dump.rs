@@ -65,13 +65,14 @@ pub(super) fn print(
             project.add_ir(key, &mut listing);
         }
         out.write_all(if index == 0 { "" } else { between }.as_bytes())?;
-        match style.format {
-            Format::Text => out.write_all(listing.to_text(sections, style.comments).as_bytes())?,
-            Format::Json => {
-                serde_json::to_writer(&mut out, &listing.to_json(sections, style.comments))
-                    .map_err(io::Error::from)?
-            }
-        }
+        let addresses = style.diffable.then(|| project.addresses(key, &listing));
+        let hidden = addresses.map(|it| listing.make_diffable(&it)).unwrap_or_default();
+        let text = match style.format {
+            Format::Text => listing.to_text(sections, style.comments),
+            Format::Json => serde_json::to_string(&listing.to_json(sections, style.comments))
+                .map_err(io::Error::from)?,
+        };
+        out.write_all(hidden.mask_in(text).as_bytes())?;
         if let Some(reason) = listing.error() {
             out.flush()?;
             reporter.report(why_it_failed(project, key, reason));

@@ -45,6 +45,24 @@ pub(crate) enum Compiler {
     RyuJit,
 }
 
+/// The most that RyuJIT may use of x64's extensions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum IsaLimit {
+    Sse4,
+    Avx2,
+    Avx512,
+}
+
+impl IsaLimit {
+    pub fn name(self) -> &'static str {
+        match self {
+            IsaLimit::Sse4 => "SSE4",
+            IsaLimit::Avx2 => "AVX2",
+            IsaLimit::Avx512 => "AVX-512",
+        }
+    }
+}
+
 /// A point in the compiler at which the trees can be shown. `--opt min` has only the first and
 /// the last.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]

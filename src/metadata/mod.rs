@@ -12,6 +12,8 @@ mod pdb;
 mod rows;
 mod schema;
 mod signature;
+#[cfg(test)]
+mod tests;
 mod writer;
 
 pub(crate) use blob::BlobReader;

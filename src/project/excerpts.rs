@@ -48,8 +48,9 @@ impl Project {
 
     /// The input's own declaration of a method of `types`, which may be the second core's.
     pub(super) fn own_method(&self, types: &Types, method: MethodId) -> Option<MethodId> {
-        let def = types.method(method).def().filter(|def| def.module == Types::MAIN)?;
-        Some(MethodId(self.key_of(def.token).0))
+        let def = types.method(method).def()?;
+        // Only a build has more than the main module, and it has no second core.
+        self.own_modules.contains(&def.module).then(|| MethodId(self.key_for(def).0))
     }
 
     fn excerpts_of(&self, method: MethodId, statements: &[SourceLine]) -> Vec<Excerpt> {
@@ -64,12 +65,12 @@ impl Project {
                 inlinee: None,
             }];
         }
-        let Some((symbols, token)) = self.opened.symbols().zip(self.own_token(method)) else {
+        let Some((symbols, image, token)) = self.symbols_of(method) else {
             return Vec::new();
         };
         let name = &self.types.method(method).name;
         let mut excerpts = Vec::new();
-        for document in symbols.documents_of(&self.opened.image, token) {
+        for document in symbols.documents_of(image, token) {
             let file: Arc<str> = document.path.to_string_lossy().into();
             for run in runs(statements, &file) {
                 let run = with_surroundings(run, &document.lines, name);

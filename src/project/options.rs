@@ -9,7 +9,7 @@ use super::files::has_extension;
 use super::{BuildOptions, TierChoice, Versions};
 use crate::diagnostic::Diagnostic;
 use crate::explain::Depth;
-use crate::listing::{Compiler, MethodKey, Opt, Phase, Target};
+use crate::listing::{Compiler, IsaLimit, MethodKey, Opt, Phase, Target};
 use crate::target::{Platform, System};
 
 /// What to open.
@@ -88,6 +88,8 @@ pub struct ViewOptions {
     /// How hard the compiler works.
     pub opt: Opt,
     pub(crate) compiler: Compiler,
+    /// `None` lets RyuJIT use all that the processor has.
+    pub(crate) isa: Option<IsaLimit>,
     /// Whether the compiler explains its code. The code is the same either way.
     pub comments: bool,
     /// Shows the trees as this phase left them, marking what it changed, and not the final ones.
@@ -99,6 +101,13 @@ pub struct ViewOptions {
 }
 
 impl ViewOptions {
+    /// For when the user named no compiler. RyuJIT gives way to options that it cannot follow.
+    pub(crate) fn prefer(&mut self, compiler: Compiler) {
+        let is_host = self.target == Target::default() && self.system == System::HOST;
+        let needs_builtin = self.verify || !is_host;
+        self.compiler = if needs_builtin { Compiler::Builtin } else { compiler };
+    }
+
     pub(super) fn depth(&self) -> Depth {
         match (self.comments, self.details) {
             (false, _) => Depth::Links,
@@ -117,6 +126,7 @@ impl Default for ViewOptions {
             system,
             opt,
             compiler,
+            isa: None,
             comments: true,
             phase: None,
             verify: false,

@@ -77,7 +77,13 @@ pub(super) fn comments<'a>(text: &'a str, points: &[(SequencePoint, Token)]) -> 
 /// The innermost method that has some of a line, which may be of its attributes or its signature.
 pub(super) fn method_at(text: &str, points: &[(SequencePoint, Token)], line: u32) -> Option<Token> {
     let (words, _) = scan(text);
-    let bodies = bodies(&words, points);
+    let mut bodies = bodies(&words, points);
+    // Top-level statements have no braces, and reach only from the first of them to the last.
+    if let Some(file) = bodies.iter_mut().find(|it| it.opening == (0, 0)) {
+        let own = || points.iter().filter(|it| Some(it.1) == file.method).map(|it| it.0);
+        let (first, last) = (own().map(|it| it.line).min(), own().map(|it| it.last_line).max());
+        (file.opening, file.end) = ((first.unwrap_or(0), 0), (last.unwrap_or(0), 0));
+    }
     let around = bodies.iter().filter(|it| (it.opening.0..=it.end.0).contains(&line));
     let innermost = around.max_by_key(|it| it.opening).filter(|it| !it.is_declaration);
     let rest = &words[words.partition_point(|it| it.at.0 < line)..];

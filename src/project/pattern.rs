@@ -160,7 +160,10 @@ impl Pattern {
             if *written != owner_name {
                 let class = Part::parse_type(written);
                 let is_named = |name: &String| names_type(&class.name, name);
-                let in_source = || spelling::scope_names(types, def).iter().any(is_named);
+                // A method's name alone must not stand for its local functions, as a class's does.
+                let depth = if self.method.name == "*" { 1 } else { 2 };
+                let in_source =
+                    || spelling::scope_names(types, def).iter().take(depth).any(is_named);
                 (is_named(&owner_name) || spelling == Spelling::Source && in_source())
                     .then_some(())?;
                 class_arguments = class.arguments;

@@ -11,7 +11,7 @@ use super::source::CodeSource;
 use super::{Project, ViewOptions, guarded};
 use crate::il::{Annotations, Body};
 use crate::jit;
-use crate::listing::{Compiler, Listing, MethodKey, Opt};
+use crate::listing::{Compiler, IsaLimit, Listing, MethodKey, Opt};
 use crate::ryujit::{Bridge, BridgeError, Job, Outcome};
 use crate::types::{MethodId, ModuleId, Types, VectorUnit};
 
@@ -22,7 +22,7 @@ pub(super) struct RealJit {
     /// The methods that will be asked for, in order.
     expected: RefCell<Vec<MethodKey>>,
     /// Those that were compiled along with an earlier one.
-    ready: RefCell<FxHashMap<(MethodKey, Opt), Outcome>>,
+    ready: RefCell<FxHashMap<(MethodKey, Opt, Option<IsaLimit>), Outcome>>,
 }
 
 impl CodeSource for RealJit {
@@ -66,7 +66,7 @@ impl Project {
         options: &ViewOptions,
     ) -> Result<Listing, BridgeError> {
         let types = analysed.types;
-        let ready = self.real_jit.ready.borrow_mut().remove(&(key, options.opt));
+        let ready = self.real_jit.ready.borrow_mut().remove(&(key, options.opt, options.isa));
         let compiled = match ready {
             Some(outcome) => outcome?,
             None => {
@@ -90,10 +90,10 @@ impl Project {
         {
             if let Ok(Some(job)) = guarded(|| self.later_job(other, options)) {
                 jobs.push(job);
-                later.push((other, options.opt));
+                later.push((other, options.opt, options.isa));
             }
         }
-        let mut outcomes = bridge.compile(&jobs, options.opt);
+        let mut outcomes = bridge.compile(&jobs, options.opt, options.isa);
         self.real_jit.ready.replace(later.into_iter().zip(outcomes.drain(1..)).collect());
         outcomes.remove(0)
     }

@@ -4,7 +4,7 @@ use super::compile::request;
 use super::open::InputKind;
 use super::{Project, ViewOptions, guarded};
 use crate::jit;
-use crate::listing::{Compiler, Listing, MethodKey};
+use crate::listing::{Compiler, Listing, MethodKey, Target};
 use crate::ryujit::BridgeError;
 
 pub(super) trait CodeSource {
@@ -43,6 +43,11 @@ impl Project {
     /// its IL and an [error](Listing::error). `key` must come from this project.
     pub fn listing(&self, key: MethodKey, options: &ViewOptions) -> Listing {
         let mut listing = self.code_source(options).listing(self, key, options);
+        if let Some(isa) = options.isa.filter(|_| !self.is_listing()) {
+            let is_heeded = options.compiler == Compiler::RyuJit && options.target == Target::X64;
+            let ignored = if is_heeded { "" } else { ", which only RyuJIT on x64 heeds" };
+            listing.header.push(format!("asked to use no more than {}{ignored}", isa.name()));
+        }
         listing.header.extend(self.assembly_notice_line(key));
         if self.opened.symbols().is_some() {
             // The header has told of the method's own state machine already.

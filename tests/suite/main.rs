@@ -16,6 +16,7 @@ mod golden;
 mod hostile;
 mod initializers;
 #[cfg(unix)]
+mod inputs;
 mod inspector;
 mod intrinsics;
 mod layout;
@@ -23,6 +24,7 @@ mod looking_back;
 mod native;
 #[cfg(target_os = "linux")]
 mod optimiser;
+mod projects;
 mod random;
 mod readings;
 mod refusals;

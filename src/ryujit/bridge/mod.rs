@@ -33,7 +33,7 @@ use self::protocol::{Command, Script};
 use self::results::Results;
 use super::events::trace::Compilation;
 use crate::dotnet::{CORE_LIBRARY_FILE, Installation};
-use crate::listing::{Listing, Opt, Target};
+use crate::listing::{IsaLimit, Listing, Opt, Target};
 use crate::metadata::Image;
 use crate::target::Symbol;
 
@@ -160,7 +160,7 @@ impl Bridge {
     }
 
     /// One outcome for each job. A crash or a hang costs only the method that caused it.
-    pub fn compile(&self, jobs: &[Job], opt: Opt) -> Vec<Outcome> {
+    pub fn compile(&self, jobs: &[Job], opt: Opt, isa: Option<IsaLimit>) -> Vec<Outcome> {
         let mut outcomes = Vec::new();
         // The framework's methods need a process that ignores their precompiled code.
         let (framework, copied) =
@@ -168,7 +168,7 @@ impl Bridge {
         let mut pending: Vec<Vec<_>> = vec![framework, copied];
         while let Some(round) = pending.pop() {
             if !round.is_empty() {
-                pending.extend(self.run_round(&round, opt, &mut outcomes));
+                pending.extend(self.run_round(&round, opt, isa, &mut outcomes));
             }
         }
         outcomes.sort_by_key(|&(index, _)| index);
@@ -180,6 +180,7 @@ impl Bridge {
         &self,
         round: &[(usize, &'a Job)],
         opt: Opt,
+        isa: Option<IsaLimit>,
         outcomes: &mut Vec<(usize, Outcome)>,
     ) -> Vec<Vec<(usize, &'a Job)>> {
         let mut fail_all = |error: BridgeError| {
@@ -190,7 +191,8 @@ impl Bridge {
             Ok(planned) => planned,
             Err(error) => return fail_all(error),
         };
-        let settings = Settings { opt, uses_precompiled: round[0].1.owner != Owner::Framework };
+        let settings =
+            Settings { opt, isa, uses_precompiled: round[0].1.owner != Owner::Framework };
         let as_round = |asked: &[Asked<'a>]| asked.iter().map(|it| (it.index, it.job)).collect();
         match process::run(self.dotnet, settings, &script, self.patience) {
             Ok(output) => {

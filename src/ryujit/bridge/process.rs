@@ -14,7 +14,7 @@ use super::failure::BridgeError;
 use super::protocol::{self, Address, Answer, Command, Script};
 use crate::dotnet::{Installation, Release};
 use crate::ilasm::{self, ExternalType};
-use crate::listing::Opt;
+use crate::listing::{IsaLimit, Opt};
 use crate::metadata::{Table, Token};
 use crate::ryujit::events::{homes, trace};
 use crate::scratch::{self, Scratch};
@@ -47,6 +47,7 @@ const OVERRIDDEN: &[&str] = &[
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Settings {
     pub opt: Opt,
+    pub isa: Option<IsaLimit>,
     /// Whether the framework's ReadyToRun code may be used. A method that has some is not compiled.
     pub uses_precompiled: bool,
 }
@@ -108,7 +109,8 @@ pub(super) fn run(
     patience: Duration,
 ) -> Result<Output, Stopped> {
     let spare = spares().as_mut().and_then(|all| {
-        let index = all.iter().position(|it| it.settings == settings)?;
+        let index =
+            all.iter().position(|it| it.settings == settings && std::ptr::eq(it.dotnet, dotnet))?;
         Some(all.remove(index))
     });
     let obey = |driver: Option<Driver>, release| {
@@ -319,6 +321,14 @@ fn program(dotnet: &Installation, settings: Settings, folder: &Path) -> Program 
         ("EnableDiagnostics_Profiler", "0"),
     ];
     program.envs(variables.map(|(name, value)| (format!("DOTNET_{name}"), value)));
+    // Each takes with it those that build on it. .NET 10 has one switch for AVX-512's parts.
+    let forbidden: &[&str] = match settings.isa {
+        Some(IsaLimit::Sse4) => &["AVX"],
+        Some(IsaLimit::Avx2) => &["AVX512F", "AVX512", "AVX10v1"],
+        Some(IsaLimit::Avx512) => &["AVX10v2", "APX"],
+        None => &[],
+    };
+    program.envs(forbidden.iter().map(|it| (format!("DOTNET_Enable{it}"), "0")));
     program.env("DOTNET_JitStdOutFile", folder.join("listings"));
     program.env("DOTNET_EventPipeOutputPath", folder.join("trace"));
     // A signal that kills jitview's whole group must leave the driver to remove its folder.

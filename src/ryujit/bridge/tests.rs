@@ -85,7 +85,7 @@ fn bridge_and_jobs(dotnet: &'static Installation, names: &[&str]) -> (Bridge, Ve
 
 fn compile(dotnet: &'static Installation, name: &str, opt: Opt) -> Compiled {
     let (bridge, jobs) = bridge_and_jobs(dotnet, &[name]);
-    bridge.compile(&jobs, opt).remove(0).unwrap_or_else(|error| panic!("{error}"))
+    bridge.compile(&jobs, opt, None).remove(0).unwrap_or_else(|error| panic!("{error}"))
 }
 
 fn places(compiled: &Compiled, variable: Var) -> Vec<Place> {
@@ -159,7 +159,7 @@ fn sharing_a_context_changes_no_listing() {
     for dotnet in runtimes() {
         let [shared, apart] = [0, CONTEXT_BUDGET].map(|context_budget| {
             let (bridge, jobs) = bridge_and_jobs(dotnet, &names);
-            let outcomes = Bridge { context_budget, ..bridge }.compile(&jobs, Opt::Full);
+            let outcomes = Bridge { context_budget, ..bridge }.compile(&jobs, Opt::Full, None);
             outcomes.into_iter().map(summary).collect::<Vec<_>>()
         });
         assert_eq!(shared, apart);
@@ -172,7 +172,7 @@ fn a_crash_costs_one_method() {
     let (bridge, mut jobs) = bridge_and_jobs(runtimes()[2], &["Sum", "Inner", "Outer"]);
     let mut rows = bridge.input.tokens(Table::MethodDef);
     jobs[1].definition.token = rows.find(|&it| bridge.input.is_named(it, "Invalid")).unwrap();
-    let outcomes = bridge.compile(&jobs, Opt::Full);
+    let outcomes = bridge.compile(&jobs, Opt::Full, None);
     assert!(matches!(outcomes[..], [Ok(_), Err(BridgeError::Crashed(_)), Ok(_)]));
 }
 
@@ -209,7 +209,7 @@ mod false_runtimes {
         let (bridge, jobs) = bridge_and_jobs(dotnet, &["Sum"]);
         let bridge = Bridge { patience, ..bridge };
         loop {
-            match bridge.compile(&jobs, Opt::Full).remove(0).err().unwrap() {
+            match bridge.compile(&jobs, Opt::Full, None).remove(0).err().unwrap() {
                 // Another test's child may have inherited the script while it was being written.
                 BridgeError::CannotSpawn { cause, .. }
                     if cause.kind() == std::io::ErrorKind::ExecutableFileBusy => {}
