@@ -12,12 +12,9 @@ use crate::project::messages::{self, Message};
 use crate::project::running::shell_word;
 use crate::project::{Progress, tool};
 
+/// With any option that only MSBuild knows, `dotnet build` takes a `.cs` file for a project file.
 const OPTIONS: &[&str] = &[
-    "-nologo",
-    "-verbosity:minimal",
-    "-terminalLogger:off",
-    "-consoleLoggerParameters:NoSummary;ForceNoAlign;DisableConsoleColor",
-    "-nodeReuse:false",
+    "--verbosity=minimal",
     "-property:ProvideCommandLineArgs=true",
     // Analyzers only warn. Generators still run.
     "-property:RunAnalyzers=false",
@@ -68,6 +65,7 @@ fn command(sdk: &Sdk, entry: &Entry, options: &BuildOptions, folder: &BuildFolde
         // By default it would need the AOT compiler's package, which changes none of its IL.
         command.arg("-property:PublishAot=false");
     }
+    command.envs([("MSBUILDTERMINALLOGGER", "off"), ("MSBUILDDISABLENODEREUSE", "1")]);
     // As variables, since the SDK adds to the first, and could not add to a global property.
     let hook = escaped(&folder.first_hook().to_string_lossy());
     command.env("CustomAfterDirectoryBuildProps", hook);
