@@ -34,5 +34,6 @@ mod ryujit;
 mod stepping;
 mod stubs;
 mod support;
+mod systems;
 #[cfg(unix)]
 mod terminal;

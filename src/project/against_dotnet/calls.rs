@@ -222,10 +222,14 @@ fn the_signatures_of_kinds_are_passed_as_ryujit_passes_them_under_wine() {
     let shared = env::var_os("JITVIEW_SHARED").expect("this test needs JITVIEW_SHARED");
     let kinds = open(&Input::File(Path::new(&shared).join("programs/Kinds.cs")));
     let types = &kinds.types;
-    // `sizeof` takes no pointer, and each kind is passed as any other is.
+    // Every kind of pointer is passed as any other is, and so is every class.
     let spelt = |&ty: &TypeId| match types.kind(ty) {
         TypeKind::ByRef(_) | TypeKind::Pointer(_) | TypeKind::FunctionPointer => {
             "native int".into()
+        }
+        _ if !types.is_value_type(ty) => "object".into(),
+        _ if types.is_simd(ty) => {
+            types.il_name(ty).replace("valuetype ", "valuetype [System.Runtime.Intrinsics]")
         }
         _ => types.il_name(ty).to_string(),
     };
@@ -244,7 +248,8 @@ fn the_signatures_of_kinds_are_passed_as_ryujit_passes_them_under_wine() {
     let folder = tempfile::tempdir().unwrap();
     let [reference, path] = ["Kinds.dll", "Callees.dll"].map(|name| folder.path().join(name));
     fs::write(&reference, kinds.opened.image.bytes()).unwrap();
-    let text = ".assembly extern System.Runtime {} .assembly extern Kinds {} .assembly Callees {}"
+    let text = ".assembly extern System.Runtime {} .assembly extern System.Runtime.Intrinsics {}
+        .assembly extern Kinds {} .assembly Callees {}"
         .to_owned()
         + &class_of_callees(&methods.concat());
     let options = LoadOptions {
