@@ -21,6 +21,7 @@ mod table;
 mod tests;
 mod x64;
 
+pub(crate) use self::table::expand;
 pub(crate) use flags::{Carry, Family, Flags, FlagsPurpose};
 pub(crate) use instruction::{Control, Instruction};
 pub(crate) use intrinsic::*;

@@ -15,7 +15,7 @@ pub(super) fn by_mnemonic<Rule: Copy>(groups: &[&[(&str, Rule)]]) -> FxHashMap<S
 }
 
 /// `(|v)padd(b|w)` stands for `paddb`, `paddw`, `vpaddb` and `vpaddw`.
-pub(super) fn expand(pattern: &str) -> Vec<String> {
+pub(crate) fn expand(pattern: &str) -> Vec<String> {
     let Some((before, rest)) = pattern.split_once('(') else { return vec![pattern.into()] };
     let (choices, after) = rest.split_once(')').expect("the pattern closes its parentheses");
     let endings = expand(after);

@@ -10,14 +10,14 @@ use std::time::Duration;
 use clap::Args;
 use encoding_rs::Decoder;
 
-use super::arguments::{COMMENT_LEVELS, Format, TierArgument, one_of};
+use super::arguments::{COMMENT_LEVELS, FORMATS, TierArgument, one_of};
 use super::{Failure, Reporter};
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::explain;
+use crate::explain::{self, Depth};
 use crate::listing::CommentLevel;
 use crate::project::{TierChoice, files, guarded};
 use crate::ryujit::{Doubt, Found, Piece, Scanner, Splitter};
-use crate::view::{JSON_SCHEMA, Section, Transcript};
+use crate::view::{Format, Output, Section, Transcript};
 
 const CHUNK_SIZE: usize = 1 << 16;
 /// After so long without input, what can be shown is shown.
@@ -28,10 +28,10 @@ pub(super) struct AnnotateArguments {
     /// Text that holds listings, such as DOTNET_JitDisasm prints [default: standard input]
     #[arg(default_value = "-", hide_default_value = true)]
     listing: PathBuf,
-    /// The same lines with comments, or the methods as JSON
-    #[arg(long, value_enum, default_value_t)]
+    /// The same lines with comments, or only the methods: as JSON, as one page, or for an issue
+    #[arg(long, default_value = "text", value_parser = one_of(FORMATS))]
     format: Format,
-    /// No comments, their labels, or their explanations too [default: short for text, full for JSON]
+    /// No comments, their labels, or their explanations too [default: short for text and Markdown, else full]
     #[arg(long, value_name = "LEVEL", value_parser = one_of(COMMENT_LEVELS))]
     comments: Option<CommentLevel>,
     #[command(flatten)]
@@ -104,8 +104,9 @@ struct Filter<'a> {
     out: BufWriter<StdoutLock<'static>>,
     splitter: Splitter,
     scanner: Scanner,
-    /// `None` for JSON.
+    /// For text. Every other format goes to `output`.
     transcript: Option<Transcript>,
+    output: Output,
     /// Which version of a method is its last shows only when the input ends.
     deferred: Vec<Found>,
     latest_doubt: Option<Doubt>,
@@ -116,7 +117,8 @@ struct Filter<'a> {
 impl<'a> Filter<'a> {
     fn new(arguments: &AnnotateArguments, name: &'a Path, reporter: &'a mut Reporter) -> Self {
         let is_text = arguments.format == Format::Text;
-        let usual_level = if is_text { CommentLevel::Short } else { CommentLevel::Full };
+        let is_brief = is_text || arguments.format == Format::Markdown;
+        let usual_level = if is_brief { CommentLevel::Short } else { CommentLevel::Full };
         let level = arguments.comments.unwrap_or(usual_level);
         Filter {
             name,
@@ -127,6 +129,13 @@ impl<'a> Filter<'a> {
             splitter: Splitter::default(),
             scanner: Scanner::default(),
             transcript: is_text.then(|| Transcript::new(level)),
+            output: Output {
+                format: arguments.format,
+                title: name.file_name().unwrap_or_default().display().to_string(),
+                sections: Section::DEFAULT.to_vec(),
+                comments: level,
+                written: 0,
+            },
             deferred: Vec::new(),
             latest_doubt: None,
             found: 0,
@@ -189,11 +198,12 @@ impl<'a> Filter<'a> {
 
     fn show(&mut self, mut found: Found) -> io::Result<()> {
         let is_wanted = self.transcript.is_none() || self.level != CommentLevel::Off;
+        let depth =
+            if self.output.format == Format::Html { Depth::Registers } else { Depth::Comments };
         // A bug in explaining one method must not break the program's pipe.
         if is_wanted
             && found.doubt.is_none()
-            && let Err(reason) =
-                guarded(|| explain::explain(&mut found.listing, None, explain::Depth::Comments))
+            && let Err(reason) = guarded(|| explain::explain(&mut found.listing, None, depth))
         {
             let name = &found.listing.name;
             self.reporter.report([Diagnostic::error(format!("{name}: {reason}"))]);
@@ -203,18 +213,7 @@ impl<'a> Filter<'a> {
             transcript.comment(&found);
             return Ok(());
         }
-        if self.shown == 1 {
-            self.begin_json()?;
-        } else {
-            self.out.write_all(b",")?;
-        }
-        self.out.write_all(b"\n")?;
-        let method = found.listing.to_json(Section::DEFAULT, self.level);
-        Ok(serde_json::to_writer(&mut self.out, &method)?)
-    }
-
-    fn begin_json(&mut self) -> io::Result<()> {
-        write!(self.out, "{{\"schema\": {JSON_SCHEMA}, \"methods\": [")
+        self.output.write(found.listing, &mut self.out)
     }
 
     fn finish(mut self) -> io::Result<()> {
@@ -227,10 +226,7 @@ impl<'a> Filter<'a> {
         if let Some(transcript) = &mut self.transcript {
             transcript.release(None, &mut self.out)?;
         } else {
-            if self.shown == 0 {
-                self.begin_json()?;
-            }
-            self.out.write_all(b"\n]}\n")?;
+            self.output.close(&mut self.out)?;
         }
         self.out.flush()?;
 

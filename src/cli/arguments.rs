@@ -9,11 +9,11 @@ use super::{Failure, Reporter, demo, opening};
 use crate::listing::{CommentLevel, Compiler, IsaLimit, Opt, Phase, Target};
 use crate::project::{BuildOptions, Core, LoadOptions, Project, TierChoice, ViewOptions};
 use crate::target::System;
-use crate::view::Section;
+use crate::view::{Format, Section};
 
 const EXAMPLES: &str = "\
 Examples:
-  jitview demo                               Open the samples
+  jitview demo                               Take the tour
   jitview method.il                          Inspect IL text; save the file to see the change
   jitview Program.cs -m Sum                  Inspect one method of a C# file
   jitview App.csproj -m Parser.cs:40         Build a project, and inspect the method at a line
@@ -49,13 +49,13 @@ pub(super) struct Arguments {
 
 #[derive(Subcommand)]
 pub(super) enum Command {
-    /// Open the inspector on the built-in samples
+    /// Take a tour of how a JIT builds frames and calls, in the inspector
     #[command(after_help = "Example:\n  jitview demo pinvoke")]
     Demo(DemoArguments),
     /// Print the methods, one a line
     #[command(after_help = "Example:\n  jitview list App.dll -m 'Parser:*'")]
     List(ListArguments),
-    /// Print listings as text or JSON
+    /// Print listings as text, JSON, HTML or Markdown
     #[command(after_help = "Examples:\n  jitview dump a.il -m Sum --show asm --comments short\n  \
         jitview dump App.dll -m 'List<int>:Add' --format json")]
     Dump(DumpArguments),
@@ -113,11 +113,14 @@ pub(super) struct InspectorArguments {
     /// A built-in theme's name, or a .tmTheme file
     #[arg(long, value_hint = ValueHint::FilePath)]
     pub theme: Option<PathBuf>,
+    /// Notice saves by polling, for a file system that sends no events
+    #[arg(long)]
+    pub poll: bool,
 }
 
 #[derive(Args)]
 pub(super) struct DemoArguments {
-    /// One sample [default: all of them]
+    /// The lessons on one sample [default: all of them]
     #[arg(value_parser = demo::names())]
     pub name: Option<String>,
     #[command(flatten)]
@@ -153,8 +156,8 @@ pub(super) struct DumpStyle {
     /// The sections to print, with commas between them [default: il,tree,asm]
     #[arg(long, value_name = "SECTIONS", value_delimiter = ',', value_parser = one_of(SECTIONS))]
     pub show: Vec<Section>,
-    /// For people or for programs
-    #[arg(long, value_enum, default_value_t)]
+    /// For people, for programs, as one page with linked panes, or for an issue
+    #[arg(long, default_value = "text", value_parser = one_of(FORMATS))]
     pub format: Format,
     /// No comments, their labels, or their explanations too
     #[arg(long, value_name = "LEVEL", default_value = "full", value_parser = one_of(COMMENT_LEVELS))]
@@ -198,7 +201,7 @@ pub(super) struct SurveyArguments {
     pub files: Vec<PathBuf>,
     /// For people or for programs
     #[arg(long, value_enum, default_value_t)]
-    pub format: Format,
+    pub format: SurveyFormat,
     /// Also gather the comments, to test them or to measure their cost
     #[arg(long)]
     pub comments: bool,
@@ -211,7 +214,7 @@ pub(super) struct SurveyArguments {
 }
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
-pub(super) enum Format {
+pub(super) enum SurveyFormat {
     #[default]
     Text,
     Json,
@@ -294,6 +297,12 @@ const SECTIONS: &[(&str, Section)] = &[
     ("source", Section::Source),
     ("frame", Section::Frame),
     ("inlinees", Section::Inlinees),
+];
+pub(super) const FORMATS: &[(&str, Format)] = &[
+    ("text", Format::Text),
+    ("json", Format::Json),
+    ("html", Format::Html),
+    ("markdown", Format::Markdown),
 ];
 const COMPILERS: &[(&str, Compiler)] =
     &[("builtin", Compiler::Builtin), ("ryujit", Compiler::RyuJit)];

@@ -3,16 +3,16 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::arguments::CheckArguments;
-use super::{Failure, Reporter, chosen, why_it_failed};
+use super::{Failure, Reporter, chosen};
 use crate::diagnostic::Diagnostic;
-use crate::listing::{Compiler, MethodKey};
+use crate::listing::Compiler;
 use crate::printable::printable;
-use crate::project::{Project, SourceComment, Unread, ViewOptions};
+use crate::project::Unread;
 use crate::target::System;
-use crate::view::checks::{self, Check};
+use crate::view::checks::{Checker, platform_name};
 
 #[derive(Default)]
 struct Counts {
@@ -67,14 +67,6 @@ pub(super) fn run(arguments: &CheckArguments, reporter: &mut Reporter) -> Result
     Ok(writeln!(io::stdout(), "{summary}")?)
 }
 
-/// Linux goes without saying, since scripts read these lines.
-fn platform_name(options: &ViewOptions) -> String {
-    match options.system {
-        System::Linux => options.target.name().into(),
-        system => format!("{} {}", system.name(), options.target.name()),
-    }
-}
-
 fn check_file(
     file: &Path,
     arguments: &CheckArguments,
@@ -88,77 +80,24 @@ fn check_file(
     let is_whole_file = arguments.choice.pattern().is_none();
     let mut diagnostics = if is_whole_file { project.diagnostics() } else { Vec::new() };
 
-    let source = project.source_comments(checks::is_check);
-    counts.unread.extend(source.unread.map(|reason| (file.to_owned(), reason)));
-    let mut comments = FxHashMap::<_, Vec<_>>::default();
-    for comment in source.found {
-        comments.entry(comment.method).or_default().push(comment);
-    }
-    let has_checks = |key: &MethodKey| comments.contains_key(&Some(project.declared(*key)));
-    let checked: Vec<_> = keys.iter().copied().filter(has_checks).collect();
-    // A generic method's checks hold for each instance that the input uses, if it uses any.
-    let mut instances = project.used_instances(&checked);
-    let checked: Vec<_> =
-        checked.into_iter().flat_map(|key| instances.remove(&key).unwrap_or(vec![key])).collect();
     let options = arguments.view.options(true, project.is_built());
-    project.expect(&checked, &options)?;
+    let mut checker = Checker::new(&project, &keys, options);
+    checker.prepare(&project, &keys)?;
     for &key in &keys {
-        diagnostics.extend(project.method_diagnostics(key));
+        diagnostics.extend(checker.faults_of(&project, key));
     }
-    for same_method in checked.chunk_by(|&a, &b| project.declared(a) == project.declared(b)) {
-        let own = comments.remove(&Some(project.declared(same_method[0]))).unwrap_or_default();
-        diagnostics.extend(run_checks(&project, same_method, &own, &options, counts));
+    if is_whole_file {
+        diagnostics.extend(checker.strays());
     }
-    // A check that is never run would look like one that passes.
-    let strays = comments.values().flatten().filter(|_| is_whole_file);
-    diagnostics.extend(
-        strays.map(|stray| {
-            stray.place(Diagnostic::error("this check is not inside a method's body"))
-        }),
-    );
+    counts.passed_checks += checker.passed;
+    counts.skipped_checks += checker.skipped;
+    counts.unread.extend(checker.unread.map(|reason| (file.to_owned(), reason)));
+    if checker.has_compiled && !counts.compilers.contains(&options.compiler) {
+        counts.compilers.push(options.compiler);
+    }
 
     let mut seen = FxHashSet::default();
     diagnostics.retain(|diagnostic| seen.insert(diagnostic.headline()));
     diagnostics.sort_by(|a, b| a.location.cmp(&b.location));
     Ok(diagnostics)
-}
-
-fn run_checks(
-    project: &Project,
-    instances: &[MethodKey],
-    comments: &[SourceComment],
-    options: &ViewOptions,
-    counts: &mut Counts,
-) -> Vec<Diagnostic> {
-    let (mut checks, mut places, mut faults) = (Vec::new(), Vec::new(), Vec::new());
-    for comment in comments {
-        match Check::parse(&comment.text) {
-            Ok(check) if check.applies_to(options.target, options.system) => {
-                checks.push(check);
-                places.push(comment);
-            }
-            Ok(_) => counts.skipped_checks += 1,
-            Err(fault) => faults.push(comment.place(*fault)),
-        }
-    }
-    if checks.is_empty() || !faults.is_empty() {
-        return faults;
-    }
-    if !counts.compilers.contains(&options.compiler) {
-        counts.compilers.push(options.compiler);
-    }
-    for &key in instances {
-        let listing = project.listing(key, options);
-        if let Some(reason) = listing.error() {
-            return why_it_failed(project, key, reason);
-        }
-        let addresses = project.addresses(key, &listing);
-        if let Some((index, fault)) = checks::first_failure(&checks, &listing, &addresses) {
-            let target = platform_name(options);
-            let context = format!("in {} for {target}, --opt {}", listing.name, options.opt.name());
-            return vec![places[index].place(fault.with_note(context))];
-        }
-    }
-    counts.passed_checks += checks.len();
-    Vec::new()
 }

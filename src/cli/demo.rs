@@ -3,6 +3,7 @@
 use clap::builder::PossibleValue;
 
 use crate::project::Input;
+use crate::tui::Lesson;
 
 struct Sample {
     name: &'static str,
@@ -42,4 +43,16 @@ pub(super) fn input(name: Option<&str>) -> Input {
         text = text.replace(".entrypoint", "");
     }
     Input::Text { name: format!("{}.il", name.unwrap_or("samples")), text }
+}
+
+/// The lessons on the sample of this name, or the whole tour.
+pub(super) fn lessons(name: Option<&str>) -> Vec<Lesson> {
+    #[derive(serde::Deserialize)]
+    struct Tour {
+        lessons: Vec<Lesson>,
+    }
+    let Tour { mut lessons } =
+        toml::from_str(include_str!("../../samples/tour.toml")).expect("the embedded tour");
+    lessons.retain(|lesson| name.is_none_or(|name| name == lesson.sample));
+    lessons
 }

@@ -7,7 +7,7 @@ use clap::{Args, ValueEnum};
 use rustc_hash::FxHashMap;
 
 use super::arguments::{LoadArguments, MethodChoice, ViewArguments};
-use super::{Failure, Reporter, why_it_failed};
+use super::{Failure, Reporter};
 use crate::listing::{Listing, MethodKey, Opt, Stage, Tier};
 use crate::project::{Project, ViewOptions};
 use crate::view::diff::{self, Change, Compared, Report, Side};
@@ -108,7 +108,7 @@ fn compare(
         let key = pair.keys[side]?;
         let listing = projects[side].listing(key, options);
         if let Some(reason) = listing.error() {
-            reporter.report(why_it_failed(&projects[side], key, reason));
+            reporter.report(projects[side].why_it_failed(key, reason));
         }
         Some(listing)
     });

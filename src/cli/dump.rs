@@ -2,14 +2,12 @@
 
 use std::io::{self, BufWriter, Write};
 
-use super::arguments::{
-    DumpArguments, DumpStyle, Format, ListArguments, MethodChoice, ViewArguments,
-};
-use super::{Failure, Reporter, chosen, why_it_failed};
+use super::arguments::{DumpArguments, DumpStyle, ListArguments, MethodChoice, ViewArguments};
+use super::{Failure, Reporter, chosen};
 use crate::listing::{CommentLevel, MethodKey};
 use crate::printable::printable;
 use crate::project::Project;
-use crate::view::{JSON_SCHEMA, Section};
+use crate::view::{Format, Output, Section};
 
 pub(super) fn list(arguments: &ListArguments, reporter: &mut Reporter) -> Result<(), Failure> {
     let project = arguments.load.load(&arguments.file, reporter)?;
@@ -38,25 +36,28 @@ pub(super) fn print(
 ) -> Result<(), Failure> {
     let keys = with_bodies(project, choice)?;
     let sections = if style.show.is_empty() { Section::DEFAULT } else { &style.show };
+    let is_page = style.format == Format::Html;
     // These are worked out with the comments, whether or not those are printed.
     let explained = [Section::Source, Section::Frame, Section::Inlinees];
-    let is_explained = explained.iter().any(|it| sections.contains(it));
+    let is_explained = is_page || explained.iter().any(|it| sections.contains(it));
     let options = crate::project::ViewOptions {
         phase: style.phase,
-        details: sections.contains(&Section::Source),
+        details: is_page || sections.contains(&Section::Source),
         ..view.options(
             style.comments != CommentLevel::Off || is_explained,
             project.is_built() && style.phase.is_none(),
         )
     };
     project.expect(&keys, &options)?;
-    let (opening, between, closing) = match style.format {
-        Format::Text => (String::new(), "\n", ""),
-        Format::Json => (format!("{{\"schema\": {JSON_SCHEMA}, \"methods\": [\n"), ",\n", "\n]}\n"),
+    let mut output = Output {
+        format: style.format,
+        title: project.file_name(),
+        sections: sections.to_vec(),
+        comments: style.comments,
+        written: 0,
     };
     let mut out = BufWriter::new(io::stdout().lock());
-    out.write_all(opening.as_bytes())?;
-    for (index, &key) in keys.iter().enumerate() {
+    for &key in &keys {
         let mut listing = project.listing(key, &options);
         if sections.contains(&Section::Stubs) {
             project.add_stubs(key, &options, &mut listing);
@@ -64,21 +65,14 @@ pub(super) fn print(
         if sections.contains(&Section::Ir) {
             project.add_ir(key, &mut listing);
         }
-        out.write_all(if index == 0 { "" } else { between }.as_bytes())?;
-        let addresses = style.diffable.then(|| project.addresses(key, &listing));
-        let hidden = addresses.map(|it| listing.make_diffable(&it)).unwrap_or_default();
-        let text = match style.format {
-            Format::Text => listing.to_text(sections, style.comments),
-            Format::Json => serde_json::to_string(&listing.to_json(sections, style.comments))
-                .map_err(io::Error::from)?,
-        };
-        out.write_all(hidden.mask_in(text).as_bytes())?;
-        if let Some(reason) = listing.error() {
+        let error = listing.error.clone();
+        output.write(listing, &mut out)?;
+        if let Some(reason) = error {
             out.flush()?;
-            reporter.report(why_it_failed(project, key, reason));
+            reporter.report(project.why_it_failed(key, &reason));
         }
     }
-    out.write_all(closing.as_bytes())?;
+    output.close(&mut out)?;
     Ok(out.flush()?)
 }
 

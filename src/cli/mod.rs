@@ -65,10 +65,11 @@ pub fn main() -> ExitCode {
     let outcome = match arguments.command {
         None => {
             let input = opening::input(&arguments.file.unwrap_or_default(), &mut reporter);
-            input.and_then(|input| inspect(input, arguments.inspector, &mut reporter))
+            input.and_then(|input| inspect(input, arguments.inspector, Vec::new(), &mut reporter))
         }
         Some(Command::Demo(demo)) => {
-            inspect(demo::input(demo.name.as_deref()), demo.inspector, &mut reporter)
+            let name = demo.name.as_deref();
+            inspect(demo::input(name), demo.inspector, demo::lessons(name), &mut reporter)
         }
         Some(Command::List(list)) => dump::list(&list, &mut reporter),
         Some(Command::Dump(dump)) => dump::run(&dump, &mut reporter),
@@ -90,6 +91,7 @@ pub fn main() -> ExitCode {
 fn inspect(
     input: Input,
     arguments: InspectorArguments,
+    lessons: Vec<tui::Lesson>,
     reporter: &mut Reporter,
 ) -> Result<(), Failure> {
     let load_options = arguments.load.options();
@@ -104,6 +106,8 @@ fn inspect(
             target_is_given: arguments.view.target.is_some(),
             method: arguments.choice.pattern(),
             theme: arguments.theme,
+            polls: arguments.poll,
+            lessons,
             color: reporter.uses_color(&io::stdout()),
         };
         let _drivers = crate::ryujit::KeepWarm::begin();
@@ -124,14 +128,4 @@ fn chosen(project: &Project, choice: &MethodChoice) -> Result<Vec<MethodKey>, Fa
         return Err(Failure::Faults(vec![project.no_match(&pattern)]));
     }
     Ok(found)
-}
-
-/// The errors in the method's IL or, if it has none, the compiler's own reason.
-fn why_it_failed(project: &Project, key: MethodKey, reason: &str) -> Vec<Diagnostic> {
-    let mut errors = project.method_diagnostics(key);
-    errors.retain(Diagnostic::is_error);
-    if errors.is_empty() {
-        errors.push(project.place(Diagnostic::error(reason), key, None));
-    }
-    errors
 }

@@ -11,7 +11,7 @@ use std::time::Instant;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
-use super::arguments::{Format, SurveyArguments};
+use super::arguments::{SurveyArguments, SurveyFormat};
 use super::{Failure, Reporter, opening};
 use crate::diagnostic::Diagnostic;
 use crate::listing::Compiler;
@@ -62,8 +62,8 @@ pub(super) fn run(arguments: &SurveyArguments, reporter: &mut Reporter) -> Resul
     let mut tally = survey(&batches, &options)?;
     (tally.schema, tally.seconds) = (JSON_SCHEMA, start.elapsed().as_secs_f64());
     let text = match arguments.format {
-        Format::Text => tally.to_text(),
-        Format::Json => serde_json::to_string(&tally).map_err(io::Error::from)?,
+        SurveyFormat::Text => tally.to_text(),
+        SurveyFormat::Json => serde_json::to_string(&tally).map_err(io::Error::from)?,
     };
     writeln!(io::stdout(), "{text}")?;
     let failed = tally.methods - tally.compiled - tally.unresolved;

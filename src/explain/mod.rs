@@ -30,6 +30,7 @@ mod words;
 
 pub(crate) use self::addresses::{Address, Addresses, DIFFABLE_ADDRESS};
 pub(crate) use self::source::Source;
+pub(crate) use self::words::glossary;
 
 use self::code::Code;
 use self::findings::Finder;

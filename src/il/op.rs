@@ -254,6 +254,29 @@ impl Op {
         }
     }
 
+    pub fn type_operand(&self) -> Option<TypeId> {
+        match *self {
+            Op::LoadIndirect(ty)
+            | Op::StoreIndirect(ty)
+            | Op::InitObject(ty)
+            | Op::CopyObject(ty)
+            | Op::SizeOf(ty)
+            | Op::NewArray(ty)
+            | Op::LoadElement(ty)
+            | Op::StoreElement(ty)
+            | Op::ElementAddress(ty)
+            | Op::Box(ty)
+            | Op::Unbox(ty)
+            | Op::UnboxAny(ty)
+            | Op::Cast(ty)
+            | Op::IsInstance(ty)
+            | Op::Token(Handle::Type(ty))
+            | Op::MakeTypedRef(ty)
+            | Op::TypedRefValue(ty) => Some(ty),
+            _ => None,
+        }
+    }
+
     pub fn field(&self) -> Option<FieldId> {
         match *self {
             Op::LoadField(field)

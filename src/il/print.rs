@@ -37,6 +37,7 @@ impl fmt::Display for Line {
 
 pub(crate) struct LineFacts {
     pub offset: u32,
+    pub opcode: &'static str,
     /// The types on the evaluation stack before it, bottom first. `None` if it is never reached.
     pub stack: Option<Vec<Arc<str>>>,
     /// The IL offsets that it may branch to.
@@ -199,7 +200,8 @@ impl Printer<'_> {
             }
             Ok((opcode, operand)) => self.text(*opcode, operand),
         };
-        let facts = self.facts(raw.offset, targets);
+        let opcode = raw.content.as_ref().map_or("", |(opcode, _)| opcode.name());
+        let facts = self.facts(raw.offset, opcode, targets);
         let line = self.line(text);
         line.remark = remark;
         line.instruction = Some(facts);
@@ -242,7 +244,7 @@ impl Printer<'_> {
         (code.trim_end().to_owned(), remark.map(str::to_owned))
     }
 
-    fn facts(&self, offset: u32, targets: &[i64]) -> LineFacts {
+    fn facts(&self, offset: u32, opcode: &'static str, targets: &[i64]) -> LineFacts {
         let lines = &self.annotations.source_lines;
         let run = lines[..lines.partition_point(|&(start, _)| start <= offset)].last();
         let analysed = self.analysis.and_then(|body| {
@@ -254,6 +256,7 @@ impl Printer<'_> {
             analysed.filter(|(_, at)| at.offset == offset).and_then(|(_, at)| at.op.method());
         LineFacts {
             offset,
+            opcode,
             stack: analysed.and_then(|(body, instruction)| self.stack(body, instruction)),
             targets: targets.iter().filter_map(|&target| target.try_into().ok()).collect(),
             callee,

@@ -125,6 +125,8 @@ pub(crate) struct IlLine {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct IlInstruction {
     pub offset: u32,
+    /// Empty if it cannot be decoded.
+    pub opcode: &'static str,
     /// The types on the evaluation stack before it, bottom first. `None` if it is never reached.
     pub stack: Option<Vec<Arc<str>>>,
     /// The IL offsets that it may branch to.

@@ -1,10 +1,13 @@
 //! What `diff` and `check` need of a method besides its listing.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use serde::Serialize;
 
 use super::{Project, guarded};
 use crate::diagnostic::{Diagnostic, Location};
 use crate::explain::Addresses;
+use crate::il;
 use crate::listing::{Listing, MethodKey};
 use crate::types::MethodId;
 
@@ -21,6 +24,16 @@ pub(crate) struct SourceExcerpt {
 }
 
 impl Project {
+    /// Changes when the method's IL does, but not when only its tokens do.
+    pub(crate) fn fingerprint(&self, key: MethodKey) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        if !self.is_listing() {
+            let lines = il::print(&self.types, MethodId(key.0), None, &Default::default());
+            lines.iter().for_each(|line| line.text.hash(&mut hasher));
+        }
+        hasher.finish()
+    }
+
     /// Those in a listing of this project's. Where that fails, every number is a constant.
     pub(crate) fn addresses(&self, key: MethodKey, listing: &Listing) -> Addresses {
         let find = || {

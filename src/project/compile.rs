@@ -236,6 +236,12 @@ impl Project {
             let (open, shown) = (self.name(key), analysed.types.method_name(analysed.method));
             listing.header.push(format!("{open} is generic; shown as {shown}"));
         }
+        if analysed.body().is_some_and(|body| body.has_unresolved_members(analysed.types))
+            && listing.compiler == Compiler::Builtin
+        {
+            let notice = "it uses a field or a method that was not found, so the code for that is only a guess";
+            listing.header.push(notice.into());
+        }
         listing.header.extend(UnmetConstraints::of(analysed).map(|unmet| unmet.advice));
         if let Some(real) = self.real_body(key) {
             listing
@@ -326,6 +332,7 @@ fn il_line(types: &Types, line: il::Line) -> IlLine {
     let callee = |id: MethodId| Callee::new(MethodKey(id.0), types.method_name(id).clone());
     let instruction = line.instruction.map(|facts| IlInstruction {
         offset: facts.offset,
+        opcode: facts.opcode,
         stack: facts.stack,
         targets: facts.targets,
         label: None,

@@ -37,6 +37,7 @@ mod symbols;
 #[cfg(test)]
 pub(crate) mod tests;
 mod tool;
+mod unresolved;
 mod versions;
 
 use std::cell::{Cell, OnceCell};
@@ -108,6 +109,11 @@ impl Project {
             real_jit: real::RealJit::default(),
             spelling_hints: Cell::new(0),
         }
+    }
+
+    /// The input's, without its folder.
+    pub(crate) fn file_name(&self) -> String {
+        self.opened.name.file_name().unwrap_or_default().display().to_string()
     }
 
     /// Every file read so far that a build or an editor might change.

@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use super::files::has_extension;
 use super::members::Member;
 use super::{Project, outline};
+use crate::diagnostic::Location;
 use crate::ilasm::SourceMap;
+use crate::listing::MethodKey;
 use crate::metadata::Token;
 use crate::types::Def;
 
@@ -49,6 +51,13 @@ impl Project {
             None => in_compiled_source(member, place),
         };
         tokens.into_iter().map(|token| Def { module: member.module, token }).collect()
+    }
+
+    /// The method that a diagnostic points into.
+    pub(crate) fn method_at(&self, location: &Location) -> Option<MethodKey> {
+        let place = Place { file: location.file.clone(), line: Some(location.line) };
+        let first = self.members().find_map(|member| self.methods_at(member, &place).pop());
+        first.map(|def| self.key_for(def))
     }
 
     /// Why a pattern that is a place has no method.

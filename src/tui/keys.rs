@@ -59,9 +59,10 @@ key_table! {
         NextVersion "next-version" "}" "next version of it",
         PreviousVersion "previous-version" "{" "previous version of it",
         Verdicts "verdicts" "V" "list costs and verdicts",
+        NextFault "next-fault" "w" "next warning or error",
         Search "search" "/" "search code and comments",
-        NextMatch "next-match" "n" "next match",
-        PreviousMatch "previous-match" "N" "previous match",
+        NextMatch "next-match" "n" "next match or lesson",
+        PreviousMatch "previous-match" "N" "previous match or lesson",
     }
     "Show" {
         Opt "opt" "o" "optimise: min, full",
@@ -70,13 +71,24 @@ key_table! {
         Comments "comments" "c" "comments: short, full, off",
         Compare "compare" "d" "compare side by side",
         Bytes "bytes" "x" "offsets and code bytes",
+        SourceLines "source-lines" "a" "source among the code",
+        Frame "frame" "F" "stack frame, registers",
         Ir "ir" "i" "trees or interpreter IR",
         PreviousPhase "previous-phase" "(" "trees of an earlier phase",
         NextPhase "next-phase" ")" "trees of a later phase",
         Fold "fold" "space" "fold or unfold",
+        Theme "theme" "T" "next theme",
+    }
+    "Panes" {
         Zoom "zoom" "z" "zoom the pane",
         Explain "explain" "e" "zoom the explanation",
-        Theme "theme" "T" "next theme",
+        Grow "grow" "+ =" "make the pane larger",
+        Shrink "shrink" "-" "make the pane smaller",
+        SourcePane "source-pane" "1" "hide or show the source",
+        IlPane "il-pane" "2" "hide or show the IL",
+        TreePane "tree-pane" "3" "hide or show the trees",
+        CodePane "code-pane" "4" "hide or show the code",
+        WhyPane "why-pane" "5" "hide or show Why",
     }
     "Step" {
         StepInto "step-into" "s f11" "start, or step into",
@@ -98,6 +110,10 @@ key_table! {
     }
     "Other" {
         Copy "copy" "y" "copy the pane's listing",
+        CopyMarkdown "copy-markdown" "Y" "copy as Markdown",
+        WritePage "write-page" "P" "write an HTML page",
+        Edit "edit" "W" "open your editor here",
+        Reload "reload" "ctrl-r" "reload the files",
         Help "help" "? f1" "this help",
         Cancel "cancel" "esc" "close, or clear the search",
         Suspend "suspend" "ctrl-z" "suspend to the shell",

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::stepping::Breakpoints;
+use super::survey::{Baseline, Findings, Survey};
 use crate::diagnostic::Diagnostic;
 use crate::listing::{Compiler, MethodKey, Opt, Target};
 use crate::project::{Input, LoadOptions, MethodSummary, Project, ViewOptions, guarded};
@@ -41,8 +42,6 @@ pub(super) struct Response {
     pub breakpoints: Breakpoints,
     /// What is wrong with the file or with the method.
     pub problems: Vec<Diagnostic>,
-    /// Errors that cost only other methods.
-    pub other_problems: Vec<Diagnostic>,
 }
 
 /// How a document relates to the one on the screen.
@@ -87,6 +86,11 @@ pub(super) struct Loader {
     is_unlisted: bool,
     failure: Vec<Diagnostic>,
     failure_files: Vec<PathBuf>,
+    /// The one that is under way.
+    survey: Option<Survey>,
+    /// The load and the options of the latest that was finished.
+    surveyed: Option<(u64, ViewOptions)>,
+    baseline: Baseline,
 }
 
 impl Loader {
@@ -101,6 +105,9 @@ impl Loader {
             is_unlisted: false,
             failure,
             failure_files,
+            survey: None,
+            surveyed: None,
+            baseline: None,
         }
     }
 
@@ -142,6 +149,32 @@ impl Loader {
         response
     }
 
+    /// Goes on with the survey while `has_time` says so. It gives its findings once.
+    pub fn survey(
+        &mut self,
+        options: ViewOptions,
+        has_time: impl Fn() -> bool,
+    ) -> Option<Findings> {
+        let (project, methods) = self.project.as_ref()?;
+        let subject = (methods.load, ViewOptions { phase: None, details: false, ..options });
+        if self.surveyed == Some(subject) {
+            return None;
+        }
+        let begun = self.survey.take().filter(|it| (it.load, it.options) == subject);
+        let work = || {
+            let mut survey = begun.unwrap_or_else(|| Survey::new(project, methods, subject.1));
+            while has_time() {
+                if !survey.advance(project, methods) {
+                    self.surveyed = Some(subject);
+                    return Some(survey.finish(project, &mut self.baseline));
+                }
+            }
+            self.survey = Some(survey);
+            None
+        };
+        guarded(work).ok().flatten()
+    }
+
     fn fill(&mut self, request: &Request, response: &mut Response) {
         if self.tried.replace(request.load) != Some(request.load) {
             self.is_unlisted = self.open(request.load).is_some();
@@ -154,7 +187,6 @@ impl Loader {
         response.problems = self.failure.clone();
         let Some((project, methods)) = &self.project else { return };
         response.methods = methods.clone();
-        response.other_problems = errors(project.diagnostics());
 
         response.breakpoints.carry_over(|old| {
             let new = find_again(project, methods, old).ok().filter(|new| new != old)?;
@@ -173,7 +205,7 @@ impl Loader {
                 None => method,
             },
             Err(problem) => {
-                response.problems.append(&mut response.other_problems);
+                response.problems.extend(errors(project.diagnostics()));
                 return response.problems.push(problem);
             }
         };

@@ -5,33 +5,42 @@
 //! out the effects, the slow ones on worker threads.
 
 mod app;
+mod arrangement;
 mod draw;
+mod editor;
 mod keys;
 mod loader;
+mod palette;
 mod picker;
 mod scroll;
 mod settings;
 mod stepping;
 mod style;
+mod survey;
 mod terminal;
 #[cfg(test)]
 mod tests;
 mod text;
+mod tour;
 mod view;
 mod watch;
 mod worker;
 
-use std::io;
-use std::path::PathBuf;
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
-use self::app::{App, Effect};
+pub(crate) use self::tour::Lesson;
+
+use self::app::{App, Effect, Message};
 use self::loader::{Loader, Request, Response};
 use self::picker::{Matches, Query};
 use self::settings::Settings;
 use self::stepping::Output;
 use self::style::{ColorDepth, Theme, ThemeSource};
+use self::survey::Findings;
 use self::terminal::Screen;
 use self::watch::{FileWatch, Role};
 use self::worker::Worker;
@@ -53,14 +62,21 @@ pub(crate) struct Launch {
     /// A built-in theme's name, or the path of a `.tmTheme` file.
     pub theme: Option<PathBuf>,
     pub color: bool,
+    /// Whether to look at the files again and again, rather than wait for the system's events.
+    pub polls: bool,
+    /// For a tour. It starts at the first, unless `method` is given.
+    pub lessons: Vec<Lesson>,
 }
 
 enum Event {
     Input(crossterm::event::Event),
+    /// No more input is read until this is dropped.
+    InputWaits(Sender<()>),
     InputClosed,
     FileChanged,
     ThemeFileChanged,
     Loaded(Box<Response>),
+    Surveyed(Findings),
     Matched(Matches),
     /// From the run of this id.
     Program(u64, debug::Event),
@@ -70,8 +86,9 @@ enum Event {
 }
 
 /// Runs the inspector until the user quits.
-pub(crate) fn run(launch: Launch) -> io::Result<()> {
+pub(crate) fn run(mut launch: Launch) -> io::Result<()> {
     let settings = Settings::load().map_err(io::Error::other)?;
+    launch.polls |= settings.poll;
     let mut options = launch.view_options;
     options.target = settings.target.filter(|_| !launch.target_is_given).unwrap_or(options.target);
     let depth = if launch.color { ColorDepth::of_terminal() } else { ColorDepth::None };
@@ -85,7 +102,7 @@ pub(crate) fn run(launch: Launch) -> io::Result<()> {
     let (sender, events) = mpsc::channel();
     let loader = spawn_loader(launch, source, depth, sender.clone())?;
     let matches = sender.clone();
-    let matcher = Worker::spawn("picker", || {
+    let matcher = Worker::spawn("picker", |_| {
         move |query: Query| drop(matches.send(Event::Matched(query.answer())))
     })?;
     let mut screen = Screen::open(sender.clone())?;
@@ -98,6 +115,8 @@ pub(crate) fn run(launch: Launch) -> io::Result<()> {
                 Effect::Load(request, theme) => loader.submit((request, theme)),
                 Effect::Match(query) => matcher.submit(query),
                 Effect::Copy(text) => screen.copy(&text)?,
+                Effect::WritePage(stem, page) => app.message = Some(write_page(&stem, &page)),
+                Effect::Edit(file, line) => app.message = edit(&mut screen, &file, line)?,
                 Effect::Start(run, request, output) => {
                     session = start_program(run, request, output, &sender);
                 }
@@ -110,6 +129,27 @@ pub(crate) fn run(launch: Launch) -> io::Result<()> {
         screen.draw(|frame| draw::draw(frame, &mut app))?;
         wait_for_change(&events, &mut app, &mut settling);
     }
+}
+
+/// In the current folder, under a name that no file has yet.
+fn write_page(stem: &str, page: &str) -> Message {
+    let names =
+        (1..).map(|it| if it == 1 { format!("{stem}.html") } else { format!("{stem}-{it}.html") });
+    let name =
+        names.into_iter().find(|it| Path::new(it).symlink_metadata().is_err()).unwrap_or_default();
+    match File::create_new(&name).and_then(|mut file| file.write_all(page.as_bytes())) {
+        Ok(()) => Message::Note(format!("wrote {name}")),
+        Err(error) => Message::Error(format!("cannot write {name}: {error}")),
+    }
+}
+
+/// Gives what went wrong, if anything did.
+fn edit(screen: &mut Screen, file: &Path, line: u32) -> io::Result<Option<Message>> {
+    let outcome = match editor::command(file, line) {
+        Ok(command) => screen.lend(|| editor::run(command))?,
+        Err(error) => Err(error),
+    };
+    Ok(outcome.err().map(|error| Message::Error(error.to_string())))
 }
 
 /// When each kind of save that has begun will be read.
@@ -139,6 +179,7 @@ fn wait_for_change(events: &Receiver<Event>, app: &mut App, settling: &mut Settl
         match event {
             Some(Event::FileChanged) => _ = settling.project.get_or_insert(settled),
             Some(Event::ThemeFileChanged) => _ = settling.theme.get_or_insert(settled),
+            Some(Event::InputWaits(reader)) => drop(reader),
             Some(event) => {
                 app.handle(event);
                 has_changed = true;
@@ -175,10 +216,12 @@ fn spawn_loader(
     depth: ColorDepth,
     events: Sender<Event>,
 ) -> io::Result<Worker<(Request, ThemeSource)>> {
-    Worker::spawn("loader", move || {
-        let mut loader = Loader::new(launch.input, launch.load_options, launch.method);
+    Worker::spawn("loader", move |inbox| {
+        let first_lesson = launch.lessons.first().map(|it| it.method.clone());
+        let pattern = launch.method.or(first_lesson);
+        let mut loader = Loader::new(launch.input, launch.load_options, pattern);
         let changes = events.clone();
-        let mut watch = FileWatch::new(move |role| {
+        let mut watch = FileWatch::new(launch.polls, move |role| {
             let is_theme = role == Role::Theme;
             changes.send(if is_theme { Event::ThemeFileChanged } else { Event::FileChanged }).ok();
         });
@@ -210,6 +253,9 @@ fn spawn_loader(
                     |it| Event::Theme(Box::new(it)),
                 ));
                 loaded_theme = (theme, version);
+            }
+            if let Some(findings) = loader.survey(request.options, || inbox.is_empty()) {
+                send(Event::Surveyed(findings));
             }
         }
     })

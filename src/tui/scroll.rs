@@ -15,6 +15,8 @@ pub(super) struct Scroll {
     /// What the next frame must bring into the window. Only a frame knows how much fits.
     pub reveal: Option<Reveal>,
     folded: BTreeSet<usize>,
+    /// How many the window had in the latest frame.
+    lines: usize,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -82,7 +84,8 @@ impl Scroll {
 
     /// Places a window of `lines` lines, given the lines that each row takes.
     pub fn settle(&mut self, outline: &Outline, lines: usize, height: impl Fn(usize) -> usize) {
-        let reveal = self.reveal.take();
+        let was_larger = std::mem::replace(&mut self.lines, lines) > lines;
+        let reveal = self.reveal.take().or(was_larger.then_some(Reveal::Cursor));
         if outline.rows.is_empty() {
             return;
         }

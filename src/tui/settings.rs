@@ -16,6 +16,7 @@ use crate::listing::Target;
 pub(super) struct Settings {
     pub theme: Option<ThemeSource>,
     pub target: Option<Target>,
+    pub poll: bool,
     pub keymap: Keymap,
 }
 
@@ -32,6 +33,8 @@ pub(super) enum SettingsError {
 struct File {
     theme: Option<PathBuf>,
     target: Option<Spanned<String>>,
+    #[serde(default)]
+    poll: bool,
     #[serde(default)]
     keys: BTreeMap<Spanned<String>, Vec<Spanned<String>>>,
 }
@@ -90,7 +93,7 @@ impl Settings {
             }
             keymap.bindings[index].keys = keys;
         }
-        Ok(Settings { theme, target: target.transpose()?, keymap })
+        Ok(Settings { theme, target: target.transpose()?, poll: file.poll, keymap })
     }
 }
 
@@ -106,7 +109,7 @@ mod tests {
     #[test]
     fn settings_choose_the_theme_the_target_and_keys() {
         let text = "theme = 'mine.tmTheme'\ntarget = 'arm64'\n[keys]\nzoom = ['o', 'ctrl-f']";
-        let Settings { theme, target, keymap } = parse(text).unwrap();
+        let Settings { theme, target, keymap, .. } = parse(text).unwrap();
         assert_eq!(theme, Some(ThemeSource::File("config/mine.tmTheme".into())));
         assert_eq!(target, Some(Target::Arm64));
         let action = |key: &str| keymap.action(key.parse().unwrap());

@@ -2,7 +2,8 @@
 
 use std::io::{self, BufWriter, Stdout, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::Sender;
+use std::sync::mpsc::{self, Sender};
+use std::time::Duration;
 
 use base64::Engine;
 use crossterm::event::{self, DisableMouseCapture, EnableMouseCapture, MouseEventKind};
@@ -17,6 +18,7 @@ static IS_TAKEN: AtomicBool = AtomicBool::new(false);
 
 /// Holds a whole frame, so that it reaches the terminal in one piece.
 const FRAME_BYTES: usize = 1 << 18;
+const LULL: Duration = Duration::from_millis(1);
 
 pub(super) struct Screen {
     terminal: Terminal<CrosstermBackend<BufWriter<Stdout>>>,
@@ -64,12 +66,19 @@ impl Screen {
 
     /// Stops the process until the shell resumes it.
     pub fn suspend(&mut self) -> io::Result<()> {
-        give_back();
         #[cfg(unix)]
-        signal_hook::low_level::raise(signal_hook::consts::SIGTSTP)?;
+        self.lend(|| signal_hook::low_level::raise(signal_hook::consts::SIGTSTP))??;
+        Ok(())
+    }
+
+    /// Gives the terminal back while `borrower` runs. No input is read meanwhile.
+    pub fn lend<T>(&mut self, borrower: impl FnOnce() -> T) -> io::Result<T> {
+        give_back();
+        let outcome = borrower();
         take()?;
         let area = self.terminal.size()?.into();
-        self.terminal.resize(area)
+        self.terminal.resize(area)?;
+        Ok(outcome)
     }
 }
 
@@ -98,6 +107,13 @@ fn forward_input(events: &Sender<Event>) {
         let is_motion = input.as_mouse_event().is_some_and(|it| it.kind == MouseEventKind::Moved);
         if !is_motion && events.send(Event::Input(input)).is_err() {
             return;
+        }
+        // The key may start an editor, which must get the keys after it. So at each lull, reading
+        // waits until all that was sent has been acted on.
+        if !is_motion && !event::poll(LULL).unwrap_or(true) {
+            let (sender, dropped) = mpsc::channel();
+            events.send(Event::InputWaits(sender)).ok();
+            dropped.recv().ok();
         }
     }
     events.send(Event::InputClosed).ok();

@@ -8,8 +8,9 @@ use super::text;
 use crate::listing::Callee;
 use crate::project::ViewOptions;
 use crate::view::document::{
-    Changes, Document, Item, Link, Links, MethodRef, Outline, Pane, PerPane, Row,
+    Changes, Document, Item, Link, Links, MethodRef, Outline, Pane, PerPane, Row, matching_step,
 };
+use crate::view::frame::Moment;
 
 #[derive(Clone)]
 pub(super) struct View {
@@ -24,6 +25,8 @@ pub(super) struct View {
     pub before_save: Option<Arc<Document>>,
     /// How many lines of the explanation are scrolled out of sight.
     pub explanation_top: usize,
+    /// Whether the next frame must scroll the explanation to the selected instruction's part.
+    pub is_selection_new: bool,
 }
 
 impl View {
@@ -44,6 +47,7 @@ impl View {
             changes: Arc::default(),
             before_save: None,
             explanation_top: 0,
+            is_selection_new: true,
         };
         view.panes[Pane::Code].top = first_group.unwrap_or(0);
         match view.document.is_code_only() {
@@ -69,7 +73,7 @@ impl View {
         view
     }
 
-    /// The same IL instruction, in the method compiled another way.
+    /// The same IL instruction or step of the frame, in the method compiled another way.
     pub fn recompiled(&self, document: Arc<Document>) -> View {
         let old = self.document.options;
         let is_other_phase = document.options.phase != old.phase;
@@ -80,10 +84,42 @@ impl View {
         if view.outline(Pane::Il).rows.len() == self.outline(Pane::Il).rows.len() {
             view.panes[Pane::Il] = self.panes[Pane::Il].clone();
         }
-        if let Some(offset) = self.row(Pane::Il).and_then(|row| row.il_offset) {
+        let is_on_code = matches!(self.focus, Pane::Code | Pane::Tree);
+        let step = match self.moment().filter(|_| is_on_code) {
+            Some(Moment::After(at)) => {
+                matching_step(&self.document.listing, at, &view.document.listing)
+            }
+            Some(Moment::Entry(0)) => Some(0),
+            _ => None,
+        };
+        if let Some(row) = step.and_then(|it| view.document.instruction_row(it)) {
+            view.jump_to(Pane::Code, row);
+            view.focus_on(self.focus);
+        } else if let Some(offset) = self.row(Pane::Il).and_then(|row| row.il_offset) {
             view.select_il(offset);
         }
         view
+    }
+
+    /// The point in the machine code that the selection stands for.
+    pub fn moment(&self) -> Option<Moment> {
+        let listing = &self.document.listing;
+        let code = self.outline(Pane::Code);
+        let instruction_in = |row: &Row| match row.item {
+            Item::Instruction(at) => Some(at),
+            _ => None,
+        };
+        if self.focus == Pane::Code && matches!(self.row(Pane::Code)?.item, Item::Group(_)) {
+            let first = code.rows[self.cursor()..].iter().find_map(instruction_in)?;
+            let entered = listing.stack.frames.iter().position(|it| it.start == first);
+            return Some(entered.map_or(Moment::After(first), Moment::Entry));
+        }
+        let linked = [Link::Own, Link::Subtree, Link::User]
+            .into_iter()
+            .flat_map(|it| self.links.rows(Pane::Code, it));
+        let mut rows =
+            self.own_row(Pane::Code).into_iter().chain(linked.map(|row| &code.rows[row]));
+        rows.find_map(instruction_in).map(Moment::After)
     }
 
     /// Only the trees differ. The selection stays on its node if that is there, or else on its IL.
@@ -124,7 +160,7 @@ impl View {
         let row = self.outline(pane).past_captions(row);
         self.focus = pane;
         self.links = Links::of(&self.document, pane, row);
-        self.explanation_top = 0;
+        (self.explanation_top, self.is_selection_new) = (0, true);
         self.panes[pane].cursor = row;
         self.panes[pane].reveal = Some(Reveal::Cursor);
         for other in Pane::ALL.into_iter().filter(|&other| other != pane) {
@@ -193,8 +229,9 @@ impl View {
 
     /// Where the selected branch or call leads.
     pub fn destination(&self) -> Option<Destination> {
-        // A node has no targets of its own, so its code stands in.
-        let pane = if self.focus == Pane::Tree { Pane::Code } else { self.focus };
+        // A node or a line has no targets of its own, so its code stands in.
+        let pane =
+            if matches!(self.focus, Pane::Tree | Pane::Source) { Pane::Code } else { self.focus };
         let targets = self.outline(pane).arrows.targets_of(self.panes[pane].cursor);
         if let Some(row) = self.own_row(pane).and(targets.min()) {
             return Some(Destination::Row(pane, row));

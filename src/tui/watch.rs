@@ -1,13 +1,22 @@
 //! Tells when any of a set of files is saved.
 //!
-//! Editors write in place, rename a new file over the old, or delete and create. A watch on the
-//! file itself survives only the first, so the folders are watched instead.
+//! Editors write in place, rename a new file over the old, or delete and create. A folder on the way
+//! may be renamed, or a link pointed elsewhere. A watch on the file itself survives only the first,
+//! so each folder that the path passes through is watched instead.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::path::{Component, Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::time::{Duration, SystemTime};
 
+use notify::event::ModifyKind;
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher};
+
+const POLL_INTERVAL: Duration = Duration::from_millis(300);
+/// As many as Linux follows.
+const MOST_LINKS: usize = 40;
+/// File systems that send no event for a change made from another machine, or from Windows under WSL.
+const SILENT: [&str; 8] = ["9p", "drvfs", "nfs", "nfs4", "cifs", "smb3", "vboxsf", "fuse.sshfs"];
 
 /// What a file is watched for.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,65 +25,207 @@ pub(super) enum Role {
     Theme,
 }
 
-type Files = BTreeSet<(PathBuf, Role)>;
+struct Watched {
+    role: Role,
+    path: PathBuf,
+    /// Each folder, link and file that the path leads through, as events spell it.
+    trail: Vec<PathBuf>,
+    /// `Some` if it is polled: how it was when last looked at.
+    stamp: Option<Stamp>,
+}
+
+/// Where a path leads, and that file's time and size.
+type Stamp = Option<(PathBuf, SystemTime, u64)>;
+
+type OnChange = Arc<dyn Fn(Role) + Send + Sync>;
 
 pub(super) struct FileWatch {
     watcher: RecommendedWatcher,
-    files: Arc<Mutex<Files>>,
+    files: Arc<Mutex<Vec<Watched>>>,
     folders: BTreeSet<PathBuf>,
+    /// The folders under which files are polled.
+    polled: Vec<PathBuf>,
+    /// Taken when the first file needs polling, so that an idle screen otherwise has no timer.
+    idle_poller: Option<OnChange>,
 }
 
 impl FileWatch {
-    pub fn new(on_change: impl Fn(Role) + Send + 'static) -> notify::Result<FileWatch> {
-        let files = Arc::<Mutex<Files>>::default();
-        let watched = files.clone();
+    pub fn new(
+        always_polls: bool,
+        on_change: impl Fn(Role) + Send + Sync + 'static,
+    ) -> notify::Result<FileWatch> {
+        let on_change: OnChange = Arc::new(on_change);
+        let files = Arc::<Mutex<Vec<Watched>>>::default();
+        let (watched, report) = (files.clone(), on_change.clone());
         let watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
             let Ok(event) = event else { return };
-            let files = watched.lock().unwrap_or_else(PoisonError::into_inner);
-            let concerns = |file: &Path, path: &PathBuf| match event.kind {
-                EventKind::Access(_) => false,
-                // A folder on the way to a file counts when it comes or goes.
-                EventKind::Create(_)
-                | EventKind::Remove(_)
-                | EventKind::Modify(notify::event::ModifyKind::Name(_)) => file.starts_with(path),
-                _ => file == path,
+            let concerns = |file: &&Watched| {
+                let places = match event.kind {
+                    EventKind::Access(_) => &[],
+                    // A folder or a link counts only when it comes or goes.
+                    EventKind::Create(_)
+                    | EventKind::Remove(_)
+                    | EventKind::Modify(ModifyKind::Name(_)) => &file.trail[..],
+                    _ => &file.trail[file.trail.len().saturating_sub(1)..],
+                };
+                event.need_rescan() || event.paths.iter().any(|path| places.contains(path))
             };
-            let changed = files.iter().filter(|(file, _)| {
-                event.need_rescan() || event.paths.iter().any(|path| concerns(file, path))
-            });
-            let roles: BTreeSet<Role> = changed.map(|&(_, role)| role).collect();
-            roles.into_iter().for_each(&on_change);
+            let roles: BTreeSet<Role> =
+                lock(&watched).iter().filter(concerns).map(|it| it.role).collect();
+            roles.into_iter().for_each(&*report);
         })?;
-        Ok(FileWatch { watcher, files, folders: BTreeSet::new() })
+        let polled = if always_polls { vec![PathBuf::new()] } else { silent_mounts() };
+        Ok(FileWatch {
+            watcher,
+            files,
+            folders: BTreeSet::new(),
+            polled,
+            idle_poller: Some(on_change),
+        })
     }
 
     /// Watches `paths` and no others. They need not exist.
     pub fn set(&mut self, paths: impl IntoIterator<Item = (PathBuf, Role)>) -> notify::Result<()> {
-        // A link may be pointed elsewhere, or its target may be saved.
-        let spellings = |(path, role): (PathBuf, Role)| {
-            [resolve_folder(&path), path.canonicalize().ok()].map(|path| Some((path?, role)))
-        };
-        let files: Files = paths.into_iter().flat_map(spellings).flatten().collect();
-        let folders: BTreeSet<PathBuf> = files
-            .iter()
-            .filter_map(|(file, _)| file.ancestors().skip(1).find(|folder| folder.is_dir()))
-            .map(Path::to_owned)
-            .collect();
-        *self.files.lock().unwrap_or_else(PoisonError::into_inner) = files;
+        let mut files = lock(&self.files);
+        let earlier = std::mem::take(&mut *files);
+        for (path, role) in paths {
+            let trail = trail(&path);
+            let is_polled =
+                trail.iter().any(|it| self.polled.iter().any(|root| it.starts_with(root)));
+            // A save since the last look must still be noticed.
+            let known = earlier.iter().find(|it| it.path == path).and_then(|it| it.stamp.clone());
+            let stamp = is_polled.then(|| known.unwrap_or_else(|| stamp(&path)));
+            files.push(Watched { role, path, trail, stamp });
+        }
+        let folder_of =
+            |place: &PathBuf| place.parent().filter(|it| it.is_dir()).map(Path::to_owned);
+        let folders: BTreeSet<_> =
+            files.iter().flat_map(|it| &it.trail).filter_map(folder_of).collect();
+        let by_events = files.iter().filter(|it| it.stamp.is_none());
+        let nearest: BTreeSet<_> =
+            by_events.filter_map(|it| it.trail.iter().rev().find_map(folder_of)).collect();
+        let needs_polling = files.iter().any(|it| it.stamp.is_some());
+        drop(files);
 
+        if let Some(report) = self.idle_poller.take_if(|_| needs_polling) {
+            let files = Arc::downgrade(&self.files);
+            std::thread::Builder::new()
+                .name("poller".into())
+                .spawn(move || poll(&files, &report))?;
+        }
         for folder in self.folders.difference(&folders) {
             // This fails if the folder is gone, and then so is its watch.
             self.watcher.unwatch(folder).ok();
         }
         self.folders = folders;
         // A folder that was replaced has the same path and needs a new watch, so all are renewed.
-        self.folders.iter().try_for_each(|it| self.watcher.watch(it, RecursiveMode::NonRecursive))
+        for folder in &self.folders {
+            let outcome = self.watcher.watch(folder, RecursiveMode::NonRecursive);
+            // One further up may be closed to us, which costs only its renaming.
+            if nearest.contains(folder) {
+                outcome?;
+            }
+        }
+        Ok(())
     }
 }
 
-/// `path` with links resolved in those of its folders that exist, as events spell it.
-fn resolve_folder(path: &Path) -> Option<PathBuf> {
-    let path = std::path::absolute(path).ok()?;
-    let mut folders = path.ancestors().skip(1);
-    folders.find_map(|it| Some(it.canonicalize().ok()?.join(path.strip_prefix(it).ok()?)))
+fn lock(files: &Mutex<Vec<Watched>>) -> MutexGuard<'_, Vec<Watched>> {
+    files.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn trail(path: &Path) -> Vec<PathBuf> {
+    let mut trail = Vec::new();
+    let mut reached = PathBuf::new();
+    let mut rest = std::path::absolute(path).unwrap_or_default();
+    let mut links = 0;
+    loop {
+        let mut components = rest.components();
+        let Some(next) = components.next() else { return trail };
+        let mut after = components.as_path().to_owned();
+        match next {
+            Component::ParentDir => _ = reached.pop(),
+            Component::Normal(name) => {
+                reached.push(name);
+                trail.push(reached.clone());
+                if let Some(target) = reached.read_link().ok().filter(|_| links < MOST_LINKS) {
+                    links += 1;
+                    reached.pop();
+                    after = target.join(after);
+                }
+            }
+            Component::CurDir => {}
+            root => reached.push(root),
+        }
+        rest = after;
+    }
+}
+
+fn stamp(path: &Path) -> Stamp {
+    let metadata = path.metadata().ok()?;
+    Some((path.canonicalize().ok()?, metadata.modified().ok()?, metadata.len()))
+}
+
+fn poll(files: &Weak<Mutex<Vec<Watched>>>, report: &OnChange) {
+    while let Some(files) = files.upgrade() {
+        let mut roles = BTreeSet::new();
+        for file in lock(&files).iter_mut().filter(|it| it.stamp.is_some()) {
+            let now = Some(stamp(&file.path));
+            roles.extend(
+                (std::mem::replace(&mut file.stamp, now) != file.stamp).then_some(file.role),
+            );
+        }
+        roles.into_iter().for_each(&**report);
+        std::thread::sleep(POLL_INTERVAL);
+    }
+}
+
+/// Only Linux lists its mounts in a file. Elsewhere the user asks for polling.
+fn silent_mounts() -> Vec<PathBuf> {
+    let mounts = std::fs::read_to_string("/proc/self/mounts").unwrap_or_default();
+    let folder = |line: &str| {
+        let [_, folder, kind, ..] = line.split(' ').collect::<Vec<_>>()[..] else { return None };
+        SILENT.contains(&kind).then(|| folder.replace("\\040", " ").into())
+    };
+    mounts.lines().filter_map(folder).collect()
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::fs;
+    use std::os::unix::fs::symlink;
+    use std::sync::mpsc::channel;
+
+    use super::*;
+
+    /// Whether `change` is noticed, for a file at `link/inner/a.il`.
+    fn notices(by_polling: bool, change: fn(&Path) -> std::io::Result<()>) {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path();
+        for version in ["one", "two"] {
+            fs::create_dir_all(root.join(version).join("inner")).unwrap();
+            fs::write(root.join(version).join("inner/a.il"), version).unwrap();
+        }
+        symlink("one", root.join("link")).unwrap();
+        let (sender, changes) = channel();
+        let mut watch = FileWatch::new(by_polling, move |_| _ = sender.send(())).unwrap();
+        watch.set([(root.join("link/inner/a.il"), Role::Project)]).unwrap();
+        if by_polling {
+            watch.folders.iter().for_each(|it| watch.watcher.unwatch(it).unwrap());
+        }
+        change(root).unwrap();
+        changes.recv_timeout(Duration::from_secs(60)).unwrap();
+    }
+
+    #[test]
+    fn a_save_a_renamed_folder_and_a_retargeted_link_are_noticed() {
+        for by_polling in [false, true] {
+            notices(by_polling, |root| fs::write(root.join("one/inner/a.il"), "longer"));
+            notices(by_polling, |root| fs::rename(root.join("one"), root.join("three")));
+            notices(by_polling, |root| {
+                symlink("two", root.join("new"))?;
+                fs::rename(root.join("new"), root.join("link"))
+            });
+        }
+    }
 }

@@ -11,6 +11,15 @@ pub(super) struct Worker<Job> {
     slot: Arc<(Mutex<Slot<Job>>, Condvar)>,
 }
 
+/// Lets work that can wait see whether a job has come.
+pub(super) struct Inbox<Job>(Arc<(Mutex<Slot<Job>>, Condvar)>);
+
+impl<Job> Inbox<Job> {
+    pub fn is_empty(&self) -> bool {
+        self.0.0.lock().is_ok_and(|slot| matches!(*slot, Slot::Empty))
+    }
+}
+
 enum Slot<Job> {
     Empty,
     Waiting(Job),
@@ -21,10 +30,10 @@ impl<Job: Send + 'static> Worker<Job> {
     /// `start` runs on the new thread, so what it makes need not be `Send`.
     pub fn spawn<Work: FnMut(Job)>(
         name: &str,
-        start: impl FnOnce() -> Work + Send + 'static,
+        start: impl FnOnce(Inbox<Job>) -> Work + Send + 'static,
     ) -> io::Result<Self> {
         let slot = Arc::new((Mutex::new(Slot::Empty), Condvar::new()));
-        let shared = slot.clone();
+        let (shared, inbox) = (slot.clone(), Inbox(slot.clone()));
         let take = move || {
             let (slot, filled) = &*shared;
             let is_empty = |slot: &mut Slot<Job>| matches!(slot, Slot::Empty);
@@ -35,7 +44,7 @@ impl<Job: Send + 'static> Worker<Job> {
             }
         };
         let thread = std::thread::Builder::new().name(name.into()).stack_size(STACK_BYTES);
-        thread.spawn(move || std::iter::from_fn(take).for_each(start()))?;
+        thread.spawn(move || std::iter::from_fn(take).for_each(start(inbox)))?;
         Ok(Worker { slot })
     }
 
@@ -68,7 +77,7 @@ mod tests {
     fn only_the_latest_waiting_job_runs() {
         let (started, has_started) = channel();
         let (release, released) = channel::<()>();
-        let worker = Worker::spawn("test", || {
+        let worker = Worker::spawn("test", |_| {
             move |job: u32| {
                 started.send(job).unwrap();
                 released.recv().ok();

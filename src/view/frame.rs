@@ -18,8 +18,7 @@ pub(crate) struct FrameRow {
     pub pointers: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum SlotState {
     Elsewhere,
     NotYetThere,
@@ -37,6 +36,15 @@ impl SlotState {
             SlotState::NotYetFilled => ", not yet filled",
             SlotState::Restored => ", restored",
             SlotState::Freed => ", freed",
+        }
+    }
+
+    /// The same, where there is little room.
+    pub fn word(self) -> &'static str {
+        match self {
+            SlotState::NotYetThere => "not yet",
+            SlotState::NotYetFilled => "unfilled",
+            other => other.remark().trim_start_matches([',', ' ']),
         }
     }
 
@@ -71,6 +79,15 @@ impl FrameRow {
             None => " ",
         }
     }
+}
+
+/// The rows to show if only so many fit: those around what the instruction touches, or else around
+/// the stack pointer.
+pub(crate) fn window(rows: &[FrameRow], height: usize) -> Range<usize> {
+    let touched = rows.iter().position(|it| it.access.is_some());
+    let focus = touched.or(rows.iter().rposition(|it| !it.pointers.is_empty())).unwrap_or(0);
+    let start = focus.saturating_sub(height / 2).min(rows.len().saturating_sub(height));
+    start..rows.len().min(start + height)
 }
 
 /// When the picture is taken.
@@ -218,9 +235,8 @@ impl Listing {
     /// What the registers hold, in the order of their numbers.
     pub(crate) fn registers_at(&self, moment: Moment) -> Vec<&Holding> {
         let before = match moment {
-            Moment::Entry(frame) | Moment::Whole(frame) => {
-                self.stack.frames.get(frame).map_or(0, |it| it.start)
-            }
+            Moment::Whole(_) => return Vec::new(),
+            Moment::Entry(frame) => self.stack.frames.get(frame).map_or(0, |it| it.start),
             // A jump or a return changes no register.
             Moment::After(at) => at + usize::from(self.instructions[at].asm.falls_through()),
         };

@@ -46,15 +46,9 @@ impl Listing {
     /// appear as escapes. An explanation that would repeat is printed only the first time.
     pub fn to_text(&self, sections: &[Section], comments: CommentLevel) -> String {
         let mut page = Page::new(comments);
-        let has = |section: &&Section| match section {
-            Section::Il => !self.il.is_empty() || self.error.is_some(),
-            Section::Tree => !self.nodes.is_empty(),
-            Section::Stubs => !self.stubs.is_empty(),
-            Section::Ir => !self.ir.is_empty(),
-            Section::Source if sections.contains(&Section::Asm) => false,
-            _ => self.error.is_none(),
-        };
-        for &section in sections.iter().filter(has) {
+        // The source comes with the machine code, so that is printed once.
+        let is_repeat = |it: &Section| *it == Section::Source && sections.contains(&Section::Asm);
+        for section in sections.iter().copied().filter(|it| self.has(*it) && !is_repeat(it)) {
             page.paragraph();
             page.level = comments;
             match section {
@@ -80,6 +74,16 @@ impl Listing {
             page.line(&format!("; No code for method {}: {error}", self.name));
         }
         page.text
+    }
+
+    pub(super) fn has(&self, section: Section) -> bool {
+        match section {
+            Section::Il => !self.il.is_empty() || self.error.is_some(),
+            Section::Tree => !self.nodes.is_empty(),
+            Section::Stubs => !self.stubs.is_empty(),
+            Section::Ir => !self.ir.is_empty(),
+            _ => self.error.is_none(),
+        }
     }
 }
 

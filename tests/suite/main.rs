@@ -15,8 +15,8 @@ mod everyday;
 mod golden;
 mod hostile;
 mod initializers;
-#[cfg(unix)]
 mod inputs;
+#[cfg(unix)]
 mod inspector;
 mod intrinsics;
 mod layout;
@@ -30,10 +30,13 @@ mod readings;
 mod refusals;
 mod running;
 mod ryujit;
+mod sharing;
 #[cfg(unix)]
 mod stepping;
 mod stubs;
 mod support;
 mod systems;
+#[cfg(unix)]
+mod teaching;
 #[cfg(unix)]
 mod terminal;

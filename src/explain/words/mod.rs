@@ -3,6 +3,7 @@
 mod calls;
 mod checks;
 mod frames;
+pub(crate) mod glossary;
 mod handlers;
 mod helpers;
 mod objects;

@@ -88,8 +88,8 @@ impl OptNote {
                 It would do nothing, so its try block needs no funclet."
                 .into(),
             Self::Promoted { local, fields } => format!(
-                "struct {local} promoted\nIts address is never taken, so each of its {fields} \
-                 fields is a local of its own, and may have a register."
+                "struct {local} promoted\nIts address serves only to reach its fields, and never escapes. \
+                 So each of its {fields} fields is a local of its own, and may have a register."
             ),
             Self::NotPromoted { local, reason } => {
                 format!(

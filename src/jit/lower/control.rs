@@ -152,6 +152,8 @@ impl Lowering<'_, '_> {
     }
 
     fn closing_step(&mut self, name: &'static &'static str, inst: Inst) -> StepId {
+        // The steps of a call that gave the result have left their own origin.
+        self.graph.origin = self.graph[self.node].origin;
         let node = self.step_node(name);
         self.graph[self.block].statements.push(node);
         self.on(node, |this| this.emit(inst))

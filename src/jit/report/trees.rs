@@ -1,13 +1,13 @@
 //! The listing's blocks and nodes, and why a node has no instruction or is gone.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::il::RegionKind;
 use crate::jit::Compilation;
 use crate::jit::ir::{BlockId, Exit, Graph, JumpKind, Op};
 use crate::jit::lower::Contained;
 use crate::jit::machine::Home;
-use crate::listing::{Block, Listing, Node, NodeId, RemovedNode};
+use crate::listing::{Block, Instruction, Listing, Node, NodeId, RemovedNode};
 
 pub(super) fn fill(graph: &Graph, is_shown: impl Fn(NodeId) -> bool, listing: &mut Listing) {
     let mut numbers = vec![0; graph.blocks.len()];
@@ -112,14 +112,36 @@ fn removed(graph: &Graph, shown: &[Node]) -> Vec<RemovedNode> {
 }
 
 pub(super) fn explain_missing_code(compilation: &Compilation, listing: &mut Listing) {
-    let has_code: FxHashSet<_> =
-        listing.instructions.iter().filter_map(|instruction| instruction.node).collect();
-    for node in listing.nodes.iter_mut().filter(|node| !has_code.contains(&node.id)) {
-        node.no_code = Some(reason_for_no_code(compilation, node));
+    let mut code = FxHashMap::<NodeId, Vec<&Instruction>>::default();
+    for instruction in &listing.instructions {
+        instruction
+            .node
+            .into_iter()
+            .for_each(|node| code.entry(node).or_default().push(instruction));
+    }
+    // Parents come first, so each node finds the nearest above it that has code.
+    let mut users = FxHashMap::<NodeId, NodeId>::default();
+    for node in listing.nodes.iter_mut().filter(|node| !code.contains_key(&node.id)) {
+        let user = node.parent.map(|parent| users.get(&parent).copied().unwrap_or(parent));
+        users.extend(user.map(|user| (node.id, user)));
+        let users_code = user.and_then(|it| code.get(&it)).map_or(&[][..], Vec::as_slice);
+        node.no_code = Some(reason_for_no_code(compilation, node, users_code));
     }
 }
 
-fn reason_for_no_code(compilation: &Compilation, node: &Node) -> String {
+/// Whether an operand has the number, at either width.
+fn shows(instruction: &Instruction, value: i64) -> bool {
+    let numbers = instruction.asm.immediate().into_iter();
+    let mut numbers =
+        numbers.chain(instruction.asm.memory().map(|it| it.displacement).filter(|&it| it != 0));
+    numbers.any(|it| it as i32 == value as i32)
+}
+
+fn reason_for_no_code(
+    compilation: &Compilation,
+    node: &Node,
+    users_code: &[&Instruction],
+) -> String {
     let graph = &compilation.graph;
     let register = |local: crate::jit::ir::LocalId| match compilation.code.homes[local.index()] {
         Home::Register(value) => compilation
@@ -129,6 +151,11 @@ fn reason_for_no_code(compilation: &Compilation, node: &Node) -> String {
         _ => None,
     };
     let reason = match (compilation.fates.contained.get(node.id), graph[node.id].op) {
+        (Some(Contained::Immediate), Op::Int(value))
+            if !users_code.iter().any(|it| shows(it, value)) =>
+        {
+            "the constant is in no operand: its user's instructions were chosen for this value"
+        }
         (Some(Contained::Immediate), _) => {
             "the constant is an immediate operand in its user's code"
         }

@@ -5,10 +5,9 @@ use crate::debug::Command;
 use crate::listing::CommentLevel;
 use crate::tui::keys::Action;
 use crate::tui::loader::{other_compiler, other_opt, other_target};
+use crate::tui::palette::Palette;
 use crate::tui::picker::Picker;
-use crate::tui::text;
 use crate::tui::view::{Destination, Direction, View};
-use crate::view::Section;
 use crate::view::document::{MethodRef, Pane, Rival};
 
 const HISTORY_LIMIT: usize = 100;
@@ -19,6 +18,7 @@ impl App {
     pub(in crate::tui) fn perform(&mut self, action: Action) {
         let page = self.regions.page as isize;
         let is_code_only = self.view.as_ref().is_some_and(|view| view.document.is_code_only());
+        let is_touring = self.search.is_empty() && !self.lessons.is_empty();
         match action {
             Action::Opt
             | Action::Target
@@ -64,6 +64,9 @@ impl App {
                 self.search.clear();
                 self.overlay = self.view.clone().map(|view| Overlay::Search(Box::new(view)));
             }
+            Action::NextMatch if is_touring => self.step_lesson(1),
+            Action::PreviousMatch if is_touring => self.step_lesson(-1),
+            Action::NextFault => self.next_fault(),
             Action::NextMatch => self.find(Direction::Forward),
             Action::PreviousMatch => self.find(Direction::Backward),
 
@@ -82,6 +85,15 @@ impl App {
             Action::Comments => self.next_comment_level(),
             Action::Compare => self.next_rival(),
             Action::Bytes => self.display.bytes ^= true,
+            Action::SourceLines => self.toggle_source_lines(),
+            Action::Frame => self.toggle_frame(),
+            Action::SourcePane => self.toggle_pane(Pane::Source),
+            Action::IlPane => self.toggle_pane(Pane::Il),
+            Action::TreePane => self.toggle_pane(self.middle_pane),
+            Action::CodePane => self.toggle_pane(Pane::Code),
+            Action::WhyPane => self.arrangement.hides_why ^= true,
+            Action::Grow => self.grow_pane(1),
+            Action::Shrink => self.grow_pane(-1),
             Action::Ir => self.swap_middle_pane(),
             Action::PreviousPhase => self.step_phase(-1),
             Action::NextPhase => self.step_phase(1),
@@ -113,7 +125,11 @@ impl App {
             Action::Stop => self.end_run(),
 
             Action::Copy => self.copy(),
-            Action::Help => self.overlay = Some(Overlay::Help { top: 0 }),
+            Action::CopyMarkdown => self.copy_markdown(),
+            Action::WritePage => self.write_page(),
+            Action::Edit => self.edit(),
+            Action::Reload => self.reload(),
+            Action::Help => self.overlay = Some(Overlay::Palette(Palette::default())),
             Action::Cancel if self.rival.is_some() => self.close_comparison(),
             Action::Cancel if !self.search.is_empty() => self.search.clear(),
             Action::Cancel => self.zoom = None,
@@ -132,7 +148,13 @@ impl App {
     pub(super) fn move_by(&mut self, rows: isize) {
         match (&mut self.overlay, &mut self.comparison) {
             (Some(Overlay::Picker(picker)), _) => picker.move_cursor(rows),
-            (Some(Overlay::Help { top } | Overlay::Verdicts { cursor: top }), _)
+            (
+                Some(
+                    Overlay::Palette(Palette { cursor: top, .. })
+                    | Overlay::Verdicts { cursor: top },
+                ),
+                _,
+            )
             | (_, Some((_, top))) => {
                 *top = top.saturating_add_signed(rows);
             }
@@ -147,26 +169,28 @@ impl App {
         self.with_view(|it| it.explanation_top = it.explanation_top.saturating_add_signed(lines));
     }
 
-    fn move_focus(&mut self, step: isize) {
-        let mut panes = self.panes();
-        self.with_view(|view| {
-            panes.retain(|&pane| pane == view.focus || !view.outline(pane).rows.is_empty());
-            let index = panes.iter().position(|&pane| pane == view.focus).unwrap_or(0) as isize;
-            view.focus_on(panes[(index + step).rem_euclid(panes.len() as isize) as usize]);
-        });
-    }
-
-    pub(super) fn swap_middle_pane(&mut self) {
-        let old = self.middle_pane;
-        self.middle_pane = if old == Pane::Tree { Pane::Ir } else { Pane::Tree };
-        if let Some(view) = self.view.as_mut().filter(|view| view.focus == old) {
-            view.focus_on(self.middle_pane);
-        }
-    }
-
     fn toggle_zoom(&mut self, zoom: Zoom) {
         self.close_comparison();
         self.zoom = Some(zoom).filter(|&zoom| self.zoom != Some(zoom));
+    }
+
+    fn toggle_source_lines(&mut self) {
+        let Some(view) = &mut self.view else { return };
+        if view.outline(Pane::Source).rows.is_empty() {
+            return self.note("there is no source to show: that needs IL text, C# or a PDB");
+        }
+        self.display.source ^= true;
+        view.focus_on(view.focus);
+    }
+
+    /// Closes the palette, and does what is at this place in its list.
+    pub(super) fn run_from_palette(&mut self, index: usize) {
+        let Some(Overlay::Palette(palette)) = &self.overlay else { return };
+        let matches = palette.matches(&self.keymap);
+        if let Some(action) = matches.get(index).or(matches.last()).map(|it| it.action) {
+            self.overlay = None;
+            self.perform(action);
+        }
     }
 
     fn next_comment_level(&mut self) {
@@ -216,7 +240,7 @@ impl App {
         self.history.extend(self.view.clone());
     }
 
-    fn visit(&mut self, method: MethodRef) {
+    pub(super) fn visit(&mut self, method: MethodRef) {
         self.remember_place();
         self.wanted = Some(method);
         self.request();
@@ -282,18 +306,5 @@ impl App {
         if !view.find(&self.search, &panes, direction) {
             self.message = Some(Message::Error(format!("no match for {}", self.search)));
         }
-    }
-
-    fn copy(&mut self) {
-        let Some(view) = &self.view else { return };
-        let (section, name) = match view.focus {
-            Pane::Il => (Section::Il, "IL"),
-            Pane::Tree => (Section::Tree, "trees"),
-            Pane::Ir => (Section::Ir, "IR"),
-            Pane::Code => (Section::Asm, "machine code"),
-        };
-        let text = view.document.listing.to_text(&[section], self.display.comments);
-        self.note(format!("copied the {name}: {}", text::count(text.lines().count(), "line")));
-        self.effects.push(Effect::Copy(text));
     }
 }

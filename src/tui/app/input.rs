@@ -33,9 +33,14 @@ impl App {
         match &mut self.overlay {
             None => action.into_iter().for_each(|action| self.perform(action)),
             Some(_) if is_control && action == Some(Quit) => self.perform(Quit),
-            Some(Overlay::Help { .. }) => match action {
-                Some(action) if moves => self.perform(action),
-                _ => self.overlay = None,
+            Some(Overlay::Palette(palette)) => match (key.code, palette.cursor) {
+                _ if action == Some(Action::Help) && palette.query.is_empty() => {
+                    self.overlay = None
+                }
+                _ if edit(&mut palette.query, key) => palette.cursor = 0,
+                (KeyCode::Enter, index) => self.run_from_palette(index),
+                (KeyCode::Esc, _) => self.overlay = None,
+                _ => action.into_iter().filter(|_| moves).for_each(|action| self.perform(action)),
             },
             Some(Overlay::Verdicts { cursor }) => match (action, *cursor) {
                 (Some(action), _) if moves => self.perform(action),
@@ -123,6 +128,7 @@ impl App {
                 picker.cursor = index;
                 self.accept_pick();
             }
+            (Some(Overlay::Palette(_)), Some(Hit::Choice(index))) => self.run_from_palette(index),
             (Some(Overlay::Picker(_) | Overlay::Arguments(_)), Some(Hit::Overlay)) => {}
             (Some(Overlay::Verdicts { .. }), Some(Hit::Choice(index))) => self.go_to_entry(index),
             (Some(_), _) => self.overlay = None,

@@ -1,23 +1,32 @@
 //! The inspector's state, and how events change it. It asks for all I/O through [`Effect`]s.
 
 mod actions;
+mod faults;
 mod input;
 mod optimiser;
+mod panes;
+mod sharing;
 mod stepping;
+mod tour;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::arrangement::Arrangement;
 use super::draw::Regions;
 use super::keys::Keymap;
 use super::loader::{Arrival, Methods, Request, Response};
+use super::palette::Palette;
 use super::picker::{Matches, Picker, Query};
 use super::stepping::{Breakpoints, Output, Run, Start};
 use super::style::{Theme, ThemeSource};
+use super::survey::Fault;
+use super::tour::Lesson;
 use super::view::View;
 use super::{Event, Launch, text};
 use crate::debug::{self, Command};
 use crate::diagnostic::Diagnostic;
-use crate::listing::CommentLevel;
+use crate::listing::{CommentLevel, Target};
 use crate::project::ViewOptions;
 use crate::view::document::{Change, Comparison, MethodRef, Pane, Rival};
 
@@ -33,12 +42,15 @@ pub(super) struct App {
     pub view: Option<View>,
     pub comparison: Option<(Comparison, usize)>,
     pub problems: Vec<Diagnostic>,
-    pub other_problems: Vec<Diagnostic>,
+    /// All that `check` would report, as of the latest survey.
+    pub faults: Vec<Fault>,
     /// Whether the view is older than the files.
     pub is_stale: bool,
     pub options: ViewOptions,
     pub display: Display,
+    pub arrangement: Arrangement,
     pub zoom: Option<Zoom>,
+    pub lessons: Vec<Lesson>,
     pub overlay: Option<Overlay>,
     pub search: String,
     /// Shown in the status bar until the next key.
@@ -62,6 +74,13 @@ pub(super) struct App {
     themes: Vec<ThemeSource>,
     wanted: Option<MethodRef>,
     wants_real_body: bool,
+    /// The one that the user last went to.
+    latest_fault: Option<usize>,
+    latest_lesson: usize,
+    /// Whether the wanted method was asked for to show that fault, or that lesson.
+    goes_to_fault: bool,
+    starts_lesson: bool,
+    target_before_lesson: Option<Target>,
     rival: Option<Rival>,
     may_open_picker: bool,
     saves: u64,
@@ -76,6 +95,8 @@ pub(super) struct App {
 pub(super) struct Display {
     pub comments: CommentLevel,
     pub bytes: bool,
+    /// Whether source lines stand among the instructions.
+    pub source: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -88,9 +109,7 @@ pub(super) enum Zoom {
 /// What takes the keys instead of the panes.
 pub(super) enum Overlay {
     Picker(Picker),
-    Help {
-        top: usize,
-    },
+    Palette(Palette),
     Verdicts {
         cursor: usize,
     },
@@ -109,6 +128,10 @@ pub(super) enum Effect {
     Load(Request, ThemeSource),
     Match(Query),
     Copy(String),
+    /// The stem of its file's name, and its HTML.
+    WritePage(String, String),
+    /// Opens the editor at a line.
+    Edit(PathBuf, u32),
     /// Starts the run of this id, in place of any other.
     Start(u64, debug::Request, Output),
     Command(Command),
@@ -139,10 +162,12 @@ impl App {
             view: None,
             comparison: None,
             problems: Vec::new(),
-            other_problems: Vec::new(),
+            faults: Vec::new(),
             is_stale: false,
-            options: ViewOptions { comments: true, ..options },
-            display: Display { comments: CommentLevel::Short, bytes: false },
+            options: ViewOptions { comments: true, details: true, ..options },
+            display: Display { comments: CommentLevel::Short, bytes: false, source: false },
+            arrangement: Arrangement::default(),
+            lessons: launch.lessons.clone(),
             zoom: None,
             overlay: None,
             search: String::new(),
@@ -160,6 +185,11 @@ impl App {
             themes,
             wanted: None,
             wants_real_body: false,
+            latest_fault: None,
+            latest_lesson: 0,
+            goes_to_fault: false,
+            starts_lesson: false,
+            target_before_lesson: None,
             rival: None,
             may_open_picker: launch.method.is_none(),
             saves: 0,
@@ -168,22 +198,29 @@ impl App {
             answered: 0,
             effects: Vec::new(),
         };
-        app.request();
+        if launch.method.is_none() && !app.lessons.is_empty() {
+            app.open_lesson(0);
+        } else {
+            app.request();
+        }
         app
     }
 
     pub fn handle(&mut self, event: Event) {
         match event {
             Event::Input(input) => self.handle_input(input),
+            Event::InputWaits(_) => {}
             Event::InputClosed => self.effects.push(Effect::Quit),
             Event::FileChanged => self.reload(),
             Event::ThemeFileChanged => self.reload_theme(),
             Event::Loaded(response) => self.receive(*response),
+            Event::Surveyed(findings) => self.receive_findings(findings),
             Event::Matched(matches) => self.receive_matches(matches),
             Event::Program(run, event) => self.hear_program(run, event),
             Event::Theme(theme) => self.theme = *theme,
             Event::Trouble(message) => self.message = Some(Message::Error(message)),
         }
+        self.keep_focus_in_sight();
     }
 
     pub fn reload(&mut self) {
@@ -212,14 +249,6 @@ impl App {
         self.answered != self.requested
     }
 
-    /// The panes in the order that the focus visits them.
-    pub fn panes(&self) -> Vec<Pane> {
-        match &self.view {
-            Some(view) if view.document.is_code_only() => vec![Pane::Code],
-            _ => vec![Pane::Il, self.middle_pane, Pane::Code],
-        }
-    }
-
     fn request(&mut self) {
         self.requested += 1;
         let request = Request {
@@ -246,7 +275,6 @@ impl App {
         self.methods = response.methods;
         self.breakpoints = response.breakpoints;
         self.problems = response.problems;
-        self.other_problems = response.other_problems;
         self.is_stale = self.view.is_some();
         if !self.problems.is_empty() {
             // It may tell of an earlier save that went well.
@@ -277,6 +305,10 @@ impl App {
             (comparison, top.or(selected).unwrap_or(0))
         });
         self.view = Some(view);
+        self.go_to_lessons_start();
+        if std::mem::take(&mut self.goes_to_fault) {
+            self.go_to_latest_fault();
+        }
         if std::mem::take(&mut self.follows_run) {
             self.follow_run();
         }

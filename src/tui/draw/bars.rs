@@ -6,12 +6,15 @@ use ratatui::text::{Line, Span};
 
 use super::layout::{take_left, take_right, take_top};
 use super::{Canvas, Hit};
+use crate::diagnostic::Diagnostic;
 use crate::listing::Compiler;
 use crate::project::Versions;
 use crate::tui::app::{App, Message, Overlay};
 use crate::tui::keys::Action;
 use crate::tui::stepping::{Phase, Run};
+use crate::tui::survey::Fault;
 use crate::tui::text;
+use crate::view::names::shortened;
 
 /// An action, and a word or two for it.
 pub(super) type Hint = (Action, &'static str);
@@ -64,6 +67,7 @@ impl Canvas<'_> {
         if text::width(&app.file_name) + text::width(name) + 4 <= area.width.into() {
             line.push_span(Span::styled(format!("{} › ", app.file_name), theme.faint));
         }
+        let name = shortened(name, usize::from(area.width).saturating_sub(1));
         line.push_span(Span::styled(name, Style::new().bold()));
         let place = index.map(|index| format!("  {}/{}", index + 1, app.methods.list.len()));
         let fits = |place: &String| text::line_width(&line) + place.len() <= area.width.into();
@@ -89,8 +93,11 @@ impl Canvas<'_> {
                 }
                 return self.prompt(area, "/", self.search);
             }
-            Some(overlay @ (Overlay::Picker(_) | Overlay::Verdicts { .. })) => {
+            Some(
+                overlay @ (Overlay::Picker(_) | Overlay::Palette(_) | Overlay::Verdicts { .. }),
+            ) => {
                 let help = match overlay {
+                    Overlay::Palette(_) => "type to filter   enter runs   esc closes",
                     Overlay::Picker(_) => "type to filter   enter opens   esc closes",
                     _ => "enter goes to its place   esc closes",
                 };
@@ -155,22 +162,31 @@ impl Canvas<'_> {
         let mut lines: Vec<Line> = Vec::new();
         let room = if app.view.is_some() { body.height / 3 } else { body.height };
         for problem in app.problems.iter().take(room.into()) {
-            // A long path would crowd out the reason.
-            let mut problem = problem.clone();
-            if let Some(location) = &mut problem.location {
-                location.file = location.file.file_name().unwrap_or_default().into();
-            }
+            let problem = without_folder(problem);
             let headline = text::wrap(&problem.headline(), width).into_iter();
             lines.extend(headline.map(|line| Span::styled(line, theme.error).into()));
             lines.extend(problem.to_string().lines().skip(1).map(|line| line.to_owned().into()));
         }
-        let title = match (&app.problems[..], &app.other_problems[..]) {
-            ([], []) => return,
-            ([], [first, ..]) => {
-                lines.push(first.headline().into());
-                format!("{} in other methods", text::count(app.other_problems.len(), "error"))
-            }
-            (problems, _) => text::count(problems.len(), "error"),
+        // Warnings about other methods can wait for the key.
+        let document = app.view.as_ref().map(|view| &view.document);
+        let (here, elsewhere): (Vec<&Fault>, Vec<&Fault>) =
+            app.faults.iter().partition(|fault| document.is_some_and(|it| fault.is_in(it)));
+        let errors: Vec<_> = elsewhere.into_iter().filter(|it| it.diagnostic.is_error()).collect();
+        let mut style = theme.error;
+        let title = if !app.problems.is_empty() {
+            text::count(app.problems.len(), "error")
+        } else if let Some(first) = here.first() {
+            let is_error = here.iter().any(|it| it.diagnostic.is_error());
+            let hint =
+                first.diagnostic.notes.first().map(|it| format!("; {it}")).unwrap_or_default();
+            lines.push((without_folder(&first.diagnostic).headline() + &hint).into());
+            style = if is_error { theme.error } else { theme.altered };
+            text::count(here.len(), if is_error { "fault" } else { "warning" })
+        } else if let Some(first) = errors.first() {
+            lines.push(without_folder(&first.diagnostic).headline().into());
+            format!("{} in other methods", text::count(errors.len(), "error"))
+        } else {
+            return;
         };
 
         let mut area = take_top(body, lines.len().min(room.into()) as u16 + 1);
@@ -179,15 +195,32 @@ impl Canvas<'_> {
             None => "waiting for the file to change",
             Some(_) => "",
         };
+        let rule = Rect { height: area.height.min(1), width: area.width.saturating_sub(1), ..area };
         self.heading(
             &mut area,
-            Span::styled(title, theme.error),
+            Span::styled(title, style),
             Span::styled(remark, theme.faint).into(),
         );
-        self.fill(Rect { width: area.width.min(1), ..area }, "▌", theme.error);
+        if remark.is_empty() {
+            self.hints_at_right(
+                rule,
+                &[(Action::NextFault, "go to it"), (Action::Edit, "edit")],
+                theme.text,
+            );
+        }
+        self.fill(Rect { width: area.width.min(1), ..area }, "▌", style);
         take_left(&mut area, 2);
         text::put_lines(self.buffer, area, lines);
     }
+}
+
+/// A long path would crowd out the reason.
+pub(super) fn without_folder(diagnostic: &Diagnostic) -> Diagnostic {
+    let mut diagnostic = diagnostic.clone();
+    if let Some(location) = &mut diagnostic.location {
+        location.file = location.file.file_name().unwrap_or_default().into();
+    }
+    diagnostic
 }
 
 pub(super) fn compiler_name(compiler: Compiler) -> &'static str {
@@ -246,6 +279,8 @@ fn hints(app: &App) -> Vec<Hint> {
     let hints = [
         (app.zoom.is_some(), Action::Cancel, "unzoom"),
         (!app.search.is_empty(), Action::NextMatch, "next match"),
+        (app.search.is_empty() && !app.lessons.is_empty(), Action::NextMatch, "next lesson"),
+        (!app.faults.is_empty(), Action::NextFault, "faults"),
         (can_follow, Action::Follow, "follow"),
         (!app.history.is_empty(), Action::Back, "back"),
         (has_il, Action::NextPane, "pane"),
@@ -257,7 +292,9 @@ fn hints(app: &App) -> Vec<Hint> {
         (has_il, Action::Opt, "opt"),
         (has_il, Action::Target, "target"),
         (true, Action::Comments, "comments"),
+        (true, Action::Frame, "frame"),
         (has_il, Action::StepInto, "step"),
+        (view.document.has_source(), Action::SourceLines, "source lines"),
         (has_il, Action::Compare, "compare"),
         (has_il, Action::Compiler, "compiler"),
         (true, Action::Search, "search"),

@@ -1,6 +1,6 @@
 //! The pane that explains the selection: its reading, its origin and its full comments, or why it has no code.
 
-use std::path::Path;
+use std::ops::Range;
 
 use ratatui::layout::Rect;
 use ratatui::style::Style;
@@ -11,8 +11,9 @@ use super::pane::size;
 use super::rows::{RowWriter, stack_types};
 use super::{Canvas, Hit};
 use crate::listing::comment::OptNote;
-use crate::listing::{Comment, Compiler, InlineeId, Instruction, Node};
+use crate::listing::{Comment, Compiler, InlineeId, Instruction, Node, file_name};
 use crate::tui::keys::Action;
+use crate::tui::survey::Fault;
 use crate::tui::text;
 use crate::tui::view::View;
 use crate::view::document::{Item, Link, Pane, Row, split_comment};
@@ -23,6 +24,8 @@ const MOST_ROWS: usize = 100;
 const MEASURE: usize = 130;
 /// The instructions after readings up to this long line up.
 const READING_WIDTH: usize = 34;
+/// The same for the words after a term.
+const TERM_WIDTH: usize = 4;
 /// The columns of the title and of the hint that there is more.
 const HEADING_AND_HINT: usize = 15;
 
@@ -35,9 +38,18 @@ impl Canvas<'_> {
         let width = usize::from(area.width).saturating_sub(3);
         let (theme, display) = (self.theme, self.display);
         let writer = RowWriter { document: &view.document, theme, display, width, may_cut: false };
-        let mut page = Page { view, writer, lines: Vec::new(), told: Vec::new(), inlinee: None };
+        let mut page = Page {
+            view,
+            writer,
+            lines: Vec::new(),
+            told: Vec::new(),
+            inlinee: None,
+            selected: 0..0,
+        };
         page.write();
-        let (summary, lines) = (page.summary(), page.lines);
+        page.faults(self.faults);
+        let Page { lines, selected, .. } = &page;
+        let (summary, lines, selected) = (page.summary(), lines.clone(), selected.clone());
 
         let mut rule = Rect { height: 1, ..area };
         let title = Span::styled("Why", Style::new().bold());
@@ -48,6 +60,9 @@ impl Canvas<'_> {
         let track = take_right(&mut area, 1);
         take_left(&mut area, 2);
         let height = usize::from(area.height);
+        if std::mem::take(&mut view.is_selection_new) && selected.end > height {
+            view.explanation_top = selected.start;
+        }
         let top = view.explanation_top.min(lines.len().saturating_sub(height));
         view.explanation_top = top;
         self.regions.page = if self.regions.page == 0 { height } else { self.regions.page };
@@ -68,6 +83,8 @@ struct Page<'a> {
     told: Vec<String>,
     /// The latest whose chain was named.
     inlinee: Option<InlineeId>,
+    /// The lines that are about the selected instruction.
+    selected: Range<usize>,
 }
 
 impl<'a> Page<'a> {
@@ -93,11 +110,8 @@ impl<'a> Page<'a> {
         }
         let mut parts = Vec::new();
         let offset = self.view.own_row(Pane::Il).and_then(|row| row.il_offset);
-        if let Some((file, line)) = offset.and_then(|offset| document.listing.source_at(offset)) {
-            // The PDB may be from another system.
-            let file = Path::new(file.rsplit('\\').next().unwrap_or_default());
-            parts.push(format!("{}:{line}", file.file_name().unwrap_or_default().display()));
-        }
+        let selected = self.view.row(self.view.focus).and_then(|row| document.place_of(row));
+        parts.extend(selected.map(|(file, line)| format!("{}:{line}", file_name(file))));
         parts.extend(offset.map(|offset| format!("IL_{offset:04x}")));
         let node = self.view.own_row(Pane::Tree).and_then(|row| document.node(row.item));
         parts.extend(node.map(|node| node.op.to_owned()));
@@ -127,16 +141,37 @@ impl<'a> Page<'a> {
             return self.reported_local(index);
         }
         let is_instruction = matches!(selected.item, Item::Instruction(_));
-        if is_instruction {
-            self.item(selected.item);
-        }
         let commented = |row: &&Row| {
             let instruction = document.instruction(row.item);
             instruction.is_some_and(|it| it.reading.is_some() || !it.comments.is_empty())
         };
-        let others = self.linked(Pane::Code, Link::Own).filter(|row| row.item != selected.item);
-        for row in others.filter(commented).take(MOST_ROWS) {
+        // They stay in address order, and the pane scrolls to the selected one.
+        let own: Vec<_> = self
+            .linked(Pane::Code, Link::Own)
+            .filter(|it| it.item == selected.item || commented(it))
+            .collect();
+        let first = own
+            .iter()
+            .position(|it| it.item == selected.item)
+            .map_or(0, |it| it.saturating_sub(MOST_ROWS / 2));
+        for row in own.into_iter().skip(first).take(MOST_ROWS) {
+            if row.item != selected.item {
+                self.item(row.item);
+                continue;
+            }
+            // What was said of an earlier one may be out of sight.
+            self.told.clear();
+            self.selected.start = self.lines.len();
             self.item(row.item);
+            self.definitions(row.item);
+            self.selected.end = self.lines.len();
+        }
+        if matches!(selected.item, Item::Source(_) | Item::Excerpt(_)) {
+            let mut below = self.linked(Pane::Code, Link::Subtree).peekable();
+            if self.lines.is_empty() && below.peek().is_none() {
+                self.prose("No machine code comes from this line.", 0, Style::new());
+            }
+            return self.under_it(below);
         }
 
         for row in self.linked(Pane::Tree, Link::Own).take(MOST_ROWS) {
@@ -156,14 +191,49 @@ impl<'a> Page<'a> {
         }
 
         let mut below = self.linked(Pane::Code, Link::Subtree).filter(commented).peekable();
-        if self.lines.is_empty() && below.peek().is_none() || self.told.is_empty() && is_instruction
-        {
+        if self.lines.is_empty() && below.peek().is_none() {
             self.trail(selected);
         }
-        if !self.lines.is_empty() && below.peek().is_some() {
+        if !is_instruction {
+            self.definitions(selected.item);
+        }
+        self.under_it(below);
+    }
+
+    fn under_it(&mut self, rows: impl Iterator<Item = &'a Row>) {
+        let mut rows = rows.take(MOST_ROWS).peekable();
+        if !self.lines.is_empty() && rows.peek().is_some() {
             self.prose("under it:", 0, self.writer.theme.faint);
         }
-        below.take(MOST_ROWS).for_each(|row| self.item(row.item));
+        rows.for_each(|row| self.item(row.item));
+    }
+
+    /// What the row's opcode, node, mnemonic and registers are.
+    fn definitions(&mut self, item: Item) {
+        let RowWriter { document, theme, width, .. } = self.writer;
+        for definition in document.definitions(item) {
+            let indent = text::width(&definition.term).max(TERM_WIDTH) + 2;
+            let lines = text::wrap(&definition.words, width.min(MEASURE).saturating_sub(indent));
+            for (index, words) in lines.into_iter().enumerate() {
+                let term = if index == 0 { definition.term.as_str() } else { "" };
+                let term = Span::styled(format!("{term:indent$}"), theme.accent);
+                self.lines.push(Line::from(vec![term, Span::styled(words, theme.faint)]));
+            }
+        }
+    }
+
+    /// Those on the selected row go first.
+    fn faults(&mut self, faults: &[Fault]) {
+        let (view, theme) = (self.view, self.writer.theme);
+        let rest = std::mem::take(&mut self.lines);
+        let is_selected =
+            |it: &&Fault| it.row_in(&view.document) == Some((view.focus, view.cursor()));
+        for Fault { diagnostic, .. } in faults.iter().filter(is_selected) {
+            let style = if diagnostic.is_error() { theme.error } else { theme.altered };
+            self.prose(&format!("{}: {}", diagnostic.severity, diagnostic.message), 0, style);
+            diagnostic.notes.iter().for_each(|note| self.prose(note, 2, Style::new()));
+        }
+        self.lines.extend(rest);
     }
 
     fn reported_local(&mut self, index: usize) {

@@ -2,54 +2,117 @@
 
 use ratatui::layout::{Constraint, Layout, Rect};
 
+use crate::tui::arrangement::Arrangement;
 use crate::tui::view::View;
 use crate::view::document::Pane;
 
-/// From this width on, each pane has a column.
+/// From this width on, the trees have a column, and so has the IL with the source over it.
 const WIDE: u16 = 170;
 /// From this width on, the machine code has a column and the other panes share one.
 const MEDIUM: u16 = 116;
+/// The same, where there is only one other.
+const ROOM_FOR_TWO: u16 = 96;
 /// Below this size, only the pane with the focus shows.
 const SMALLEST: (u16, u16) = (50, 12);
+/// The most of the machine code's width that the frame takes, in percent.
+const FRAME_SHARE: u32 = 45;
 
 pub(super) struct Areas {
     pub panes: Vec<(Pane, Rect)>,
     /// For the explanation, or the state of a program.
     pub below: Rect,
+    pub frame: Rect,
 }
 
-/// `panes` ends with the machine code, unless it is a single pane.
-pub(super) fn arrange(mut body: Rect, panes: &[Pane], view: &View, is_stepping: bool) -> Areas {
+/// What there is to place.
+pub(super) struct Wanted<'a> {
+    /// In the order of [`Pane::ALL`].
+    pub panes: &'a [Pane],
+    pub view: &'a View,
+    pub arrangement: &'a Arrangement,
+    pub is_stepping: bool,
+    /// Zero if the frame is not shown.
+    pub frame_width: u16,
+}
+
+pub(super) fn arrange(mut body: Rect, wanted: &Wanted) -> Areas {
+    let Wanted { view, arrangement, .. } = *wanted;
     let is_small = body.width < SMALLEST.0 || body.height < SMALLEST.1;
     let below_height = match body.height {
         ..8 => 0,
-        height if is_stepping => (height / 3 + 1).clamp(4, 13),
-        height => (height / 4).clamp(3, 10),
+        height if wanted.is_stepping => (height / 3 + 1).clamp(4, 13),
+        _ if arrangement.hides_why => 0,
+        height => (height / 4 + 1).clamp(3, 12),
     };
-    let below = take_bottom(&mut body, below_height);
-    let Some((&last, others)) = panes.split_last().filter(|_| panes.len() > 1 && !is_small) else {
-        return Areas { panes: vec![(view.focus, body)], below };
+    let mut below = take_bottom(&mut body, below_height);
+
+    let mut shown = if is_small { vec![view.focus] } else { wanted.panes.to_vec() };
+    if body.width < MEDIUM {
+        shown.retain(|&pane| pane == view.focus || !arrangement.spare[pane]);
+        if shown.len() == 4 {
+            shown.remove(if arrangement.prefers_trees { 0 } else { 2 });
+        }
+    }
+    let mut panes = place(body, &shown, wanted);
+
+    // It stands beside the last pane and the explanation, so that it has the height of both.
+    let mut frame = Rect::default();
+    if let Some((_, last)) = panes.last_mut().filter(|_| !is_small && wanted.frame_width > 0) {
+        frame = take_right(last, wanted.frame_width.min(share(FRAME_SHARE, last.width)));
+        if !wanted.is_stepping {
+            frame.height += take_right(&mut below, frame.width).height;
+        }
+    }
+    Areas { panes, below, frame }
+}
+
+fn share(percent: u32, of: u16) -> u16 {
+    (u32::from(of) * percent / 100) as u16
+}
+
+fn place(mut body: Rect, panes: &[Pane], wanted: &Wanted) -> Vec<(Pane, Rect)> {
+    let Some((&last, others)) = panes.split_last().filter(|(_, others)| !others.is_empty()) else {
+        return vec![(wanted.view.focus, body)];
+    };
+    let weight = |pane: Pane| wanted.arrangement.weight(pane);
+    // The others' part of the whole, given the percentage that they have at their usual size.
+    let part = |usual: f32, of: u16| {
+        let theirs = usual * others.iter().map(|&it| weight(it)).sum::<f32>() / others.len() as f32;
+        (f32::from(of) * theirs / (theirs + (100.0 - usual) * weight(last))) as u16
+    };
+    let fill = |pane: Pane| Constraint::Fill((weight(pane) * 100.0) as u16);
+    let Rect { width, height, .. } = body;
+    // A short method leaves the room that its source and its IL do not need to the trees.
+    let stacked = |panes: &[Pane], area: Rect| {
+        let row = |(index, &pane): (usize, &Pane)| {
+            let most =
+                f32::from(height) * weight(pane) / panes.iter().map(|&it| weight(it)).sum::<f32>();
+            let needed = (wanted.view.outline(pane).rows.len() + 1).max(6) as f32 * weight(pane);
+            if index + 1 == panes.len() {
+                Constraint::Fill(1)
+            } else {
+                Constraint::Length(needed.min(most) as u16)
+            }
+        };
+        Layout::vertical(panes.iter().enumerate().map(row)).split(area).to_vec()
     };
 
-    let Rect { width, height, .. } = body;
-    let share = |percent: u32, of: u16| (u32::from(of) * percent / 100) as u16;
-    let columns = || Layout::horizontal(others.iter().map(|_| Constraint::Fill(1)));
-    let areas = if width >= WIDE {
-        columns().split(take_left(&mut body, share(46, width)))
-    } else if width >= MEDIUM {
-        // A short method leaves the room that its IL does not need to the trees.
-        let il_height =
-            (view.outline(Pane::Il).rows.len() + 1).clamp(6, share(50, height).max(6).into());
-        let height = |&pane: &Pane| match pane {
-            Pane::Il => Constraint::Length(il_height as u16),
-            _ => Constraint::Fill(1),
-        };
-        Layout::vertical(others.iter().map(height)).split(take_left(&mut body, share(37, width)))
-    } else {
-        columns().split(take_top(&mut body, share(47, height) + 1))
+    let areas = match others {
+        [first @ .., middle] if width >= WIDE && !first.is_empty() => {
+            let columns = Layout::horizontal([fill(first[0]), fill(*middle)]);
+            let [left, right] = columns.areas(take_left(&mut body, part(42.0, width)));
+            [stacked(first, left), vec![right]].concat()
+        }
+        _ if width >= MEDIUM => stacked(others, take_left(&mut body, part(35.0, width))),
+        [_] if width >= ROOM_FOR_TWO && wanted.frame_width == 0 => {
+            vec![take_left(&mut body, part(35.0, width))]
+        }
+        _ => {
+            let columns = Layout::horizontal(others.iter().map(|&it| fill(it)));
+            columns.split(take_top(&mut body, part(47.0, height) + 1)).to_vec()
+        }
     };
-    let panes = others.iter().copied().zip(areas.iter().copied()).chain([(last, body)]);
-    Areas { panes: panes.collect(), below }
+    others.iter().copied().zip(areas).chain([(last, body)]).collect()
 }
 
 pub(super) fn take_top(area: &mut Rect, height: u16) -> Rect {

@@ -3,8 +3,11 @@
 mod bars;
 mod comparison;
 mod explanation;
+mod frame;
 mod layout;
+mod lesson;
 mod overlays;
+mod palette;
 mod pane;
 mod rows;
 mod state;
@@ -21,8 +24,10 @@ use super::app::{App, Display, Overlay, Zoom};
 use super::keys::{Action, Keymap};
 use super::stepping::Breakpoints;
 use super::style::Theme;
+use super::survey::Fault;
 use super::text;
 use crate::view::document::Pane;
+use crate::view::frame::Moment;
 
 /// What is at a place on the screen.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -65,6 +70,7 @@ struct Canvas<'a> {
     search: &'a str,
     breakpoints: &'a Breakpoints,
     program_offset: Option<u32>,
+    faults: &'a [Fault],
     regions: Regions,
     caret: Option<Position>,
     /// The vertical rules drawn so far.
@@ -74,6 +80,7 @@ struct Canvas<'a> {
 pub(super) fn draw(frame: &mut Frame, app: &mut App) {
     let screen = frame.area();
     let panes = app.panes();
+    let shows_frame = app.shows_frame();
     let mut canvas = Canvas {
         buffer: frame.buffer_mut(),
         theme: &app.theme,
@@ -82,6 +89,7 @@ pub(super) fn draw(frame: &mut Frame, app: &mut App) {
         search: &app.search,
         breakpoints: &app.breakpoints,
         program_offset: app.program_offset(),
+        faults: &app.faults,
         regions: Regions::default(),
         caret: None,
         dividers: Vec::new(),
@@ -92,6 +100,7 @@ pub(super) fn draw(frame: &mut Frame, app: &mut App) {
     canvas.title_bar(layout::take_top(&mut body, 1), app);
     canvas.status_bar(layout::take_bottom(&mut body, 1), app);
     canvas.problems(&mut body, app);
+    canvas.lesson(&mut body, app);
 
     match (&mut app.comparison, &mut app.view) {
         (Some((comparison, top)), _) => canvas.comparison(body, comparison, top),
@@ -102,7 +111,16 @@ pub(super) fn draw(frame: &mut Frame, app: &mut App) {
             }
             (run, zoom) => {
                 let shown = if zoom.is_some() { &[view.focus][..] } else { &panes };
-                let areas = layout::arrange(body, shown, view, run.is_some());
+                let listing = &view.document.listing;
+                let wanted = layout::Wanted {
+                    panes: shown,
+                    view,
+                    arrangement: &app.arrangement,
+                    is_stepping: run.is_some(),
+                    frame_width: if shows_frame { frame::width(listing, body.width) } else { 0 },
+                };
+                let areas = layout::arrange(body, &wanted);
+                canvas.frame(areas.frame, listing, view.moment().unwrap_or(Moment::Whole(0)));
                 for (pane, area) in areas.panes {
                     canvas.pane(area, view, pane);
                 }
@@ -119,7 +137,7 @@ pub(super) fn draw(frame: &mut Frame, app: &mut App) {
 
     match &mut app.overlay {
         Some(Overlay::Picker(picker)) => canvas.picker(body, picker),
-        Some(Overlay::Help { top }) => canvas.help(body, top),
+        Some(Overlay::Palette(palette)) => canvas.palette(body, palette),
         Some(Overlay::Arguments(start)) => canvas.arguments(body, start, app.message.as_ref()),
         Some(Overlay::Verdicts { cursor }) => {
             if let Some(view) = &app.view {
@@ -128,6 +146,7 @@ pub(super) fn draw(frame: &mut Frame, app: &mut App) {
         }
         Some(Overlay::Search(_)) | None => {}
     }
+    canvas.theme.keep_readable(canvas.buffer);
     let Canvas { regions, caret, .. } = canvas;
     app.regions = regions;
     if let Some(caret) = caret {

@@ -1,4 +1,4 @@
-//! The boxes that lie over the panes: the method picker, the prompt for arguments, and the help.
+//! The boxes that lie over the panes: the method picker, and the prompt for arguments.
 
 use ratatui::layout::{Constraint, Margin, Rect};
 use ratatui::style::Style;
@@ -6,19 +6,18 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, BorderType, Widget};
 
 use super::bars::tier_and_size;
-use super::layout::{take_left, take_top};
+use super::layout::take_top;
 use super::{Canvas, Hit};
 use crate::tui::app::Message;
 use crate::tui::picker::{Picker, Scorer};
 use crate::tui::stepping::Start;
 use crate::tui::text;
+use crate::view::names::shortened;
 
 const PICKER_SIZE: (u16, u16) = (120, 30);
 const ARGUMENTS_WIDTH: u16 = 76;
 const ARGUMENTS_HELP: &str = "For example: 5 -2.5 true \"two words\" [1,2,3] null\n\
     Enter runs the method, with your rights. Esc cancels.";
-const HELP_COLUMN: u16 = 38;
-const HELP_KEYS: usize = 11;
 
 impl Canvas<'_> {
     /// Draws an empty box in the middle of `body`, and returns its inside and its right border.
@@ -64,18 +63,20 @@ impl Canvas<'_> {
             };
             let rest = text::put_right(self.buffer, row, &Span::styled(size, theme.faint).into());
 
-            let matched = scorer.positions(&method.name);
-            let signature = method.name.find('(').unwrap_or(method.name.len());
-            let styled =
-                method.name.char_indices().zip(0..).map(|((byte, character), position)| {
-                    let plain = if byte < signature { Style::new() } else { theme.faint };
-                    let style =
-                        if matched.contains(&position) { theme.accent.underlined() } else { plain };
-                    Span::styled(character.to_string(), style)
-                });
+            let faults = self.faults.iter().filter(|it| it.method.as_ref() == Some(&method.name));
+            let fault = self.fault_mark(faults).unwrap_or(Span::raw(" "));
+            let name = shortened(&method.name, usize::from(rest.width).saturating_sub(2));
+            let matched = scorer.positions(&name);
+            let signature = name.find('(').unwrap_or(name.len());
+            let styled = name.char_indices().zip(0..).map(|((byte, character), position)| {
+                let plain = if byte < signature { Style::new() } else { theme.faint };
+                let style =
+                    if matched.contains(&position) { theme.accent.underlined() } else { plain };
+                Span::styled(character.to_string(), style)
+            });
             let is_selected = index == picker.cursor;
-            let mut line =
-                Line::from(Span::styled(if is_selected { "▌ " } else { "  " }, theme.accent));
+            let cursor = Span::styled(if is_selected { "▌" } else { " " }, theme.accent);
+            let mut line = Line::from(vec![cursor, fault]);
             line.extend(styled);
             text::put(self.buffer, rest, &line);
             if is_selected {
@@ -100,65 +101,5 @@ impl Canvas<'_> {
             area,
             remark.into_iter().map(|it| Span::styled(it, style).into()),
         );
-    }
-
-    pub(super) fn help(&mut self, body: Rect, top: &mut usize) {
-        let sections = self.help_sections();
-        let count = (body.width.saturating_sub(4) / HELP_COLUMN).clamp(1, 3);
-        let mut columns: Vec<Vec<Line>> = vec![Vec::new(); count.into()];
-        for section in sections {
-            if let Some(shortest) = columns.iter_mut().min_by_key(|column| column.len()) {
-                shortest.extend(section.into_iter().chain([Line::default()]));
-            }
-        }
-        let total = columns.iter().map(Vec::len).max().unwrap_or(1) - 1;
-        let (mut area, track) =
-            self.dialog(body, "Help", (count * HELP_COLUMN + 4, total as u16 + 2));
-        let height = usize::from(area.height);
-        *top = total.saturating_sub(height).min(*top);
-        self.scrollbar(track, *top..*top + height, total);
-        for column in columns {
-            text::put_lines(
-                self.buffer,
-                take_left(&mut area, HELP_COLUMN),
-                column.into_iter().skip(*top),
-            );
-        }
-    }
-
-    fn help_sections(&self) -> Vec<Vec<Line<'static>>> {
-        let theme = self.theme;
-        let heading = |title| Line::from(Span::styled(title, Style::new().bold().underlined()));
-        let entry = |keys: String, style, help: &'static str| {
-            let mut line = Line::from(Span::styled(keys, style));
-            text::pad_to(&mut line, HELP_KEYS);
-            line.push_span(help);
-            line
-        };
-
-        let mut sections = Vec::new();
-        for bindings in self.keymap.bindings.chunk_by(|a, b| a.section == b.section) {
-            let mut lines = vec![heading(bindings[0].section)];
-            for binding in bindings.iter().filter(|binding| !binding.keys.is_empty()) {
-                let mut keys = binding.keys[0].to_string();
-                for key in binding.keys[1..].iter().map(|key| format!(" {key}")) {
-                    keys.extend((keys.len() + key.len() < HELP_KEYS).then_some(key));
-                }
-                lines.push(entry(keys, theme.accent, binding.help));
-            }
-            sections.push(lines);
-        }
-        let marks = [
-            ("▌", theme.accent, "the selection's own code"),
-            ("╎", theme.accent, "code of its subtree"),
-            ("◦", theme.accent, "code it was folded into"),
-            ("+ ~ ‾", theme.altered, "added, changed, removed"),
-            ("*", theme.altered, "changed by a phase or step"),
-            ("▶ ●", theme.error, "next to run; breakpoint"),
-            ("click", theme.accent, "select; again to follow"),
-        ];
-        let marks = marks.map(|(mark, style, meaning)| entry(mark.into(), style, meaning));
-        sections.push([heading("Marks and mouse")].into_iter().chain(marks).collect());
-        sections
     }
 }

@@ -7,7 +7,9 @@ use ratatui::text::{Line, Span};
 use super::layout::take_left;
 use super::rows::{RowWriter, stack_types};
 use super::{Canvas, Hit, tree};
-use crate::listing::{IlInstruction, Phase};
+use crate::diagnostic::Severity;
+use crate::listing::{IlInstruction, Phase, file_name};
+use crate::tui::survey::Fault;
 use crate::tui::text;
 use crate::tui::view::View;
 use crate::view::document::{Change, Link, Pane};
@@ -15,8 +17,9 @@ use crate::view::document::{Change, Link, Pane};
 /// A line of the window.
 pub(super) struct WindowLine {
     pub row: usize,
-    /// False for the further lines of a row's comments.
+    /// False for the source line above a row, and for the further lines of its comments.
     pub is_first: bool,
+    pub is_heading: bool,
     pub text: Line<'static>,
 }
 
@@ -52,8 +55,16 @@ impl Canvas<'_> {
                 let hidden = outline.rows[row].end - row - 1;
                 lines[0].push_span(Span::styled(format!(" ⋯ {hidden} more"), theme.faint));
             }
-            let line = move |(index, text)| WindowLine { row, is_first: index == 0, text };
-            lines.into_iter().enumerate().map(line)
+            let heading = writer.source_heading(outline.rows[row].item);
+            let heading =
+                heading.map(|text| WindowLine { row, is_first: false, is_heading: true, text });
+            let line = move |(index, text)| WindowLine {
+                row,
+                is_first: index == 0,
+                is_heading: false,
+                text,
+            };
+            heading.into_iter().chain(lines.into_iter().enumerate().map(line))
         };
         let window: Vec<_> =
             scroll.downward(outline, scroll.top).flat_map(lines_of).take(height).collect();
@@ -63,6 +74,9 @@ impl Canvas<'_> {
         view.panes[pane].left = scroll.left.min(widest.saturating_sub(width / 2));
 
         let scroll = &view.panes[pane];
+        let placed = |fault| Some((Fault::row_in(fault, &document)?, fault));
+        let has_lines = matches!(pane, Pane::Source | Pane::Il);
+        let faults: Vec<_> = self.faults.iter().filter(|_| has_lines).filter_map(placed).collect();
         if pane == Pane::Tree {
             tree::draw(self.buffer, body, outline, scroll, &window, theme);
         }
@@ -84,7 +98,11 @@ impl Canvas<'_> {
             }
 
             let after = scroll.after(outline, line.row);
-            let rows = if line.is_first { line.row..after } else { after..after };
+            let rows = match (line.is_heading, line.is_first) {
+                (true, _) => line.row..line.row,
+                (_, true) => line.row..after,
+                _ => after..after,
+            };
             let cursor = view.own_row(pane).and(Some(scroll.cursor));
             let margin = outline.arrows.margin(rows, cursor).into_iter().map(|cell| {
                 Span::styled(
@@ -94,11 +112,31 @@ impl Canvas<'_> {
             });
             text::put(self.buffer, on_line(arrows), &margin.collect());
 
-            let (marks, background) = self.row_marks(view, pane, line);
+            let band = outline.rows[line.row].band.map(|it| theme.band(it));
+            self.buffer.set_style(on_line(area), band.unwrap_or_default());
+            if line.is_heading {
+                continue;
+            }
+            let (mut marks, background) = self.row_marks(view, pane, line);
+            let here = faults.iter().filter(|(row, _)| *row == (pane, line.row) && line.is_first);
+            if let Some(mark) = self.fault_mark(here.map(|&(_, fault)| fault)) {
+                marks.spans[1] = mark;
+            }
             text::put(self.buffer, on_line(gutter), &marks);
             self.buffer.set_style(on_line(area), background);
             self.highlight_matches(text_area, &line.text, scroll.left);
         }
+    }
+
+    /// The mark for the worst of them.
+    pub(super) fn fault_mark<'f>(
+        &self,
+        faults: impl Iterator<Item = &'f Fault>,
+    ) -> Option<Span<'static>> {
+        Some(match faults.map(|it| it.diagnostic.severity).max()? {
+            Severity::Error => Span::styled("✗", self.theme.error),
+            Severity::Warning => Span::styled("!", self.theme.altered),
+        })
     }
 
     pub(super) fn no_code(&mut self, mut area: Rect, reason: &str) {
@@ -116,6 +154,14 @@ impl Canvas<'_> {
     ) -> (Span<'static>, Line<'static>) {
         let document = &view.document;
         let (title, remark) = match pane {
+            Pane::Source => {
+                let file =
+                    document.listing.source_text.excerpts.first().map(|it| file_name(&it.file));
+                (
+                    "Source",
+                    Span::styled(file.unwrap_or_default().to_owned(), self.theme.faint).into(),
+                )
+            }
             Pane::Il => {
                 let selected = view.own_row(pane).and_then(|row| document.il_instruction(row.item));
                 let remark = selected.map(|instruction| {

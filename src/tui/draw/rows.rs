@@ -2,18 +2,21 @@
 
 use ratatui::text::{Line, Span};
 
+use super::tree;
 use crate::listing::{Caption, Comment, CommentLevel, IlInstruction};
 use crate::tui::app::Display;
 use crate::tui::style::{Grammar, Theme};
 use crate::tui::text;
 use crate::view::document::{Document, Item, Row, split_comment};
+use crate::view::names::shortened;
 
 /// From this width on, a pane has room for offsets or stack types beside its text.
 const ROOMY: usize = 108;
 /// Longer instructions push their text to the right.
 const ALIGNED_BYTES: usize = 8;
-/// An instruction keeps this many columns, however long its reading is.
-const SHORTEST_INSTRUCTION: usize = 22;
+/// An instruction keeps this many columns, however long the readings are.
+const SHORTEST_INSTRUCTION: usize = 27;
+const SHORTEST_COMMENT: usize = 30;
 const DEEPEST_IL_INDENT: usize = 12;
 
 #[derive(Clone, Copy)]
@@ -22,29 +25,47 @@ pub(super) struct RowWriter<'a> {
     pub theme: &'a Theme,
     pub display: Display,
     pub width: usize,
-    /// Whether an instruction may lose its end to make room for its reading. Not while the reader
-    /// scrolls sideways to see that end.
+    /// Whether a row may be shortened to fit. Not while the reader scrolls sideways to see all of it.
     pub may_cut: bool,
 }
 
 impl RowWriter<'_> {
     /// The highlighted text of `item`, with nothing around it.
     pub fn bare(&self, item: Item) -> Line<'static> {
+        self.within(item, usize::MAX)
+    }
+
+    /// The same, with shorter names if that is what it takes to fit.
+    fn within(&self, item: Item, columns: usize) -> Line<'static> {
+        let text = self.document.text(item);
         let grammar = match item {
+            Item::Source(_) => return self.theme.highlight(Grammar::Source, &text),
+            Item::Excerpt(_) => {
+                return Span::styled(text.into_owned(), self.theme.faint.italic()).into();
+            }
             Item::Il(_) => Grammar::Il,
             Item::Block(_) | Item::Node(_) => Grammar::Tree,
             Item::Ir(_) => Grammar::Ir,
             _ => Grammar::Assembly,
         };
-        let text = self.document.text(item);
-        if text.len() + 2 <= self.width || matches!(item, Item::Instruction(_)) {
-            return self.theme.highlight(grammar, &text);
-        }
-        // Where the text is about to be cut, an operand is worth more than its alignment.
-        let (code, string) = text.split_at(text.find(['"', '\'']).unwrap_or(text.len()));
-        let mut code: Vec<char> = code.chars().collect();
-        code.dedup_by(|a, b| (*a, *b) == (' ', ' '));
-        self.theme.highlight(grammar, &(String::from_iter(code) + string))
+        let is_code = self.document.il_instruction(item).is_some()
+            || matches!(item, Item::Node(_) | Item::Instruction(_) | Item::Ir(_));
+        let columns = if self.may_cut && is_code { columns } else { usize::MAX };
+        self.theme.highlight(grammar, &shortened(&text, columns))
+    }
+
+    /// The line of the source that stands above an instruction, if one does.
+    pub fn source_heading(&self, item: Item) -> Option<Line<'static>> {
+        let Item::Instruction(at) = item else { return None };
+        let heading = self.document.source_heading(at).filter(|_| self.display.source)?;
+        let listing = &self.document.listing;
+        let (place, text) = listing.source_heading(heading);
+        let mut line = Line::from(Span::styled(format!(" {place} "), self.theme.faint));
+        line.extend(self.theme.highlight(
+            if listing.source_text.is_il { Grammar::Il } else { Grammar::Source },
+            text,
+        ));
+        Some(line)
     }
 
     /// At least one line. Only an instruction with full comments has more.
@@ -52,10 +73,30 @@ impl RowWriter<'_> {
         let mut line = Line::default();
         match row.item {
             Item::Instruction(index) => return self.instruction(index),
+            Item::Source(place) => {
+                let text = &self.document.listing.source_text;
+                let excerpt = &text.excerpts[place.excerpt];
+                let digits = (excerpt.first_line as usize + excerpt.lines.len()).to_string().len();
+                let (number, code) = text.line(place);
+                line.push_span(Span::styled(format!("{number:>digits$} "), self.theme.faint));
+                // The indentation of the method's class is only lost room.
+                let margin = indentation(&excerpt.lines[0]).min(indentation(code));
+                line.extend(text::clip(&self.bare(row.item), margin, usize::from(u16::MAX)));
+            }
             Item::Il(_) => {
-                line.push_span("  ".repeat(row.depth.min(DEEPEST_IL_INDENT)));
-                line.extend(self.bare(row.item));
                 let instruction = self.document.il_instruction(row.item);
+                let digits = self.document.line_number_width;
+                if digits > 0 {
+                    let number = instruction.and_then(|it| it.source_line).map(|it| it.to_string());
+                    line.push_span(Span::styled(
+                        format!("{:>digits$} ", number.unwrap_or_default()),
+                        self.theme.faint,
+                    ));
+                }
+                line.push_span("  ".repeat(row.depth.min(DEEPEST_IL_INDENT)));
+                line.extend(
+                    self.within(row.item, self.width.saturating_sub(text::line_width(&line))),
+                );
                 if let Some(instruction) = instruction.filter(|_| self.width >= ROOMY) {
                     text::pad_to(&mut line, self.width * 3 / 5);
                     line.push_span(Span::styled(stack_types(instruction), self.theme.faint));
@@ -63,9 +104,11 @@ impl RowWriter<'_> {
             }
             Item::Node(index) => {
                 let node = &self.document.listing.nodes[index];
-                line = self.bare(row.item);
+                let indent = tree::indent(row.depth, self.width as u16);
+                line = self.within(row.item, self.width.saturating_sub(indent.into()));
                 let register = node.register.map(|register| format!(" → {register}"));
-                let inlinee = node.inlinee.as_ref().map(|name| format!("  (from {name})"));
+                let inlinee =
+                    node.inlinee.as_ref().map(|name| format!("  (from {})", shortened(name, 0)));
                 let remarks = register.into_iter().chain(inlinee);
                 line.extend(remarks.map(|remark| Span::styled(remark, self.theme.faint)));
                 // A step of a prolog has no detail, and only its comment tells it from the others.
@@ -88,25 +131,25 @@ impl RowWriter<'_> {
                     line.push_span(Span::styled(format!("  {marker} {caption}"), style.italic()));
                 }
             }
-            _ => line = self.bare(row.item),
+            _ => line = self.within(row.item, self.width),
         }
         vec![line]
     }
 
     pub fn height(&self, row: &Row) -> usize {
-        match (row.item, self.display.comments) {
-            (Item::Instruction(_), CommentLevel::Full) => self.lines(row).len(),
-            _ => 1,
-        }
+        let Item::Instruction(at) = row.item else { return 1 };
+        let has_heading = self.display.source && self.document.source_heading(at).is_some();
+        let is_full = self.display.comments == CommentLevel::Full;
+        usize::from(has_heading) + if is_full { self.lines(row).len() } else { 1 }
     }
 
     pub fn instruction(&self, index: usize) -> Vec<Line<'static>> {
         let instruction = &self.document.listing.instructions[index];
         let mut margin = String::from(" ");
-        if let Some(offset) =
-            instruction.offset.filter(|_| self.display.bytes || self.width >= ROOMY)
-        {
-            margin += &format!("{offset:04X} ");
+        let has_offsets =
+            self.document.listing.instructions.iter().take(50).any(|it| it.offset.is_some());
+        if has_offsets && (self.display.bytes || self.width >= ROOMY) {
+            margin += &instruction.offset.map_or(" ".repeat(5), |it| format!("{it:04X} "));
         }
         if self.display.bytes {
             let hex: String = instruction.bytes.iter().map(|byte| format!("{byte:02X}")).collect();
@@ -114,21 +157,26 @@ impl RowWriter<'_> {
         }
         let indent = margin.len() + 1;
         let mut line = Line::from(Span::styled(margin + " ", self.theme.faint));
-        line.extend(self.bare(Item::Instruction(index)));
+        let item = Item::Instruction(index);
         let reading = instruction.reading.as_ref().map(ToString::to_string);
+        let room = self.width.saturating_sub(indent);
         if instruction.comments.is_empty() && reading.is_none()
             || self.display.comments == CommentLevel::Off
         {
+            line.extend(self.within(item, room));
             return vec![line];
         }
 
-        let room = self.width.saturating_sub(indent);
-        let column = indent + (self.document.instruction_width + 1).min(room / 2);
         let marker = self.document.listing.target().comment_marker();
+        let code_width = self.code_width(room);
+        let column = indent + code_width + 1;
+        let code = self.within(item, code_width);
+        line.extend(if self.may_cut { text::clip(&code, 0, code_width) } else { code });
+        text::pad_to(&mut line, column);
         if self.display.comments == CommentLevel::Short {
-            match &reading {
-                Some(reading) => self.push_reading(&mut line, reading, indent, column),
-                None => text::pad_to(&mut line, column),
+            if let Some(reading) = &reading {
+                line.push_span(Span::styled(format!("{marker} "), self.theme.faint));
+                line.push_span(Span::styled(reading.clone(), self.theme.reading));
             }
             let news =
                 instruction.comments.iter().filter(|it| reading.is_none() || !it.is_background());
@@ -136,7 +184,6 @@ impl RowWriter<'_> {
             return vec![line];
         }
 
-        text::pad_to(&mut line, column);
         let room = self.width.saturating_sub(column + marker.len() + 1);
         let is_aligned = text::line_width(&line) == column;
         let mut lines = vec![line];
@@ -165,18 +212,11 @@ impl RowWriter<'_> {
         lines
     }
 
-    /// In a narrow pane the comments are cut first, then the instruction, and the reading last.
-    fn push_reading(&self, line: &mut Line<'static>, reading: &str, indent: usize, column: usize) {
-        let marker = format!("{} ", self.document.listing.target().comment_marker());
-        // One column is for the mark of comments that were cut.
-        let latest_start = self.width.saturating_sub(marker.len() + text::width(reading) + 1);
-        let latest_start = latest_start.max(indent + SHORTEST_INSTRUCTION + 1);
-        if self.may_cut && text::line_width(line) >= latest_start {
-            *line = text::clip(line, 0, latest_start - 1);
-        }
-        text::pad_to(line, column.min(latest_start));
-        line.push_span(Span::styled(marker, self.theme.faint));
-        line.push_span(Span::styled(reading.to_owned(), self.theme.reading));
+    /// Comments stand in one column. Instructions give way to it until most readings fit.
+    fn code_width(&self, room: usize) -> usize {
+        let for_comments = self.document.reading_width.max(SHORTEST_COMMENT) + "// ".len() + 1;
+        let most = room.saturating_sub(for_comments).max(SHORTEST_INSTRUCTION.min(room * 3 / 5));
+        self.document.instruction_width.max(SHORTEST_INSTRUCTION).min(most)
     }
 
     fn push_labels<'c>(
@@ -198,6 +238,10 @@ impl RowWriter<'_> {
             line.push_span(Span::styled(label, self.theme.comment(comment.kind())));
         }
     }
+}
+
+fn indentation(line: &str) -> usize {
+    line.len() - line.trim_start_matches(' ').len()
 }
 
 /// The types on the stack before `instruction`, top last.

@@ -29,13 +29,26 @@ impl ColorDepth {
     }
 }
 
-/// The nearest of xterm's colour cube and grey ramp. The first 16 colours vary, so they are unused.
-fn nearest_index(rgb: Rgb) -> u8 {
+/// `None` for a colour that the terminal chooses.
+pub(super) fn rgb_of(color: Color) -> Option<Rgb> {
+    let [r, g, b] = match color {
+        Color::Rgb(r, g, b) => [r, g, b],
+        Color::Indexed(index @ 16..) => channels(index),
+        _ => return None,
+    };
+    Some(Rgb { r, g, b, a: 255 })
+}
+
+/// Of xterm's colour cube and grey ramp. The first 16 colours vary, so they are unused.
+fn channels(index: u8) -> [u8; 3] {
     let level = |step: u8| if step == 0 { 0 } else { 55 + 40 * step };
-    let channels = |index: u8| match index {
+    match index {
         232.. => [8 + 10 * (index - 232); 3],
         _ => [(index - 16) / 36, (index - 16) / 6 % 6, (index - 16) % 6].map(level),
-    };
+    }
+}
+
+fn nearest_index(rgb: Rgb) -> u8 {
     let distance = |&index: &u8| -> u32 {
         let pairs = channels(index).into_iter().zip([rgb.r, rgb.g, rgb.b]);
         pairs.map(|(a, b)| u32::from(a.abs_diff(b)).pow(2)).sum()

@@ -1,4 +1,4 @@
-//! The grammars that give scopes to a line of IL, of a tree or of machine code.
+//! The grammars that give scopes to a line of source, of IL, of a tree or of machine code.
 //!
 //! No construct spans lines, so any line is highlighted without reading those above it.
 
@@ -17,6 +17,7 @@ pub(in crate::tui) enum Grammar {
     Tree,
     Assembly,
     Ir,
+    Source,
 }
 
 /// In the order of [`Grammar`].
@@ -27,6 +28,7 @@ static GRAMMARS: LazyLock<SyntaxSet> = LazyLock::new(|| {
         include_str!("grammars/tree.sublime-syntax"),
         include_str!("grammars/assembly.sublime-syntax"),
         include_str!("grammars/ir.sublime-syntax"),
+        include_str!("grammars/source.sublime-syntax"),
     ] {
         let grammar = SyntaxDefinition::load_from_str(source, false, None);
         builder.add(grammar.expect("an embedded grammar"));

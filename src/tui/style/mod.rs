@@ -1,5 +1,6 @@
 //! Colours: themes, what the terminal can show of them, and syntax highlighting.
 
+mod contrast;
 mod depth;
 mod highlight;
 mod theme;
@@ -7,3 +8,6 @@ mod theme;
 pub(super) use depth::ColorDepth;
 pub(super) use highlight::Grammar;
 pub(super) use theme::{Theme, ThemeSource};
+
+#[cfg(test)]
+pub(super) use contrast::contrast;

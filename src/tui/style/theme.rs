@@ -4,12 +4,14 @@ use std::cell::RefCell;
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
+use ratatui::buffer::Buffer;
 use ratatui::style::{Modifier, Style};
 use ratatui::text::Line;
 use rustc_hash::FxHashMap;
 use syntect::highlighting::{self as tm, Color as Rgb, FontStyle, Highlighter, ThemeSet};
 use syntect::parsing::Scope;
 
+use super::contrast::Contrast;
 use super::{ColorDepth, Grammar};
 use crate::listing::CommentKind;
 
@@ -21,6 +23,11 @@ const BUILT_IN: [(&str, &str); 3] = [
 
 /// The cache of highlighted lines starts afresh at this size.
 const CACHED_LINES: usize = 4096;
+
+/// The hues that statements take in turn, and how much of each shows over the background.
+const BANDS: [[u8; 3]; 4] =
+    [[0x4F, 0x9D, 0xFF], [0x3F, 0xBF, 0x6F], [0xFF, 0xB0, 0x3A], [0xD0, 0x70, 0xE0]];
+const BAND_ALPHA: u8 = 13;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(in crate::tui) enum ThemeSource {
@@ -93,6 +100,7 @@ pub(in crate::tui) struct Theme {
     pub altered: Style,
     pub error: Style,
     scopes: Scopes,
+    contrast: RefCell<Contrast>,
     lines: RefCell<FxHashMap<(Grammar, String), Line<'static>>>,
 }
 
@@ -141,8 +149,21 @@ impl Theme {
             altered: signal("markup.changed", 0xc6, 0x90, 0x26).bold(),
             error: signal("markup.deleted", 0xe5, 0x48, 0x4d).bold(),
             scopes,
+            contrast: RefCell::default(),
             lines: RefCell::default(),
         }
+    }
+
+    /// The background of a statement's rows. 256 colours have none that is quiet enough.
+    pub fn band(&self, statement: usize) -> Style {
+        let [r, g, b] = BANDS[statement % BANDS.len()];
+        let color = self.scopes.color(Rgb { r, g, b, a: BAND_ALPHA });
+        if self.scopes.depth == ColorDepth::True { Style::new().bg(color) } else { Style::new() }
+    }
+
+    /// Call last, since any text may have come to lie on any highlight.
+    pub fn keep_readable(&self, buffer: &mut Buffer) {
+        self.contrast.borrow_mut().raise(buffer, self.scopes.depth);
     }
 
     /// The style of a comment's label: that of the scope `comment.line.KIND`.

@@ -3,6 +3,7 @@
 mod fixture;
 mod loading;
 mod navigation;
+mod reading;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -57,6 +58,8 @@ impl Harness {
             method: None,
             theme: None,
             color: true,
+            polls: false,
+            lessons: Vec::new(),
         };
         let source = ThemeSource::BuiltIn(0);
         let theme = source.load(depth).unwrap();
@@ -109,8 +112,12 @@ impl Harness {
             for effect in self.app.take_effects() {
                 match effect {
                     Effect::Load(request, _) => {
+                        let options = request.options;
                         let response = self.serve(request);
                         self.app.handle(Event::Loaded(Box::new(response)));
+                        let findings =
+                            self.loader.as_mut().and_then(|it| it.survey(options, || true));
+                        findings.into_iter().for_each(|it| self.app.handle(Event::Surveyed(it)));
                     }
                     Effect::Match(query) => self.app.handle(Event::Matched(query.answer())),
                     Effect::Copy(text) => self.copied = text,

@@ -1,7 +1,8 @@
 //! Disassembly checks: comments in the manner of LLVM's FileCheck, held against a listing.
 //!
-//! Knows nothing of where the comments or the listing came from.
+//! Only `checker` knows where the comments and the listing come from.
 
+mod checker;
 mod directive;
 mod pattern;
 #[cfg(test)]
@@ -9,6 +10,7 @@ mod tests;
 
 use std::ops::Range;
 
+pub(crate) use checker::{Checker, platform_name};
 pub(crate) use directive::{Check, is_check};
 
 use self::directive::Kind;

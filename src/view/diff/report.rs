@@ -8,6 +8,7 @@ use super::{Hunk, LineKind};
 use crate::listing::Listing;
 use crate::printable::printable;
 use crate::view::JSON_SCHEMA;
+use crate::view::markdown::{block, code_span};
 
 #[derive(Default, Serialize)]
 pub(crate) struct Report {
@@ -152,13 +153,8 @@ impl Report {
             writeln!(out, "| {old} | {new} | {:+} | {} |", change.growth(), code_span(&name))?;
         }
         for change in self.with_hunks() {
-            let code = change.unified();
-            let fence = backticks_around(&code, 3);
-            writeln!(
-                out,
-                "\n### {}\n\n{fence}diff\n{code}{fence}",
-                code_span(&change.title(None))
-            )?;
+            let title = code_span(&change.title(None));
+            write!(out, "\n### {title}\n\n{}", block("diff", &change.unified()))?;
         }
         Ok(())
     }
@@ -181,16 +177,4 @@ impl Report {
             new_size - old_size
         )
     }
-}
-
-fn code_span(text: &str) -> String {
-    let ticks = backticks_around(text, 1);
-    let padding = if text.contains('`') { " " } else { "" };
-    format!("{ticks}{padding}{text}{padding}{ticks}")
-}
-
-/// More than `text` has in a row, so that it cannot close them.
-fn backticks_around(text: &str, least: usize) -> String {
-    let longest = text.split(|it| it != '`').map(str::len).max().unwrap_or(0);
-    "`".repeat(least.max(longest + 1))
 }

@@ -1,6 +1,6 @@
 //! What a selected row has to do with every other row, in all panes.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Document, Item, Pane, PerPane};
 use crate::listing::Compiler;
@@ -27,6 +27,11 @@ impl Links {
         let mut links = Links(PerPane::from_fn(|it| vec![Link::None; outlines[it].rows.len()]));
         let Some(selected) = outlines[pane].rows.get(row) else { return links };
 
+        if pane == Pane::Source {
+            links.mark_line(document, selected.source_row.unwrap_or(row));
+            links.0[pane][row] = Link::Own;
+            return links;
+        }
         let mut il_offsets: FxHashMap<u32, Link> = FxHashMap::default();
         il_offsets.extend(selected.il_offset.map(|offset| (offset, Link::Own)));
         links.mark_nodes(document, pane, row);
@@ -38,7 +43,7 @@ impl Links {
         }
 
         let of_offset = |offset: Option<u32>| il_offsets.get(&offset?).copied();
-        for other in Pane::ALL.into_iter().filter(|&other| other != Pane::Tree) {
+        for other in [Pane::Il, Pane::Ir, Pane::Code] {
             for (index, row) in outlines[other].rows.iter().enumerate() {
                 links.0[other][index] = match row.node_row {
                     Some(node) => links.0[Pane::Tree][node],
@@ -52,7 +57,54 @@ impl Links {
             links.mark_homes(document, local);
         }
         links.0[pane][row] = Link::Own;
+        links.mark_source(document);
         links
+    }
+
+    /// What a line of the source became. A call's line also has the code that was inlined there.
+    fn mark_line(&mut self, document: &Document, line: usize) {
+        let outlines = &document.outlines;
+        for pane in [Pane::Source, Pane::Il, Pane::Tree, Pane::Ir] {
+            let rows = outlines[pane].rows.iter().zip(&mut self.0[pane]);
+            rows.filter(|(row, _)| row.source_row == Some(line))
+                .for_each(|(_, it)| *it = Link::Own);
+        }
+        let mut calls = FxHashSet::default();
+        for (index, row) in outlines[Pane::Code].rows.iter().enumerate() {
+            let Some(depth) = document.source_rows_of(row.item).iter().position(|&it| it == line)
+            else {
+                continue;
+            };
+            let link = if depth == 0 { Link::Own } else { Link::Subtree };
+            self.0[Pane::Code][index] = link;
+            row.node_row.into_iter().for_each(|node| self.0[Pane::Tree][node] = link);
+            calls.extend(row.il_offset);
+        }
+        // An inlinee's line has no IL here but the call.
+        for (row, link) in outlines[Pane::Il].rows.iter().zip(&mut self.0[Pane::Il]) {
+            if row.il_offset.is_some_and(|it| calls.contains(&it)) {
+                *link = Link::User.max(*link);
+            }
+        }
+    }
+
+    /// The lines that the other panes' marked rows come from.
+    fn mark_source(&mut self, document: &Document) {
+        let mut lines = FxHashMap::<usize, Link>::default();
+        for pane in [Pane::Il, Pane::Code] {
+            let rows = document.outlines[pane].rows.iter().zip(&self.0[pane]);
+            for (row, &link) in rows.filter(|(_, link)| **link > Link::User) {
+                for &line in document.source_rows_of(row.item).iter().chain(&row.source_row) {
+                    let known = lines.entry(line).or_default();
+                    *known = link.max(*known);
+                }
+            }
+        }
+        for (row, link) in
+            document.outlines[Pane::Source].rows.iter().zip(&mut self.0[Pane::Source])
+        {
+            *link = row.source_row.and_then(|it| lines.get(&it)).copied().unwrap_or_default();
+        }
     }
 
     /// RyuJIT does not say which instructions use a variable, only where it has a home.

@@ -9,25 +9,32 @@ mod comparison;
 mod homes;
 mod links;
 mod outline;
+mod source;
+mod steps;
 
 use std::borrow::Cow;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 
 pub(crate) use arrows::Arrows;
 pub(crate) use changes::{Change, Changes};
 pub(crate) use comparison::{Comparison, ComparisonRow, Rival};
 pub(crate) use links::{Link, Links};
 pub(crate) use outline::{Item, Outline, Row};
+pub(crate) use steps::matching_step;
 
+use self::source::SourceRows;
 use crate::listing::{
     Callee, Comment, Finding, IlInstruction, InlineeId, Instruction, Listing, MethodKey, Node,
-    NodeId, Route, Verdict,
+    NodeId, Route, Verdict, file_name,
 };
 use crate::project::ViewOptions;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Pane {
+    Source,
     Il,
     Tree,
     Ir,
@@ -35,7 +42,7 @@ pub(crate) enum Pane {
 }
 
 impl Pane {
-    pub const ALL: [Pane; 4] = [Pane::Il, Pane::Tree, Pane::Ir, Pane::Code];
+    pub const ALL: [Pane; 5] = [Pane::Source, Pane::Il, Pane::Tree, Pane::Ir, Pane::Code];
 }
 
 /// One value for each pane.
@@ -82,7 +89,14 @@ pub(crate) struct Document {
     pub outlines: PerPane<Outline>,
     /// A width that most instructions fit in, so that their comments line up.
     pub instruction_width: usize,
-    /// The same for the types in the table of locals.
+    /// The same for readings.
+    pub reading_width: usize,
+    /// The digits of the IL's highest line number. Zero unless it is from IL text.
+    pub line_number_width: usize,
+    source_rows: SourceRows,
+    /// By IL offset: what IL text calls it.
+    labels: FxHashMap<u32, Arc<str>>,
+    /// A width that most types in the table of locals fit in.
     local_type_width: usize,
     pub code_size: usize,
 }
@@ -97,6 +111,7 @@ pub(crate) enum Entry<'a> {
 /// Mnemonics are padded to this many columns.
 const MNEMONIC_WIDTH: usize = 7;
 const LONGEST_ALIGNED_TYPE: usize = 24;
+const MEASURED_READINGS: usize = 500;
 
 impl Document {
     pub fn new(listing: Listing, method: MethodRef, options: ViewOptions) -> Document {
@@ -106,11 +121,25 @@ impl Document {
             ordinary.map(|it| MNEMONIC_WIDTH + 1 + it.spelling.len()).collect();
         widths.sort_unstable();
         let type_widths = listing.locals.iter().map(|it| it.ty.len());
+        let readings = listing.instructions.iter().filter_map(|it| it.reading.as_ref());
+        let mut reading_widths: Vec<_> =
+            readings.take(MEASURED_READINGS).map(|it| it.to_string().len()).collect();
+        reading_widths.sort_unstable();
+        let il = || listing.il.iter().filter_map(|line| line.instruction.as_ref());
+        let last_line =
+            il().filter_map(|it| it.source_line).max().filter(|_| listing.source_text.is_il);
+        let (source_rows, source_lines) = SourceRows::new(&listing);
+        let mut outlines = outline::build(&listing, source_lines);
+        source_rows.link(&listing, &mut outlines);
         Document {
+            reading_width: reading_widths.get(reading_widths.len() * 4 / 5).copied().unwrap_or(0),
+            line_number_width: last_line.map_or(0, |it| it.to_string().len()),
+            labels: il().filter_map(|it| Some((it.offset, it.label.clone()?))).collect(),
+            source_rows,
             local_type_width: type_widths
                 .filter(|&it| it <= LONGEST_ALIGNED_TYPE)
                 .fold(6, usize::max),
-            outlines: outline::build(&listing),
+            outlines,
             instruction_width: widths.get(widths.len() * 49 / 50).copied().unwrap_or(0),
             code_size: listing.instructions.iter().map(|it| it.bytes.len()).sum(),
             listing,
@@ -129,13 +158,21 @@ impl Document {
         let listing = &self.listing;
         let remark = |text: &str| format!("{} {text}", listing.target().comment_marker()).into();
         match item {
+            Item::Excerpt(index) => {
+                let excerpt = &listing.source_text.excerpts[index];
+                let inlinee = excerpt.inlinee.as_ref().map(|it| format!("{it}, inlined from "));
+                (inlinee.unwrap_or_default() + file_name(&excerpt.file)).into()
+            }
+            Item::Source(line) => listing.source_text.line(line).1.into(),
             Item::Il(index) => {
                 let line = &listing.il[index];
-                match &line.instruction {
-                    Some(instruction) => {
-                        format!("IL_{:04x}: {}", instruction.offset, line.text).into()
-                    }
-                    None => Cow::from(&line.text),
+                let Some(IlInstruction { offset, opcode, targets, .. }) = &line.instruction else {
+                    return Cow::from(&line.text);
+                };
+                let only_target = targets.first().filter(|_| *opcode != "switch");
+                match only_target.and_then(|it| self.labels.get(it)) {
+                    Some(label) => format!("IL_{offset:04x}: {opcode:<10} {label}").into(),
+                    None => format!("IL_{offset:04x}: {}", line.text).into(),
                 }
             }
             Item::Block(index) => Cow::from(&listing.blocks[index].title),

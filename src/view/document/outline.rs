@@ -3,11 +3,14 @@
 use rustc_hash::FxHashMap;
 
 use super::{Arrows, PerPane};
-use crate::listing::{Listing, NodeId};
+use crate::listing::{ExcerptLine, Listing, NodeId};
 
 /// What a row shows: an index into one of the listing's tables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Item {
+    /// The heading over an excerpt of the source.
+    Excerpt(usize),
+    Source(ExcerptLine),
     Il(usize),
     Block(usize),
     Node(usize),
@@ -28,6 +31,10 @@ pub(crate) struct Row {
     /// The row after the last one that is nested in this one.
     pub end: usize,
     pub il_offset: Option<u32>,
+    /// The row of the source pane where its statement in the method's own source begins.
+    pub source_row: Option<usize>,
+    /// Counts the statements, so that the rows of one can have a colour of their own.
+    pub band: Option<usize>,
     /// For an instruction, its node's row in the tree pane.
     pub node_row: Option<usize>,
     /// For a node, the first of its own instructions.
@@ -44,13 +51,15 @@ pub(crate) struct Outline {
 }
 
 impl Row {
-    fn new(item: Item, depth: usize) -> Row {
+    pub(super) fn new(item: Item, depth: usize) -> Row {
         Row {
             item,
             depth,
             parent: None,
             end: 0,
             il_offset: None,
+            source_row: None,
+            band: None,
             node_row: None,
             first_instruction: None,
             is_new_in_phase: false,
@@ -78,7 +87,7 @@ impl Outline {
         self.rows[row].end > row + 1
     }
 
-    /// Whether `row` is a source line or a `//!` comment over an IL instruction. It lights up with
+    /// Whether `row` is a source line, a label or a `//!` comment over an IL instruction. It lights up with
     /// the instruction, and the cursor passes over it.
     pub fn is_caption(&self, row: usize) -> bool {
         self.rows.get(row).is_some_and(|row| row.is_caption)
@@ -95,7 +104,7 @@ impl Outline {
     }
 }
 
-pub(super) fn build(listing: &Listing) -> PerPane<Outline> {
+pub(super) fn build(listing: &Listing, source: Vec<Row>) -> PerPane<Outline> {
     let (mut tree, node_rows) = tree(listing);
     for (index, instruction) in listing.instructions.iter().enumerate() {
         if let Some(&row) = instruction.node.and_then(|node| node_rows.get(&node)) {
@@ -105,7 +114,13 @@ pub(super) fn build(listing: &Listing) -> PerPane<Outline> {
     for &row in listing.changed.iter().filter_map(|node| node_rows.get(node)) {
         tree.rows[row].is_new_in_phase = true;
     }
-    PerPane([il(listing), tree, ir(listing), code(listing, &node_rows)])
+    PerPane([
+        Outline::new(source, Vec::new()),
+        il(listing),
+        tree,
+        ir(listing),
+        code(listing, &node_rows),
+    ])
 }
 
 fn il(listing: &Listing) -> Outline {
