@@ -82,7 +82,7 @@ impl Notes {
             (RUNTIME, TYPE_LOADED) => {
                 let _load_instance_and_level = payload.take(8)?;
                 let id = payload.u64().filter(|&it| it != 0)?;
-                self.type_names.insert(id, payload.string()?);
+                self.type_names.insert(id, with_square_brackets(&payload.string()?));
             }
             (RUNTIME, PROFILE) => {
                 let _instance_flags_and_size = payload.take(10)?;
@@ -110,5 +110,42 @@ impl Notes {
             self.precompiled.push(Precompiled { method_id, address, size, class, name });
         }
         Some(())
+    }
+}
+
+/// This one event has ``List`1<System.Int32>``. A compiler's own names have such brackets too, but
+/// at their start: `App+<Main>d__0`.
+fn with_square_brackets(name: &str) -> String {
+    let mut result = String::with_capacity(name.len());
+    // For each open bracket, whether it is part of a name.
+    let mut open = Vec::new();
+    for character in name.chars() {
+        result.push(match character {
+            '<' => {
+                let starts_name = result.is_empty() || result.ends_with(['+', '.', ',', '[']);
+                let is_in_name = starts_name || open.last() == Some(&true) || !result.contains('`');
+                open.push(is_in_name);
+                if is_in_name { '<' } else { '[' }
+            }
+            '>' if open.pop() == Some(false) => ']',
+            other => other,
+        });
+    }
+    result
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_brackets_of_type_arguments_change() {
+        for (given, wanted) in [
+            ("System.Func`2<A[],B`1<C>>[]", "System.Func`2[A[],B`1[C]][]"),
+            ("App+<>c__DisplayClass2_0", "App+<>c__DisplayClass2_0"),
+            ("C`1+<I<T>-Run>d__2<<>f__Type0`1<App+<>c>>", "C`1+<I<T>-Run>d__2[<>f__Type0`1[App+<>c]]"),
+        ] {
+            assert_eq!(with_square_brackets(given), wanted);
+        }
     }
 }

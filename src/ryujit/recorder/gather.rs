@@ -21,6 +21,8 @@ pub(super) fn add(recording: &mut Recording, watched: Watched, holds_assemblies:
     let mut methods = Methods::new(&journal);
     let mut versions = Vec::new();
     let mut text = String::new();
+    // The runtime makes these only because it is being traced.
+    pairing.entries.retain(|it| !it.printed.title.contains(":InvokeStub_EventAttribute."));
     for entry in pairing.entries {
         let mut version = Version::default();
         if let Some(index) = entry.compilation {
@@ -104,7 +106,7 @@ fn gaps_in(versions: &[Version], journal: &Journal) -> Vec<String> {
     if mixed > 0 {
         gaps.push(format!(
             "{mixed} of {all} versions have no code: their listings were cut short, or mixed as \
-             threads compiled at once"
+             threads compiled at once; fewer mix with a narrower -m, or DOTNET_JitDisasmOnlyOptimized=1"
         ));
     }
     let bare = versions.iter().filter(|it| it.listing.is_some() && it.method.is_none()).count();

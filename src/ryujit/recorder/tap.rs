@@ -11,6 +11,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver};
 use std::thread::{self, JoinHandle};
+use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{Mode, OFlags};
@@ -68,6 +69,7 @@ fn read(master: &mut File, is_closing: &AtomicBool, mut deliver: impl FnMut(Prin
     const PAUSE: Timespec = Timespec { tv_sec: 0, tv_nsec: 20_000_000 };
     /// More than the terminal can have held back, for a process that runs on.
     const MAX_LAST_BYTES: usize = 1 << 20;
+    const BATCH: usize = 1 << 11;
     let mut unmixer = Unmixer::default();
     let mut buffer = [0; 1 << 14];
     let mut last_bytes = 0;
@@ -83,6 +85,10 @@ fn read(master: &mut File, is_closing: &AtomicBool, mut deliver: impl FnMut(Prin
         unmixer.read(&buffer[..count], &mut deliver);
         if is_last {
             last_bytes += count;
+        } else if count < BATCH {
+            // Waking for each line would take the processor from the JIT in mid-listing, and give
+            // other threads more chances to mix theirs with it.
+            thread::sleep(Duration::from_millis(2));
         }
     }
     unmixer.finish(&mut deliver);
