@@ -1,5 +1,6 @@
 //! The command line's grammar and help.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -19,9 +20,10 @@ Examples:
   jitview App.csproj -m Parser.cs:40         Build a project, and inspect the method at a line
   jitview dump App.dll -m 'Parser:Read*'     Print listings
   jitview dump a.il --target arm64 --show asm
+  jitview record -- dotnet run -c Release    Keep the Tier-1 code, profile and heat of a run
   jitview check a.il                         Find invalid IL and run disassembly checks
 
-Looking at a file never runs it. `run` and stepping execute the program, with your rights.
+Looking at a file never runs it. `run`, `record`, --run and stepping do, with your rights.
 Opening a project, a solution or a folder, or --build, runs its build logic, as `dotnet build` does.
 
 Exit status: 0; 1 for a fault in the input; 2 for a wrong call.";
@@ -65,6 +67,9 @@ pub(super) enum Command {
         Exit status: the program's; 134 after an unhandled exception, a fault or a stack overflow."
     )]
     Run(super::run::RunArguments),
+    /// Run a command, and keep the code that .NET makes for it, with its profile and its heat
+    #[command(after_help = super::record::HELP)]
+    Record(super::record::RecordArguments),
     /// Report invalid IL, then run the file's own disassembly checks
     #[command(after_help = "Example:\n  jitview check tests/*.il --target arm64")]
     Check(CheckArguments),
@@ -100,6 +105,9 @@ pub(super) enum Command {
     /// Run a program for the inspector to step through
     #[command(name = crate::debug::SUBCOMMAND, hide = true)]
     DebugChild,
+    /// Start a command that is being recorded, and outlast it
+    #[command(name = crate::ryujit::KEEPER_SUBCOMMAND, hide = true)]
+    Keeper { arguments: Vec<OsString> },
 }
 
 #[derive(Args)]
@@ -108,6 +116,8 @@ pub(super) struct InspectorArguments {
     pub choice: MethodChoice,
     #[command(flatten)]
     pub view: ViewArguments,
+    #[command(flatten)]
+    pub trial: TrialArguments,
     #[command(flatten)]
     pub load: LoadArguments,
     /// A built-in theme's name, or a .tmTheme file
@@ -145,6 +155,8 @@ pub(super) struct DumpArguments {
     pub choice: MethodChoice,
     #[command(flatten)]
     pub style: DumpStyle,
+    #[command(flatten)]
+    pub trial: TrialArguments,
     #[command(flatten)]
     pub view: ViewArguments,
     #[command(flatten)]
@@ -250,6 +262,16 @@ pub(super) struct ViewArguments {
 }
 
 #[derive(Args)]
+pub(super) struct TrialArguments {
+    /// Run the program until the chosen methods reach Tier-1, and show that code
+    #[arg(long, conflicts_with_all = ["target", "os", "opt", "isa", "verify"])]
+    run: bool,
+    /// The program's arguments, for --run
+    #[arg(last = true, requires = "run", value_name = "ARGS")]
+    arguments: Vec<OsString>,
+}
+
+#[derive(Args)]
 pub(super) struct LoadArguments {
     /// An assembly, or a folder of them, that the input refers to
     #[arg(short, long = "reference", value_name = "PATH")]
@@ -272,7 +294,7 @@ pub(super) struct LoadArguments {
 
 #[derive(Args)]
 pub(super) struct TierArgument {
-    /// Which versions of each method in a listing [default: all]
+    /// Which versions of each method in a listing or a recording [default: all, or last for a recording]
     #[arg(long, value_parser = one_of(TIERS))]
     pub tier: Option<TierChoice>,
 }
@@ -351,11 +373,26 @@ impl ViewArguments {
             phase: None,
             verify: self.verify,
             details: false,
+            runs: false,
         };
         if self.compiler.is_none() && (prefers_ryujit || self.isa.is_some()) {
             options.prefer(Compiler::RyuJit);
         }
         options
+    }
+}
+
+impl TrialArguments {
+    pub fn apply(&self, options: ViewOptions) -> ViewOptions {
+        if self.run {
+            ViewOptions { compiler: Compiler::RyuJit, runs: true, ..options }
+        } else {
+            options
+        }
+    }
+
+    pub fn with_arguments(&self, options: LoadOptions) -> LoadOptions {
+        LoadOptions { arguments: self.arguments.clone(), ..options }
     }
 }
 
@@ -365,6 +402,7 @@ impl LoadArguments {
             references: self.references.clone(),
             core: self.core,
             tier: self.versions.tier,
+            arguments: Vec::new(),
             build: BuildOptions {
                 takes_files: self.build,
                 configuration: self.configuration.clone(),

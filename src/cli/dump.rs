@@ -2,8 +2,10 @@
 
 use std::io::{self, BufWriter, Write};
 
-use super::arguments::{DumpArguments, DumpStyle, ListArguments, MethodChoice, ViewArguments};
-use super::{Failure, Reporter, chosen};
+use super::arguments::{
+    DumpArguments, DumpStyle, ListArguments, MethodChoice, TrialArguments, ViewArguments,
+};
+use super::{Failure, Reporter, chosen, opening};
 use crate::listing::{CommentLevel, MethodKey};
 use crate::printable::printable;
 use crate::project::Project;
@@ -22,8 +24,10 @@ pub(super) fn list(arguments: &ListArguments, reporter: &mut Reporter) -> Result
 }
 
 pub(super) fn run(arguments: &DumpArguments, reporter: &mut Reporter) -> Result<(), Failure> {
-    let project = arguments.load.load(&arguments.file, reporter)?;
-    print(&project, &arguments.choice, &arguments.view, &arguments.style, reporter)
+    let DumpArguments { file, choice, style, view, trial, load } = arguments;
+    let input = opening::input(file, reporter)?;
+    let opened = opening::open(&input, &trial.with_arguments(load.options()), reporter)?;
+    print(&Project::over(opened), choice, view, trial, style, reporter)
 }
 
 /// Each method is printed as soon as it is compiled, so a large assembly needs no more memory.
@@ -31,6 +35,7 @@ pub(super) fn print(
     project: &Project,
     choice: &MethodChoice,
     view: &ViewArguments,
+    trial: &TrialArguments,
     style: &DumpStyle,
     reporter: &mut Reporter,
 ) -> Result<(), Failure> {
@@ -48,6 +53,7 @@ pub(super) fn print(
             project.is_built() && style.phase.is_none(),
         )
     };
+    let options = trial.apply(options);
     project.expect(&keys, &options)?;
     let mut output = Output {
         format: style.format,

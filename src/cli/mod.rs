@@ -9,6 +9,7 @@ mod diff;
 mod dump;
 mod manual;
 mod opening;
+mod record;
 mod report;
 mod run;
 mod survey;
@@ -74,6 +75,10 @@ pub fn main() -> ExitCode {
         Some(Command::List(list)) => dump::list(&list, &mut reporter),
         Some(Command::Dump(dump)) => dump::run(&dump, &mut reporter),
         Some(Command::Run(run)) => run::run(&run, &mut reporter),
+        Some(Command::Record(record)) => return record::run(record, &mut reporter),
+        Some(Command::Keeper { arguments }) => {
+            crate::ryujit::keep(&arguments).map_err(|error| Failure::new(error.to_string()))
+        }
         Some(Command::DebugChild) => crate::debug::serve().map_err(Failure::from),
         Some(Command::Check(check)) => check::run(&check, &mut reporter),
         Some(Command::Assemble(assemble)) => assemble::run(&assemble, &mut reporter),
@@ -94,7 +99,7 @@ fn inspect(
     lessons: Vec<tui::Lesson>,
     reporter: &mut Reporter,
 ) -> Result<(), Failure> {
-    let load_options = arguments.load.options();
+    let load_options = arguments.trial.with_arguments(arguments.load.options());
     if io::stdout().is_terminal() {
         // A broken file is worth waiting for, but a name that leads nowhere is a slip.
         input.check_name(&load_options).map_err(|fault| Failure::Faults(vec![fault]))?;
@@ -102,7 +107,7 @@ fn inspect(
         let launch = tui::Launch {
             input,
             load_options,
-            view_options: arguments.view.options(true, prefers_ryujit),
+            view_options: arguments.trial.apply(arguments.view.options(true, prefers_ryujit)),
             target_is_given: arguments.view.target.is_some(),
             method: arguments.choice.pattern(),
             theme: arguments.theme,
@@ -114,7 +119,8 @@ fn inspect(
         return tui::run(launch).map_err(|error| Failure::new(error.to_string()));
     }
     let project = Project::over(opening::open(&input, &load_options, reporter)?);
-    dump::print(&project, &arguments.choice, &arguments.view, &DumpStyle::default(), reporter)
+    let InspectorArguments { choice, view, trial, .. } = &arguments;
+    dump::print(&project, choice, view, trial, &DumpStyle::default(), reporter)
 }
 
 /// The methods that `-m` chooses, or all. A pattern that matches nothing is a fault.

@@ -18,7 +18,7 @@ use super::roles::Roles;
 use crate::il::{self, Body, Handle, Op};
 pub(crate) use crate::listing::DIFFABLE_ADDRESS;
 use crate::listing::comment::{EpilogStep, PrologStep};
-use crate::listing::{Comment, Compiler, Instruction, Listing, Number, Referent};
+use crate::listing::{Comment, Compiler, Instruction, Listing, Number, Pointee, Referent};
 use crate::target::{Isa, Platform, Symbol, System};
 use crate::types::{Def, FieldId, Types};
 
@@ -62,6 +62,8 @@ impl Addresses {
         for number in &numbers {
             let meaning = if let Some(meaning) = known.get(&number.value) {
                 Some(meaning.clone())
+            } else if let Some(pointee) = listing.pointee(number.value) {
+                Some(recorded_meaning(pointee))
             } else if let Some((types, literal)) =
                 types.zip(il.as_ref().and_then(|il| il.lazy_literal(listing, number)))
             {
@@ -261,6 +263,16 @@ fn meaning(types: &Types, symbol: Symbol) -> String {
         Symbol::TrapReturningThreads => "g_TrapReturningThreads".into(),
         Symbol::GsCookie => COOKIE.into(),
         Symbol::TailCallReturn => "the tail call dispatcher's return address".into(),
+    }
+}
+
+fn recorded_meaning(pointee: &Pointee) -> String {
+    match pointee {
+        Pointee::MethodTable(class) => format!("the MethodTable of {class}"),
+        Pointee::MethodDesc(method) => format!("the MethodDesc of {method}"),
+        Pointee::EntryPoint(method) => format!("the entry point of {method}"),
+        Pointee::Literal(text) => format!("{text:?}"),
+        Pointee::Object { class, .. } => format!("a {class}"),
     }
 }
 

@@ -6,8 +6,8 @@ use super::naming::{Namer, Reached, Want};
 use super::roles::{CallKind, Check, CheckKind, Guess, HelperKind};
 use crate::asm;
 use crate::listing::comment::{
-    CallNote, CheckNote, ExactCastStep, HandleKind, HandlerNote, Name, ObjectNote, ObservedNote,
-    PInvokeStep, ProfileNote, PrologStep, Thrown, UnboxStep,
+    CallNote, CheckNote, ExactCastStep, Guessed, HandleKind, HandlerNote, Name, ObjectNote,
+    ObservedNote, PInvokeStep, ProfileNote, PrologStep, Thrown, UnboxStep,
 };
 use crate::listing::{Comment, CommentKind, HELPER_PREFIX, Part, Runtime, Term};
 use crate::target::{Isa, Symbol};
@@ -207,9 +207,8 @@ fn check(namer: &Namer) -> Option<Comment> {
 
 fn comparison(namer: &Namer, check: &Check, branch: &asm::Instruction) -> Option<Comment> {
     let test = namer.study.code.asm(namer.at);
-    let class_name = |class| {
-        namer.study.class_at(class).zip(namer.types()).map(|(it, types)| types.name(it).clone())
-    };
+    let guessed =
+        |address| super::profile::guessed(namer.study.code, namer.study.il, namer.at, address);
     Some(match check.kind {
         CheckKind::Bounds { index, length } => {
             let [index, bounds] = namer.bounds(index, length)?;
@@ -224,8 +223,14 @@ fn comparison(namer: &Namer, check: &Check, branch: &asm::Instruction) -> Option
         CheckKind::Arithmetic(_) => return None,
         CheckKind::StaticInit { .. } => ObservedNote::InitCheck.into(),
         CheckKind::Class { class, guess: Some(guess), .. } => {
-            ProfileNote::ClassGuard { class: class_name(class), is_for_cast: guess == Guess::Cast }
-                .into()
+            let known = namer.study.class_at(class).zip(namer.types());
+            let known =
+                known.map(|(it, types)| Guessed { name: types.name(it).clone(), share: None });
+            ProfileNote::ClassGuard {
+                class: guessed(class).or(known),
+                is_for_cast: guess == Guess::Cast,
+            }
+            .into()
         }
         CheckKind::Class { class, guess: None, .. } => {
             let (types, ty) = namer
@@ -249,7 +254,9 @@ fn comparison(namer: &Namer, check: &Check, branch: &asm::Instruction) -> Option
             }
             .into()
         }
-        CheckKind::Delegate => ProfileNote::DelegateGuard.into(),
+        CheckKind::Delegate { method } => {
+            ProfileNote::DelegateGuard { method: guessed(method) }.into()
+        }
     })
 }
 

@@ -21,6 +21,7 @@ mod flow;
 mod frame;
 mod link;
 mod naming;
+mod profile;
 mod readings;
 mod roles;
 mod source;
@@ -100,7 +101,8 @@ pub(crate) fn explain(listing: &mut Listing, source: Option<Source>, depth: Dept
     let findings = finder.finish();
     let captions = structure.captions();
     let locals = il.as_ref().filter(|_| is_real).map(|il| link::locals(&code, il));
-    let needs_constructors = waits_for_constructors(&roles, il.as_ref());
+    let needs_constructors = listing.run.is_none() && waits_for_constructors(&roles, il.as_ref());
+    let has_folded_statics = has_comments && profile::has_folded_statics(&code, &roles);
     let parts = roles.parts;
 
     listing.stack = stack.unwrap_or_default();
@@ -114,6 +116,7 @@ pub(crate) fn explain(listing: &mut Listing, source: Option<Source>, depth: Dept
     }
     if has_comments {
         listing.findings = findings;
+        profile::sort_findings_by_heat(listing);
         listing
             .groups
             .iter_mut()
@@ -123,9 +126,13 @@ pub(crate) fn explain(listing: &mut Listing, source: Option<Source>, depth: Dept
     if let Some((il, matches)) = il.zip(matches) {
         listing.locals = locals.unwrap_or_default();
         link::apply(listing, &il, &matches, has_comments);
+        if has_folded_statics {
+            profile::add_folded_statics(listing, &il);
+        }
         if needs_constructors {
             let notice = "no static constructor has run, so checks for them remain and static readonly fields are not folded";
             listing.header.push(notice.into());
+            listing.header.push("--run shows the code that a running program has".into());
         }
     }
     listing.instructions.iter_mut().for_each(|it| commentary::limit(&mut it.comments));

@@ -11,8 +11,8 @@ use crate::types::FieldId;
 pub(crate) struct Run {
     /// `None` if nothing was sampled.
     pub heat: Option<Heat>,
-    /// How often the block at each IL offset ran in instrumented code, where that is sure. Rising.
-    pub counts: Vec<(u32, u64)>,
+    /// How often the block at each IL offset ran in instrumented code, if that is known. Rising.
+    pub counts: Vec<(u32, Option<u64>)>,
     pub sites: Vec<Site>,
     pub pointees: FxHashMap<u64, Pointee>,
 }
@@ -21,6 +21,7 @@ pub(crate) struct Run {
 pub(crate) struct Heat {
     /// By instruction. A slow instruction's samples often fall on the one after it.
     pub samples: Vec<u32>,
+    pub sum: u64,
     /// Of the whole recording.
     pub total: u64,
 }
@@ -65,15 +66,39 @@ impl Site {
 }
 
 impl Heat {
-    /// In this version.
-    pub fn sum(&self) -> u64 {
-        self.samples.iter().copied().map(u64::from).sum()
+    /// An instruction's and the next one's.
+    pub fn around(&self, instruction: usize) -> u64 {
+        self.samples.iter().skip(instruction).take(2).copied().map(u64::from).sum()
+    }
+}
+
+impl Run {
+    /// Of the block that holds an IL offset.
+    pub fn count_at(&self, il_offset: u32) -> Option<u64> {
+        self.counts[..self.counts.partition_point(|it| it.0 <= il_offset)].last()?.1
     }
 }
 
 impl Listing {
     pub(crate) fn heat(&self) -> Option<&Heat> {
         self.run.as_ref()?.heat.as_ref()
+    }
+
+    /// By inlinee, with those of all that was inlined into it. Empty if nothing was sampled.
+    pub(crate) fn samples_of_inlinees(&self) -> Vec<u64> {
+        let Some(heat) = self.heat() else { return Vec::new() };
+        let mut sums = vec![0; self.inlinees.len()];
+        for (instruction, &samples) in self.instructions.iter().zip(&heat.samples) {
+            if let Some(id) = instruction.inlinee {
+                sums[id.index()] += u64::from(samples);
+            }
+        }
+        for (index, inlinee) in self.inlinees.iter().enumerate().rev() {
+            if let Some(parent) = inlinee.parent {
+                sums[parent.index()] += sums[index];
+            }
+        }
+        sums
     }
 
     pub(crate) fn pointee(&self, address: u64) -> Option<&Pointee> {

@@ -37,6 +37,11 @@ impl Project {
     /// Those in a listing of this project's. Where that fails, every number is a constant.
     pub(crate) fn addresses(&self, key: MethodKey, listing: &Listing) -> Addresses {
         let find = || {
+            if let Some((project, own)) =
+                self.recorded_method(key).filter(|_| !listing.il.is_empty())
+            {
+                return project.addresses(own, listing);
+            }
             if self.is_listing() {
                 return Addresses::of(listing, None);
             }
@@ -48,7 +53,8 @@ impl Project {
 
     pub(crate) fn source_excerpt(&self, key: MethodKey, il_offset: u32) -> Option<SourceExcerpt> {
         if self.is_listing() {
-            return None;
+            let (project, own) = self.recorded_method(key)?;
+            return project.source_excerpt(own, il_offset);
         }
         let method = MethodId(key.0);
         let Location { file, line, .. } = self.source_location(method, il_offset)?;

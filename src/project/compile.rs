@@ -31,6 +31,8 @@ pub(super) enum NoCode {
     )]
     RuntimeAsync,
     #[error("{0}")]
+    NotRun(String),
+    #[error("{0}")]
     Builtin(#[from] jit::CompileError),
     #[error("{0}")]
     Bridge(#[from] BridgeError),

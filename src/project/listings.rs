@@ -1,5 +1,6 @@
 //! A file of listings as a project. It has machine code and no IL, and a key is a listing's number.
 
+use std::cmp::Reverse;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -7,8 +8,9 @@ use rustc_hash::FxHashMap;
 use wildmatch::WildMatch;
 
 use super::open::InputKind;
+use super::recorded::Archive;
 use super::source::CodeSource;
-use super::versions::{TierChoice, Version, Versions};
+use super::versions::{TierChoice, Time, Version, Versions};
 use super::{Project, ViewOptions, guarded};
 use crate::diagnostic::Diagnostic;
 use crate::explain;
@@ -24,6 +26,8 @@ pub(super) struct Listings {
     /// Those that the choice leaves, in the order of the text.
     chosen: Vec<MethodKey>,
     pub warnings: Vec<Diagnostic>,
+    /// If they are a recording's. Their code is then there, and is read when it is needed.
+    pub archive: Option<Archive>,
 }
 
 struct Listed {
@@ -75,9 +79,40 @@ impl Listings {
 
     fn of(file: &Path, found: Vec<Found>, choice: TierChoice) -> Listings {
         let warnings = ryujit::warnings(&found, file);
+        Listings {
+            warnings,
+            ..Listings::new(found.into_iter().map(|it| it.listing).collect(), choice)
+        }
+    }
+
+    /// The methods come by their time, and each one's versions in order.
+    pub fn recorded(archive: Archive, choice: TierChoice) -> Listings {
+        let mut listings =
+            Listings::new(archive.versions().map(|it| it.heading()).collect(), choice);
+        let samples: Vec<_> = archive.versions().map(|it| it.version.sample_count()).collect();
+        let mut of_methods = FxHashMap::<Arc<str>, u64>::default();
+        for (listed, samples) in listings.all.iter().zip(&samples) {
+            *of_methods.entry(listed.versions.own.method.clone()).or_default() += samples;
+        }
+        let has_code: Vec<_> = listings.all.iter().map(|it| !it.listing.traits.is_mixed).collect();
+        let of_recording = archive.sample_count();
+        for (Listed { versions, .. }, key) in listings.all.iter_mut().zip(0..) {
+            let rank = |it: &&MethodKey| (has_code[it.0 as usize], samples[it.0 as usize]);
+            versions.is_leading = versions.all.iter().max_by_key(rank) == Some(&MethodKey(key));
+            let of_method = of_methods[&versions.own.method];
+            versions.time = (of_recording > 0).then_some(Time { of_method, of_recording });
+        }
+        listings.chosen.sort_by_cached_key(|key| {
+            let Versions { time, all, .. } = &listings.all[key.0 as usize].versions;
+            (Reverse(time.map(|it| it.of_method)), all[0].0, key.0)
+        });
+        Listings { archive: Some(archive), ..listings }
+    }
+
+    fn new(listings: Vec<Listing>, choice: TierChoice) -> Listings {
         let mut by_method = FxHashMap::<&str, Vec<MethodKey>>::default();
         let mut versions = Vec::new();
-        for (Found { listing, .. }, key) in found.iter().zip(0..) {
+        for (listing, key) in listings.iter().zip(0..) {
             let earlier = by_method.entry(&listing.name).or_default();
             earlier.push(MethodKey(key));
             versions.push(Version::of(listing, earlier.len() as u32));
@@ -92,7 +127,7 @@ impl Listings {
             chosen_by_method.values().flat_map(|it| it.iter().copied()).collect();
         chosen.sort_by_key(|key| key.0);
 
-        let listed = |(own, Found { listing, .. }): (Version, Found)| Listed {
+        let listed = |(own, listing): (Version, Listing)| Listed {
             name: match own.place {
                 1 => own.method.clone(),
                 place => format!("{} #{place}", own.method).into(),
@@ -101,11 +136,13 @@ impl Listings {
                 all: chosen_by_method[&own.method].clone(),
                 size: listing.size,
                 own,
+                is_leading: true,
+                time: None,
             },
             listing,
         };
-        let all = versions.into_iter().zip(found).map(listed).collect();
-        Listings { all, choice, chosen, warnings }
+        let all = versions.into_iter().zip(listings).map(listed).collect();
+        Listings { all, choice, chosen, warnings: Vec::new(), archive: None }
     }
 
     fn get(&self, key: MethodKey) -> &Listed {
@@ -156,6 +193,10 @@ impl Listings {
             };
             **name == *patterns || globs.iter().any(matches)
         };
+        // Asking for a version by its place outranks taking the last.
+        if self.choice == TierChoice::Last && globs.iter().all(|it| it.1.is_some()) {
+            return (0..self.all.len() as u32).map(MethodKey).filter(is_chosen).collect();
+        }
         self.chosen.iter().copied().filter(is_chosen).collect()
     }
 

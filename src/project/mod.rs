@@ -27,6 +27,7 @@ mod packages;
 mod pattern;
 mod places;
 mod real;
+mod recorded;
 mod related;
 mod roslyn;
 mod running;
@@ -37,6 +38,7 @@ mod symbols;
 #[cfg(test)]
 pub(crate) mod tests;
 mod tool;
+mod trial;
 mod unresolved;
 mod versions;
 
@@ -80,6 +82,8 @@ pub struct Project {
     /// What the inliner knows of the methods of `types`, and of those of the second core.
     candidates: [jit::Candidates; 2],
     real_jit: real::RealJit,
+    trials: trial::Trials,
+    processes: recorded::Processes,
     /// How many warnings have asked for the name that was meant.
     spelling_hints: Cell<usize>,
 }
@@ -99,6 +103,10 @@ impl Project {
         let types = installed
             .flatten()
             .unwrap_or_else(|| opened.assemblies.types_with_builtin_core(main()));
+        Project::with_types(opened, types)
+    }
+
+    fn with_types(opened: Arc<Opened>, types: Types) -> Project {
         let companions = opened.companions.iter().map(|it| types.include(it.image.clone()));
         Project {
             own_modules: [Types::MAIN].into_iter().chain(companions).collect(),
@@ -107,6 +115,8 @@ impl Project {
             second_core: OnceCell::new(),
             candidates: Default::default(),
             real_jit: real::RealJit::default(),
+            trials: trial::Trials::default(),
+            processes: recorded::Processes::default(),
             spelling_hints: Cell::new(0),
         }
     }

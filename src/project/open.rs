@@ -1,6 +1,7 @@
 //! From an input of any kind to an image: the part of a project that threads can share.
 
 use std::borrow::Cow;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -12,11 +13,13 @@ use super::host::AssemblerHost;
 use super::listings::Listings;
 use super::members::Companion;
 use super::places::Place;
+use super::recorded::Archive;
 use super::symbols::Symbols;
 use super::{Core, Input, LoadFailure, LoadOptions, Progress, TierChoice, csharp};
 use crate::diagnostic::Diagnostic;
 use crate::ilasm::{self, SourceMap};
 use crate::metadata::{Image, ImageBuilder, MetadataError};
+use crate::ryujit::Recording;
 
 /// How ELF and Mach-O files begin.
 const NATIVE_SIGNATURES: [&[u8]; 3] = [b"\x7FELF", b"\xCF\xFA\xED\xFE", b"\xCA\xFE\xBA\xBE"];
@@ -34,6 +37,8 @@ pub(crate) struct Opened {
     pub(super) companions: Vec<Companion>,
     /// The source file that was asked for, if its whole project was built.
     pub(super) focus: Option<Place>,
+    /// For the program, if it is run for its code.
+    pub(super) arguments: Vec<OsString>,
     /// Where the input may have been taken for other than it is. Every command tells of these.
     pub warnings: Vec<Diagnostic>,
 }
@@ -76,7 +81,12 @@ impl Opened {
         }
     }
 
-    fn new(name: &Path, image: Arc<Image>, kind: InputKind, assemblies: Arc<Assemblies>) -> Opened {
+    pub(super) fn new(
+        name: &Path,
+        image: Arc<Image>,
+        kind: InputKind,
+        assemblies: Arc<Assemblies>,
+    ) -> Opened {
         Opened {
             name: name.to_owned(),
             image,
@@ -87,6 +97,7 @@ impl Opened {
             built: None,
             companions: Vec::new(),
             focus: None,
+            arguments: Vec::new(),
             warnings: Vec::new(),
         }
     }
@@ -136,7 +147,7 @@ impl Opening<'_> {
             let advice = "for code like Tier-0's, use --opt min";
             return Err(vec![Diagnostic::error(error).with_note(advice)]);
         }
-        Ok(Opened { core: options.core, ..opened })
+        Ok(Opened { core: options.core, arguments: options.arguments.clone(), ..opened })
     }
 
     fn build(
@@ -175,6 +186,14 @@ impl Opening<'_> {
         };
         let bytes = files::map_or(path, files::read)
             .map_err(|error| refusal(format!("{}: {error}", path.display())))?;
+        if Recording::starts(&bytes) || has_extension(path, &[Recording::EXTENSION]) {
+            let archive = Archive::read(&bytes);
+            let archive =
+                archive.map_err(|error| refusal(format!("{}: {error}", path.display())))?;
+            self.warnings.extend(archive.warnings(path));
+            let tier = self.options.tier.unwrap_or(TierChoice::Last);
+            return Ok(of_listings(Listings::recorded(archive, tier)));
+        }
         if NATIVE_SIGNATURES.iter().any(|signature| bytes.starts_with(signature)) {
             return Err(native(path));
         }
@@ -195,9 +214,7 @@ impl Opening<'_> {
         }
         let listings = Listings::recognise(name, text, options.tier.unwrap_or(TierChoice::All));
         if let Some(listings) = listings.map_err(|error| refuse(&error))? {
-            // They define nothing, so their image is empty.
-            let image = ImageBuilder::new("listings").finish();
-            return Ok((image.into(), InputKind::Listings(listings)));
+            return Ok(of_listings(listings));
         }
         if self.input.is_csharp() {
             let mut directives = Directives::read(name, text);
@@ -213,6 +230,11 @@ impl Opening<'_> {
         self.warnings.extend(host.warnings.take());
         assembled.outcome.map(|(bytes, map)| (bytes.into(), InputKind::Il(map)))
     }
+}
+
+/// They define nothing, so their image is empty.
+fn of_listings(listings: Listings) -> Contents {
+    (ImageBuilder::new("listings").finish().into(), InputKind::Listings(listings))
 }
 
 fn refusal(reason: impl ToString) -> Faults {

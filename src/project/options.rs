@@ -1,5 +1,6 @@
 //! The plain data that goes into a project and comes out of it.
 
+use std::ffi::OsString;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -76,6 +77,8 @@ pub struct LoadOptions {
     /// `None` chooses by the kind of input.
     pub(crate) tier: Option<TierChoice>,
     pub(crate) build: BuildOptions,
+    /// For the program, when it is run for its code.
+    pub(crate) arguments: Vec<OsString>,
 }
 
 /// How a method is compiled.
@@ -98,6 +101,8 @@ pub struct ViewOptions {
     pub(crate) verify: bool,
     /// Whether to gather what only some views show: the source's text and what the registers hold.
     pub(crate) details: bool,
+    /// Whether RyuJIT's optimised code is got by running the program.
+    pub(crate) runs: bool,
 }
 
 impl ViewOptions {
@@ -131,6 +136,7 @@ impl Default for ViewOptions {
             phase: None,
             verify: false,
             details: false,
+            runs: false,
         }
     }
 }

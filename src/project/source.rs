@@ -4,7 +4,7 @@ use super::compile::request;
 use super::open::InputKind;
 use super::{Project, ViewOptions, guarded};
 use crate::jit;
-use crate::listing::{Compiler, Listing, MethodKey, Target};
+use crate::listing::{Compiler, Listing, MethodKey, Opt, Target};
 use crate::ryujit::BridgeError;
 
 pub(super) trait CodeSource {
@@ -33,8 +33,12 @@ impl CodeSource for Builtin {
 impl Project {
     pub(super) fn code_source(&self, options: &ViewOptions) -> &dyn CodeSource {
         match (&self.opened.kind, options.compiler) {
-            (InputKind::Listings(listings), _) => listings,
+            (InputKind::Listings(listings), _) => match &listings.archive {
+                Some(archive) => archive,
+                None => listings,
+            },
             (_, Compiler::Builtin) => &Builtin,
+            (_, Compiler::RyuJit) if options.runs && options.opt == Opt::Full => &self.trials,
             (_, Compiler::RyuJit) => &self.real_jit,
         }
     }

@@ -41,7 +41,6 @@ impl Symbols {
     }
 
     /// For an assembly that came inside another file.
-    #[expect(dead_code)]
     pub fn held(pdb: Option<Pdb>, sources: Arc<HeldSources>) -> Self {
         let pdb = OnceLock::from(pdb.map(|pdb| (pdb, None)));
         Self { pdb, held_sources: Some(sources), ..Self::new(Path::new("")) }

@@ -43,6 +43,19 @@ pub(crate) struct Versions {
     pub size: Option<u32>,
     /// The chosen versions of its method, in the order that they were compiled in.
     pub all: Arc<[MethodKey]>,
+    /// Whether a list of methods has a row for it. In a recording the hottest chosen version, or
+    /// else the last, stands for all.
+    pub is_leading: bool,
+    /// In a recording with samples.
+    pub time: Option<Time>,
+}
+
+/// In samples.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Time {
+    /// In all of the method's versions.
+    pub of_method: u64,
+    pub of_recording: u64,
 }
 
 /// Which of a method's versions to show.

@@ -8,8 +8,6 @@
 //!
 //! Knows nothing of wording, or of the built-in compiler's back ends.
 
-#![allow(dead_code, unused_imports, reason = "no command records yet")]
-
 mod bridge;
 mod compiled;
 mod events;

@@ -5,7 +5,7 @@ use crate::asm::{Lane, LaneKind};
 use crate::explain::flow::sign_extended;
 use crate::explain::source::{short_type, static_name};
 use crate::listing::comment::Name;
-use crate::listing::{Runtime, Term};
+use crate::listing::{Pointee, Runtime, Term};
 use crate::metadata::Primitive;
 use crate::target::Symbol;
 use crate::types::{MethodId, Storage, TypeId, Types};
@@ -16,6 +16,9 @@ const MAX_MEMBERS: usize = 300;
 impl Namer<'_> {
     pub(super) fn constant(&self, bits: u64, bytes: u8, want: Want) -> Named {
         if let Some(named) = self.study.statics.symbol_at(bits).and_then(|it| self.symbol(it)) {
+            return named;
+        }
+        if let Some(named) = self.study.code.listing.pointee(bits).and_then(|it| self.pointee(it)) {
             return named;
         }
         if bytes > 8 || matches!(want, Want::Lanes(_)) {
@@ -55,6 +58,25 @@ impl Namer<'_> {
         Named::untyped(vector(
             bytes.chunks(lane.bytes.max(1).into()).map(|it| lane_term(it, lane)).collect(),
         ))
+    }
+
+    /// What a recording says is at an address that has no symbol.
+    fn pointee(&self, pointee: &Pointee) -> Option<Named> {
+        let thing = match pointee {
+            Pointee::MethodTable(class) => Runtime::MethodTable(Some(class.clone())),
+            Pointee::MethodDesc(method) => Runtime::MethodDesc(method.clone()),
+            Pointee::EntryPoint(method) => Runtime::EntryPoint(Some(method.clone())),
+            Pointee::Literal(text) => {
+                let text = Term::Text(text.clone());
+                return Some(Named::typed(text, self.types()?.primitive(Primitive::String)));
+            }
+            Pointee::Object { field, .. } => {
+                let (types, field) = self.types().zip(*field)?;
+                let name = Term::Static(static_name(types, field));
+                return Some(Named::typed(name, types.field(field).ty));
+            }
+        };
+        Some(Named::untyped(Term::Runtime(thing)))
     }
 
     fn symbol(&self, symbol: Symbol) -> Option<Named> {

@@ -28,8 +28,8 @@ pub(in crate::explain) enum CheckKind {
     StaticInit { flag: ValueId },
     /// It fails unless the object's class is exactly the one at this address.
     Class { object: ValueId, class: ValueId, guess: Option<Guess> },
-    /// It fails unless a delegate's target is the guessed one.
-    Delegate,
+    /// It fails unless a delegate's target is the guessed one, at this address.
+    Delegate { method: ValueId },
 }
 
 /// What a guess from the profile saves.
@@ -41,7 +41,7 @@ pub(in crate::explain) enum Guess {
 
 impl Check {
     pub fn is_guard(&self) -> bool {
-        matches!(self.kind, CheckKind::Class { guess: Some(_), .. } | CheckKind::Delegate)
+        matches!(self.kind, CheckKind::Class { guess: Some(_), .. } | CheckKind::Delegate { .. })
     }
 }
 
@@ -181,7 +181,7 @@ fn guard(
     if offset == 3 * code.word() && kind == Some(CallKind::Delegate(object)) {
         roles.mean(code, loaded, Meaning::Field(object, "_methodPtr"));
         roles.mean(code, constant, Meaning::Thing(Runtime::GuessedMethod));
-        return Some(CheckKind::Delegate);
+        return Some(CheckKind::Delegate { method: constant });
     }
     let is_given = |position| {
         call.and_then(|it| code.argument(it, position)).map(|it| values.origin(it)) == Some(object)

@@ -12,6 +12,7 @@ mod operands;
 mod pinvoke;
 mod profile;
 mod readings;
+mod run;
 mod slots;
 mod storage;
 mod structure;

@@ -5,7 +5,9 @@ use crate::listing::comment::*;
 impl ProfileNote {
     pub(super) fn kind(&self) -> CommentKind {
         match self {
-            Self::Count | Self::Sample | Self::Patchpoint { .. } => CommentKind::Profile,
+            Self::Count | Self::Sample | Self::Patchpoint { .. } | Self::Folded { .. } => {
+                CommentKind::Profile
+            }
             _ => CommentKind::Guard,
         }
     }
@@ -28,17 +30,28 @@ impl ProfileNote {
             Self::ClassGuard { class, is_for_cast } => format!(
                 "guard on the object's class{}\nThe profile mostly saw one class here. For that \
                  class {}.",
-                class.as_ref().map_or(String::new(), |class| format!(": {class}")),
+                after_colon(class),
                 if *is_for_cast {
                     "the cast's answer is known; any other goes to the helper"
                 } else {
                     "the call is direct, and may be inlined; any other takes the real dispatch"
                 }
             ),
-            Self::DelegateGuard => "guard on the delegate's method\nThe profile mostly saw one \
-                method here. For that one the call is direct, and may be inlined; any other goes \
-                through Invoke."
-                .into(),
+            Self::DelegateGuard { method } => format!(
+                "guard on the delegate's method{}\nThe profile mostly saw one method here. For that \
+                 one the call is direct, and may be inlined; any other goes through Invoke.",
+                after_colon(method)
+            ),
+            Self::Folded { field, is_object } => format!(
+                "{field} is static readonly, and was folded\nIts class was ready when this was \
+                 compiled, so RyuJIT read the field once and for all. {}",
+                if *is_object {
+                    "The object never moves: its address is in the code, and its class and any \
+                     length are known."
+                } else {
+                    "Its value is a constant here, as if the source had that number."
+                }
+            ),
             Self::CloneTest { for_class } => format!(
                 "the loop is cloned\nIt is there twice. These tests run once, and if they pass, {}. \
                  Otherwise the copy that keeps its checks runs.",
@@ -49,5 +62,13 @@ impl ProfileNote {
                 }
             ),
         }
+    }
+}
+
+fn after_colon(guessed: &Option<Guessed>) -> String {
+    match guessed {
+        Some(Guessed { name, share: Some(share) }) => format!(": {name}, {share}"),
+        Some(Guessed { name, share: None }) => format!(": {name}"),
+        None => String::new(),
     }
 }

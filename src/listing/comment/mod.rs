@@ -32,7 +32,7 @@ pub(crate) use objects::{ConversionStep, ExactCastStep, HandleKind, ObjectNote, 
 pub(crate) use observed::{AccessVerdict, ObservedNote};
 pub(crate) use operands::{OperandNote, OperandStep};
 pub(crate) use pinvoke::{PInvokeStep, StubReason};
-pub(crate) use profile::ProfileNote;
+pub(crate) use profile::{Guessed, ProfileNote};
 pub(crate) use storage::{InMemory, StorageNote};
 pub(crate) use stubs::StubNote;
 pub(crate) use systems::SystemNote;

@@ -26,6 +26,8 @@ use rustc_hash::FxHashMap;
 pub(crate) use failure::BridgeError;
 pub(crate) use job::Job;
 pub(crate) use process::KeepWarm;
+#[cfg(test)]
+pub(super) use process::assemble;
 
 use self::disarm::disarmed;
 use self::process::{Settings, Stopped};

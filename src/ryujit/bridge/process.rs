@@ -369,7 +369,7 @@ fn image() -> &'static [u8] {
 }
 
 /// For valid text that needs nothing looked up.
-pub(super) fn assemble(text: &str) -> Vec<u8> {
+pub(in crate::ryujit) fn assemble(text: &str) -> Vec<u8> {
     struct SelfContained;
     impl ilasm::Host for SelfContained {
         fn read_include(&self, _: &Path) -> io::Result<String> {

@@ -143,7 +143,10 @@ mod tests {
         for (given, wanted) in [
             ("System.Func`2<A[],B`1<C>>[]", "System.Func`2[A[],B`1[C]][]"),
             ("App+<>c__DisplayClass2_0", "App+<>c__DisplayClass2_0"),
-            ("C`1+<I<T>-Run>d__2<<>f__Type0`1<App+<>c>>", "C`1+<I<T>-Run>d__2[<>f__Type0`1[App+<>c]]"),
+            (
+                "C`1+<I<T>-Run>d__2<<>f__Type0`1<App+<>c>>",
+                "C`1+<I<T>-Run>d__2[<>f__Type0`1[App+<>c]]",
+            ),
         ] {
             assert_eq!(with_square_brackets(given), wanted);
         }

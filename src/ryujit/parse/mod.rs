@@ -20,7 +20,7 @@ mod tests;
 
 use std::path::Path;
 
-pub(super) use name::{tier, without_arguments};
+pub(super) use name::{method, tier, without_arguments};
 pub(crate) use split::{Piece, Splitter};
 
 use self::margin::{Margin, Side};

@@ -15,7 +15,7 @@ pub(super) fn referent(text: &str) -> Option<Referent> {
 }
 
 /// `Class[arguments]:Name[arguments](parameters):result:this`
-pub(super) fn method(text: &str) -> Option<Arc<MethodName>> {
+pub(in crate::ryujit) fn method(text: &str) -> Option<Arc<MethodName>> {
     if text.starts_with(['\'', '"']) {
         return None;
     }

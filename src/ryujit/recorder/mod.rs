@@ -58,6 +58,7 @@ const NO_BUILD_SERVERS: [(&str, &str); 3] = [
     ("DOTNET_CLI_USE_MSBUILD_SERVER", "0"),
     ("UseSharedCompilation", "false"),
 ];
+const TEST_HOST_PATIENCE: &str = "VSTEST_TESTHOST_SHUTDOWN_TIMEOUT";
 const LISTING_SETTINGS: [(&str, &str); 5] = [
     ("DOTNET_JitDisasmWithCodeBytes", "1"),
     ("DOTNET_JitDisasmDiffable", "0"),
@@ -172,6 +173,10 @@ impl Session {
         let started = Keeper::start(folder.path(), &orders.command, orphaned, |command| {
             command.envs(NO_BUILD_SERVERS).envs(LISTING_SETTINGS).envs(port::IDLE_SETTINGS);
             command.env(PORTS, with_users_ports(&folder.path().join(keeper::PORT)));
+            // `dotnet test` otherwise kills its host before that has sent its last events.
+            if env::var_os(TEST_HOST_PATIENCE).is_none() {
+                command.env(TEST_HOST_PATIENCE, "5000");
+            }
             prepare(command);
         })?;
         let program = orders.command[0].clone();

@@ -1,12 +1,13 @@
 //! Finds the compilation that each listing is of.
 //!
 //! Nothing in the text identifies it. Tiers cannot be compared, since a listing and its event may
-//! differ on that, and threads end in any order. So it goes by name and size, then by the bytes in
-//! memory, then by type arguments, and only then by order.
+//! differ on that, and threads end in any order. So it goes by name, size and time, then by the
+//! bytes in memory, then by type arguments, and only then by order.
 
 use rustc_hash::FxHashMap;
 
 use super::memory::Memory;
+use super::tap::Tapped;
 use super::unmix::Printed;
 use crate::listing::Listing;
 use crate::ryujit::events::journal::Journal;
@@ -45,12 +46,13 @@ pub(super) struct Pairing {
 
 pub(super) struct Entry {
     pub printed: Printed,
+    not_before: u64,
     /// An index into the journal's.
     pub compilation: Option<usize>,
 }
 
 impl Pairing {
-    pub fn add(&mut self, mut printed: Printed) {
+    pub fn add(&mut self, Tapped { mut printed, not_before }: Tapped) {
         let found = printed.text.as_deref().map(parse::listings_in).unwrap_or_default();
         match <[_; 1]>::try_from(found) {
             Ok([found]) if found.doubt.is_none() && found.listing.size.is_some() => {
@@ -58,7 +60,7 @@ impl Pairing {
             }
             _ => printed.text = None,
         }
-        self.entries.push(Entry { printed, compilation: None });
+        self.entries.push(Entry { printed, not_before, compilation: None });
     }
 
     /// The whole listings that have just found their compilations.
@@ -87,6 +89,10 @@ impl Pairing {
                 self.claim(entry, journal, |_| true);
             }
         }
+        // An exiting runtime goes on compiling after its last event, but runs none of that code.
+        if journal.is_whole() {
+            while self.entries.pop_if(|it| it.compilation.is_none()).is_some() {}
+        }
     }
 
     fn claim(
@@ -102,7 +108,9 @@ impl Pairing {
         let bare_class = without_arguments(class);
         let is_candidate = |&index: &usize| {
             let it = &compilations[index];
-            (it.is_dynamic() || without_arguments(&it.class) == bare_class) && fits(it)
+            it.finished_at >= self.entries[entry].not_before
+                && (it.is_dynamic() || without_arguments(&it.class) == bare_class)
+                && fits(it)
         };
         let candidates: Vec<_> = unclaimed.iter().copied().filter(is_candidate).collect();
         let listed = [class, method].map(arguments_in).concat();

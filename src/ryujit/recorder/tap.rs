@@ -18,10 +18,17 @@ use rustix::fs::{Mode, OFlags};
 use rustix::pty::{self, OpenptFlags};
 use rustix::termios::{self, OptionalActions};
 
+use super::sampler::now;
 use super::unmix::{Printed, Unmixer};
 
+pub(super) struct Tapped {
+    pub printed: Printed,
+    /// Its end was printed after this time, by the events' clock.
+    pub not_before: u64,
+}
+
 pub(super) struct Tap {
-    printed: Receiver<Printed>,
+    printed: Receiver<Tapped>,
     is_closing: Arc<AtomicBool>,
     reader: JoinHandle<()>,
 }
@@ -53,43 +60,49 @@ impl Tap {
     }
 
     /// Those that have ended since the last call.
-    pub fn take(&self) -> impl Iterator<Item = Printed> {
+    pub fn take(&self) -> impl Iterator<Item = Tapped> {
         self.printed.try_iter()
     }
 
     /// The rest, once the JIT has paused.
-    pub fn close(self) -> impl Iterator<Item = Printed> {
+    pub fn close(self) -> impl Iterator<Item = Tapped> {
         self.is_closing.store(true, Ordering::Relaxed);
         self.reader.join().ok();
         self.printed.into_iter()
     }
 }
 
-fn read(master: &mut File, is_closing: &AtomicBool, mut deliver: impl FnMut(Printed)) {
+fn read(master: &mut File, is_closing: &AtomicBool, mut deliver: impl FnMut(Tapped)) {
     const PAUSE: Timespec = Timespec { tv_sec: 0, tv_nsec: 20_000_000 };
     /// More than the terminal can have held back, for a process that runs on.
     const MAX_LAST_BYTES: usize = 1 << 20;
-    const BATCH: usize = 1 << 11;
     let mut unmixer = Unmixer::default();
     let mut buffer = [0; 1 << 14];
     let mut last_bytes = 0;
+    let mut not_before = 0;
+    let is_ready = |master: &File, wait: Timespec| {
+        let ask = || poll(&mut [PollFd::new(master, PollFlags::IN)], Some(&wait));
+        rustix::io::retry_on_intr(ask).is_ok_and(|it| it > 0)
+    };
     while last_bytes < MAX_LAST_BYTES {
         let is_last = is_closing.load(Ordering::Relaxed);
-        let wait = if is_last { Timespec::default() } else { PAUSE };
-        match poll(&mut [PollFd::new(master, PollFlags::IN)], Some(&wait)) {
-            Ok(0) if is_last => break,
-            Ok(0) | Err(_) => continue,
-            Ok(_) => {}
-        }
-        let Ok(count) = master.read(&mut buffer) else { break };
-        unmixer.read(&buffer[..count], &mut deliver);
-        if is_last {
-            last_bytes += count;
-        } else if count < BATCH {
+        let time = now();
+        if !is_ready(master, Timespec::default()) {
+            if is_last {
+                break;
+            }
+            not_before = time;
             // Waking for each line would take the processor from the JIT in mid-listing, and give
             // other threads more chances to mix theirs with it.
             thread::sleep(Duration::from_millis(2));
+            is_ready(master, PAUSE);
+            continue;
+        }
+        let Ok(count) = master.read(&mut buffer) else { break };
+        unmixer.read(&buffer[..count], &mut |printed| deliver(Tapped { printed, not_before }));
+        if is_last {
+            last_bytes += count;
         }
     }
-    unmixer.finish(&mut deliver);
+    unmixer.finish(&mut |printed| deliver(Tapped { printed, not_before }));
 }

@@ -34,13 +34,14 @@ struct Graph {
 }
 
 /// By rising IL offset. It is empty if the profile does not fit the IL's flow.
-pub(super) fn of_blocks(profile: &Profile, body: &Body) -> Vec<(u32, u64)> {
-    let mut counts = profile.blocks.clone();
-    if !profile.edges.is_empty() {
-        let mut graph = Graph::of(body);
-        if graph.place(profile).is_some() {
-            counts = graph.solve();
-        }
+pub(super) fn of_blocks(profile: &Profile, body: &Body) -> Vec<(u32, Option<u64>)> {
+    let mut graph = Graph::of(body);
+    let mut counts = Vec::new();
+    if !profile.blocks.is_empty() {
+        let counted = FxHashMap::from_iter(profile.blocks.iter().copied());
+        counts.extend(graph.offsets.iter().flatten().map(|it| (*it, counted.get(it).copied())));
+    } else if !profile.edges.is_empty() && graph.place(profile).is_some() {
+        counts = graph.solve();
     }
     counts.sort_unstable();
     counts
@@ -115,7 +116,7 @@ impl Graph {
         Some(())
     }
 
-    fn solve(mut self) -> Vec<(u32, u64)> {
+    fn solve(mut self) -> Vec<(u32, Option<u64>)> {
         let mut touching = vec![Vec::new(); self.offsets.len()];
         let mut is_uncounted = vec![false; self.offsets.len()];
         for (index, edge) in self.edges.iter_mut().enumerate() {
@@ -147,8 +148,8 @@ impl Graph {
             sums[edge.from] = sums[edge.from].zip(edge.count).map(|(sum, count)| sum + count);
         }
         let count = |node: usize| {
-            let sum = sums[node].filter(|_| !is_uncounted[node])?;
-            Some((self.offsets[node]?, u64::try_from(sum).ok()?))
+            let sum = sums[node].filter(|_| !is_uncounted[node]);
+            Some((self.offsets[node]?, sum.and_then(|it| it.try_into().ok())))
         };
         (0..self.offsets.len()).filter_map(count).collect()
     }

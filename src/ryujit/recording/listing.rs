@@ -11,7 +11,7 @@ use super::format::{self, Meaning, Process, Recording, Version};
 use super::names::Names;
 use crate::dotnet::Release;
 use crate::il::{self, Body, Op};
-use crate::listing::{Compiler, Heat, InlineeId, Listing, Pointee, Run, Site};
+use crate::listing::{Compiler, Heat, InlineeId, Listing, Pointee, Run, Site, Traits};
 use crate::metadata::Token;
 use crate::metadata::flags::field::INIT_ONLY;
 use crate::ryujit::compiled::add_events;
@@ -49,17 +49,20 @@ impl<'a> Recorded<'a> {
         let text =
             self.version.listing.map(|(start, end)| String::from_utf8_lossy(&text[start..end]));
         let found = text.and_then(|it| parse::listings_in(&it).pop());
-        found.map(|it| it.listing).unwrap_or_else(|| Listing {
+        found.map_or_else(|| self.heading(), |it| it.listing)
+    }
+
+    /// What is known without reading its listing.
+    pub fn heading(&self) -> Listing {
+        Listing {
             name: self.version.name().into(),
+            method: parse::method(self.version.name()),
             compiler: Compiler::RyuJit,
             tier: parse::tier(self.version.tier()),
             size: self.version.size,
+            traits: Traits { is_mixed: self.version.listing.is_none(), ..Traits::default() },
             ..Listing::default()
-        })
-    }
-
-    pub fn definition(&self) -> Option<&'a format::Definition> {
-        self.process.methods[self.version.method? as usize].definition.as_ref()
+        }
     }
 
     /// `None` unless these types have its assembly and its type arguments.
@@ -134,7 +137,11 @@ impl<'a> Recorded<'a> {
                 *sum = sum.saturating_add(count);
             }
         }
-        Some(Heat { samples, total: self.recording.run.sample_count() })
+        Some(Heat {
+            samples,
+            sum: self.version.sample_count(),
+            total: self.recording.run.sample_count(),
+        })
     }
 
     fn events(&self, listing: &Listing, body: &Body) -> Compilation {

@@ -30,7 +30,7 @@ impl Tracer {
         let (sender, samples) = mpsc::channel();
         let life = Arc::new(());
         let is_wanted = Arc::downgrade(&life);
-        let work = move || trace(pid, &is_wanted, |it| drop(sender.send(it)));
+        let work = move || trace(pid, &is_wanted, |it| _ = sender.send(it));
         thread::Builder::new().name("sampler".into()).spawn(work)?;
         Ok(Tracer { samples, _life: life })
     }

@@ -1,0 +1,181 @@
+//! `--run`: the code that methods have once the program has run for long enough to make them hot.
+
+use std::cell::RefCell;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::time::Duration;
+use std::{fs, io};
+
+use super::compile::NoCode;
+use super::source::CodeSource;
+use super::{Project, ViewOptions, recorded};
+use crate::dotnet::Installation;
+use crate::listing::{Listing, MethodKey, Stage};
+use crate::ryujit::{self, Awaited, Bridge, BridgeError, RecordError, Recorded, Trial, Tried};
+use crate::scratch::Scratch;
+use crate::types::MethodId;
+
+const PATIENCE: Duration = Duration::from_secs(5);
+
+/// The latest run, and the methods that it was for.
+#[derive(Default)]
+pub(super) struct Trials {
+    expected: RefCell<Vec<MethodKey>>,
+    latest: RefCell<Option<(Vec<MethodKey>, Rc<Result<Tried, NoRun>>)>>,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum NoRun {
+    #[error("--run needs a program, and this has no entry point")]
+    NoEntryPoint,
+    #[error("cannot write the program to the temporary folder: {0}")]
+    Folder(#[from] io::Error),
+    #[error("{0}")]
+    NoDotnet(#[from] BridgeError),
+    #[error("{0}")]
+    Recorder(#[from] RecordError),
+}
+
+impl CodeSource for Trials {
+    fn expect(
+        &self,
+        _: &Project,
+        keys: &[MethodKey],
+        options: &ViewOptions,
+    ) -> Result<(), BridgeError> {
+        Bridge::installation(options.target, options.system)?;
+        self.expected.replace(keys.to_vec());
+        Ok(())
+    }
+
+    fn listing(&self, project: &Project, key: MethodKey, options: &ViewOptions) -> Listing {
+        let failed = |reason: String| {
+            project.listing_from_il(key, options, |_, _, _, _| Err(NoCode::NotRun(reason)))
+        };
+        let analysed = project.analyze_for(key, options.compiler);
+        let declared = analysed.types.method(analysed.method).def();
+        if analysed.outcome.is_err() {
+            return failed(String::new());
+        }
+        let outcome = self.run_for(project, key, options);
+        let tried = match &*outcome {
+            Ok(tried) => tried,
+            Err(error) => return failed(error.to_string()),
+        };
+        let mut versions: Vec<_> =
+            tried.recording.versions().filter(|it| it.version.listing.is_some()).collect();
+        let instance = |it: &Recorded| it.method(analysed.types);
+        versions.retain(|it| {
+            instance(it).is_some_and(|it| analysed.types.method(it).def() == declared)
+        });
+        // A generic method may have run at other instances than the one that was asked for.
+        let best = versions
+            .into_iter()
+            .max_by_key(|it| (is_final(&it.code()), instance(it) == Some(analysed.method)));
+        let Some((recorded, method)) = best.and_then(|it| Some((it, instance(&it)?))) else {
+            return failed(format!("it was never compiled: {}", why_it_stopped(tried)));
+        };
+        let is_of_own_types = std::ptr::eq(analysed.types, &project.types);
+        let shown = if is_of_own_types { MethodKey(method.0) } else { key };
+        let mut listing =
+            project.listing_from_il(shown, options, |analysed, body, annotations, _| {
+                if analysed.method != method {
+                    let ran = analysed.types.method_name(method);
+                    return Err(NoCode::NotRun(format!("it ran only as {ran}")));
+                }
+                recorded::from_run(recorded, analysed, body, annotations)
+            });
+        recorded::describe(&mut listing, recorded);
+        if !is_final(&listing) {
+            listing.header.push(format!("{NOT_HOT}: {}", why_it_stopped(tried)));
+        }
+        listing
+    }
+}
+
+const NOT_HOT: &str = "it did not reach Tier-1, which takes 30 to 60 calls that are not inlined";
+
+fn is_final(listing: &Listing) -> bool {
+    let tier = listing.tier.as_ref().filter(|it| !it.is_instrumented);
+    tier.is_some_and(|it| matches!(it.stage, Stage::Tier1 | Stage::FullOpts | Stage::MinOpts))
+}
+
+fn why_it_stopped(tried: &Tried) -> String {
+    let run = &tried.recording.run;
+    if let Some(gap) = run.gaps.first().filter(|_| run.processes.is_empty()) {
+        return gap.clone();
+    }
+    if run.exit_code.is_none() && run.signal.is_none() {
+        return format!("the program was stopped after {} s", PATIENCE.as_secs());
+    }
+    let complaint = tried.errors.lines().find(|it| !it.trim().is_empty());
+    match complaint.filter(|_| run.exit_code != Some(0)) {
+        Some(line) => format!("the program {}: {line:.200}", run.ending()),
+        None => format!("the program {} first", run.ending()),
+    }
+}
+
+impl Trials {
+    fn run_for(
+        &self,
+        project: &Project,
+        key: MethodKey,
+        options: &ViewOptions,
+    ) -> Rc<Result<Tried, NoRun>> {
+        let mut latest = self.latest.borrow_mut();
+        if let Some((_, outcome)) = latest.as_ref().filter(|(keys, _)| keys.contains(&key)) {
+            return outcome.clone();
+        }
+        let expected = self.expected.borrow();
+        let keys = if expected.contains(&key) { expected.clone() } else { vec![key] };
+        let outcome = Rc::new(project.try_out(&keys, options));
+        *latest = Some((keys, outcome.clone()));
+        outcome
+    }
+}
+
+impl Project {
+    fn try_out(&self, keys: &[MethodKey], options: &ViewOptions) -> Result<Tried, NoRun> {
+        let newest = Bridge::installation(options.target, options.system)?;
+        let dotnet = self.opened.assemblies.dotnet().unwrap_or(newest);
+        self.opened.image.entry_point().ok_or(NoRun::NoEntryPoint)?;
+        let scratch = Scratch::new()?;
+        let program = self.program_file(&scratch)?;
+        let mut command: Vec<OsString> = vec![dotnet.host().into(), "exec".into()];
+        if !program.with_extension("runtimeconfig.json").is_file() {
+            command
+                .extend(["--runtimeconfig".into(), runtime_config(dotnet, scratch.path())?.into()]);
+        }
+        command.push(program.into());
+        command.extend(self.opened.arguments.iter().cloned());
+        let defs = keys.iter().filter_map(|key| self.types.method(MethodId(key.0)).def());
+        let methods = defs.map(|it| Awaited::of(&self.types, it)).collect();
+        Ok(ryujit::try_out(&Trial { command, methods, patience: PATIENCE })?)
+    }
+
+    /// What was compiled from text is written out, with the assemblies that it needs.
+    fn program_file(&self, scratch: &Scratch) -> io::Result<PathBuf> {
+        let opened = &self.opened;
+        if let Some(built) = &opened.built {
+            return Ok(built.clone());
+        }
+        if self.built_image().is_none() {
+            return std::path::absolute(&opened.name);
+        }
+        for reference in opened.assemblies.needed_by(&opened.image) {
+            let name = reference.assembly_name().replace(['/', '\\'], "_");
+            scratch.write(&format!("{name}.dll"), reference.bytes())?;
+        }
+        let name = format!("{}.dll", opened.image.assembly_name().replace(['/', '\\'], "_"));
+        scratch.write(&name, opened.image.bytes())?;
+        Ok(scratch.path().join(name))
+    }
+}
+
+fn runtime_config(dotnet: &Installation, folder: &Path) -> io::Result<PathBuf> {
+    let framework = serde_json::json!({"name": "Microsoft.NETCore.App", "version": dotnet.version});
+    let path = folder.join("jitview.runtimeconfig.json");
+    fs::write(&path, serde_json::json!({"runtimeOptions": {"framework": framework}}).to_string())?;
+    Ok(path)
+}
