@@ -11,7 +11,7 @@ use super::inspection::{Inspection, Lens};
 use super::memory::Memory;
 use super::scope::Scopes;
 use super::watches::Watches;
-use super::{Breakpoint, Command, Ending, Event, Motion, Question, Reason, Request};
+use super::{Breakpoint, Command, Ending, Event, Motion, Reason, Request};
 use crate::diagnostic::Diagnostic;
 use crate::il::{Body, InstrId};
 use crate::interp::{self, Activation, Interpreter, Observer};
@@ -221,10 +221,6 @@ impl Controller<'_> {
                 memory.interpreter.mark_stops(memory.runtime);
             }
             Command::StopAtThrow(stops) => self.stop_at_throw.set(stops),
-            Command::Ask(Question::Hex(is_hex)) => {
-                self.lens.borrow_mut().is_hex = is_hex;
-                return Some(command);
-            }
             other => return Some(other),
         }
         None

@@ -54,7 +54,7 @@ type CallKey = (usize, MethodId);
 /// How values are shown. It lasts from stop to stop.
 #[derive(Default)]
 pub(super) struct Lens {
-    pub is_hex: bool,
+    is_hex: bool,
     folds: Folds,
     /// At earlier stops, and at this one.
     seen_before: FxHashMap<CallKey, Seen>,
@@ -110,8 +110,7 @@ impl<'a, 'c, 'i, 'r> Inspection<'a, 'c, 'i, 'r> {
             Question::Open(path, around) => self.fold(path, Some(around))?,
             Question::Close(path) => self.fold(path, None)?,
             Question::Reveal(path, index) => self.reveal(path, &index)?,
-            // The controller has set it, as it does while the program runs.
-            Question::Hex(_) => {}
+            Question::Hex(is_hex) => self.controller.lens.borrow_mut().is_hex = is_hex,
             Question::Change(path, text) => self.change(&path, &text)?,
             Question::Watch(path) => self.watch(&path)?,
         }
@@ -154,6 +153,7 @@ impl<'a, 'c, 'i, 'r> Inspection<'a, 'c, 'i, 'r> {
             ago: interpreter.steps() - self.shown(),
             output_bytes: runtime.output_bytes(),
             call: self.call,
+            is_hex: self.controller.lens.borrow().is_hex,
             focus: self.focus.take(),
             note: self.note.take(),
             ..View::default()

@@ -23,8 +23,7 @@ mod watches;
 
 pub(crate) use crate::runtime::Ending;
 pub(crate) use controller::serve;
-#[allow(unused_imports)]
-pub(crate) use expression::check_condition;
+pub(crate) use expression::{Mistake, check_condition};
 pub(crate) use protocol::*;
 pub(crate) use session::{SUBCOMMAND, Session};
 pub(crate) use trace::tracing_interpreter;

@@ -120,6 +120,8 @@ pub(crate) enum Event {
     Output(String),
     /// Only answers follow.
     Ended(Ending),
+    /// The child's process has ended. Nothing follows.
+    Gone,
     /// Nothing ran, for this reason: the file, the method or the arguments are wrong.
     Refused(String),
 }
@@ -158,6 +160,7 @@ pub(crate) struct View {
     /// The rows of the tree of values: the evaluation stack from its top, which only the innermost
     /// call has, and then the arguments, the locals and the statics.
     pub values: Vec<Value>,
+    pub is_hex: bool,
     /// How many bytes of output the program had written by then.
     pub output_bytes: u64,
     /// The value that the question leads to.

@@ -82,7 +82,7 @@ impl Shared {
         });
         // Native code may exit or abort without a word.
         let ending = match self.reap() {
-            _ if is_over => return,
+            _ if is_over => return self.report(Event::Gone),
             Ok(status) => status.code().map_or_else(
                 || Ending::Failed(format!("The program died: {status}.")),
                 Ending::Exited,
@@ -90,5 +90,6 @@ impl Shared {
             Err(error) => Ending::Failed(format!("The program was lost: {error}.")),
         };
         self.report(Event::Ended(ending));
+        self.report(Event::Gone);
     }
 }

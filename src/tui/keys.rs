@@ -94,19 +94,34 @@ key_table! {
         StepInto "step-into" "s f11" "start, or step into",
         StepOver "step-over" "S f10" "step over",
         StepOut "step-out" "f shift-f11" "step out",
+        StepIntoLine "step-into-line" "| f7" "step a line, into calls",
+        StepOverLine "step-over-line" "_ f8" "step a line, over calls",
+        RunToCursor "run-to-cursor" "Z" "run to the selection",
         Continue "continue" "r f5" "run, or continue",
         Pause "pause" "p f6" "pause",
         Breakpoint "breakpoint" "b f9" "set or clear a breakpoint",
+        Condition "condition" "B" "break on a condition",
         StopAtThrow "stop-at-throw" "E" "stop at throws, or not",
+        Restart "restart" "R" "restart",
+        Stop "stop" "X shift-f5" "end the run",
+    }
+    "Look back" {
         LookBack "look-back" "," "look a step back",
         LookForward "look-forward" "." "look a step forward",
         LookFarBack "look-far-back" "<" "look 100 steps back",
         LookFarForward "look-far-forward" ">" "look 100 steps forward",
+        PreviousBreakpoint "previous-breakpoint" "ctrl-b f4" "back to a breakpoint",
+        Origin "last-write" ";" "back to the value's write",
+    }
+    "Values" {
+        Values "values" "v" "focus the values",
+        Output "output" "\"" "focus the output",
         Caller "caller" "u" "up the call stack",
         Callee "callee" "U" "down the call stack",
-        Values "values" "v" "zoom the values",
-        Restart "restart" "R" "restart",
-        Stop "stop" "X shift-f5" "end the run",
+        Index "index" "#" "go to an index",
+        Change "change" ":" "change the value",
+        Watch "watch" "D" "stop when it changes",
+        Hex "hex" "'" "integers in hex, or not",
     }
     "Other" {
         Copy "copy" "y" "copy the pane's listing",

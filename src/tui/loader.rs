@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::stepping::Breakpoints;
 use super::survey::{Baseline, Findings, Survey};
+use crate::debug::check_condition;
 use crate::diagnostic::Diagnostic;
 use crate::listing::{Compiler, MethodKey, Opt, Target};
 use crate::project::{Input, LoadOptions, MethodSummary, Project, ViewOptions, guarded};
@@ -188,6 +189,12 @@ impl Loader {
         let Some((project, methods)) = &self.project else { return };
         response.methods = methods.clone();
 
+        response.breakpoints.check(|method, condition| {
+            match find_again(project, methods, method) {
+                Ok(method) => check_condition(project, method.key, condition),
+                Err(_) => Ok(()),
+            }
+        });
         response.breakpoints.carry_over(|old| {
             let new = find_again(project, methods, old).ok().filter(|new| new != old)?;
             // Only the IL matters here, and the built-in compiler is the quick one.

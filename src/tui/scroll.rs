@@ -100,7 +100,8 @@ impl Scroll {
         };
         let margin = (lines / 5).min(3);
         let keep_in_view = |top: usize, row: usize, margin: usize| {
-            let row = self.shown(outline, row);
+            // A pane that was not drawn may still have rows of an earlier document to reveal.
+            let row = self.shown(outline, row.min(outline.rows.len() - 1));
             let lowest = top_with(lines.saturating_sub(margin + height(row)), row);
             top.max(lowest).min(top_with(margin, row))
         };

@@ -135,7 +135,8 @@ mod tests {
         let manual = include_str!("../../docs/inspector.md");
         for binding in Keymap::default().bindings {
             let keys: Vec<_> = binding.keys.iter().map(|key| format!("`{key}`")).collect();
-            let row = format!("| {} | {} | `{}` |", keys.join(" "), binding.help, binding.name);
+            let keys = keys.join(" ").replace('|', "\\|");
+            let row = format!("| {keys} | {} | `{}` |", binding.help, binding.name);
             assert!(manual.contains(&row), "docs/inspector.md lacks the row\n{row}");
         }
     }

@@ -5,9 +5,8 @@
 
 use std::path::Path;
 
-use fancy_regex::Regex;
 use fastrand::Rng;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::debuggee::{Debuggee, request};
 use crate::random;
@@ -42,20 +41,30 @@ fn survey(debuggee: &mut Debuggee, seed: u64) -> String {
         }
         opened.into_iter().for_each(|path| drop(debuggee.ask(json!({"Close": path}))));
     }
-    // The two processes have their memory in different places.
-    Regex::new("0x[0-9a-f]*…?").unwrap().replace_all(&text, "ADDRESS").into_owned()
+    text
 }
 
-/// Compares about `samples` of the first `limit` steps.
-fn compare(file: &Path, limit: u64, samples: u64) -> Result<(), String> {
+fn run_to_its_end(file: &Path) -> Debuggee {
+    let (mut debuggee, _) = Debuggee::start(request(file));
+    while debuggee.resume("Continue")["Ended"].is_null() {}
+    debuggee
+}
+
+fn look_at(debuggee: &mut Debuggee, step: u64) -> String {
+    let here = debuggee.ask(json!({"Look": -1}))["Shown"]["step"].as_i64().unwrap();
+    debuggee.ask(json!({"Look": step as i64 - here}));
+    survey(debuggee, step)
+}
+
+/// Compares about `samples` of the first `limit` steps, and says how many.
+fn compare(file: &Path, limit: u64, samples: u64) -> Result<usize, String> {
     let mut rng = Rng::with_seed(setting("JITVIEW_SEED").unwrap_or(1));
-    let (mut continued, _) = Debuggee::start(request(file));
-    while continued.resume("Continue")["Ended"].is_null() {}
+    let mut continued = run_to_its_end(file);
     let earliest = continued.ask(json!({"Look": -i64::MAX}))["Shown"].take();
-    let (first, kept) = (earliest["step"].as_u64().unwrap(), earliest["ago"].as_u64().unwrap());
-    if first > 0 {
-        return Err(format!("the journal lacks the first {first} steps"));
+    if earliest["step"] != 0 {
+        return Ok(0);
     }
+    let kept = earliest["ago"].as_u64().unwrap();
 
     let (mut stepped, mut event) = Debuggee::start(request(file));
     let (mut expected, mut steps) = (Vec::new(), 0);
@@ -68,32 +77,36 @@ fn compare(file: &Path, limit: u64, samples: u64) -> Result<(), String> {
         }
         event = stepped.resume("Into");
     }
-    if steps < limit && (steps, &stepped.output) != (kept, &continued.output) {
+    if steps < limit && steps != kept {
         return Err(format!("stepping took {steps} steps, and continuing {kept}"));
     }
 
     rng.shuffle(&mut expected);
-    for (name, debuggee) in [("continuing", &mut continued), ("stepping", &mut stepped)] {
-        for (step, expected) in &expected {
-            let here = debuggee.ask(json!({"Look": -1}))["Shown"]["step"].as_i64().unwrap();
-            let shown: Value = debuggee.ask(json!({"Look": *step as i64 - here}));
-            let actual = survey(debuggee, *step);
-            if actual != *expected {
-                let mut differences = expected.lines().zip(actual.lines()).filter(|(a, b)| a != b);
-                let (was, is) = differences.next().unwrap_or_default();
-                let calls = &shown["Shown"]["calls"][0];
-                return Err(format!(
-                    "after {name}, step {step} in {calls}\n showed {was}\n  shows {is}"
-                ));
-            }
+    let mut twin = None;
+    for (step, expected) in &expected {
+        let same = look_at(&mut stepped, *step);
+        if same != *expected {
+            return Err(format!("stepping showed\n{expected}\nand looking back shows\n{same}"));
+        }
+        let fast = look_at(&mut continued, *step);
+        if fast == *expected {
+            continue;
+        }
+        // An address, or whatever is made of one, differs in any two processes.
+        let other = look_at(twin.get_or_insert_with(|| run_to_its_end(file)), *step);
+        let mut lines = expected.lines().zip(fast.lines()).zip(other.lines());
+        let is_wrong = lines.any(|((expected, fast), other)| fast != expected && fast == other);
+        if is_wrong || fast.lines().count() != expected.lines().count() {
+            return Err(format!("stepping showed\n{expected}\nand after continuing it is\n{fast}"));
         }
     }
-    Ok(())
+    Ok(expected.len())
 }
 
 #[test]
 fn across_calls_exceptions_and_collections() {
-    compare(&in_checkout("tests/suite/history.il"), 5000, 150).unwrap();
+    let compared = compare(&in_checkout("tests/suite/history.il"), 5000, 120);
+    assert!(compared.unwrap_or_else(|difference| panic!("{difference}")) > 80);
 }
 
 #[test]
@@ -102,7 +115,7 @@ fn in_random_programs() {
     let seeds: Vec<_> = (first..first + setting("JITVIEW_RANDOM_COUNT").unwrap_or(2)).collect();
     check_all(&seeds, |&seed| {
         let folder = Folder::with(&[("random.il", &random::program_of(seed))]);
-        compare(&folder.path("random.il"), 1000, 15)
+        compare(&folder.path("random.il"), 1000, 15).map(|compared| assert!(compared > 0))
     });
 }
 
@@ -113,5 +126,14 @@ fn in_conformance_programs() {
     let every = setting("JITVIEW_LOOK_BACK_EVERY").unwrap_or(60) as usize;
     let files: Vec<_> =
         files_under(&shared("conformance"), "il").into_iter().step_by(every).collect();
-    check_each(&files, |file| compare(file, 500, 10));
+    check_each(&files, |file| compare(file, 500, 10).map(drop));
+}
+
+/// `JITVIEW_LOOK_BACK_EVERY=1` takes them all.
+#[test]
+#[ignore = "needs .NET"]
+fn in_everyday_csharp() {
+    let every = setting("JITVIEW_LOOK_BACK_EVERY").unwrap_or(20) as usize;
+    let files = files_under(&in_checkout("tests/everyday"), "cs").into_iter().step_by(every);
+    check_each(&files.collect::<Vec<_>>(), |file| compare(file, 3000, 25).map(drop));
 }

@@ -128,7 +128,6 @@ pub(super) struct Expression {
 }
 
 /// Whether some text is a condition for a breakpoint in this method.
-#[allow(dead_code)]
 pub(crate) fn check_condition(
     project: &Project,
     key: MethodKey,

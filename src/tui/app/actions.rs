@@ -1,12 +1,13 @@
 //! What each action of the key table does.
 
 use super::{App, Effect, Message, Overlay, Zoom};
-use crate::debug::Command;
+use crate::debug::{Motion, Question};
 use crate::listing::CommentLevel;
 use crate::tui::keys::Action;
 use crate::tui::loader::{other_compiler, other_opt, other_target};
 use crate::tui::palette::Palette;
 use crate::tui::picker::Picker;
+use crate::tui::stepping::Part;
 use crate::tui::view::{Destination, Direction, View};
 use crate::view::document::{MethodRef, Pane, Rival};
 
@@ -16,6 +17,9 @@ const SIDEWAYS_STEP: usize = 8;
 
 impl App {
     pub(in crate::tui) fn perform(&mut self, action: Action) {
+        if self.overlay.is_none() && self.perform_in_state(action) {
+            return;
+        }
         let page = self.regions.page as isize;
         let is_code_only = self.view.as_ref().is_some_and(|view| view.document.is_code_only());
         let is_touring = self.search.is_empty() && !self.lessons.is_empty();
@@ -28,6 +32,9 @@ impl App {
             | Action::StepInto
             | Action::StepOver
             | Action::StepOut
+            | Action::StepIntoLine
+            | Action::StepOverLine
+            | Action::RunToCursor
             | Action::Continue
             | Action::Restart
                 if is_code_only =>
@@ -106,21 +113,31 @@ impl App {
                 self.request();
             }
 
-            Action::StepInto => self.resume(Command::StepInto),
-            Action::StepOver => self.resume(Command::StepOver),
-            Action::StepOut => self.resume(Command::StepOut),
-            Action::Continue => self.resume(Command::Continue),
+            Action::StepInto => self.resume(Motion::Into),
+            Action::StepOver => self.resume(Motion::Over),
+            Action::StepOut => self.resume(Motion::Out),
+            Action::StepIntoLine => self.resume(Motion::IntoLine),
+            Action::StepOverLine => self.resume(Motion::OverLine),
+            Action::RunToCursor => self.run_to_cursor(),
+            Action::Continue => self.resume(Motion::Continue),
+            Action::Condition => self.ask_for_condition(),
             Action::Pause => self.pause(),
             Action::Breakpoint => self.toggle_breakpoint(),
             Action::StopAtThrow => self.toggle_stop_at_throw(),
-            Action::LookBack => self.look(-1),
-            Action::LookForward => self.look(1),
-            Action::LookFarBack => self.look(-LONG_LOOK),
-            Action::LookFarForward => self.look(LONG_LOOK),
+            Action::LookBack => self.ask(Question::Look(-1)),
+            Action::LookForward => self.ask(Question::Look(1)),
+            Action::LookFarBack => self.ask(Question::Look(-LONG_LOOK)),
+            Action::LookFarForward => self.ask(Question::Look(LONG_LOOK)),
             Action::Caller => self.show_call(|call| call + 1),
             Action::Callee => self.show_call(|call| call.saturating_sub(1)),
-            Action::Values if self.run.is_some() => self.toggle_zoom(Zoom::State),
-            Action::Values => self.note("there are no values until a program runs"),
+            Action::PreviousBreakpoint => self.ask(Question::LookForBreakpoint),
+            Action::Origin => self.ask_of_value(Question::LookForOrigin),
+            Action::Watch => self.ask_of_value(Question::Watch),
+            Action::Change => self.ask_for_new_value(),
+            Action::Index => self.ask_for_index(),
+            Action::Hex => self.toggle_hex(),
+            Action::Values => self.toggle_focus(Part::Values),
+            Action::Output => self.toggle_focus(Part::Output),
             Action::Restart => self.restart(),
             Action::Stop => self.end_run(),
 
@@ -158,9 +175,7 @@ impl App {
             | (_, Some((_, top))) => {
                 *top = top.saturating_add_signed(rows);
             }
-            _ if matches!(self.zoom, Some(Zoom::Explanation | Zoom::State)) => {
-                self.scroll_explanation(rows)
-            }
+            _ if self.zoom == Some(Zoom::Explanation) => self.scroll_explanation(rows),
             _ => self.with_view(|view| view.move_cursor(rows)),
         }
     }

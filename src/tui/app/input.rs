@@ -7,6 +7,7 @@ use super::{App, Effect, Overlay};
 use crate::tui::draw::Hit;
 use crate::tui::keys::{Action, Key};
 use crate::tui::picker::Query;
+use crate::tui::stepping::Part;
 use crate::tui::view::{Direction, View};
 use crate::view::document::Pane;
 
@@ -15,18 +16,18 @@ const WHEEL_ROWS: isize = 3;
 impl App {
     pub(super) fn handle_input(&mut self, input: Event) {
         match input {
-            Event::Key(key) if !key.is_release() => {
-                self.message = None;
-                self.press(key.into());
+            Event::Key(key) if !key.is_release() && !self.defer(key.into()) => {
+                self.press(key.into())
             }
             Event::Mouse(mouse) => self.point(mouse),
             _ => {}
         }
     }
 
-    fn press(&mut self, key: Key) {
+    pub(super) fn press(&mut self, key: Key) {
         use Action::{Down, First, Last, PageDown, PageUp, Quit, Up};
 
+        self.message = None;
         let action = self.keymap.action(key);
         let moves = matches!(action, Some(Down | Up | PageDown | PageUp | First | Last));
         let is_control = key.modifiers == KeyModifiers::CONTROL;
@@ -58,16 +59,7 @@ impl App {
                 KeyCode::Char('p') if is_control => picker.move_cursor(-1),
                 _ => action.into_iter().filter(|_| moves).for_each(|action| self.perform(action)),
             },
-            Some(Overlay::Arguments(start)) => match key.code {
-                _ if edit(&mut start.arguments, key) => {}
-                KeyCode::Enter => {
-                    let start = start.clone();
-                    self.overlay = None;
-                    self.start(start);
-                }
-                KeyCode::Esc => self.overlay = None,
-                _ => {}
-            },
+            Some(Overlay::Prompt(_)) => self.type_in_prompt(key),
             Some(Overlay::Search(start)) => match key.code {
                 _ if edit(&mut self.search, key) => {
                     self.view = Some((**start).clone());
@@ -108,6 +100,11 @@ impl App {
                     view.panes[pane].top = scroll.step(view.outline(pane), scroll.top, rows);
                 });
             }
+            Some(Hit::State(Part::Output)) => self.move_in(Part::Output, rows),
+            Some(Hit::State(_) | Hit::Value(_)) => {
+                self.click_state(Hit::State(Part::Values));
+                self.move_in(Part::Values, rows.signum());
+            }
             Some(Hit::Explanation) => self.scroll_explanation(rows.signum()),
             _ => self.move_by(rows),
         }
@@ -123,13 +120,16 @@ impl App {
     }
 
     fn click(&mut self, hit: Option<Hit>) {
+        if let Some(hit) = hit.filter(|_| self.overlay.is_none()) {
+            self.click_state(hit);
+        }
         match (&mut self.overlay, hit) {
             (Some(Overlay::Picker(picker)), Some(Hit::Choice(index))) => {
                 picker.cursor = index;
                 self.accept_pick();
             }
             (Some(Overlay::Palette(_)), Some(Hit::Choice(index))) => self.run_from_palette(index),
-            (Some(Overlay::Picker(_) | Overlay::Arguments(_)), Some(Hit::Overlay)) => {}
+            (Some(Overlay::Picker(_) | Overlay::Prompt(_)), Some(Hit::Overlay)) => {}
             (Some(Overlay::Verdicts { .. }), Some(Hit::Choice(index))) => self.go_to_entry(index),
             (Some(_), _) => self.overlay = None,
             (None, Some(Hit::Action(action))) => self.perform(action),
@@ -145,8 +145,8 @@ impl App {
                 self.click_row(pane, row);
                 self.with_view(View::toggle_fold);
             }
-            (None, Some(Hit::Gutter(row))) => {
-                self.click_row(Pane::Il, row);
+            (None, Some(Hit::Gutter(pane, row))) => {
+                self.click_row(pane, row);
                 self.toggle_breakpoint();
             }
             (None, Some(Hit::Call(index))) => self.show_call(|_| index),
@@ -156,7 +156,7 @@ impl App {
 }
 
 /// Applies `key` to a line that is being typed. Returns whether it is a key for editing.
-fn edit(line: &mut String, key: Key) -> bool {
+pub(super) fn edit(line: &mut String, key: Key) -> bool {
     match (key.character(), key.code, key.modifiers) {
         (Some(character), ..) => line.push(character),
         (_, KeyCode::Backspace, _) => _ = line.pop(),

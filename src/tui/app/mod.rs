@@ -5,20 +5,23 @@ mod faults;
 mod input;
 mod optimiser;
 mod panes;
+mod prompts;
 mod sharing;
+mod state;
 mod stepping;
 mod tour;
 
+use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::arrangement::Arrangement;
 use super::draw::Regions;
-use super::keys::Keymap;
+use super::keys::{Key, Keymap};
 use super::loader::{Arrival, Methods, Request, Response};
 use super::palette::Palette;
 use super::picker::{Matches, Picker, Query};
-use super::stepping::{Breakpoints, Output, Run, Start};
+use super::stepping::{Breakpoints, Output, Prompt, Run, Start};
 use super::style::{Theme, ThemeSource};
 use super::survey::Fault;
 use super::tour::Lesson;
@@ -66,6 +69,8 @@ pub(super) struct App {
     last_start: Start,
     runs: u64,
     stops_at_throw: bool,
+    /// Keys that wait for an answer from the program or about a condition.
+    deferred: VecDeque<Key>,
     /// Whether the wanted method was asked for because the program went there.
     follows_run: bool,
     /// The trees or the IR.
@@ -115,8 +120,8 @@ pub(super) enum Overlay {
     },
     /// The search is being typed. It started from this place.
     Search(Box<View>),
-    /// The arguments of a method to start are being typed.
-    Arguments(Start),
+    /// A line that stepping needs is being typed.
+    Prompt(Prompt),
 }
 
 pub(super) enum Message {
@@ -180,6 +185,7 @@ impl App {
             last_start: Start::default(),
             runs: 0,
             stops_at_throw: false,
+            deferred: VecDeque::new(),
             follows_run: false,
             middle_pane: Pane::Tree,
             themes,
@@ -213,7 +219,10 @@ impl App {
             Event::InputClosed => self.effects.push(Effect::Quit),
             Event::FileChanged => self.reload(),
             Event::ThemeFileChanged => self.reload_theme(),
-            Event::Loaded(response) => self.receive(*response),
+            Event::Loaded(response) => {
+                self.receive(*response);
+                self.press_deferred();
+            }
             Event::Surveyed(findings) => self.receive_findings(findings),
             Event::Matched(matches) => self.receive_matches(matches),
             Event::Program(run, event) => self.hear_program(run, event),
@@ -274,6 +283,7 @@ impl App {
         self.wants_real_body = false;
         self.methods = response.methods;
         self.breakpoints = response.breakpoints;
+        self.hear_of_condition();
         self.problems = response.problems;
         self.is_stale = self.view.is_some();
         if !self.problems.is_empty() {

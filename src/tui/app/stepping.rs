@@ -1,23 +1,20 @@
-//! The actions of stepping, and the events of the program that is stepped through.
+//! The actions that start and move a program, and the events of the program that is stepped through.
 
 use super::{App, Effect, Message, Overlay, Zoom};
-use crate::debug::{self, Command, Motion, Question, Reason};
-use crate::tui::stepping::{Phase, Run, Start};
+use crate::debug::{self, Breakpoint, Command, Motion, Question, Reason};
+use crate::tui::keys::{Action, Key};
+use crate::tui::scroll::Reveal;
+use crate::tui::stepping::{Phase, Run, Start, instructions_of, row_at};
 use crate::view::document::Pane;
 
-#[allow(non_upper_case_globals, reason = "the key table names motions so")]
-impl Command {
-    pub(super) const StepInto: Command = Command::Resume(Motion::Into);
-    pub(super) const StepOver: Command = Command::Resume(Motion::Over);
-    pub(super) const StepOut: Command = Command::Resume(Motion::Out);
-    pub(super) const Continue: Command = Command::Resume(Motion::Continue);
-}
+/// More keys than this, typed while an answer is on its way, are dropped.
+const MOST_DEFERRED: usize = 256;
 
 impl App {
     /// Steps or continues. With no program under way, starts one.
-    pub(super) fn resume(&mut self, command: Command) {
-        let Command::Resume(motion) = command else { return };
+    pub(super) fn resume(&mut self, motion: Motion) {
         match &mut self.run {
+            Some(run) if run.wants_input() => self.ask_for_input(),
             Some(run) if !run.has_ended() => {
                 self.effects.extend(run.resume(motion).map(Command::Resume).map(Effect::Command));
             }
@@ -25,6 +22,18 @@ impl App {
             Some(_) if motion.is_step() => self.note("the program has ended"),
             _ => self.choose_start(motion),
         }
+    }
+
+    pub(super) fn run_to_cursor(&mut self) {
+        let (Some(view), Some(&il_offset)) = (&self.view, self.selected_instructions().first())
+        else {
+            return self.note("select the instruction or the line to run to");
+        };
+        if self.run.as_ref().is_some_and(|run| run.is_stale && !run.has_ended()) {
+            return self.note("the program has the code from before the save; restart it first");
+        }
+        let method = view.document.method.name.to_string();
+        self.resume(Motion::To(Breakpoint { method, il_offset, condition: None }));
     }
 
     /// Stepping starts the shown method. Running starts the entry point, if there is one.
@@ -50,7 +59,7 @@ impl App {
         if self.last_start.method == start.method {
             start.arguments = self.last_start.arguments.clone();
         }
-        self.overlay = Some(Overlay::Arguments(start));
+        self.ask_for_arguments(start);
     }
 
     pub(super) fn start(&mut self, start: Start) {
@@ -61,8 +70,22 @@ impl App {
         (request.motion, request.stop_at_throw) = (start.motion.clone(), self.stops_at_throw);
         request.breakpoints = self.breakpoints.for_program();
         self.effects.push(Effect::Start(run.id, request, run.output.clone()));
+        if self.run.is_none() {
+            self.focus_on_what_runs(&start.motion);
+        }
         (self.run, self.last_start) = (Some(run), start);
+        self.zoom.take_if(|zoom| *zoom == Zoom::State);
         self.close_comparison();
+    }
+
+    /// The source where there is one, unless the user steps by instruction or has chosen the IR.
+    fn focus_on_what_runs(&mut self, motion: &Motion) {
+        let by_instruction = matches!(motion, Motion::Into | Motion::Over | Motion::Out);
+        let has_source = self.panes().contains(&Pane::Source);
+        self.with_view(|view| match view.focus {
+            Pane::Ir | Pane::Source => {}
+            _ => view.focus_on(if has_source && !by_instruction { Pane::Source } else { Pane::Il }),
+        });
     }
 
     pub(super) fn restart(&mut self) {
@@ -88,20 +111,36 @@ impl App {
         }
     }
 
+    /// The offsets of the selected IL instruction, or of all those of the selected line.
+    pub(super) fn selected_instructions(&self) -> Vec<u32> {
+        let Some(view) = &self.view else { return Vec::new() };
+        match view.row(Pane::Source).and_then(|row| row.source_row) {
+            Some(line) if view.focus == Pane::Source => {
+                instructions_of(&view.document, Pane::Source, line)
+            }
+            _ => view.own_row(Pane::Il).and_then(|row| row.il_offset).into_iter().collect(),
+        }
+    }
+
     pub(super) fn toggle_breakpoint(&mut self) {
-        let Some(view) = &self.view else { return };
-        let Some(offset) = view.own_row(Pane::Il).and_then(|row| row.il_offset) else {
-            return self.note("a breakpoint needs an IL instruction; select one");
+        let offsets = self.selected_instructions();
+        let Some(view) = self.view.as_ref().filter(|_| !offsets.is_empty()) else {
+            return self
+                .note("a breakpoint needs an IL instruction or a line with code; select one");
         };
-        self.breakpoints.toggle(&view.document, offset);
+        self.breakpoints.toggle(&view.document, &offsets);
+        self.send_breakpoints();
+        // An answer that is on its way would bring the old breakpoints back.
+        if self.is_loading() {
+            self.request();
+        }
+    }
+
+    pub(super) fn send_breakpoints(&mut self) {
         // A stale program has other offsets.
         if self.run.as_ref().is_some_and(|run| !run.is_stale) {
             let command = Command::SetBreakpoints(self.breakpoints.for_program());
             self.effects.push(Effect::Command(command));
-        }
-        // An answer that is on its way would bring the old breakpoints back.
-        if self.is_loading() {
-            self.request();
         }
     }
 
@@ -114,12 +153,16 @@ impl App {
         });
     }
 
-    fn ask(&mut self, question: Question) {
-        self.effects.push(Effect::Command(Command::Ask(question)));
-    }
-
-    pub(super) fn look(&mut self, steps: i64) {
-        self.ask(Question::Look(steps));
+    pub(super) fn ask(&mut self, question: Question) {
+        let Some(run) = &mut self.run else { return self.note("no program is running") };
+        match run.phase {
+            Phase::Running | Phase::Stepping => self.note("the program is running; pause it first"),
+            _ if run.is_gone => self.note("the program's process is gone, and its steps with it"),
+            _ => {
+                run.unanswered += 1;
+                self.effects.push(Effect::Command(Command::Ask(question)));
+            }
+        }
     }
 
     /// Shows the call that `choose` gives for the shown one, counted from the innermost.
@@ -129,30 +172,69 @@ impl App {
         }
     }
 
+    fn awaits_an_answer(&self) -> bool {
+        self.breakpoints.has_proposal() || self.run.as_ref().is_some_and(|run| run.unanswered > 0)
+    }
+
+    /// Keeps a key for later if an answer is on its way, since what it does may depend on that.
+    pub(super) fn defer(&mut self, key: Key) -> bool {
+        let quits = key.character().is_none() && self.keymap.action(key) == Some(Action::Quit);
+        let is_deferred = self.awaits_an_answer() && !quits;
+        if is_deferred && self.deferred.len() < MOST_DEFERRED {
+            self.deferred.push_back(key);
+        }
+        is_deferred
+    }
+
+    pub(super) fn press_deferred(&mut self) {
+        while !self.awaits_an_answer()
+            && let Some(key) = self.deferred.pop_front()
+        {
+            self.press(key);
+        }
+    }
+
     pub(super) fn hear_program(&mut self, id: u64, event: debug::Event) {
         let Some(run) = self.run.as_mut().filter(|run| run.id == id) else { return };
+        let was_at = run.step().map(|step| (step.step, step.ago, step.call));
         match event {
-            debug::Event::Stopped(Reason::Input, _) => {
-                return self.effects.push(Effect::Command(Command::Input(None)));
-            }
             debug::Event::Stopped(reason, step) => {
+                let wants_input = reason == Reason::Input;
                 self.effects
                     .extend(run.stop(reason, step).map(Command::Resume).map(Effect::Command));
+                if wants_input && self.overlay.is_none() {
+                    self.ask_for_input();
+                }
+                self.follow_run();
             }
-            debug::Event::Shown(step) => run.show(step),
-            debug::Event::Declined(reason) => self.message = Some(Message::Error(reason)),
-            debug::Event::Output(_) => return run.output.acknowledge(),
+            debug::Event::Shown(mut step) => {
+                let has_moved = was_at != Some((step.step, step.ago, step.call));
+                self.message = step.note.take().map(Message::Note);
+                run.unanswered = run.unanswered.saturating_sub(1);
+                run.show(step);
+                // A new value or an index has been taken.
+                self.overlay.take_if(|overlay| matches!(overlay, Overlay::Prompt(_)));
+                if has_moved {
+                    self.follow_run();
+                }
+            }
+            debug::Event::Declined(reason) => {
+                run.unanswered = run.unanswered.saturating_sub(1);
+                self.message = Some(Message::Error(reason));
+            }
+            debug::Event::Output(_) => run.output.acknowledge(),
             debug::Event::Ended(ending) => run.end(ending),
+            debug::Event::Gone => (run.is_gone, run.unanswered) = (true, 0),
             debug::Event::Refused(reason) => {
                 let start = run.start.clone();
                 self.end_run();
                 self.message = Some(Message::Error(reason));
                 if start.method.as_ref().is_some_and(|name| !name.contains("()")) {
-                    self.overlay = Some(Overlay::Arguments(start));
+                    self.ask_for_arguments(start);
                 }
             }
         }
-        self.follow_run();
+        self.press_deferred();
     }
 
     /// The IL offset that the program is at, if it is in the method on the screen.
@@ -172,8 +254,19 @@ impl App {
         if method.is_none() && offset.is_none() {
             return self.note(format!("the program is in {}, in another assembly", call.method));
         }
-        if let Some(offset) = offset {
-            self.with_view(|view| view.select_il(offset));
+        if let Some((offset, view)) = offset.zip(self.view.as_mut()) {
+            // The focus stays in its pane, but the selection is the one instruction.
+            let focus = view.focus;
+            view.jump_to(Pane::Il, view.document.il_row(offset).unwrap_or(0));
+            for pane in [Pane::Source, Pane::Ir] {
+                if let Some(row) = row_at(&view.document, pane, offset) {
+                    (view.panes[pane].cursor, view.panes[pane].reveal) =
+                        (row, Some(Reveal::Matches(row, row)));
+                }
+            }
+            if !view.outline(focus).rows.is_empty() {
+                view.focus = focus;
+            }
         }
         let shown = self.view.as_ref().map(|view| view.document.method.clone());
         let wanted = if offset.is_some() { shown } else { method };

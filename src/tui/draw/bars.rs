@@ -11,9 +11,9 @@ use crate::listing::Compiler;
 use crate::project::Versions;
 use crate::tui::app::{App, Message, Overlay};
 use crate::tui::keys::Action;
-use crate::tui::stepping::{Phase, Run};
 use crate::tui::survey::Fault;
 use crate::tui::text;
+use crate::view::document::Pane;
 use crate::view::names::shortened;
 
 /// An action, and a word or two for it.
@@ -104,7 +104,7 @@ impl Canvas<'_> {
                 text::put(self.buffer, area, &Span::styled(help, theme.faint).into());
                 return;
             }
-            Some(Overlay::Arguments(_)) => return,
+            Some(Overlay::Prompt(_)) => return,
             _ => {}
         }
 
@@ -230,32 +230,6 @@ pub(super) fn compiler_name(compiler: Compiler) -> &'static str {
     }
 }
 
-fn run_hints(run: &Run) -> Vec<Hint> {
-    let (back, restart, stop) =
-        ((Action::LookBack, "back"), (Action::Restart, "restart"), (Action::Stop, "end"));
-    match run.phase {
-        _ if run.steps_back().is_some() => {
-            let far = [(Action::LookFarBack, "100 back"), (Action::LookFarForward, "100 forward")];
-            [[back, (Action::LookForward, "forward")], far, [restart, stop]].concat()
-        }
-        Phase::Running => vec![(Action::Pause, "pause"), restart, stop],
-        Phase::Ended(_) => vec![restart, back, (Action::Stop, "close")],
-        Phase::Stepping | Phase::Stopped(_) => vec![
-            (Action::StepInto, "into"),
-            (Action::StepOver, "over"),
-            (Action::StepOut, "out"),
-            (Action::Continue, "run"),
-            (Action::Breakpoint, "break"),
-            back,
-            stop,
-            (Action::Pause, "pause"),
-            (Action::Values, "values"),
-            (Action::Explain, "why"),
-            restart,
-        ],
-    }
-}
-
 /// The keys that matter now, most useful first.
 fn hints(app: &App) -> Vec<Hint> {
     let Some(view) = &app.view else { return vec![(Action::Methods, "methods")] };
@@ -269,7 +243,7 @@ fn hints(app: &App) -> Vec<Hint> {
         ];
     }
     if let Some(run) = &app.run {
-        return run_hints(run);
+        return super::state::run_hints(run, view.focus == Pane::Source);
     }
     let can_follow = view.destination().is_some();
     let has_il = !view.document.is_code_only();

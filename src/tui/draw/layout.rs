@@ -19,7 +19,7 @@ const FRAME_SHARE: u32 = 45;
 
 pub(super) struct Areas {
     pub panes: Vec<(Pane, Rect)>,
-    /// For the explanation, or the state of a program.
+    /// For the explanation.
     pub below: Rect,
     pub frame: Rect,
 }
@@ -30,7 +30,6 @@ pub(super) struct Wanted<'a> {
     pub panes: &'a [Pane],
     pub view: &'a View,
     pub arrangement: &'a Arrangement,
-    pub is_stepping: bool,
     /// Zero if the frame is not shown.
     pub frame_width: u16,
 }
@@ -40,7 +39,6 @@ pub(super) fn arrange(mut body: Rect, wanted: &Wanted) -> Areas {
     let is_small = body.width < SMALLEST.0 || body.height < SMALLEST.1;
     let below_height = match body.height {
         ..8 => 0,
-        height if wanted.is_stepping => (height / 3 + 1).clamp(4, 13),
         _ if arrangement.hides_why => 0,
         height => (height / 4 + 1).clamp(3, 12),
     };
@@ -59,14 +57,12 @@ pub(super) fn arrange(mut body: Rect, wanted: &Wanted) -> Areas {
     let mut frame = Rect::default();
     if let Some((_, last)) = panes.last_mut().filter(|_| !is_small && wanted.frame_width > 0) {
         frame = take_right(last, wanted.frame_width.min(share(FRAME_SHARE, last.width)));
-        if !wanted.is_stepping {
-            frame.height += take_right(&mut below, frame.width).height;
-        }
+        frame.height += take_right(&mut below, frame.width).height;
     }
     Areas { panes, below, frame }
 }
 
-fn share(percent: u32, of: u16) -> u16 {
+pub(super) fn share(percent: u32, of: u16) -> u16 {
     (u32::from(of) * percent / 100) as u16
 }
 

@@ -12,6 +12,7 @@ mod pane;
 mod rows;
 mod state;
 mod tree;
+mod values;
 mod verdicts;
 
 use ratatui::Frame;
@@ -22,7 +23,7 @@ use ratatui::text::{Line, Span};
 
 use super::app::{App, Display, Overlay, Zoom};
 use super::keys::{Action, Keymap};
-use super::stepping::Breakpoints;
+use super::stepping::{Breakpoints, Part};
 use super::style::Theme;
 use super::survey::Fault;
 use super::text;
@@ -36,11 +37,15 @@ pub(super) enum Hit {
     Row(Pane, usize),
     /// The marker that folds a row.
     Fold(Pane, usize),
-    /// The marks beside a row of IL.
-    Gutter(usize),
+    /// The marks beside a row of IL or of the source.
+    Gutter(Pane, usize),
     Explanation,
     /// A row of the call stack.
     Call(usize),
+    /// A program's values or output.
+    State(Part),
+    /// A row of the tree of values.
+    Value(usize),
     Action(Action),
     Overlay,
     /// An entry of a list in a box.
@@ -53,6 +58,9 @@ pub(super) struct Regions {
     hits: Vec<(Rect, Hit)>,
     /// The rows that a page key moves.
     pub page: usize,
+    /// The height of the part of a program's state that has the focus, and of its output.
+    pub state_page: usize,
+    pub output_height: usize,
 }
 
 impl Regions {
@@ -70,6 +78,8 @@ struct Canvas<'a> {
     search: &'a str,
     breakpoints: &'a Breakpoints,
     program_offset: Option<u32>,
+    /// False while a program's values or output have the focus.
+    has_code_focus: bool,
     faults: &'a [Fault],
     regions: Regions,
     caret: Option<Position>,
@@ -89,6 +99,7 @@ pub(super) fn draw(frame: &mut Frame, app: &mut App) {
         search: &app.search,
         breakpoints: &app.breakpoints,
         program_offset: app.program_offset(),
+        has_code_focus: true,
         faults: &app.faults,
         regions: Regions::default(),
         caret: None,
@@ -105,18 +116,18 @@ pub(super) fn draw(frame: &mut Frame, app: &mut App) {
     match (&mut app.comparison, &mut app.view) {
         (Some((comparison, top)), _) => canvas.comparison(body, comparison, top),
         (_, Some(view)) if app.zoom == Some(Zoom::Explanation) => canvas.explanation(body, view),
-        (_, Some(view)) => match (&app.run, app.zoom) {
-            (Some(run), Some(Zoom::State)) => {
-                canvas.state(body, run, &mut view.explanation_top, true)
+        (_, Some(view)) => match &mut app.run {
+            Some(run) => {
+                let (panes, arrangement, zoom) = (&panes, &app.arrangement, app.zoom);
+                canvas.stepping(body, view, run, state::Setting { panes, arrangement, zoom });
             }
-            (run, zoom) => {
-                let shown = if zoom.is_some() { &[view.focus][..] } else { &panes };
+            None => {
+                let shown = if app.zoom.is_some() { &[view.focus][..] } else { &panes };
                 let listing = &view.document.listing;
                 let wanted = layout::Wanted {
                     panes: shown,
                     view,
                     arrangement: &app.arrangement,
-                    is_stepping: run.is_some(),
                     frame_width: if shows_frame { frame::width(listing, body.width) } else { 0 },
                 };
                 let areas = layout::arrange(body, &wanted);
@@ -124,10 +135,7 @@ pub(super) fn draw(frame: &mut Frame, app: &mut App) {
                 for (pane, area) in areas.panes {
                     canvas.pane(area, view, pane);
                 }
-                match run {
-                    Some(run) => canvas.state(areas.below, run, &mut view.explanation_top, false),
-                    None => canvas.explanation(areas.below, view),
-                }
+                canvas.explanation(areas.below, view);
             }
         },
         (_, None) => {}
@@ -138,7 +146,9 @@ pub(super) fn draw(frame: &mut Frame, app: &mut App) {
     match &mut app.overlay {
         Some(Overlay::Picker(picker)) => canvas.picker(body, picker),
         Some(Overlay::Palette(palette)) => canvas.palette(body, palette),
-        Some(Overlay::Arguments(start)) => canvas.arguments(body, start, app.message.as_ref()),
+        Some(Overlay::Prompt(prompt)) => {
+            canvas.stepping_prompt(body, prompt, app.run.as_ref(), app.message.as_ref());
+        }
         Some(Overlay::Verdicts { cursor }) => {
             if let Some(view) = &app.view {
                 canvas.verdicts(body, &view.document, cursor);

@@ -1,4 +1,4 @@
-//! The boxes that lie over the panes: the method picker, and the prompt for arguments.
+//! The boxes that lie over the panes, and the method picker.
 
 use ratatui::layout::{Constraint, Margin, Rect};
 use ratatui::style::Style;
@@ -8,16 +8,11 @@ use ratatui::widgets::{Block, BorderType, Widget};
 use super::bars::tier_and_size;
 use super::layout::take_top;
 use super::{Canvas, Hit};
-use crate::tui::app::Message;
 use crate::tui::picker::{Picker, Scorer};
-use crate::tui::stepping::Start;
 use crate::tui::text;
 use crate::view::names::shortened;
 
 const PICKER_SIZE: (u16, u16) = (120, 30);
-const ARGUMENTS_WIDTH: u16 = 76;
-const ARGUMENTS_HELP: &str = "For example: 5 -2.5 true \"two words\" [1,2,3] null\n\
-    Enter runs the method, with your rights. Esc cancels.";
 
 impl Canvas<'_> {
     /// Draws an empty box in the middle of `body`, and returns its inside and its right border.
@@ -84,22 +79,5 @@ impl Canvas<'_> {
             }
             self.mark(row, Hit::Choice(index));
         }
-    }
-
-    pub(super) fn arguments(&mut self, body: Rect, start: &Start, refusal: Option<&Message>) {
-        let width = ARGUMENTS_WIDTH.min(body.width);
-        let (remark, style) = match refusal {
-            Some(Message::Error(reason)) => (reason.as_str(), self.theme.error),
-            _ => (ARGUMENTS_HELP, self.theme.faint),
-        };
-        let remark = text::wrap(remark, usize::from(width).saturating_sub(4));
-        let title = format!("Arguments for {}", start.method.as_deref().unwrap_or_default());
-        let (mut area, _) = self.dialog(body, &title, (width, remark.len().min(8) as u16 + 3));
-        self.prompt(take_top(&mut area, 1), "› ", &start.arguments);
-        text::put_lines(
-            self.buffer,
-            area,
-            remark.into_iter().map(|it| Span::styled(it, style).into()),
-        );
     }
 }

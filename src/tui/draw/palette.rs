@@ -92,7 +92,7 @@ impl Canvas<'_> {
             ("*", theme.altered, "changed by a phase or step"),
             ("* r &", theme.altered, "slot written, read, taken"),
             ("! ✗", theme.error, "a warning; an error"),
-            ("▶ ●", theme.error, "next to run; breakpoint"),
+            ("▶ ● ◆", theme.error, "next; breakpoint; condition"),
             ("click", theme.accent, "select; again to follow"),
         ];
         let marks = marks.map(|(mark, style, meaning)| (entry(mark, style, meaning), None));

@@ -8,7 +8,7 @@ use super::layout::take_left;
 use super::rows::{RowWriter, stack_types};
 use super::{Canvas, Hit, tree};
 use crate::diagnostic::Severity;
-use crate::listing::{IlInstruction, Phase, file_name};
+use crate::listing::{Phase, file_name};
 use crate::tui::survey::Fault;
 use crate::tui::text;
 use crate::tui::view::View;
@@ -84,8 +84,8 @@ impl Canvas<'_> {
             let on_line = |area: Rect| Rect { y, height: 1, ..area };
             let mut text_area = on_line(body);
             self.mark(on_line(area), Hit::Row(pane, line.row));
-            if pane == Pane::Il {
-                self.mark(on_line(gutter), Hit::Gutter(line.row));
+            if has_lines {
+                self.mark(on_line(gutter), Hit::Gutter(pane, line.row));
             }
             if pane == Pane::Tree {
                 let indent = tree::indent(outline.rows[line.row].depth, body.width);
@@ -122,9 +122,14 @@ impl Canvas<'_> {
             if let Some(mark) = self.fault_mark(here.map(|&(_, fault)| fault)) {
                 marks.spans[1] = mark;
             }
+            if line.is_first
+                && let Some(condition) = self.stepping_marks(view, (pane, line.row), &mut marks)
+            {
+                text::put_right(self.buffer, text_area, &condition);
+            }
             text::put(self.buffer, on_line(gutter), &marks);
             self.buffer.set_style(on_line(area), background);
-            self.highlight_matches(text_area, &line.text, scroll.left);
+            self.highlight(self.search, text_area, &line.text, scroll.left);
         }
     }
 
@@ -207,7 +212,8 @@ impl Canvas<'_> {
                 ("Machine code", remark)
             }
         };
-        let style = if pane == view.focus { self.theme.badge } else { Style::new().bold() };
+        let has_focus = pane == view.focus && self.has_code_focus;
+        let style = if has_focus { self.theme.badge } else { Style::new().bold() };
         (Span::styled(title, style), remark)
     }
 
@@ -234,26 +240,16 @@ impl Canvas<'_> {
             }
             None => Span::raw(" "),
         };
-        let mut marks = vec![Span::styled(link, theme.accent), change];
-        let item = view.outline(pane).rows[line.row].item;
-        if let Some(IlInstruction { offset, .. }) = view.document.il_instruction(item) {
-            if self.program_offset == Some(*offset) {
-                marks[0] = Span::styled("▶", theme.altered);
-            }
-            if self.breakpoints.offsets_in(&view.document.method).contains(offset) {
-                marks[1] = Span::styled("●", theme.error);
-            }
-        }
-        (marks.into(), background)
+        (vec![Span::styled(link, theme.accent), change].into(), background)
     }
 
-    fn highlight_matches(&mut self, area: Rect, line: &Line, left: usize) {
-        if self.search.is_empty() {
+    pub(super) fn highlight(&mut self, search: &str, area: Rect, line: &Line, left: usize) {
+        if search.is_empty() {
             return;
         }
         let plain = line.to_string();
         let column = |byte| text::width(&plain[..byte]).saturating_sub(left).min(area.width.into());
-        for found in text::find_all(&plain, self.search) {
+        for found in text::find_all(&plain, search) {
             let (start, end) = (column(found.start) as u16, column(found.end) as u16);
             let area = Rect { x: area.x + start, width: end.saturating_sub(start), ..area };
             self.buffer.set_style(area, self.theme.found);

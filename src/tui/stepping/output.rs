@@ -18,6 +18,13 @@ struct Buffer {
     is_announced: bool,
 }
 
+impl Buffer {
+    fn up_to(&self, written: u64) -> &str {
+        let end = written.saturating_sub(self.dropped).try_into().unwrap_or(usize::MAX);
+        &self.text[..self.text.floor_char_boundary(end)]
+    }
+}
+
 impl Output {
     fn lock(&self) -> MutexGuard<'_, Buffer> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
@@ -40,12 +47,25 @@ impl Output {
         self.lock().is_announced = false;
     }
 
+    /// Gives `read` the lines that are kept of the first `written` bytes, each with where it ends.
+    pub fn with_lines<T>(
+        &self,
+        written: u64,
+        read: impl FnOnce(&mut dyn Iterator<Item = (u64, &str)>) -> T,
+    ) -> T {
+        let buffer = self.lock();
+        let mut end = buffer.dropped;
+        read(&mut buffer.up_to(written).split_inclusive('\n').map(|line| {
+            end += line.len() as u64;
+            (end, line)
+        }))
+    }
+
     /// The last `length` bytes, or about so many, of the first `written` that were printed.
     pub fn tail(&self, written: u64, length: usize) -> String {
-        let Buffer { text, dropped, .. } = &*self.lock();
-        let end = written.saturating_sub(*dropped).try_into().unwrap_or(usize::MAX);
-        let end = text.floor_char_boundary(end);
-        text[text.floor_char_boundary(end.saturating_sub(length))..end].to_owned()
+        let buffer = self.lock();
+        let text = buffer.up_to(written);
+        text[text.floor_char_boundary(text.len().saturating_sub(length))..].to_owned()
     }
 }
 

@@ -3,7 +3,9 @@
 use std::collections::VecDeque;
 
 use super::Output;
-use crate::debug::{Call, Ending, Motion, Reason, View as Step};
+use super::console::Console;
+use super::values::Cursor;
+use crate::debug::{Call, Ending, Motion, Reason, Value, View as Step};
 
 /// More steps than this, typed while one is under way, are dropped.
 const MOST_QUEUED: usize = 256;
@@ -25,6 +27,13 @@ pub(in crate::tui) enum Phase {
     Ended(Ending),
 }
 
+/// What can have the focus besides the code.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(in crate::tui) enum Part {
+    Values,
+    Output,
+}
+
 pub(in crate::tui) struct Run {
     /// Tells its events from the last ones of an earlier run.
     pub id: u64,
@@ -33,6 +42,13 @@ pub(in crate::tui) struct Run {
     pub output: Output,
     /// Whether the files have been saved since it started.
     pub is_stale: bool,
+    /// Whether its process has ended, and so answers nothing.
+    pub is_gone: bool,
+    /// How many questions are on their way.
+    pub unanswered: usize,
+    pub focus: Option<Part>,
+    pub cursor: Cursor,
+    pub console: Console,
     /// What the program last showed: where it stopped, or an earlier step.
     shown: Option<Step>,
     queued: VecDeque<Motion>,
@@ -52,6 +68,11 @@ impl Run {
             start,
             output: Output::default(),
             is_stale: false,
+            is_gone: false,
+            unanswered: 0,
+            focus: None,
+            cursor: Cursor::default(),
+            console: Console::default(),
             shown: None,
             queued: VecDeque::new(),
         }
@@ -59,6 +80,10 @@ impl Run {
 
     pub fn has_ended(&self) -> bool {
         matches!(self.phase, Phase::Ended(_))
+    }
+
+    pub fn wants_input(&self) -> bool {
+        matches!(self.phase, Phase::Stopped(Reason::Input))
     }
 
     /// The step on the screen.
@@ -69,6 +94,19 @@ impl Run {
 
     pub fn shown_call(&self) -> Option<&Call> {
         self.step().and_then(|step| step.calls.get(step.call))
+    }
+
+    pub fn values(&self) -> &[Value] {
+        self.step().map_or(&[], |step| &step.values)
+    }
+
+    pub fn selected_value(&self) -> Option<&Value> {
+        self.values().get(self.cursor.row(self.values())?)
+    }
+
+    /// How much of the output there was at the step on the screen.
+    pub fn written(&self) -> u64 {
+        self.steps_back().and(self.step()).map_or(u64::MAX, |step| step.output_bytes)
     }
 
     /// How far back the screen is, if it shows an earlier step.
@@ -100,11 +138,18 @@ impl Run {
         self.resume(next)
     }
 
-    pub fn show(&mut self, step: Step) {
+    pub fn show(&mut self, mut step: Step) {
+        if let Some(shown) = &self.shown {
+            self.cursor.carry_over(&shown.values, &step.values);
+        }
+        if let Some(path) = step.focus.take() {
+            self.cursor.select(path);
+        }
         self.shown = Some(step);
     }
 
     pub fn end(&mut self, ending: Ending) {
         (self.phase, self.shown) = (Phase::Ended(ending), None);
+        self.focus.take_if(|part| *part == Part::Values);
     }
 }
