@@ -52,7 +52,7 @@ pub(super) fn lessons(name: Option<&str>) -> Vec<Lesson> {
         lessons: Vec<Lesson>,
     }
     let Tour { mut lessons } =
-        toml::from_str(include_str!("../../samples/tour.toml")).expect("the embedded tour");
+        toml::from_str(include_str!("tour.toml")).expect("the embedded tour");
     lessons.retain(|lesson| name.is_none_or(|name| name == lesson.sample));
     lessons
 }

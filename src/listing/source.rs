@@ -90,7 +90,9 @@ impl Listing {
     pub(crate) fn source_headings(&self) -> Vec<Option<ExcerptLine>> {
         let mut latest = None;
         let heading = |instruction: &Instruction| {
-            let line = self.source_lines_of(instruction).first().copied()?;
+            // Padding before a loop is counted to the loop's first statement.
+            let lines = self.source_lines_of(instruction);
+            let line = lines.first().copied().filter(|_| !instruction.asm.is(&["align"]))?;
             (latest.replace((line, instruction.group)) != Some((line, instruction.group)))
                 .then_some(line)
         };

@@ -100,6 +100,7 @@ fn blocks_nest_by_their_ranges_and_a_filter_comes_before_its_handler() {
       {
         .try
         {
+          A:
           IL_001b:  leave.s    IL_002b
         }
         filter
@@ -119,6 +120,7 @@ fn blocks_nest_by_their_ranges_and_a_filter_comes_before_its_handler() {
         IL_0029:  pop
         IL_002a:  endfinally
       }
+      End:
       IL_002b:  ret
       IL_002c:  <unknown 0xA6>
       IL_002d:  ldc.i4     <cut short>

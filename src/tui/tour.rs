@@ -5,7 +5,7 @@ use serde::{Deserialize, Deserializer};
 use crate::listing::{Part, Target};
 use crate::view::document::{Document, Pane};
 
-/// A page of the tour. `samples/tour.toml` has them all.
+/// A page of the tour. `cli/tour.toml` has them all.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Lesson {

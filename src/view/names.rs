@@ -62,7 +62,8 @@ fn without_namespaces(text: &str) -> String {
 
 /// `dword ptr [rax]` becomes `[rax]`.
 fn without_sizes(text: &str) -> String {
-    let mut short = text.replace("SHORT G_M000_", "").replace("G_M000_", "");
+    let mut short =
+        text.replace("SHORT G_M000_", "").replace("G_M000_", "").replace("[reloc ", "[");
     while let Some(end) = short.find(" ptr [") {
         let start = short[..end].rfind(' ').map_or(0, |space| space + 1);
         short.replace_range(start..end + " ptr ".len(), "");

@@ -32,7 +32,7 @@ fn the_frame_is_printed_with_its_fields_and_its_funclets() {
 #[test]
 fn il_text_keeps_its_labels_and_line_numbers() {
     let code = dump_of("method.il", &["--show", "il,source"]);
-    assert!(code.contains("\n  next:\n") && code.contains("; 13: ldelem.i4\n"), "{code}");
+    assert!(code.contains("\n  next:\n") && code.contains("; 14: add\n"), "{code}");
 }
 
 #[test]

@@ -41,7 +41,7 @@ fn the_frame_follows_the_cursor_through_a_prolog_and_an_epilog_on_x64() {
         &[
             &["+0x00 │ return address"],
             &["* -0x08 │ the caller's r15", "◂ rsp"],
-            &["-0x10 ┊ the caller's rbx, not yet there"],
+            &["-0x10 ┊ the caller's rbx", "not yet"],
             &["edi", " a"],
         ],
         &[&["  -0x08 │ the caller's r15"], &["* -0x10 │ the caller's rbx", "◂ rsp"]],
@@ -53,8 +53,8 @@ fn the_frame_follows_the_cursor_through_a_prolog_and_an_epilog_on_x64() {
         terminal.press("j");
     }
     terminal.press("n").wait_for("The epilog undoes the prolog");
-    wait_for_lines(&mut terminal, &[&["-0x18 ┊ padding, freed"], &["-0x10 │", "◂ rsp"]]);
-    wait_for_lines(terminal.press("j"), &[&["r -0x10 ┊ the caller's rbx, restored"]]);
+    wait_for_lines(&mut terminal, &[&["-0x18 ┊ padding", "freed"], &["-0x10 │", "◂ rsp"]]);
+    wait_for_lines(terminal.press("j"), &[&["r -0x10 ┊ the caller's rbx", "restored"]]);
     wait_for_lines(terminal.press("jj"), &[&["r +0x00 │ return address", "◂ rsp"]]);
 }
 
@@ -63,7 +63,7 @@ fn the_frame_follows_the_cursor_through_a_prolog_on_arm64() {
     let mut terminal = at_saving_prolog("arm64", (160, 45));
     let steps: [&[&[&str]]; 3] = [
         &[
-            &["-0x10 │ the caller's x19, not yet filled"],
+            &["-0x10 │ the caller's x19", "unfilled"],
             &["* -0x18 │ return address"],
             &["* -0x20 │ the caller's fp", "◂ sp"],
         ],
@@ -99,14 +99,17 @@ fn another_target_or_level_keeps_the_step_of_the_prolog() {
 #[test]
 fn every_lesson_of_the_tour_fits_a_projector() {
     let mut terminal = demo(&["--target", "x64"], (100, 28));
-    let count = include_str!("../../samples/tour.toml").matches("[[lessons]]").count();
+    let count = include_str!("../../src/cli/tour.toml").matches("[[lessons]]").count();
     for number in 1..=count {
         terminal.wait_for(&format!(" {number}/{count} ─"));
         terminal.wait_until("its code", |it| !it.text().contains("working…"));
         let screen = terminal.text();
         let text: Vec<_> = screen.lines().skip(2).take_while(|it| !it.starts_with('─')).collect();
         assert!(text.len() <= 3 && text.last().unwrap().trim_end().ends_with('.'), "{screen}");
-        assert!(!text.concat().contains(['{', '`']) && screen.contains('▌'), "{screen}");
+        assert!(!text.concat().contains(['{', '`']), "{screen}");
+        let mut code =
+            screen.split("─ Machine code").nth(1).unwrap().split("─ Why").next().unwrap().lines();
+        assert!(code.any(|it| it.contains('▌') && it.contains([';', '/'])), "{screen}");
         terminal.press("n");
     }
     terminal.wait_for("that was the last lesson").press("N");
@@ -128,7 +131,7 @@ fn side_by_side_has_its_comments_at_100_columns() {
     let mut terminal = open(&folder, &["method.il"]);
     wait_for_lines(
         terminal.press("d"),
-        &[&["─ min ", "─ full "], &["push", "; save", "│", "push", "; save"]],
+        &[&["─ min ", "─ full "], &["; edi = sum", "│", "; edi = sum"]],
     );
 }
 
@@ -181,7 +184,7 @@ fn a_warning_is_marked_found_opened_in_the_editor_and_mended() {
         &mut terminal,
         &[&["!<Module>:Read"], &["!<Module>:Make"], &["▌ <Module>:Fine"]],
     );
-    terminal.press("\x1b").wait_for("w faults");
+    terminal.press("\x1b").wait_until("no picker", |it| !it.text().contains("Methods"));
 
     // The first is about the file, and has no line.
     terminal.press("w").wait_for("1 of 3").press("w").wait_for("2 of 3, line 5");
@@ -213,8 +216,8 @@ fn the_palette_runs_what_is_picked_and_panes_can_be_hidden() {
 #[test]
 #[ignore = "needs JITVIEW_SHARED and .NET"]
 fn a_line_of_source_lights_its_instructions_in_an_inlinee_too() {
-    let source = "static class C\n{\n    static int Mix(int x)\n    {\n        int y = x * 77;\n        return y ^ 12345;\n    }\n    \
-        public static int Use(int a)\n    {\n        int b = a / 7;\n        return Mix(b) - 9;\n    }\n}";
+    let source = "static class C\n{\n    static int Mix(int x)\n    {\n        Last = x * 77;\n        return Last ^ 12345;\n    }\n    \
+        public static int Use(int a)\n    {\n        int b = a / 7;\n        return Mix(b) - 9;\n    }\n    static int Last;\n}";
     let folder = folder_with(&[("C.cs", source)]);
     for compiler in ["builtin", "ryujit"] {
         let arguments = ["C.cs", "-m", "Use", "--compiler", compiler];
@@ -223,7 +226,7 @@ fn a_line_of_source_lights_its_instructions_in_an_inlinee_too() {
         terminal.press("/int b = a\r");
         wait_for_lines(&mut terminal, &[&["▌", "10", "int b = a / 7;"], &["▌", "sar"]]);
         terminal.press("/x * 77\r");
-        wait_for_lines(&mut terminal, &[&["▌", "5", "int y = x * 77;"], &["▌", "imul", "77"]]);
+        wait_for_lines(&mut terminal, &[&["▌", "5", "Last = x * 77;"], &["▌", "imul", "77"]]);
         terminal.press("a").wait_for("10: int b = a / 7;");
 
         let mut dump = crate::support::jitview();
@@ -231,7 +234,7 @@ fn a_line_of_source_lights_its_instructions_in_an_inlinee_too() {
             dump.current_dir(folder.path()).arg("dump").args(arguments).args(["--show", "source"]),
         );
         assert!(
-            code.contains("; 10: int b = a / 7;\n") && code.contains("; C.Mix, 5: int y"),
+            code.contains("; 10: int b = a / 7;\n") && code.contains("; C.Mix, 5: Last = x"),
             "{code}"
         );
     }

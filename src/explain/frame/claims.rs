@@ -172,10 +172,10 @@ impl Claims<'_> {
     /// nothing reads them. A pinned local is also never read, but the prolog zeroes it.
     fn outgoing_arguments(&mut self) {
         let code = self.code;
-        let frame = self.accesses.first().map_or(0, |(_, it)| it.frame);
         let mut top = self.bottom;
-        let is_own_call = |at| code.asm(at).is_call() && self.geometry.frame_of(at) == frame;
-        if self.has_shadow_space() && self.bottom <= -SHADOW_BYTES && code.all().any(is_own_call) {
+        // A funclet has it if its method does.
+        let makes_calls = || code.all().any(|at| code.asm(at).is_call());
+        if self.has_shadow_space() && self.bottom <= -SHADOW_BYTES && makes_calls() {
             top += SHADOW_BYTES;
             self.layout.claim(self.bottom..top, Holds::Shadow);
         }
@@ -279,8 +279,14 @@ impl Claims<'_> {
         let whole: Range<i32> = self.bottom..self.layout.top().unwrap_or(0).max(0);
         for gap in self.layout.gaps(whole) {
             let below = self.layout.ending_at(gap.start);
+            let is_linkage =
+                |it: Option<&Holds>| matches!(it, Some(Holds::Saved(_) | Holds::ReturnAddress));
+            let is_at_end = is_linkage(self.layout.starting_at(gap.end))
+                || gap.end == 0
+                || matches!(below, None | Some(Holds::Outgoing | Holds::Shadow));
+            let is_linkage = is_linkage(below);
             let holds = match below {
-                Some(Holds::Exposed | Holds::Incoming(None) | Holds::Tier0) => {
+                Some(Holds::Exposed) => {
                     self.layout.extend_over(gap);
                     continue;
                 }
@@ -290,15 +296,14 @@ impl Claims<'_> {
                     self.layout.claim(gap.start..first, self.above_entry(gap.start));
                     self.above_entry(first)
                 }
-                Some(Holds::Saved(_) | Holds::ReturnAddress) if gap.len() <= 8 && gap.end == 0 => {
-                    Holds::Padding
-                }
-                _ if !is_laid_out && lowest_address.is_some_and(|it| it < gap.start) => {
+                _ if is_laid_out => Holds::Padding,
+                _ if lowest_address.is_some_and(|it| it < gap.start) && !is_linkage => {
                     Holds::Unseen
                 }
-                // A loop in the prolog may have zeroed it, or its uses may be gone.
-                _ if !is_laid_out && gap.len() >= 16 => Holds::Unseen,
-                _ => Holds::Padding,
+                // A word among the locals may be one whose uses are gone. Alignment takes less than
+                // two, and whole words only at either end of the locals.
+                _ if gap.len() < 8 || gap.len() < 16 && is_at_end => Holds::Padding,
+                _ => Holds::Unseen,
             };
             self.layout.claim(gap, holds);
         }

@@ -41,6 +41,10 @@ impl Layout {
         (*end == offset).then_some(holds)
     }
 
+    pub fn starting_at(&self, offset: i32) -> Option<&Holds> {
+        self.taken.get(&offset).map(|(_, holds)| holds)
+    }
+
     /// Gives the bytes of a gap to what ends at its start.
     pub fn extend_over(&mut self, gap: Range<i32>) {
         if let Some((_, (end, _))) = self.taken.range_mut(..gap.start).next_back() {

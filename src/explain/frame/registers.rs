@@ -4,7 +4,7 @@ use crate::asm::Register;
 use crate::explain::code::Code;
 use crate::explain::flow::{Kind, ValueId};
 use crate::explain::naming::{Namer, Want};
-use crate::listing::{Holding, Runtime, Stage, Term};
+use crate::listing::{Holding, Runtime, Term};
 use crate::target::Isa;
 use crate::target::convention::{Reg, arm64};
 
@@ -81,15 +81,18 @@ impl Holdings {
         }
         let bytes = values[value].bytes;
         if let Kind::Entry(own) = values[origin].kind {
-            let is_argument = is_read[origin.index()] && !code.is_at(Stage::Osr);
+            // With IL, an argument has its name. `push rax` reads a register that holds nothing.
+            let may_be_argument =
+                own.is_vector() || code.platform.integer_arguments().contains(&own);
+            let is_argument =
+                may_be_argument && is_read[origin.index()] && namer.study.il.is_none();
             let bytes = if own.is_vector() { word } else { bytes };
             let name = Register::of(code.isa(), own, bytes).name;
             return is_argument.then_some((bytes, Term::Runtime(Runtime::OnEntry(name))));
         }
         // What an earlier block left in a scratch register is mostly dead.
-        let is_recent = values
-            .maker(origin)
-            .is_some_and(|it| code.blocks.holding(it) == code.blocks.holding(namer.at));
+        let block_start = code.blocks[code.blocks.holding(namer.at)].span.start;
+        let is_recent = code.flow.value(block_start, register) != value;
         if !is_recent && !code.platform.preserved().contains(register) {
             return None;
         }

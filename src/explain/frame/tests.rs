@@ -136,10 +136,7 @@ impl Tally {
 #[test]
 fn the_samples_frames_are_the_compilers_own() {
     let mut tally = Tally::default();
-    for project in files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("samples"))
-        .filter(|it| !it.ends_with("tour.toml"))
-        .map(open)
-    {
+    for project in files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("samples")).map(open) {
         for key in project.keys().filter(|&it| project.has_body(it)) {
             every_way().for_each(|options| tally.check(&project.listing(key, &options), true));
         }

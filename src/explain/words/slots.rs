@@ -10,7 +10,9 @@ impl Display for Holds {
             Holds::ReturnAddress => f.write_str("return address"),
             Holds::Saved(register) => write!(f, "the caller's {register}"),
             Holds::Named(Term::Runtime(Runtime::StoredGsCookie)) => f.write_str("GS cookie"),
-            Holds::Named(Term::Runtime(Runtime::CallFrame)) => f.write_str("InlinedCallFrame"),
+            Holds::Named(Term::Runtime(Runtime::CallFrame)) => {
+                f.write_str("InlinedCallFrame.(its kind)")
+            }
             Holds::Named(Term::Member(of, field)) if **of == Term::Runtime(Runtime::CallFrame) => {
                 write!(f, "InlinedCallFrame.{field}")
             }

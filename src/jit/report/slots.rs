@@ -4,7 +4,7 @@ use crate::jit::Compilation;
 use crate::jit::frame::Place;
 use crate::jit::machine::{Holder, SlotId, SlotKind};
 use crate::listing::comment::InMemory;
-use crate::listing::{Holds, ReportedSlot};
+use crate::listing::{Holds, ReportedSlot, Runtime, Term};
 
 pub(super) fn slots(compilation: &Compilation) -> Vec<ReportedSlot> {
     let Compilation { graph, code, backend, frame, .. } = compilation;
@@ -20,6 +20,9 @@ pub(super) fn slots(compilation: &Compilation) -> Vec<ReportedSlot> {
         );
         let holds = match slot.holder {
             _ if matches!(slot.kind, SlotKind::Incoming(_)) => Holds::Incoming(None),
+            _ if slot.kind == SlotKind::GsCookie => {
+                Holds::Named(Term::Runtime(Runtime::StoredGsCookie))
+            }
             Holder::Local(local) if !is_spill => Holds::Temporary(
                 graph[local].name.clone().unwrap_or_else(|| graph.local_name(local)),
             ),

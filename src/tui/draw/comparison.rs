@@ -15,7 +15,7 @@ use crate::tui::text;
 use crate::view::document::{Comparison, ComparisonRow, Rival};
 
 /// Narrower sides have no room for comments.
-const COMMENTED_WIDTH: u16 = 34;
+const COMMENTED_WIDTH: u16 = 44;
 
 impl Canvas<'_> {
     pub(super) fn comparison(&mut self, mut body: Rect, comparison: &Comparison, top: &mut usize) {

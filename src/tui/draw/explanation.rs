@@ -57,7 +57,7 @@ impl Canvas<'_> {
         let room = width.saturating_sub(if is_long { HEADING_AND_HINT } else { 0 });
         let summary = text::clip(&Span::styled(summary, theme.faint).into(), 0, room);
         self.heading(&mut area, title, summary);
-        let track = take_right(&mut area, 1);
+        let track = self.track(&mut area);
         take_left(&mut area, 2);
         let height = usize::from(area.height);
         if std::mem::take(&mut view.is_selection_new) && selected.end > height {

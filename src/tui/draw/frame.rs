@@ -5,7 +5,7 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use super::Canvas;
-use super::layout::{take_bottom, take_left, take_right};
+use super::layout::{take_bottom, take_left};
 use crate::listing::{AccessKind, Holding, Listing};
 use crate::tui::style::Grammar;
 use crate::tui::text;
@@ -13,22 +13,16 @@ use crate::view::frame::{FrameRow, Moment, SlotState, window};
 
 /// The columns for a row's mark, for the walls, and for `◂ rsp rbp`.
 const MARGINS: usize = 3 + 5 + 10;
-const LONGEST_REMARK: usize = ", not yet filled".len();
 const NARROWEST_BOX: usize = 20;
-const WIDEST_BOX: usize = 40;
-/// Enough for most names, without their remarks.
-const USUAL_WIDTH: u16 = 43;
-/// The registers get a column of their own if there is so much more room.
-const REGISTERS_WIDTH: u16 = 30;
+const WIDEST_BOX: usize = 26;
+/// Of a large frame, only so many names are measured.
+const MEASURED_SLOTS: usize = 64;
 
 /// What it would like, which does not change as the cursor moves.
-pub(super) fn width(listing: &Listing, screen_width: u16) -> u16 {
-    let slots = listing.stack.frames.iter().flat_map(|it| it.slots.iter().take(64));
+pub(super) fn width(listing: &Listing, _screen_width: u16) -> u16 {
+    let slots = listing.stack.frames.iter().flat_map(|it| &it.slots).take(MEASURED_SLOTS);
     let names = slots.map(|it| text::width(&it.holds.to_string())).max().unwrap_or(0);
-    let picture = MARGINS + 5 + (names + LONGEST_REMARK).clamp(NARROWEST_BOX, WIDEST_BOX);
-    // Comments need the room more than the remarks do.
-    let picture = (picture as u16).min((screen_width * 3 / 10).max(USUAL_WIDTH));
-    if screen_width >= 210 { picture + REGISTERS_WIDTH } else { picture }
+    (MARGINS + "-0x00".len() + names.clamp(NARROWEST_BOX, WIDEST_BOX)) as u16
 }
 
 impl Canvas<'_> {
@@ -41,19 +35,11 @@ impl Canvas<'_> {
         let rows = listing.frame_rows(moment);
         let held = listing.registers_at(moment);
 
-        let registers = if area.width >= USUAL_WIDTH + REGISTERS_WIDTH * 3 / 4 {
-            let width = REGISTERS_WIDTH.min(area.width - USUAL_WIDTH);
-            let registers = take_right(&mut area, width);
-            self.track(&mut Rect { y: area.y + 1, height: area.height - 1, ..area });
-            area.width -= 1;
-            registers
-        } else {
-            // The picture comes first, but a tall one leaves the registers a few rows.
-            let spare = usize::from(area.height).saturating_sub(rows.len() + 1);
-            let least = if area.height >= 16 { (held.len() + 1).min(5) } else { 0 };
-            let height = spare.max(least) as u16;
-            take_bottom(&mut area, if height > 1 { height } else { 0 })
-        };
+        // The picture comes first, but a tall one leaves the registers a few rows.
+        let spare = usize::from(area.height).saturating_sub(rows.len() + 1);
+        let least = if area.height >= 16 { (held.len() + 1).min(5) } else { 0 };
+        let height = if held.is_empty() { 0 } else { spare.max(least) as u16 };
+        let registers = take_bottom(&mut area, if height > 1 { height } else { 0 });
         let when = match moment {
             Moment::Entry(_) => "on entry",
             Moment::After(_) => "after this instruction",
@@ -78,25 +64,19 @@ impl Canvas<'_> {
         let theme = self.theme;
         let offset_width = rows.iter().map(|it| it.offset_text().len()).max().unwrap_or(0);
         let room = usize::from(area.width).saturating_sub(MARGINS + offset_width);
-        let longest = rows.iter().map(|it| text::width(&it.holds)).max().unwrap_or(0);
-        let has_remarks = longest + LONGEST_REMARK <= room;
         let shown = window(rows, area.height.into());
         for (line_area, (index, row)) in area.rows().zip(shown.clone().zip(&rows[shown.clone()])) {
-            let is_cut = index == shown.start && index > 0
-                || index + 1 == shown.end && shown.end < rows.len();
             let style = match row.state {
                 SlotState::Filled if row.access.is_some() => theme.reading,
                 SlotState::Filled => Style::new(),
                 _ => theme.faint,
             };
-            let mut holds = row.holds.clone();
-            if has_remarks {
-                holds += row.state.remark();
-            } else if let Some(dot) = holds.find('.').filter(|_| text::width(&holds) > room) {
-                // A field's own name tells it from its neighbours.
-                holds.drain(..dot);
-            }
-            let mark = if is_cut && row.access.is_none() { "⋮" } else { row.mark() };
+            let holds = within(&row.holds, room).to_owned();
+            let mark = match row.access {
+                None if index == shown.start && index > 0 => "↑",
+                None if index + 1 == shown.end && shown.end < rows.len() => "↓",
+                _ => row.mark(),
+            };
             let mut line = Line::from(vec![
                 Span::styled(format!(" {mark} "), theme.altered),
                 Span::styled(format!("{:>offset_width$} ", row.offset_text()), theme.faint),
@@ -108,7 +88,7 @@ impl Canvas<'_> {
             line.push_span(Span::styled(row.state.wall(), style));
             if !row.pointers.is_empty() {
                 line.push_span(Span::styled(format!(" ◂ {}", row.pointers), theme.accent));
-            } else if !has_remarks {
+            } else {
                 line.push_span(Span::styled(format!(" {}", row.state.word()), theme.faint));
             }
             text::put(self.buffer, line_area, &line);
@@ -138,4 +118,13 @@ impl Canvas<'_> {
         };
         text::put_lines(self.buffer, area, held.iter().map(line));
     }
+}
+
+/// What tells a slot from its neighbours is at the end: a field's own name, or a register's.
+fn within(holds: &str, columns: usize) -> &str {
+    if text::width(holds) <= columns {
+        return holds;
+    }
+    let field = holds.find('.').map(|dot| &holds[dot..]);
+    field.or(holds.strip_prefix("the ")).unwrap_or(holds)
 }

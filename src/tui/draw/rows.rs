@@ -12,6 +12,8 @@ use crate::view::names::shortened;
 
 /// From this width on, a pane has room for offsets or stack types beside its text.
 const ROOMY: usize = 108;
+/// Under this width, mnemonics lose their padding.
+const TIGHT: usize = 64;
 /// Longer instructions push their text to the right.
 const ALIGNED_BYTES: usize = 8;
 /// An instruction keeps this many columns, however long the readings are.
@@ -51,6 +53,12 @@ impl RowWriter<'_> {
         let is_code = self.document.il_instruction(item).is_some()
             || matches!(item, Item::Node(_) | Item::Instruction(_) | Item::Ir(_));
         let columns = if self.may_cut && is_code { columns } else { usize::MAX };
+        let is_tight =
+            self.width < TIGHT && matches!(item, Item::Instruction(_)) && columns < usize::MAX;
+        let text = match text.split_once(' ').filter(|_| is_tight) {
+            Some((mnemonic, operands)) => format!("{mnemonic:4} {}", operands.trim_start()).into(),
+            None => text,
+        };
         self.theme.highlight(grammar, &shortened(&text, columns))
     }
 
@@ -215,7 +223,7 @@ impl RowWriter<'_> {
     /// Comments stand in one column. Instructions give way to it until most readings fit.
     fn code_width(&self, room: usize) -> usize {
         let for_comments = self.document.reading_width.max(SHORTEST_COMMENT) + "// ".len() + 1;
-        let most = room.saturating_sub(for_comments).max(SHORTEST_INSTRUCTION.min(room * 3 / 5));
+        let most = room.saturating_sub(for_comments).max(SHORTEST_INSTRUCTION.min(room / 2));
         self.document.instruction_width.max(SHORTEST_INSTRUCTION).min(most)
     }
 

@@ -25,8 +25,8 @@ const BUILT_IN: [(&str, &str); 3] = [
 const CACHED_LINES: usize = 4096;
 
 /// The hues that statements take in turn, and how much of each shows over the background.
-const BANDS: [[u8; 3]; 4] =
-    [[0x4F, 0x9D, 0xFF], [0x3F, 0xBF, 0x6F], [0xFF, 0xB0, 0x3A], [0xD0, 0x70, 0xE0]];
+/// None is blue, which themes use for the selection.
+const BANDS: [[u8; 3]; 3] = [[0x3F, 0xBF, 0x6F], [0xFF, 0xB0, 0x3A], [0xD0, 0x70, 0xE0]];
 const BAND_ALPHA: u8 = 13;
 
 #[derive(Clone, Debug, PartialEq)]

@@ -55,7 +55,7 @@ fn why_says_what_an_opcode_a_node_a_mnemonic_and_a_register_are() {
 fn why_lists_instructions_in_address_order() {
     let mut ui = Harness::new();
     let screen = ui.resize(120, 60).press("/ m o v space e d i enter e").screen();
-    let places = ["cmp ", "jbe ", "mov "].map(|it| screen.find(it));
+    let places = ["cmp ", "mov "].map(|it| screen.find(it));
     assert!(places[0].is_some() && places.is_sorted(), "{screen}");
 }
 

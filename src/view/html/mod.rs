@@ -101,7 +101,7 @@ impl Page<'_> {
         if rows.is_empty() {
             return;
         }
-        let column = self.document.instruction_width.min(48) + 2;
+        let column = self.document.instruction_width.min(48) + 3;
         _ = writeln!(
             self.html,
             "<div class=\"pane {class}\" style=\"--column:{column}ch\"><h2>{}</h2><div class=\"body\" tabindex=\"0\">",
@@ -149,7 +149,7 @@ impl Page<'_> {
             ("terms", Some(terms.join(" "))),
             ("frame", picture.map(|it| self.note(it))),
         ];
-        let band = row.band.map(|it| format!(" band{}", it % 4)).unwrap_or_default();
+        let band = row.band.map(|it| format!(" band{}", it % 3)).unwrap_or_default();
         _ = write!(self.html, "<div class=\"row{band}\"");
         for (name, value) in data {
             if let Some(value) = value.filter(|it| !it.is_empty()) {

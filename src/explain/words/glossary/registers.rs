@@ -17,10 +17,7 @@ pub(crate) fn about_register(
     let bits = u32::from(register.bytes) * 8;
     let size = if register.id.is_vector() {
         format!("{bits} bits of vector register {}, for floats too. ", register.id.number())
-    } else if register.id.is_integer()
-        && register.bytes < whole.bytes
-        && !register.name.ends_with("zr")
-    {
+    } else if register.id.is_integer() && register.bytes < whole.bytes {
         format!("The low {bits} bits of {}. ", whole.name)
     } else {
         String::new()
@@ -32,9 +29,6 @@ fn role(platform: Platform, register: Register, is_frame_pointer: bool) -> Strin
     let id = register.id;
     let is_arm64 = platform.isa == Isa::Arm64;
     let special = match id {
-        _ if register.name.ends_with("zr") => {
-            "Always reads as zero, and drops what is written to it."
-        }
         _ if id == platform.stack_pointer() => {
             "The stack pointer: the lowest address of the frame."
         }

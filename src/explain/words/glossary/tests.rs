@@ -87,5 +87,4 @@ fn a_registers_role_is_its_systems() {
     assert!(about(Isa::X64, None, "rsi").starts_with("Callee-saved on Windows"));
     assert!(about(Isa::X64, linux, "rbp").starts_with("Callee-saved:"));
     assert!(about(Isa::Arm64, linux, "w0").contains("the first integer argument and the result"));
-    assert!(about(Isa::Arm64, linux, "wzr").starts_with("Always reads as zero"));
 }
