@@ -229,7 +229,7 @@ fn the_signatures_of_kinds_are_passed_as_ryujit_passes_them_under_wine() {
         }
         _ if !types.is_value_type(ty) => "object".into(),
         _ if types.is_simd(ty) => {
-            types.il_name(ty).replace("valuetype ", "valuetype [System.Runtime.Intrinsics]")
+            format!("valuetype [System.Runtime.Intrinsics]{}", types.il_name(ty))
         }
         _ => types.il_name(ty).to_string(),
     };
