@@ -1,4 +1,5 @@
 //! Tests of the `jitview` binary. Those marked `#[ignore]` need something besides Rust.
+#![cfg_attr(not(target_os = "linux"), allow(unused, reason = "some tests are for Linux alone"))]
 
 mod architecture;
 mod arm64;

@@ -7,6 +7,7 @@ use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 use crate::support::{Folder, dotnet, files_under, run, stdout_of};
+#[cfg(unix)]
 use crate::terminal::{self, Terminal};
 
 const SHARED_PROPERTIES: &str = "<Project><PropertyGroup>
@@ -79,6 +80,7 @@ fn solution() -> Folder {
 
 /// One test, since each first build takes seconds.
 #[test]
+#[cfg(unix)]
 #[ignore = "needs .NET"]
 fn a_solution_follows_its_saves_and_is_built_as_dotnet_builds_it() {
     let folder = solution();

@@ -81,12 +81,22 @@ impl Homes {
     pub fn of(code: &Code, il: &Il, callees: &FxHashMap<usize, MethodId>) -> Homes {
         let in_registers = vec![SmallVec::new(); code.instructions.len() + 1];
         let mut homes = Homes { in_registers, ..Homes::default() };
-        if let Some(layout) =
-            layout_of(code, il, il.body.method).filter(|_| !code.is_at(Stage::Osr))
-        {
-            homes.add_arguments(code, il, &layout);
+        let layout = layout_of(code, il, il.body.method);
+        if let Some(layout) = layout.as_ref().filter(|_| !code.is_at(Stage::Osr)) {
+            homes.add_arguments(code, il, layout);
         }
-        code.listing.homes.iter().for_each(|home| homes.add(code, il, home));
+        // For a struct that comes by address, RyuJIT reports where the address is, without saying so.
+        let comes_by_address = |home: &Home| match (home.variable, &layout) {
+            (Variable::Il(Var::Arg(index)), Some(layout)) if home.field.is_none() => {
+                code.listing.compiler == Compiler::RyuJit
+                    && layout.arguments.get(usize::from(index)).is_some_and(|it| it.by_reference)
+            }
+            _ => false,
+        };
+        for home in &code.listing.homes {
+            let is_by_address = home.is_by_address || comes_by_address(home);
+            homes.add(code, il, &Home { is_by_address, ..home.clone() });
+        }
         homes.in_slots.sort_by_key(|it| (it.slot, it.current[0].start));
         homes.in_slots.dedup_by(|later, first| {
             let is_same = later.slot == first.slot && later.piece == first.piece;
