@@ -10,7 +10,7 @@ use super::spelling::TEXT_PIECE;
 use super::tree::{Folds, Members, Node, Tree, root_of};
 use super::{Call, Event, Fold, Path, Question, Reason, Root, View};
 use crate::il::Op;
-use crate::interp::{Origin, Past, Site};
+use crate::interp::{Activation, Origin, Past, Site};
 use crate::types::{MethodId, Storage};
 
 /// How many calls a view lists.
@@ -258,6 +258,8 @@ impl<'a, 'c, 'i, 'r> Inspection<'a, 'c, 'i, 'r> {
 
     fn look_for_origin(&mut self, path: &Path) -> Result<(), Decline> {
         let ((name, place), from) = (self.place(path)?, self.shown());
+        let call = self.tree()?.call;
+        let mut is_entered = false;
         let (step, note) = if let (Root::Stack(index), []) = (path.root, &path.members[..]) {
             let site = self.pusher(index as usize)?;
             (site.step, format!("this is where the {name} came from"))
@@ -266,6 +268,7 @@ impl<'a, 'c, 'i, 'r> Inspection<'a, 'c, 'i, 'r> {
                 Origin::Stored(step) => (step, format!("this step wrote {name}")),
                 Origin::Edited(step) => (step, format!("you changed {name} here")),
                 Origin::Entered(step) => {
+                    is_entered = true;
                     (step, format!("{name} has had its value since this call"))
                 }
                 Origin::Unknown => {
@@ -275,8 +278,24 @@ impl<'a, 'c, 'i, 'r> Inspection<'a, 'c, 'i, 'r> {
             }
         };
         self.go_to(step);
-        (self.focus, self.note) = (self.source_of_value(), Some(note));
+        self.focus = if is_entered { self.passed_as(path, &call) } else { self.source_of_value() };
+        self.note = Some(note);
         Ok(())
+    }
+
+    /// Where the shown step, which made a call, has what became this part of an argument.
+    fn passed_as(&self, path: &Path, callee: &Activation) -> Option<Path> {
+        let (Root::Argument(index), caller) = (path.root, self.tree().ok()?.call) else {
+            return None;
+        };
+        let called = caller.body[caller.instruction?].op.method()?;
+        let (types, count) = (self.memory.types(), callee.body.args.len());
+        // A call through a delegate or the library has other arguments, and `newobj` has no `this`.
+        let is_direct = caller.depth + 1 == callee.depth
+            && types.method(called).name == types.method(callee.method()).name
+            && (index > 0 || !matches!(caller.body[caller.instruction?].op, Op::NewObject(_)));
+        let height = (caller.stack(types).len() + usize::from(index)).checked_sub(count)?;
+        is_direct.then(|| Path { root: Root::Stack(height as u32), members: path.members.clone() })
     }
 
     /// The step that left the value at this height of the stack: for a call, its callee's `ret`.

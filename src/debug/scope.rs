@@ -10,16 +10,33 @@ use crate::il::{Body, StackType, Var};
 use crate::interp::Activation;
 use crate::metadata::{Primitive, Table};
 use crate::project::Project;
-use crate::types::{Def, FieldId, MethodId, TypeId, Types};
+use crate::types::{Def, FieldId, MethodId, TypeId, TypeKind, Types};
 
 /// The name of a method's generic definition, or its own.
 pub(super) fn definition_name(types: &Types, method: MethodId) -> &str {
     types.method_name(types.method(method).def().map_or(method, |def| types.open_method(def)))
 }
 
+/// As IL spells it but without namespaces, which would leave no room for a value: `List<int32>`.
+pub(super) fn type_name(types: &Types, ty: TypeId) -> String {
+    match *types.kind(ty) {
+        TypeKind::Named { def, ref arguments } if types.as_primitive(ty).is_none() => {
+            let name = types.image(def.module).type_def(def.token).name;
+            let arguments: Vec<_> = arguments.iter().map(|&it| type_name(types, it)).collect();
+            match name.rsplit_once('`').map_or(name, |(name, _)| name) {
+                name if arguments.is_empty() => name.to_owned(),
+                name => format!("{name}<{}>", arguments.join(",")),
+            }
+        }
+        TypeKind::Vector(element) => type_name(types, element) + "[]",
+        TypeKind::ByRef(pointee) => type_name(types, pointee) + "&",
+        _ => types.il_name(ty).to_string(),
+    }
+}
+
 /// `Account.Opened`.
 pub(super) fn static_name(types: &Types, field: FieldId) -> String {
-    format!("{}.{}", types.il_name(types.field(field).owner), field_name(types, field))
+    format!("{}.{}", type_name(types, types.field(field).owner), field_name(types, field))
 }
 
 /// The values on a call's evaluation stack, bottom first, each with its type's name.
@@ -36,7 +53,13 @@ pub(super) fn stack_of(types: &Types, call: &Activation) -> Vec<(String, Place)>
             StackType::ByRef(pointee) => types.byref_to(pointee),
             StackType::Struct(ty) => ty,
         };
-        (entry.name(types).to_string(), Place { ty, address })
+        let name = match entry {
+            StackType::Object(_) | StackType::Struct(_) | StackType::ByRef(_) => {
+                type_name(types, ty)
+            }
+            _ => entry.name(types).to_string(),
+        };
+        (name, Place { ty, address })
     };
     call.stack(types).into_iter().map(entry).collect()
 }

@@ -1,6 +1,7 @@
 //! A value in one line.
 
 use super::memory::{Contents, Elements, Memory, Place, field_name, integer_of};
+use super::scope::type_name;
 use crate::metadata::Primitive;
 use crate::runtime::format_float;
 use crate::types::{Storage, TypeKind};
@@ -56,7 +57,7 @@ impl Speller<'_, '_, '_> {
                 format!("[{}]", list(elements.count, element))
             }
             (Contents::Fields(record), levels) => {
-                let (name, fields) = (types.il_name(record.ty), &types.layout(record.ty).fields);
+                let (name, fields) = (type_name(types, record.ty), &types.layout(record.ty).fields);
                 let field = |levels, id| {
                     let text = brief(self.spell(record.field(types, id), levels));
                     format!("{} = {text}", field_name(types, id))

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::memory::{Contents, Elements, Memory, Place, field_name};
-use super::scope::{Scope, Scopes, stack_of, static_name};
+use super::scope::{Scope, Scopes, stack_of, static_name, type_name};
 use super::spelling::{MORE, Speller, TEXT_PIECE};
 use super::{Fold, Path, Root, Value};
 use crate::il::Var;
@@ -189,7 +189,7 @@ impl Tree<'_, '_, '_> {
         let mut place = None;
         match node {
             Node::Value(at) => {
-                value.ty = self.memory.types().il_name(at.ty).to_string();
+                value.ty = type_name(self.memory.types(), at.ty);
                 (value.text, value.target, place) = (speller.line(at), self.target(at), Some(at));
             }
             Node::Piece(text, start) => value.text = speller.piece_of_text(&text, start),
@@ -242,7 +242,7 @@ impl Tree<'_, '_, '_> {
             let (name, call) = match self.find_variable(refers_to_it) {
                 Some((name, _, call)) => (name, call),
                 None => (
-                    format!("({})", types.il_name(self.memory.table_of(object)?.ty)),
+                    format!("({})", type_name(types, self.memory.table_of(object)?.ty)),
                     String::new(),
                 ),
             };

@@ -403,7 +403,9 @@ handlers! { |m|
     save_static => m.save(save_static),
     save_frame => m.save(save_frame),
     keep_frame => m.save(keep_frame),
-    save_exit => m.save_exit(),
+    save_exit => m.save_exit(save_exit, m.pc.number(1)),
+    keep_library_frame => m.if_under_steps(keep_library_frame, || m.save(keep_library_frame)),
+    save_library_exit => m.if_under_steps(save_library_exit, || m.save_exit(save_library_exit, 0)),
 
     conv_ovf_i8 | conv_ovf_u8 | conv_ovf_r8 | cpblk | initblk | localloc | mark_localloc
     | free_localloc | newarr | newarr_md | box_vt | box_at | unbox_any | refanyval | call_native

@@ -208,6 +208,9 @@ opcodes! {
     [Symbol, Number]: save_static;
     [Slot, Number]: save_frame keep_frame;
     [Number]: save_exit;
+    // The last two again, for the core library. They do nothing unless it has called the user's code.
+    [Slot, Number]: keep_library_frame;
+    []: save_library_exit;
 
     // `fail` stands for a method that cannot run, and `exit` is where the outermost method
     // returns to.
@@ -243,7 +246,7 @@ impl Ir {
     }
 
     pub fn records(self) -> bool {
-        (Ir::record_0..=Ir::save_exit).contains(&self)
+        (Ir::record_0..=Ir::save_library_exit).contains(&self)
     }
 
     pub fn saves_a_store(self) -> bool {

@@ -139,6 +139,8 @@ pub(super) struct Journal {
     pub attention: Attention,
     /// Attention is called when a frame that is no deeper than this ends.
     pub alarm: Cell<FrameRef>,
+    /// The caller of the last frame whose exit was saved.
+    returned_to: Cell<FrameRef>,
     /// The start and the end of one range that covers all of `watched`.
     hull: Cell<(Address, Address)>,
     /// Attention is called when any of these is stored to.
@@ -161,6 +163,7 @@ impl Journal {
             steps: Cell::new(0),
             attention: Attention::default(),
             alarm: Cell::new(bottom),
+            returned_to: Cell::new(bottom),
             hull: Cell::default(),
             watched: RefCell::default(),
             chunks: RefCell::new(vec![Chunk::default(); CHUNKS]),
@@ -345,6 +348,12 @@ impl Journal {
         }
     }
 
+    /// For the innermost frame. Each exit that is saved leads to a caller that had steps above it.
+    #[inline(always)]
+    pub fn has_had_steps_above(&self, frame: FrameRef) -> bool {
+        frame <= self.returned_to.get()
+    }
+
     /// [`Self::save_exit`], if that takes no call.
     #[inline(always)]
     pub unsafe fn save_exit_quickly(&self, frame: FrameRef, fp: Address, size: usize) -> bool {
@@ -374,6 +383,7 @@ impl Journal {
             place.plus(index * WORD).write(word.read::<u64>());
         }
         self.close(place, Kind::Exit, frame.address(), size_of_val(&words));
+        self.returned_to.set(frame.caller());
     }
 }
 

@@ -42,11 +42,19 @@ impl Machine<'_, '_, '_> {
     }
 
     #[inline(always)]
-    pub unsafe fn save_exit(&self) -> Outcome {
-        let (frame, size) = (self.interpreter.top.get(), self.pc.number(1));
-        match self.journal().save_exit_quickly(frame, self.fp, size) {
-            true => Ok(Flow::Next(Ir::save_exit.words())),
+    pub unsafe fn save_exit(&self, opcode: Ir, size: usize) -> Outcome {
+        match self.journal().save_exit_quickly(self.interpreter.top.get(), self.fp, size) {
+            true => Ok(Flow::Next(opcode.words())),
             false => Err(Trap::Rare),
+        }
+    }
+
+    /// No step can show a frame of the library's unless one was taken while it was there.
+    #[inline(always)]
+    pub unsafe fn if_under_steps(&self, opcode: Ir, save: impl FnOnce() -> Outcome) -> Outcome {
+        match self.journal().has_had_steps_above(self.interpreter.top.get()) {
+            true => save(),
+            false => Ok(Flow::Next(opcode.words())),
         }
     }
 

@@ -249,6 +249,7 @@ fn a_value_is_traced_back_through_stores_loads_and_calls() {
     }
     let event = debuggee.ask(json!({"LookForOrigin": {"root": {"Argument": 0}, "members": []}}));
     assert_eq!(place(&event), "null Lines 1 [3]");
+    assert_eq!(view(&event)["focus"]["root"], json!({"Stack": 0}));
 }
 
 #[test]

@@ -135,7 +135,7 @@ pub(super) fn host_method(
         (types.argument_types(method).len() as u32, halves(function as usize as u64));
     let mut words = vec![Ir::call_host as u32, 0, method.0, count, low, high];
     if recording != Recording::Off {
-        words.extend([Ir::save_exit as u32, 0]);
+        words.push(Ir::save_library_exit as u32);
     }
     words.push(Ir::ret_void as u32);
     Code { words: cells(&words), frame_size: 8 * count + FrameLayout::MIN_SIZE, ..Code::default() }

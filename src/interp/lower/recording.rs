@@ -231,8 +231,10 @@ impl Lowerer<'_> {
             stsfld_i8 | stsfld_r8 | stsfld_o => (save_static, 8),
             initobj => return self.emit(save_field, &[operands[0], 0, operands[1]]),
             ret_i4 | ret_i8 | ret_r4 | ret_r8 | ret_o | ret_vt | ret_void | tail_calli => {
-                let size = if self.has_steps() { self.layout.parent } else { 0 };
-                return self.emit(save_exit, &[size]);
+                return match self.has_steps() {
+                    true => self.emit(save_exit, &[self.layout.parent]),
+                    false => self.emit(save_library_exit, &[]),
+                };
             }
             // A filter's variables are found through its `parent`.
             endfilter => return self.emit(save_exit, &[self.layout.parent + 8]),
@@ -245,7 +247,7 @@ impl Lowerer<'_> {
     /// records no stores to its own variables.
     pub(super) fn keep_lent_variables(&mut self) {
         if self.recording == Recording::Stores && !self.exposed.is_empty() {
-            self.emit(keep_frame, &[0, self.layout.parent]);
+            self.emit(keep_library_frame, &[0, self.layout.parent]);
         }
     }
 }

@@ -125,7 +125,9 @@ impl Canvas<'_> {
             if line.is_first
                 && let Some(condition) = self.stepping_marks(view, (pane, line.row), &mut marks)
             {
-                text::put_right(self.buffer, text_area, &condition);
+                let width = usize::from(text_area.width);
+                let room = width.saturating_sub(text::line_width(&line.text)).max(width / 2);
+                text::put_right(self.buffer, text_area, &text::clip(&condition, 0, room));
             }
             text::put(self.buffer, on_line(gutter), &marks);
             self.buffer.set_style(on_line(area), background);
