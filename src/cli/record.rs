@@ -214,7 +214,12 @@ fn summary(run: &Run, path: &Path) -> String {
     }
     for Hotspot { name, tier, samples, seconds } in hotspots.iter().take(TABLE_ROWS) {
         let share = 100.0 * *samples as f64 / total as f64;
-        let tier = tier.unwrap_or("not recorded");
+        let tier = tier.unwrap_or(match *name {
+            "libcoreclr.so" => "runtime and GC",
+            "libclrjit.so" => "the JIT",
+            method if method.contains(':') => "not recorded",
+            _ => "",
+        });
         let row = format!("{share:6.1}% {seconds:6.2}s  {tier:20} {name:.120}");
         writeln!(text, "{}", printable(&row)).ok();
     }

@@ -14,6 +14,8 @@ pub(crate) struct Run {
     /// How often the block at each IL offset ran in instrumented code, if that is known. Rising.
     pub counts: Vec<(u32, Option<u64>)>,
     pub sites: Vec<Site>,
+    /// If the program was run for this method's final code, why it never had that.
+    pub why_not_hot: Option<String>,
     pub pointees: FxHashMap<u64, Pointee>,
 }
 

@@ -180,9 +180,8 @@ impl Project {
             };
             return source.instructions.iter().map(line).collect();
         }
-        let symbols = self.opened.symbols().zip(self.own_token(method));
-        symbols
-            .map(|(symbols, token)| symbols.source_lines(&self.opened.image, token))
+        self.symbols_of(method)
+            .map(|(symbols, image, token)| symbols.source_lines(image, token))
             .unwrap_or_default()
     }
 
@@ -272,9 +271,8 @@ impl Project {
             let local_names = names.collect();
             return Annotations { local_names, source_lines: lines.collect(), headings };
         }
-        let symbols = self.opened.symbols().zip(self.own_token(method));
-        symbols
-            .map(|(symbols, token)| symbols.annotations(&self.opened.image, token))
+        self.symbols_of(method)
+            .map(|(symbols, image, token)| symbols.annotations(image, token))
             .unwrap_or_default()
     }
 

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::Arc;
 use std::time::Duration;
 use std::{fs, io};
 
@@ -86,15 +87,14 @@ impl CodeSource for Trials {
                 }
                 recorded::from_run(recorded, analysed, body, annotations)
             });
-        recorded::describe(&mut listing, recorded);
-        if !is_final(&listing) {
-            listing.header.push(format!("{NOT_HOT}: {}", why_it_stopped(tried)));
+        let why_not_hot = (!is_final(&listing)).then(|| why_it_stopped(tried));
+        if let Some(run) = &mut listing.run {
+            Arc::make_mut(run).why_not_hot = why_not_hot;
         }
+        recorded::describe(&mut listing, recorded);
         listing
     }
 }
-
-const NOT_HOT: &str = "it did not reach Tier-1, which takes 30 to 60 calls that are not inlined";
 
 fn is_final(listing: &Listing) -> bool {
     let tier = listing.tier.as_ref().filter(|it| !it.is_instrumented);

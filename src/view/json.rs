@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::Section;
 use crate::listing::{
     Comment, CommentKind, CommentLevel, Compiler, FindingKind, IlLine, IrLine, LinkBasis, Listing,
-    Opt, Part,
+    Opt, Part, Run,
 };
 use crate::target::System;
 
@@ -35,6 +35,8 @@ pub(crate) struct JsonMethod<'a> {
     data: &'a [String],
     phase: &'a str,
     verdicts: Vec<JsonVerdict>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    profile: Option<JsonProfile<'a>>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     ir: &'a [IrLine],
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -92,7 +94,35 @@ struct JsonInstruction<'a> {
     sp: Option<i32>,
     source: Option<JsonSource<'a>>,
     inlinee: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    samples: Option<u32>,
     comments: Vec<JsonComment>,
+}
+
+#[derive(Serialize)]
+struct JsonProfile<'a> {
+    blocks: Vec<JsonBlock>,
+    calls: Vec<JsonCall<'a>>,
+}
+
+#[derive(Serialize)]
+struct JsonBlock {
+    il_offset: u32,
+    count: Option<u64>,
+}
+
+#[derive(Serialize)]
+struct JsonCall<'a> {
+    inlinee: Option<u32>,
+    il_offset: u32,
+    samples: u32,
+    seen: Vec<JsonSeen<'a>>,
+}
+
+#[derive(Serialize)]
+struct JsonSeen<'a> {
+    name: &'a str,
+    samples: u32,
 }
 
 #[derive(Serialize)]
@@ -186,7 +216,9 @@ impl Listing {
             home: &local.home,
             remark: &local.remark,
         });
-        let instructions = part(&self.instructions, asm).iter().map(|it| JsonInstruction {
+        let instructions = part(&self.instructions, asm).iter().enumerate();
+        let instructions = instructions.map(|(at, it)| JsonInstruction {
+            samples: self.heat().map(|heat| heat.samples[at]),
             offset: it.offset,
             bytes: (!it.bytes.is_empty())
                 .then(|| it.bytes.iter().map(|byte| format!("{byte:02X}")).collect()),
@@ -258,8 +290,24 @@ impl Listing {
             data: part(&self.data.lines, asm),
             phase: self.phase.name(),
             verdicts: verdicts.collect(),
+            profile: self.run.as_deref().map(json_profile),
         }
     }
+}
+
+fn json_profile(run: &Run) -> JsonProfile<'_> {
+    let blocks = run.counts.iter().map(|&(il_offset, count)| JsonBlock { il_offset, count });
+    let calls = run.sites.iter().map(|site| JsonCall {
+        inlinee: site.inlinee.map(|id| id.0),
+        il_offset: site.il_offset,
+        samples: site.samples,
+        seen: site
+            .seen
+            .iter()
+            .map(|(name, samples)| JsonSeen { name, samples: *samples })
+            .collect(),
+    });
+    JsonProfile { blocks: blocks.collect(), calls: calls.collect() }
 }
 
 fn json_comment(comment: &Comment, level: CommentLevel) -> JsonComment {

@@ -4,13 +4,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::frame::Moment;
 use crate::listing::{
-    Comment, CommentLevel, InlineeId, Instruction, Listing, Node, NodeId, Phase, Reading, Target,
+    Comment, CommentLevel, Heat, InlineeId, Instruction, Listing, Node, NodeId, Phase, Reading,
+    Target,
 };
 use crate::printable::{printable, width, wrap};
 
 /// The column of comments moves right to clear the code, but not past this.
 const MAX_COMMENT_COLUMN: usize = 58;
 const EXPLANATION_WIDTH: usize = 62;
+/// Heat goes in the indent of an instruction.
+const HEAT_WIDTH: usize = 5;
 /// Trees deeper than this are not indented further.
 const MAX_TREE_INDENT: usize = 64;
 
@@ -113,6 +116,14 @@ fn pad(text: &str, width: usize) -> &'static str {
     spaces(width.saturating_sub(text.len()))
 }
 
+/// Empty if the listing has no samples.
+fn gutter(heat: Option<&Heat>, samples: u64) -> String {
+    match heat {
+        Some(heat) if heat.sum > 0 => format!("{:>HEAT_WIDTH$}", heat.percent(samples)),
+        _ => String::new(),
+    }
+}
+
 /// Text in the making.
 pub(super) struct Page {
     text: String,
@@ -197,10 +208,22 @@ impl Page {
     fn il(&mut self, listing: &Listing) {
         self.line(&format!("; IL for method {}", listing.name));
         self.line("{");
+        let mut samples = FxHashMap::<u32, u64>::default();
+        for (instruction, &count) in
+            listing.instructions.iter().zip(listing.heat().iter().flat_map(|it| &it.samples))
+        {
+            if let Some(offset) = instruction.il_offset {
+                *samples.entry(offset).or_default() += u64::from(count);
+            }
+        }
         for line in &listing.il {
+            let own = line.instruction.as_ref().and_then(|it| samples.get(&it.offset));
+            let heat = gutter(listing.heat(), own.copied().unwrap_or(0));
             let label = line.instruction.as_ref().map(|at| format!("IL_{:04x}:  ", at.offset));
             let indent = 2 + 2 * usize::from(line.depth);
-            self.line(&[&" ".repeat(indent), label.as_deref().unwrap_or(""), &line.text].concat());
+            self.line(
+                &[&heat, &" ".repeat(indent), label.as_deref().unwrap_or(""), &line.text].concat(),
+            );
         }
         self.line("}");
     }
@@ -278,6 +301,7 @@ impl Page {
         {
             children.entry(inlinee.parent).or_default().push(id);
         }
+        let samples = listing.samples_of_inlinees();
         let mut pending = children.remove(&None).unwrap_or_default();
         while let Some(id) = pending.pop() {
             let inlinee = &listing.inlinees[id.index()];
@@ -288,7 +312,8 @@ impl Page {
                 1 => ", 1 instruction".into(),
                 count => format!(", {count} instructions"),
             };
-            self.line(&format!("  {place:7}  {indent}{}{own}", inlinee.name));
+            let heat = gutter(listing.heat(), samples.get(id.index()).copied().unwrap_or(0));
+            self.line(&format!("{heat}  {place:7}  {indent}{}{own}", inlinee.name));
             pending.extend(children.remove(&Some(id)).unwrap_or_default());
         }
     }
@@ -303,8 +328,13 @@ impl Page {
         self.findings(listing);
         self.locals(listing);
         self.verdicts(listing);
-        let lines: Vec<_> =
+        let mut lines: Vec<_> =
             listing.instructions.iter().map(|it| (it, it.line(listing.target()))).collect();
+        if let Some(heat) = listing.heat().filter(|it| it.sum > 0) {
+            for ((_, line), &samples) in lines.iter_mut().zip(&heat.samples) {
+                line.replace_range(..HEAT_WIDTH, &gutter(Some(heat), samples.into()));
+            }
+        }
         let widths = lines.iter().map(|(_, line)| width(line) + 2);
         let column = widths.filter(|&it| it <= MAX_COMMENT_COLUMN).max().unwrap_or(0).max(40);
         let mut lines = lines.iter().peekable();
@@ -373,7 +403,11 @@ impl Page {
             let place = if finding.depth > 0 { "in a loop" } else { "" };
             let source = instruction.il_offset.and_then(|offset| listing.source_at(offset));
             let line = source.map(|(_, line)| format!(" (line {line})")).unwrap_or_default();
-            self.line(&format!(";  {group:5} {place:9}  {finding}{line}"));
+            let heat = gutter(
+                listing.heat(),
+                listing.heat().map_or(0, |it| it.around(finding.instruction)),
+            );
+            self.line(&format!(";{heat}  {group:5} {place:9}  {finding}{line}"));
         }
     }
 

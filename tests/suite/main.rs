@@ -28,6 +28,8 @@ mod optimiser;
 mod projects;
 mod random;
 mod readings;
+#[cfg(target_os = "linux")]
+mod recording;
 mod refusals;
 mod running;
 mod ryujit;

@@ -17,10 +17,10 @@ impl fmt::Display for Site {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let named = &self.seen[..self.seen.len().min(MAX_SEEN)];
         let mut parts: Vec<_> =
-            named.iter().map(|(name, count)| format!("{name} {count}")).collect();
+            named.iter().map(|(name, count)| format!("{name} ×{count}")).collect();
         let others = named.iter().fold(self.samples, |left, it| left.saturating_sub(it.1));
-        parts.extend((others > 0).then(|| format!("others {others}")));
-        write!(f, "seen: {} of {} samples", parts.join(", "), self.samples)
+        parts.extend((others > 0).then(|| format!("others ×{others}")));
+        write!(f, "seen in {} samples: {}", self.samples, parts.join(", "))
     }
 }
 
@@ -66,6 +66,11 @@ impl Listing {
         }
         if self.run.as_ref().is_some_and(|it| !it.counts.is_empty() || !it.sites.is_empty()) {
             notices.push("the profile is of the time that the method ran instrumented".into());
+        }
+        if let Some(reason) = self.run.as_ref().and_then(|it| it.why_not_hot.as_ref()) {
+            notices.push(format!("it did not reach Tier-1: {reason}"));
+            notices
+                .push("that takes 30 to 60 calls that are not inlined, and time to compile".into());
         }
         notices
     }

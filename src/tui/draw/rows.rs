@@ -3,7 +3,7 @@
 use ratatui::text::{Line, Span};
 
 use super::tree;
-use crate::listing::{Caption, Comment, CommentLevel, IlInstruction};
+use crate::listing::{Caption, Comment, CommentKind, CommentLevel, IlInstruction};
 use crate::tui::app::Display;
 use crate::tui::style::{Grammar, Theme};
 use crate::tui::text;
@@ -90,6 +90,12 @@ impl RowWriter<'_> {
                 // The indentation of the method's class is only lost room.
                 let margin = indentation(&excerpt.lines[0]).min(indentation(code));
                 line.extend(text::clip(&self.bare(row.item), margin, usize::from(u16::MAX)));
+                if let Some(profile) = self.document.profile_of(row.item) {
+                    line.push_span(Span::styled(
+                        format!("  ◂ {profile}"),
+                        self.theme.comment(CommentKind::Profile),
+                    ));
+                }
             }
             Item::Il(_) => {
                 let instruction = self.document.il_instruction(row.item);

@@ -6,6 +6,7 @@
 mod arrows;
 mod changes;
 mod comparison;
+mod heat;
 mod homes;
 mod links;
 mod outline;
@@ -94,6 +95,8 @@ pub(crate) struct Document {
     /// The digits of the IL's highest line number. Zero unless it is from IL text.
     pub line_number_width: usize,
     source_rows: SourceRows,
+    /// By row. Empty unless it is from a recording.
+    samples: PerPane<Vec<u64>>,
     /// By IL offset: what IL text calls it.
     labels: FxHashMap<u32, Arc<str>>,
     /// A width that most types in the table of locals fit in.
@@ -131,7 +134,8 @@ impl Document {
         let (source_rows, source_lines) = SourceRows::new(&listing);
         let mut outlines = outline::build(&listing, source_lines);
         source_rows.link(&listing, &mut outlines);
-        Document {
+        let document = Document {
+            samples: PerPane::default(),
             reading_width: reading_widths.get(reading_widths.len() * 4 / 5).copied().unwrap_or(0),
             line_number_width: last_line.map_or(0, |it| it.to_string().len()),
             labels: il().filter_map(|it| Some((it.offset, it.label.clone()?))).collect(),
@@ -145,7 +149,8 @@ impl Document {
             listing,
             method,
             options,
-        }
+        };
+        Document { samples: document.sum_samples(), ..document }
     }
 
     /// Whether it was read from a listing's text, and so has no IL and no nodes.

@@ -107,7 +107,7 @@ impl Page<'_> {
             "<div class=\"pane {class}\" style=\"--column:{column}ch\"><h2>{}</h2><div class=\"body\" tabindex=\"0\">",
             escaped(title)
         );
-        rows.iter().for_each(|row| self.row(pane, row));
+        rows.iter().enumerate().for_each(|(index, row)| self.row(pane, index, row));
         self.html += "</div></div>\n";
     }
 
@@ -116,7 +116,7 @@ impl Page<'_> {
         self.notes.entry(html).or_insert(next).to_string()
     }
 
-    fn row(&mut self, pane: Pane, row: &Row) {
+    fn row(&mut self, pane: Pane, index: usize, row: &Row) {
         let document = self.document;
         let lines: Vec<_> = document
             .source_rows_of(row.item)
@@ -156,7 +156,16 @@ impl Page<'_> {
                 _ = write!(self.html, " data-{name}=\"{value}\"");
             }
         }
-        let text = self.text(row);
+        let mut text = self.text(row);
+        if let Some(heat) = document.listing.heat().filter(|_| document.has_heat(pane)) {
+            let share = heat.percent(document.samples_in(pane, index..index + 1));
+            text.insert_str(0, &element("span", "heat", &format!("{share:>4} ")));
+        }
+        text.extend(
+            document
+                .profile_of(row.item)
+                .map(|it| element("span", "comment", &format!("  ◂ {it}"))),
+        );
         _ = writeln!(self.html, ">{text}</div>");
     }
 
