@@ -109,6 +109,7 @@ fn inspect(
             load_options,
             view_options: arguments.trial.apply(arguments.view.options(true, prefers_ryujit)),
             target_is_given: arguments.view.target.is_some(),
+            compiler_is_given: arguments.view.compiler.is_some() || arguments.view.isa.is_some(),
             method: arguments.choice.pattern(),
             theme: arguments.theme,
             polls: arguments.poll,

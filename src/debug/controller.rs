@@ -76,7 +76,11 @@ fn run(
         Some(text) => Input::Text { name: request.file.to_string_lossy().into_owned(), text },
         None => Input::File(request.file),
     };
-    let options = LoadOptions { references: request.references, ..LoadOptions::default() };
+    let options = LoadOptions {
+        references: request.references,
+        build: request.build,
+        ..LoadOptions::default()
+    };
     let project = Project::load_to_run(&input, &options)?;
     let (method, start) =
         project.method_to_start(request.method.as_deref()).map_err(Refusal::Method)?;

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::Ending;
-use crate::project::{Input, LoadOptions};
+use crate::project::{BuildOptions, Input, LoadOptions};
 
 /// What to run.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -15,6 +15,7 @@ pub(crate) struct Request {
     pub(super) file: PathBuf,
     pub(super) text: Option<String>,
     pub(super) references: Vec<PathBuf>,
+    pub(super) build: BuildOptions,
     /// A method's full name, or a pattern that matches one. `None` for the entry point.
     pub method: Option<String>,
     /// As the user typed them: `5 "two words" [1, 2, 3]`. Spaces or commas part them.
@@ -32,6 +33,7 @@ impl Request {
             file: input.name().to_owned(),
             text: if let Input::Text { text, .. } = input { Some(text.clone()) } else { None },
             references: options.references.clone(),
+            build: options.build.clone(),
             method: None,
             arguments: String::new(),
             breakpoints: Vec::new(),

@@ -5,7 +5,7 @@ use std::{fs, io};
 
 use super::directives::Directives;
 use super::files::{self, has_extension};
-use super::roslyn::{self, cannot_run};
+use super::roslyn::{self, Compiler, cannot_run};
 use crate::diagnostic::Diagnostic;
 use crate::dotnet::{ReferencePack, Sdk};
 use crate::metadata::Image;
@@ -53,7 +53,8 @@ pub(super) fn compile(
     let run = |is_program| {
         let kind = if is_program { "exe" } else { "library" };
         let arguments = format!("{}\n-target:{kind}", arguments.join("\n"));
-        roslyn::compile(sdk, &sdk.csharp_compiler, scratch.path(), &arguments)
+        Compiler { sdk, program: &sdk.csharp_compiler, server: None }
+            .compile(scratch.path(), &arguments)
     };
     let is_wrong_kind = |it: &Diagnostic| WRONG_KIND.iter().any(|code| it.message.ends_with(code));
     let is_program = text.contains("Main");

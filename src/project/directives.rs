@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::files;
 use crate::diagnostic::{Diagnostic, Location, Severity};
 
 /// Properties that are a switch of the compiler's.
@@ -38,7 +39,7 @@ pub(super) struct Directives {
 /// Each with its line's number. They stand before the first token of the code.
 pub(super) fn lines(text: &str) -> impl Iterator<Item = (u32, &str)> {
     let mut is_in_comment = false;
-    let head = (1..).zip(text.lines()).take_while(move |(_, line)| {
+    let head = (1..).zip(files::lines(text)).take_while(move |(_, line)| {
         let line = line.trim();
         let is_comment = is_in_comment || line.starts_with("/*");
         is_in_comment = is_comment && !line.contains("*/");
@@ -113,7 +114,8 @@ mod tests {
             #:property TargetFramework=net8.0
             var text = \"\"\"
             #:package Quoted@1";
-        let Directives { options, warnings, .. } = Directives::read(Path::new("a.cs"), text);
+        let Directives { options, warnings, .. } =
+            Directives::read(Path::new("a.cs"), &text.replacen('\n', "\r", 4));
         assert_eq!(options, ["-checked+", "-define:A", "-define:B"]);
         let lines: Vec<_> = warnings.iter().map(|it| it.location.as_ref().unwrap().line).collect();
         assert_eq!(lines, [7, 8, 9]);

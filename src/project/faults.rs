@@ -3,6 +3,7 @@
 use super::Project;
 use super::guard::guarded;
 use super::open::InputKind;
+use super::places::Place;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::il::{Problem, StackType};
 use crate::listing::MethodKey;
@@ -53,6 +54,10 @@ impl Project {
 
     /// The error for a pattern that matches no method.
     pub(crate) fn no_match(&self, pattern: &str) -> Diagnostic {
+        if let Some(place) = Place::parse(pattern).filter(|_| !self.is_listing()) {
+            let reason = self.why_none_at(&place);
+            return Diagnostic::error(format!("no method matches `{pattern}`: {reason}"));
+        }
         let nearest = self.nearest(pattern).into_iter();
         let notes = nearest.map(|key| format!("nearest: {}", self.name(key))).collect();
         Diagnostic { notes, ..Diagnostic::error(format!("no method matches `{pattern}`")) }

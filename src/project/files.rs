@@ -78,6 +78,11 @@ pub(crate) fn decode_saved(file: &Path, bytes: &[u8]) -> (String, Option<Diagnos
     (text.into_owned(), warning)
 }
 
+/// As [`str::lines`], but a lone CR ends one too, as it does for the compilers.
+pub(super) fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().flat_map(|line| line.split('\r'))
+}
+
 /// Reads a file that is of no use unless all of it is text.
 pub(crate) fn read_text(path: &Path) -> io::Result<String> {
     let (text, warning) = decode_saved(path, &read(path)?);

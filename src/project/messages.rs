@@ -28,7 +28,7 @@ pub(super) fn read(printed: &str, folder: &Path) -> Vec<Message> {
         let read = || files::decode(&files::read_regular(origin).unwrap_or_default());
         let text = texts.entry(origin.clone()).or_insert_with(read);
         diagnostic.excerpt =
-            text.lines().nth(at.line.saturating_sub(1) as usize).map(str::to_owned);
+            files::lines(text).nth(at.line.saturating_sub(1) as usize).map(str::to_owned);
     }
     messages
 }

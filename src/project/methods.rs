@@ -85,7 +85,7 @@ impl Project {
         self.is_listing() || self.own_def(MethodId(key.0)).is_some_and(has_il)
     }
 
-    fn summary(&self, key: MethodKey) -> MethodSummary {
+    pub(super) fn summary(&self, key: MethodKey) -> MethodSummary {
         let token = self.own_token(MethodId(key.0));
         let body = self.own_def(MethodId(key.0)).and_then(|def| {
             let image = self.types.image(def.module);
@@ -98,6 +98,10 @@ impl Project {
             il_size: body.map_or(0, |body| body.code.len() as u32),
             is_entry_point: token.is_some() && token == self.opened.image.entry_point(),
             versions: self.versions(key).cloned(),
+            extent: self
+                .symbols_of(MethodId(key.0))
+                .and_then(|(symbols, image, token)| symbols.extent(image, token)),
+            relation: None,
         }
     }
 

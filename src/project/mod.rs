@@ -46,19 +46,22 @@ use std::cell::{Cell, OnceCell};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub(crate) use build::BuildOptions;
+pub(crate) use build::{BuildOptions, may_join_build};
 pub(crate) use comments::{SourceComment, Unread};
 pub(crate) use comparing::SourceExcerpt;
 pub(crate) use compile::CompileOutcome;
 pub(crate) use guard::{guarded, quieten_guarded_panics};
+pub(crate) use notices::Notices;
 pub(crate) use open::Opened;
 pub use options::{Core, Input, LoadFailure, LoadOptions, MethodSummary, ViewOptions};
+pub(crate) use places::{Extent, Place};
+pub(crate) use related::Relation;
 #[cfg(test)]
 pub(crate) use running::BuiltinCompiler;
 pub(crate) use versions::{TierChoice, Versions};
 
 use self::open::InputKind;
-use crate::diagnostic::Location;
+use crate::diagnostic::{Diagnostic, Location};
 use crate::jit;
 use crate::listing::MethodKey;
 use crate::metadata::Image;
@@ -126,7 +129,7 @@ impl Project {
         self.opened.name.file_name().unwrap_or_default().display().to_string()
     }
 
-    /// Every file read so far that a build or an editor might change.
+    /// Every file read so far that a build or an editor might change, and a project's folders.
     pub(crate) fn files(&self) -> Vec<PathBuf> {
         // What a build wrote changes only by building again.
         if self.opened.is_built() {
@@ -162,6 +165,11 @@ impl Project {
     /// Whether it is a project or a solution, whose code is RyuJIT's unless another is asked for.
     pub(crate) fn is_built(&self) -> bool {
         self.opened.is_built()
+    }
+
+    /// Where the input may have been taken for other than it is.
+    pub(crate) fn warnings(&self) -> &[Diagnostic] {
+        &self.opened.warnings
     }
 
     /// False if some of the IL text made no sense, even though only methods were lost.

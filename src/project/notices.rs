@@ -1,7 +1,8 @@
 //! What to know of an assembly before trusting the code that is shown for it.
 
-use super::Project;
-use crate::listing::MethodKey;
+use super::{Project, ViewOptions};
+use crate::dotnet::Installation;
+use crate::listing::{Compiler, MethodKey};
 use crate::metadata::{Image, Table, Token};
 use crate::types::MethodId;
 
@@ -9,6 +10,14 @@ use crate::types::MethodId;
 pub(crate) enum AssemblyNotice {
     DebugBuild,
     ReferenceAssembly,
+}
+
+/// What the inspector keeps in sight, since a listing's header scrolls away.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Notices {
+    pub assembly: Option<AssemblyNotice>,
+    /// Whether the code is the built-in compiler's, though it will run as the installed RyuJIT's.
+    pub has_real_code: bool,
 }
 
 impl AssemblyNotice {
@@ -40,8 +49,14 @@ impl AssemblyNotice {
 }
 
 impl Project {
+    pub(crate) fn notices(&self, key: MethodKey, options: &ViewOptions) -> Notices {
+        let is_compiled = self.opened.symbols().is_some() && options.compiler == Compiler::Builtin;
+        let has_real_code = is_compiled && options.suits_ryujit() && Installation::find().is_some();
+        Notices { assembly: self.assembly_notice(key), has_real_code }
+    }
+
     /// For the assembly that defines a method.
-    pub(crate) fn assembly_notice(&self, key: MethodKey) -> Option<AssemblyNotice> {
+    fn assembly_notice(&self, key: MethodKey) -> Option<AssemblyNotice> {
         if self.is_listing() {
             return None;
         }

@@ -221,7 +221,8 @@ impl Opening<'_> {
             self.warnings.append(&mut directives.warnings);
             let (bytes, warnings) = csharp::compile(name, text, &directives, &options.references)
                 .map_err(|errors| with_advice_to_build(errors, name))?;
-            let (symbols, text) = (Symbols::new(name), text.to_owned());
+            let (symbols, text) =
+                (Symbols::new(name), files::lines(text).collect::<Vec<_>>().join("\n"));
             return Ok((bytes.into(), InputKind::CSharp { symbols, text, warnings }));
         }
         let host = AssemblerHost::new(assemblies);

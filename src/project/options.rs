@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::build::Entry;
 use super::files::has_extension;
-use super::{BuildOptions, TierChoice, Versions};
+use super::{BuildOptions, Extent, Relation, TierChoice, Versions};
 use crate::diagnostic::Diagnostic;
 use crate::explain::Depth;
 use crate::listing::{Compiler, IsaLimit, MethodKey, Opt, Phase, Target};
@@ -108,9 +108,11 @@ pub struct ViewOptions {
 impl ViewOptions {
     /// For when the user named no compiler. RyuJIT gives way to options that it cannot follow.
     pub(crate) fn prefer(&mut self, compiler: Compiler) {
-        let is_host = self.target == Target::default() && self.system == System::HOST;
-        let needs_builtin = self.verify || !is_host;
-        self.compiler = if needs_builtin { Compiler::Builtin } else { compiler };
+        self.compiler = if self.suits_ryujit() { compiler } else { Compiler::Builtin };
+    }
+
+    pub(super) fn suits_ryujit(&self) -> bool {
+        !self.verify && self.target == Target::default() && self.system == System::HOST
     }
 
     pub(super) fn depth(&self) -> Depth {
@@ -162,6 +164,10 @@ pub struct MethodSummary {
     /// Whether the program starts here.
     pub is_entry_point: bool,
     pub(crate) versions: Option<Versions>,
+    /// As its PDB has it.
+    pub(crate) extent: Option<Extent>,
+    /// In a list of another method's relations, what it is to that one.
+    pub(crate) relation: Option<Relation>,
 }
 
 /// Why an input could not be opened.

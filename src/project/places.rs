@@ -15,9 +15,18 @@ const SOURCE_EXTENSIONS: &[&str] = &["cs", "fs", "vb", "il", "razor", "cshtml"];
 
 /// A file's name with as much of its path as the user likes, and perhaps a line.
 #[derive(Debug, PartialEq)]
-pub(super) struct Place {
+pub(crate) struct Place {
     pub file: PathBuf,
     pub line: Option<u32>,
+}
+
+/// The lines from a method's first statement to its last.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Extent {
+    /// Without its folder.
+    pub file: Box<str>,
+    pub first_line: u32,
+    pub last_line: u32,
 }
 
 impl Place {

@@ -1,7 +1,7 @@
 //! The other methods that hold a method's code: what the C# compiler split off, and its instances.
 
-use super::Project;
 use super::spelling::Generated;
+use super::{MethodSummary, Project};
 use crate::listing::MethodKey;
 use crate::metadata::{Image, Token};
 use crate::types::{Def, MethodId};
@@ -20,19 +20,21 @@ impl Relation {
             Relation::Lambda => "lambda",
             Relation::LocalFunction => "local function",
             Relation::StateMachine => "state machine",
-            Relation::Instance => "used as",
+            Relation::Instance => "instance in use",
         }
     }
 }
 
 impl Project {
     /// Its parts, then the instances of it that the input uses. Those take a look at all the IL.
-    pub(crate) fn related(&self, key: MethodKey) -> Vec<(Relation, MethodKey)> {
+    pub(crate) fn related(&self, key: MethodKey) -> Vec<MethodSummary> {
         let declared = self.declared(key);
         let instances = self.used_instances(&[declared]).remove(&declared).unwrap_or_default();
         let mut related = self.parts(declared);
         related.extend(instances.into_iter().map(|it| (Relation::Instance, it)));
-        related
+        let summary =
+            |(relation, key)| MethodSummary { relation: Some(relation), ..self.summary(key) };
+        related.into_iter().map(summary).collect()
     }
 
     /// A method's state machine, lambdas and local functions, and the state machines of those.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use super::files;
+use super::{Extent, files};
 use crate::diagnostic::Location;
 use crate::il::Annotations;
 use crate::listing::SourceLine;
@@ -78,7 +78,7 @@ impl Symbols {
             });
             Arc::new(Document {
                 path,
-                lines: files::decode(&bytes).lines().map(str::to_owned).collect(),
+                lines: files::lines(&files::decode(&bytes)).map(str::to_owned).collect(),
             })
         };
         self.documents
@@ -150,6 +150,20 @@ impl Symbols {
             }
         }
         Some(files.into_iter().map(|(token, it)| (self.document(pdb, token), it)).collect())
+    }
+
+    /// Where a method's statements are. It reads no source file.
+    pub fn extent(&self, image: &Image, method: Token) -> Option<Extent> {
+        let pdb = self.pdb(image)?;
+        let mut points = pdb.sequence_points(method);
+        let document = points.iter().rfind(|it| it.line > 0)?.document;
+        points.retain(|it| it.line > 0 && it.document == document);
+        let path = pdb.document_path(document);
+        Some(Extent {
+            file: path.rsplit(['/', '\\']).next()?.into(),
+            first_line: points.iter().map(|it| it.line).min()?,
+            last_line: points.iter().map(|it| it.last_line).max()?,
+        })
     }
 
     /// The first line of the statement that holds an IL offset.

@@ -8,7 +8,9 @@ use super::survey::{Baseline, Findings, Survey};
 use crate::debug::check_condition;
 use crate::diagnostic::Diagnostic;
 use crate::listing::{Compiler, MethodKey, Opt, Target};
-use crate::project::{Input, LoadOptions, MethodSummary, Project, ViewOptions, guarded};
+use crate::project::{
+    Input, LoadOptions, MethodSummary, Notices, Opened, Project, ViewOptions, guarded,
+};
 use crate::view::document::{Changes, Comparison, Document, MethodRef, Rival};
 
 /// All that the screen wants to show. It is complete, so a newer request can replace an older one.
@@ -23,6 +25,7 @@ pub(super) struct Request {
     pub method: Option<MethodRef>,
     /// Whether an async method or an iterator stands for the method that holds its real body.
     pub wants_real_body: bool,
+    pub wants_related: bool,
     pub options: ViewOptions,
     pub rival: Option<Rival>,
     pub breakpoints: Breakpoints,
@@ -38,6 +41,9 @@ pub(super) struct Response {
     pub methods: Methods,
     /// `None` leaves the last good view on the screen.
     pub document: Option<(Arc<Document>, Arrival)>,
+    pub notices: Notices,
+    /// The method's lambdas, instances and so on, if they were wanted.
+    pub related: Option<Methods>,
     pub comparison: Option<Comparison>,
     /// Those of the request, moved with their instructions.
     pub breakpoints: Breakpoints,
@@ -92,6 +98,8 @@ pub(super) struct Loader {
     /// The load and the options of the latest that was finished.
     surveyed: Option<(u64, ViewOptions)>,
     baseline: Baseline,
+    /// Hears what a build is doing.
+    pub progress: Box<dyn Fn(&str)>,
 }
 
 impl Loader {
@@ -109,6 +117,7 @@ impl Loader {
             survey: None,
             surveyed: None,
             baseline: None,
+            progress: Box::new(|_| ()),
         }
     }
 
@@ -251,7 +260,10 @@ impl Loader {
             let mut options = request.options;
             match rival {
                 Rival::OtherOpt => options.opt = other_opt(options.opt),
-                Rival::OtherTarget => options.target = other_target(options.target),
+                Rival::OtherTarget => {
+                    options.target = other_target(options.target);
+                    options.prefer(options.compiler);
+                }
                 Rival::OtherCompiler => options.compiler = other_compiler(options.compiler),
                 Rival::BeforeSave => {
                     let before = before_save.unwrap_or(&document);
@@ -260,12 +272,15 @@ impl Loader {
             }
             Comparison::new(rival, [compile(&options), document.clone()])
         });
+        response.notices = project.notices(method.key, &request.options);
+        let related = || Methods { load: methods.load, list: project.related(method.key).into() };
+        response.related = request.wants_related.then(related);
         response.document = Some((document, arrival));
     }
 
     /// A load that fails leaves the last good project in place.
     fn open(&mut self, load: u64) -> Option<&(Project, Methods)> {
-        match Project::load(&self.input, &self.options) {
+        match Opened::open(&self.input, &self.options, &self.progress).map(Project::over) {
             Ok(project) => {
                 (self.failure, self.failure_files) = Default::default();
                 Some(self.project.insert((project, Methods { load, list: Arc::default() })))

@@ -57,6 +57,8 @@ pub(crate) struct Launch {
     pub view_options: ViewOptions,
     /// Whether the user gave a target. If not, the settings file may choose one.
     pub target_is_given: bool,
+    /// The same for the compiler.
+    pub compiler_is_given: bool,
     /// A pattern for the first method to show.
     pub method: Option<String>,
     /// A built-in theme's name, or the path of a `.tmTheme` file.
@@ -75,6 +77,8 @@ enum Event {
     InputClosed,
     FileChanged,
     ThemeFileChanged,
+    /// What a build is doing.
+    Progress(String),
     Loaded(Box<Response>),
     Surveyed(Findings),
     Matched(Matches),
@@ -91,6 +95,10 @@ pub(crate) fn run(mut launch: Launch) -> io::Result<()> {
     launch.polls |= settings.poll;
     let mut options = launch.view_options;
     options.target = settings.target.filter(|_| !launch.target_is_given).unwrap_or(options.target);
+    // A tour's lessons tell of the built-in compiler's code.
+    if !launch.compiler_is_given && !options.runs && launch.lessons.is_empty() {
+        options.prefer(settings.compiler.unwrap_or(options.compiler));
+    }
     let depth = if launch.color { ColorDepth::of_terminal() } else { ColorDepth::None };
     let source = launch.theme.as_deref().map(ThemeSource::named).or(settings.theme);
     let source = source.unwrap_or(ThemeSource::BuiltIn(0));
@@ -220,6 +228,8 @@ fn spawn_loader(
         let first_lesson = launch.lessons.first().map(|it| it.method.clone());
         let pattern = launch.method.or(first_lesson);
         let mut loader = Loader::new(launch.input, launch.load_options, pattern);
+        let steps = events.clone();
+        loader.progress = Box::new(move |step| drop(steps.send(Event::Progress(step.into()))));
         let changes = events.clone();
         let mut watch = FileWatch::new(launch.polls, move |role| {
             let is_theme = role == Role::Theme;

@@ -6,6 +6,7 @@ use nucleo_matcher::pattern::{CaseMatching, Normalization, Pattern};
 use nucleo_matcher::{Config, Matcher, Utf32Str};
 
 use super::loader::Methods;
+use crate::project::{MethodSummary, Place};
 use crate::view::document::MethodRef;
 
 pub(super) struct Picker {
@@ -54,12 +55,19 @@ impl Query {
     pub fn answer(self) -> Matches {
         let list = &self.methods.list;
         let mut ranked: Vec<usize> = (0..list.len()).collect();
-        if !self.text.trim().is_empty() {
+        if let Some(place) = Place::parse(self.text.trim()) {
+            ranked = in_file(list, &place);
+        } else if !self.text.trim().is_empty() {
             let mut scorer = Scorer::new(&self.text);
             let rank = |index: usize| {
                 let name = &list[index].name;
                 // Of two equal matches, the shorter name is nearer to what was typed.
-                Some((Reverse(scorer.score(name)?), name.find('(').unwrap_or(name.len()), index))
+                // A method's own name outranks that of its file.
+                let score = match scorer.score(name) {
+                    Some(score) => (true, score),
+                    None => (false, scorer.score(&list[index].extent.as_ref()?.file)?),
+                };
+                Some((Reverse(score), name.find('(').unwrap_or(name.len()), index))
             };
             let mut scored: Vec<_> = ranked.into_iter().filter_map(rank).collect();
             scored.sort_unstable();
@@ -67,6 +75,24 @@ impl Query {
         }
         Matches { query: self, ranked }
     }
+}
+
+/// The methods of a file, by their lines. With a line, the innermost that holds it comes first, then
+/// those after it: a signature stands above its method's first statement.
+fn in_file(list: &[MethodSummary], place: &Place) -> Vec<usize> {
+    let name = place.file.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let line = place.line.unwrap_or(0);
+    let mut found = Vec::new();
+    for (index, method) in list.iter().enumerate() {
+        if let Some(it) = method.extent.as_ref().filter(|it| it.file.to_lowercase().contains(&name))
+        {
+            let distance =
+                it.first_line.saturating_sub(line).max(line.saturating_sub(it.last_line));
+            found.push((it.last_line < line, distance, it.last_line - it.first_line, index));
+        }
+    }
+    found.sort_unstable();
+    found.into_iter().map(|it| it.3).collect()
 }
 
 pub(super) struct Scorer {

@@ -10,13 +10,15 @@ use toml::Spanned;
 use super::keys::{Key, Keymap, NotAKey};
 use super::style::ThemeSource;
 use crate::diagnostic::likely_word;
-use crate::listing::Target;
+use crate::listing::{Compiler, Target};
+use crate::project::files;
 
 #[derive(Default)]
 pub(super) struct Settings {
     pub theme: Option<ThemeSource>,
     pub target: Option<Target>,
     pub poll: bool,
+    pub compiler: Option<Compiler>,
     pub keymap: Keymap,
 }
 
@@ -33,6 +35,7 @@ pub(super) enum SettingsError {
 struct File {
     theme: Option<PathBuf>,
     target: Option<Spanned<String>>,
+    compiler: Option<Spanned<String>>,
     #[serde(default)]
     poll: bool,
     #[serde(default)]
@@ -47,7 +50,7 @@ impl Settings {
         else {
             return Ok(Settings::default());
         };
-        match std::fs::read_to_string(&path) {
+        match files::read_text(&path) {
             Ok(text) => Settings::parse(&text, &path),
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Settings::default()),
             Err(cause) => Err(SettingsError::Unreadable { path, cause }),
@@ -66,6 +69,11 @@ impl Settings {
             let known =
                 [Target::X64, Target::Arm64].into_iter().find(|it| it.name() == name.as_ref());
             known.ok_or_else(|| fault(name.span().start, "the target is `x64` or `arm64`"))
+        });
+        let compiler = file.compiler.map(|name| match name.as_ref().as_str() {
+            "builtin" => Ok(Compiler::Builtin),
+            "ryujit" => Ok(Compiler::RyuJit),
+            _ => Err(fault(name.span().start, "the compiler is `builtin` or `ryujit`")),
         });
         let theme = file.theme.map(|name| match ThemeSource::named(&name) {
             ThemeSource::File(name) => ThemeSource::File(path.with_file_name("").join(name)),
@@ -93,7 +101,13 @@ impl Settings {
             }
             keymap.bindings[index].keys = keys;
         }
-        Ok(Settings { theme, target: target.transpose()?, poll: file.poll, keymap })
+        Ok(Settings {
+            theme,
+            target: target.transpose()?,
+            compiler: compiler.transpose()?,
+            poll: file.poll,
+            keymap,
+        })
     }
 }
 
@@ -121,6 +135,7 @@ mod tests {
     fn a_fault_names_its_line_and_its_cause() {
         for (text, expected) in [
             ("\ntarget = 'x86'", ":2: the target is `x64` or `arm64`"),
+            ("compiler = 'mono'", ":1: the compiler is `builtin` or `ryujit`"),
             ("[keys]\n\nzom = ['z']", ":3: there is no action `zom`; did you mean `zoom`?"),
             ("[keys]\nzoom = ['meta-z']", ":2: `meta-z` is not a key"),
             ("\n\ncolour = 1", ":3: unknown field `colour`"),

@@ -75,7 +75,9 @@ impl Survey {
     /// `earlier` is of the latest survey that was finished, and becomes this one's.
     pub fn finish(mut self, project: &Project, earlier: &mut Baseline) -> Findings {
         let strays = self.checker.iter().flat_map(Checker::strays);
-        for diagnostic in project.diagnostics().into_iter().chain(strays) {
+        for diagnostic in
+            project.diagnostics().into_iter().chain(project.warnings().to_vec()).chain(strays)
+        {
             if self.faults.iter().all(|it| it.diagnostic != diagnostic) {
                 let method = diagnostic.location.as_ref().and_then(|it| project.method_at(it));
                 self.faults

@@ -12,6 +12,8 @@ use std::time::{Duration, SystemTime};
 use notify::event::ModifyKind;
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 
+use crate::project::may_join_build;
+
 const POLL_INTERVAL: Duration = Duration::from_millis(300);
 /// As many as Linux follows.
 const MOST_LINKS: usize = 40;
@@ -30,6 +32,8 @@ struct Watched {
     path: PathBuf,
     /// Each folder, link and file that the path leads through, as events spell it.
     trail: Vec<PathBuf>,
+    /// Whether it is a project's folder, where a new source file counts too.
+    is_folder: bool,
     /// `Some` if it is polled: how it was when last looked at.
     stamp: Option<Stamp>,
 }
@@ -60,15 +64,24 @@ impl FileWatch {
         let watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
             let Ok(event) = event else { return };
             let concerns = |file: &&Watched| {
+                let mut gains_source = false;
                 let places = match event.kind {
                     EventKind::Access(_) => &[],
                     // A folder or a link counts only when it comes or goes.
                     EventKind::Create(_)
                     | EventKind::Remove(_)
-                    | EventKind::Modify(ModifyKind::Name(_)) => &file.trail[..],
+                    | EventKind::Modify(ModifyKind::Name(_)) => {
+                        let is_inside =
+                            |path: &&PathBuf| path.parent() == file.trail.last().map(|it| &**it);
+                        gains_source = file.is_folder
+                            && event.paths.iter().filter(is_inside).any(|it| may_join_build(it));
+                        &file.trail[..]
+                    }
                     _ => &file.trail[file.trail.len().saturating_sub(1)..],
                 };
-                event.need_rescan() || event.paths.iter().any(|path| places.contains(path))
+                event.need_rescan()
+                    || gains_source
+                    || event.paths.iter().any(|path| places.contains(path))
             };
             let roles: BTreeSet<Role> =
                 lock(&watched).iter().filter(concerns).map(|it| it.role).collect();
@@ -95,12 +108,15 @@ impl FileWatch {
             // A save since the last look must still be noticed.
             let known = earlier.iter().find(|it| it.path == path).and_then(|it| it.stamp.clone());
             let stamp = is_polled.then(|| known.unwrap_or_else(|| stamp(&path)));
-            files.push(Watched { role, path, trail, stamp });
+            files.push(Watched { role, is_folder: path.is_dir(), path, trail, stamp });
         }
         let folder_of =
             |place: &PathBuf| place.parent().filter(|it| it.is_dir()).map(Path::to_owned);
-        let folders: BTreeSet<_> =
+        let mut folders: BTreeSet<_> =
             files.iter().flat_map(|it| &it.trail).filter_map(folder_of).collect();
+        folders.extend(
+            files.iter().filter(|it| it.is_folder).filter_map(|it| it.trail.last().cloned()),
+        );
         let by_events = files.iter().filter(|it| it.stamp.is_none());
         let nearest: BTreeSet<_> =
             by_events.filter_map(|it| it.trail.iter().rev().find_map(folder_of)).collect();

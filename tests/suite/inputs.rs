@@ -2,7 +2,8 @@
 
 use std::fs;
 
-use crate::support::{Folder, dotnet_root, run, stdout_of};
+use crate::support::{Folder, dotnet_root, in_checkout, run, stdout_of};
+use crate::terminal::{self, Terminal};
 
 const ANSWER: &str = ".method static int32 Main() { .entrypoint ldc.i4 100 ret }";
 const GAUGE: &str = ".assembly Gauge {} .class public sealed Dial extends System.ValueType { .field public int64 A .field public int64 B }";
@@ -206,7 +207,10 @@ fn methods_are_found_by_their_names_and_lines_in_csharp() {
     }
     for line in [4, 99] {
         let outcome = run(folder.jitview().args(["list", "a.dll", "-m", &format!("a.cs:{line}")]));
-        assert_eq!(outcome.status, Some(1), "{outcome:?}");
+        assert!(
+            outcome.stderr.contains(&format!("line {line} of a.cs is in no method")),
+            "{outcome:?}"
+        );
     }
     let listings =
         stdout_of(folder.jitview().args(["dump", "a.dll", "-m", "Main Count", "--show", "asm"]));
@@ -285,4 +289,43 @@ fn ryujit_keeps_to_an_instruction_set_and_diffable_output_never_changes() {
         assert_eq!(first, second);
         assert!(first.contains("0xD1FFAB1E") && !first.contains("0x7F"), "{first}");
     }
+}
+
+#[test]
+fn settings_and_themes_are_decoded_as_other_text_is() {
+    let folder = Folder::with(&[("a.il", ANSWER)]);
+    let start = || Terminal::start(terminal::jitview(&folder.path(""), &["a.il"]), 120, 20);
+    let save_wide = |name, text: &str| {
+        let units = [0xFEFF].into_iter().chain(text.encode_utf16());
+        fs::write(folder.path(name), units.flat_map(u16::to_le_bytes).collect::<Vec<_>>()).unwrap();
+    };
+    save_wide("settings.toml", "target = 'arm64'\r\ntheme = 'mine.tmTheme'");
+    save_wide("mine.tmTheme", &fs::read_to_string(in_checkout("themes/light.tmTheme")).unwrap());
+    start().wait_for("w0, #100");
+    fs::write(folder.path("mine.tmTheme"), b"<plist>\n\n<!-- gr\xFCn -->").unwrap();
+    start().wait_for("mine.tmTheme: line 3: the file is not UTF-8");
+    fs::write(folder.path("settings.toml"), b"\n# gr\xFCn").unwrap();
+    start().wait_for("settings.toml: line 2: the file is not UTF-8");
+}
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+#[ignore = "needs .NET"]
+fn the_inspector_opens_csharp_with_ryujit_and_leads_to_its_parts() {
+    let program = "static class Tools {
+        static double Sum(double a, double b) => a + b;
+        static T Pick<T>(T[] all) => Array.Find(all, it => it != null);
+        static long Use(long[] all) => Pick(all);
+    }";
+    let folder = Folder::with(&[("tools.cs", program)]);
+    let start = || Terminal::start(terminal::jitview(&folder.path(""), &["tools.cs"]), 180, 40);
+    let mut inspector = start();
+    inspector.wait_for("RyuJIT · x64").press("II").wait_for("up to SSE4").wait_for(" addsd ");
+    inspector.press("t").wait_for("built-in compiler · arm64").press("t").wait_for("up to SSE4");
+    inspector.press("mtools.cs:4\r").wait_for("› Tools:Use(");
+    inspector.press("[").wait_for("› Tools:Pick[T]").press("M");
+    inspector.wait_for("lambda, tools.cs:3").wait_for("instance in use");
+    inspector.press("long\r").wait_for("› Tools:Pick[long]");
+    fs::write(folder.path("settings.toml"), "compiler = 'builtin'").unwrap();
+    start().wait_for("built-in compiler (C shows RyuJIT's code)");
 }

@@ -99,6 +99,13 @@ fn a_solution_follows_its_saves_and_is_built_as_dotnet_builds_it() {
     inspector.wait_for("Program.cs:6:22: error");
     save("App/Program.cs", &PROGRAM.replace("Scale", "Times"));
     inspector.wait_for("(count * 43) ^ 0x5B");
+    save("Rates/Rates.cs", &RATES.replace("37", "Table.Factor").replace("Scale", "Times"));
+    inspector.wait_for("Rates.cs:5:36: error");
+    fs::create_dir(folder.path("shop/Rates/Data")).unwrap();
+    save("Rates/Data/Table.cs", "static class Table { public const int Factor = 53; }");
+    inspector.wait_for("restoring").wait_for("(count * 53) ^ 0x5B");
+    save("Rates/Data/Table.cs", "static class Table { public const int Factor = 43; }");
+    inspector.wait_for("(count * 43) ^ 0x5B");
     drop(inspector);
 
     for usual in ["App/obj", "App/bin", "Rates/obj", "Rates/bin"] {

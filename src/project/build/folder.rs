@@ -1,5 +1,6 @@
 //! The folder in the user's cache that a build writes to. It lasts, so that the next is incremental.
 
+use std::fmt::Debug;
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
@@ -55,12 +56,14 @@ impl BuildFolder {
 }
 
 fn name_for(entry: &Entry, options: &BuildOptions) -> String {
-    let identity = format!("{:?}", (&entry.path, &options.configuration, &options.framework));
-    let hash = hmac_sha256::Hash::hash(identity.as_bytes());
     let stem = entry.path.file_stem().unwrap_or_default().to_string_lossy();
     let stem: String = stem.chars().filter(char::is_ascii_alphanumeric).take(24).collect();
-    let digits: String = hash[..6].iter().map(|byte| format!("{byte:02x}")).collect();
-    format!("{stem}-{digits}")
+    format!("{stem}-{}", short_hash(&(&entry.path, &options.configuration, &options.framework)))
+}
+
+pub(super) fn short_hash(identity: &impl Debug) -> String {
+    let hash = hmac_sha256::Hash::hash(format!("{identity:?}").as_bytes());
+    hash[..6].iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 fn prepare(path: &Path, progress: Progress) -> io::Result<File> {

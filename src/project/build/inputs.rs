@@ -24,9 +24,18 @@ const INHERITED: &[&str] = &[
 /// A project that stands in a home folder is not worth a walk through all of that.
 const MAX_FOLDERS: usize = 4000;
 
-/// Whether a file's coming or going may change a project. An editor's temporary files do not.
-pub(crate) fn may_join_build(file: &Path) -> bool {
+/// Whether the coming or going of something in a project's folder may change the project. That of
+/// an editor's temporary files does not.
+pub(crate) fn may_join_build(path: &Path) -> bool {
+    is_globbed(path) || may_hold_source(path) && path.is_dir()
+}
+
+fn is_globbed(file: &Path) -> bool {
     has_extension(file, GLOBBED) && !is_hidden(file)
+}
+
+fn may_hold_source(folder: &Path) -> bool {
+    !is_hidden(folder) && OUTPUT_FOLDERS.iter().all(|it| !folder.ends_with(it))
 }
 
 fn is_hidden(path: &Path) -> bool {
@@ -122,13 +131,15 @@ impl Tree {
                 others.push(leaf.to_owned());
             }
         }
-        files.retain(|it| may_join_build(it));
+        files.retain(|it| is_globbed(it));
         Tree { roots, leaves: others, folders, files }
     }
 
-    pub fn is_current(&self) -> bool {
+    /// Reads it again, and says whether its files are the same.
+    pub fn refresh(&mut self) -> bool {
         let roots: Vec<_> = self.roots.iter().map(|it| &**it).collect();
-        Tree::read(&roots, self.leaves.iter().map(|it| &**it)).files == self.files
+        let now = Tree::read(&roots, self.leaves.iter().map(|it| &**it));
+        std::mem::replace(self, now).files == self.files
     }
 
     pub fn folders(&self) -> impl Iterator<Item = PathBuf> {
@@ -143,7 +154,7 @@ pub(super) fn entries_of(folder: &Path) -> (Vec<PathBuf>, Vec<PathBuf>) {
         let path = entry.path();
         if !entry.file_type().is_ok_and(|it| it.is_dir()) {
             files.push(path);
-        } else if !is_hidden(&path) && OUTPUT_FOLDERS.iter().all(|it| entry.file_name() != **it) {
+        } else if may_hold_source(&path) {
             folders.push(path);
         }
     }
@@ -195,11 +206,11 @@ mod tests {
     fn a_tree_changes_with_its_source_files_and_not_with_output_or_an_editors_files() {
         let root = tempfile::tempdir().unwrap();
         let outdates = |name: &str| {
-            let tree = Tree::read(&[root.path()], []);
+            let mut tree = Tree::read(&[root.path()], []);
             let file = root.path().join(name);
             fs::create_dir_all(file.parent().unwrap()).unwrap();
             fs::write(file, "").unwrap();
-            !tree.is_current()
+            !tree.refresh()
         };
         for name in ["A.cs", "new/deep/B.cs", "Text.resx"] {
             assert!(outdates(name), "{name}");

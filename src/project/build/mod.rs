@@ -15,8 +15,11 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
 
+use serde::{Deserialize, Serialize};
+
 pub(super) use self::entry::Entry;
 use self::folder::BuildFolder;
+pub(crate) use self::inputs::may_join_build;
 use self::inputs::{Stamps, Tree};
 use self::unit::{Recompiled, Unit};
 use super::{LoadFailure, Progress, files};
@@ -27,7 +30,7 @@ use crate::dotnet::Sdk;
 static PLANS: Mutex<BTreeMap<PathBuf, Plan>> = Mutex::new(BTreeMap::new());
 
 /// How an input is built.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct BuildOptions {
     /// Whether a `.cs` file is built by the SDK, and not compiled alone.
     pub takes_files: bool,
@@ -121,10 +124,8 @@ impl Plan {
         Plan { settings: Stamps::as_of(settings, start), tree, directives, units }
     }
 
-    fn holds_for(&self, entry: &Entry) -> bool {
-        self.settings.are_current()
-            && self.tree.is_current()
-            && self.directives == entry.directives()
+    fn holds_for(&mut self, entry: &Entry) -> bool {
+        self.settings.are_current() && self.tree.refresh() && self.directives == entry.directives()
     }
 
     fn recompile(&mut self, sdk: &Sdk, progress: Progress) -> Result<Recompiled, Vec<Diagnostic>> {

@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::folder::BuildFolder;
+use super::folder::{BuildFolder, short_hash};
 use super::unit::Unit;
 use super::{BuildOptions, Entry};
 use crate::diagnostic::Diagnostic;
 use crate::dotnet::{Installation, Sdk};
 use crate::project::messages::{self, Message};
+use crate::project::roslyn::SERVER_SETTINGS;
 use crate::project::running::shell_word;
 use crate::project::{Progress, tool};
 
@@ -69,6 +70,9 @@ fn command(sdk: &Sdk, entry: &Entry, options: &BuildOptions, folder: &BuildFolde
     // As variables, since the SDK adds to the first, and could not add to a global property.
     let hook = escaped(&folder.first_hook().to_string_lossy());
     command.env("CustomAfterDirectoryBuildProps", hook);
+    // A server's name is that of a socket among everyone's temporary files.
+    let server = format!("jitview-{}", short_hash(&std::env::home_dir()));
+    command.env("JitviewServer", server).envs(SERVER_SETTINGS);
     command.env("JitviewFrameworks", frameworks(options).join(";"));
     command
 }

@@ -7,7 +7,8 @@ use std::{fs, io};
 use super::inputs::Stamps;
 use crate::diagnostic::Diagnostic;
 use crate::dotnet::Sdk;
-use crate::project::{Progress, files, roslyn};
+use crate::project::roslyn::Compiler;
+use crate::project::{Progress, files};
 
 /// The facts are those that `jitview.targets` writes.
 #[derive(Default)]
@@ -25,6 +26,7 @@ pub(super) struct Unit {
     compiled: PathBuf,
     compiled_reference: Option<PathBuf>,
     compiler: PathBuf,
+    server: String,
     /// `None` if calling the compiler is not enough, or it is not C#'s.
     arguments: Option<String>,
     pub sources: Vec<PathBuf>,
@@ -60,6 +62,7 @@ impl Unit {
                 "compiler-targets" => {
                     unit.compiler = Path::new(value).with_file_name("bincore").join("csc.dll");
                 }
+                "server" => unit.server = value.into(),
                 "source" => unit.sources.extend(path),
                 "setting" => unit.settings.extend(path.map(|it| unit.project.with_file_name(it))),
                 _ => {}
@@ -119,7 +122,8 @@ impl Unit {
 
         progress(&format!("compiling {}", self.project.file_stem().unwrap_or_default().display()));
         let folder = self.project.parent().unwrap_or(&self.project);
-        roslyn::compile(sdk, &self.compiler, folder, arguments).map_err(|mut faults| {
+        let compiler = Compiler { sdk, program: &self.compiler, server: Some(&self.server) };
+        compiler.compile(folder, arguments).map_err(|mut faults| {
             faults.retain(Diagnostic::is_error);
             faults
         })?;

@@ -2,7 +2,7 @@
 
 use super::{App, Effect, Message, Overlay, Zoom};
 use crate::debug::{Motion, Question};
-use crate::listing::CommentLevel;
+use crate::listing::{CommentLevel, Compiler, IsaLimit, Target};
 use crate::tui::keys::Action;
 use crate::tui::loader::{other_compiler, other_opt, other_target};
 use crate::tui::palette::Palette;
@@ -27,6 +27,8 @@ impl App {
             Action::Opt
             | Action::Target
             | Action::Compiler
+            | Action::Isa
+            | Action::Related
             | Action::Compare
             | Action::Ir
             | Action::StepInto
@@ -61,6 +63,10 @@ impl App {
             Action::Follow => self.follow(),
             Action::Back => self.go_back(),
             Action::Methods => self.open_picker(),
+            Action::Related => {
+                self.wants_related = true;
+                self.request();
+            }
             Action::NextMethod => self.step_method(1),
             Action::PreviousMethod => self.step_method(-1),
             Action::NextVersion => self.step_version(1),
@@ -83,12 +89,15 @@ impl App {
             }
             Action::Target => {
                 self.options.target = other_target(self.options.target);
+                self.options.prefer(self.chosen_compiler);
                 self.request();
             }
             Action::Compiler => {
                 self.options.compiler = other_compiler(self.options.compiler);
+                self.chosen_compiler = self.options.compiler;
                 self.request();
             }
+            Action::Isa => self.next_isa(),
             Action::Comments => self.next_comment_level(),
             Action::Compare => self.next_rival(),
             Action::Bytes => self.display.bytes ^= true,
@@ -206,6 +215,18 @@ impl App {
             self.overlay = None;
             self.perform(action);
         }
+    }
+
+    fn next_isa(&mut self) {
+        if self.options.compiler != Compiler::RyuJit || self.options.target != Target::X64 {
+            return self.note("only RyuJIT on x64 has a choice of instruction sets");
+        }
+        self.options.isa = match self.options.isa {
+            None | Some(IsaLimit::Avx512) => Some(IsaLimit::Avx2),
+            Some(IsaLimit::Avx2) => Some(IsaLimit::Sse4),
+            Some(IsaLimit::Sse4) => None,
+        };
+        self.request();
     }
 
     fn next_comment_level(&mut self) {

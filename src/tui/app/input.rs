@@ -50,7 +50,10 @@ impl App {
             },
             Some(Overlay::Picker(picker)) => match key.code {
                 _ if edit(&mut picker.query, key) => {
-                    let query = Query { text: picker.query.clone(), methods: self.methods.clone() };
+                    let methods = picker.matches.query.methods.clone();
+                    let is_related = methods.list.iter().take(1).any(|it| it.relation.is_some());
+                    let methods = if is_related { methods } else { self.methods.clone() };
+                    let query = Query { text: picker.query.clone(), methods };
                     self.effects.push(Effect::Match(query));
                 }
                 KeyCode::Enter => self.accept_pick(),

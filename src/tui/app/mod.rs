@@ -29,8 +29,8 @@ use super::view::View;
 use super::{Event, Launch, text};
 use crate::debug::{self, Command};
 use crate::diagnostic::Diagnostic;
-use crate::listing::{CommentLevel, Target};
-use crate::project::ViewOptions;
+use crate::listing::{CommentLevel, Compiler, Target};
+use crate::project::{Notices, ViewOptions};
 use crate::view::document::{Change, Comparison, MethodRef, Pane, Rival};
 
 /// An input with more methods than this opens in the picker.
@@ -50,6 +50,9 @@ pub(super) struct App {
     /// Whether the view is older than the files.
     pub is_stale: bool,
     pub options: ViewOptions,
+    pub notices: Notices,
+    /// What the build that is under way is doing.
+    pub progress: Option<String>,
     pub display: Display,
     pub arrangement: Arrangement,
     pub zoom: Option<Zoom>,
@@ -79,6 +82,9 @@ pub(super) struct App {
     themes: Vec<ThemeSource>,
     wanted: Option<MethodRef>,
     wants_real_body: bool,
+    wants_related: bool,
+    /// The one that comes back when the options let it.
+    chosen_compiler: Compiler,
     /// The one that the user last went to.
     latest_fault: Option<usize>,
     latest_lesson: usize,
@@ -191,6 +197,10 @@ impl App {
             themes,
             wanted: None,
             wants_real_body: false,
+            wants_related: false,
+            chosen_compiler: options.compiler,
+            notices: Notices::default(),
+            progress: None,
             latest_fault: None,
             latest_lesson: 0,
             goes_to_fault: false,
@@ -219,6 +229,7 @@ impl App {
             Event::InputClosed => self.effects.push(Effect::Quit),
             Event::FileChanged => self.reload(),
             Event::ThemeFileChanged => self.reload_theme(),
+            Event::Progress(step) => self.progress = Some(step),
             Event::Loaded(response) => {
                 self.receive(*response);
                 self.press_deferred();
@@ -266,6 +277,7 @@ impl App {
             theme_load: self.theme_saves,
             method: self.wanted.clone(),
             wants_real_body: self.wants_real_body,
+            wants_related: self.wants_related,
             options: self.options,
             rival: self.rival,
             breakpoints: self.breakpoints.clone(),
@@ -276,11 +288,13 @@ impl App {
     }
 
     fn receive(&mut self, response: Response) {
+        self.progress = None;
         if response.serial != self.requested {
             return;
         }
         self.answered = response.serial;
         self.wants_real_body = false;
+        self.wants_related = false;
         self.methods = response.methods;
         self.breakpoints = response.breakpoints;
         self.hear_of_condition();
@@ -315,6 +329,16 @@ impl App {
             (comparison, top.or(selected).unwrap_or(0))
         });
         self.view = Some(view);
+        self.notices = response.notices;
+        match response.related {
+            Some(none) if none.list.is_empty() => {
+                self.note(
+                    "it has no lambda, local function or state machine, and no instance in use",
+                );
+            }
+            Some(related) => self.overlay = Some(Overlay::Picker(Picker::new(related, 0))),
+            None => {}
+        }
         self.go_to_lessons_start();
         if std::mem::take(&mut self.goes_to_fault) {
             self.go_to_latest_fault();

@@ -59,7 +59,18 @@ impl Canvas<'_> {
             }
         }
         self.mark(area, Hit::Action(Action::Compiler));
-        area = text::put_right(self.buffer, area, &format!(" {compiler} ").into());
+        let mut maker = Line::from(format!(" {compiler} "));
+        if let Some(isa) = options.isa.filter(|_| options.compiler == Compiler::RyuJit) {
+            maker.push_span(Span::styled(format!("up to {} ", isa.name()), theme.accent));
+        }
+        let key = self.keymap.key(Action::Compiler);
+        if let Some(key) = key.filter(|_| app.notices.has_real_code && is_roomy) {
+            maker.push_span(Span::styled(format!("({key} shows RyuJIT's code) "), theme.altered));
+        }
+        if let Some(notice) = app.notices.assembly.filter(|_| area.width >= 50) {
+            maker.spans.insert(0, Span::styled(format!(" {} ·", notice.label()), theme.altered));
+        }
+        area = text::put_right(self.buffer, area, &maker);
 
         self.mark(area, Hit::Action(Action::Methods));
         let mut line = Line::from(" ");
@@ -116,7 +127,8 @@ impl Canvas<'_> {
             );
         }
         if app.is_loading() {
-            let working = Span::styled(" working… ", theme.altered).into();
+            let step = app.progress.as_deref().unwrap_or("working");
+            let working = Span::styled(format!(" {step}… "), theme.altered).into();
             area = text::put_right(self.buffer, area, &working);
         }
         match message {
@@ -252,6 +264,7 @@ fn hints(app: &App) -> Vec<Hint> {
     let versions = index.and_then(|index| app.methods.list[index].versions.as_ref());
     let hints = [
         (app.zoom.is_some(), Action::Cancel, "unzoom"),
+        (app.notices.has_real_code, Action::Compiler, "RyuJIT's code"),
         (!app.search.is_empty(), Action::NextMatch, "next match"),
         (app.search.is_empty() && !app.lessons.is_empty(), Action::NextMatch, "next lesson"),
         (!app.faults.is_empty(), Action::NextFault, "faults"),
@@ -270,7 +283,7 @@ fn hints(app: &App) -> Vec<Hint> {
         (has_il, Action::StepInto, "step"),
         (view.document.has_source(), Action::SourceLines, "source lines"),
         (has_il, Action::Compare, "compare"),
-        (has_il, Action::Compiler, "compiler"),
+        (has_il && !app.notices.has_real_code, Action::Compiler, "compiler"),
         (true, Action::Search, "search"),
         (has_il, Action::PreviousPhase, "phases"),
         (has_il, Action::Zoom, "zoom"),

@@ -8,6 +8,7 @@ use ratatui::widgets::{Block, BorderType, Widget};
 use super::bars::tier_and_size;
 use super::layout::take_top;
 use super::{Canvas, Hit};
+use crate::project::Relation;
 use crate::tui::picker::{Picker, Scorer};
 use crate::tui::text;
 use crate::view::names::shortened;
@@ -32,8 +33,8 @@ impl Canvas<'_> {
         let theme = self.theme;
         let (ranked, methods) = (&picker.matches.ranked, &picker.matches.query.methods.list);
         let longest = methods.iter().map(|method| method.name.len()).max().unwrap_or(0);
-        let width =
-            (longest + 28).min(PICKER_SIZE.0.min(body.width.saturating_sub(4)).into()) as u16;
+        let width = (longest + if methods.iter().any(|it| it.extent.is_some()) { 64 } else { 28 })
+            .min(PICKER_SIZE.0.min(body.width.saturating_sub(4)).into()) as u16;
         let height = (methods.len() + 3).clamp(5, PICKER_SIZE.1.into()) as u16;
         let (mut area, track) = self.dialog(body, "Methods", (width, height));
 
@@ -51,7 +52,13 @@ impl Canvas<'_> {
         let mut scorer = Scorer::new(&picker.matches.query.text);
         for (row, (index, &method)) in area.rows().zip(ranked.iter().enumerate().skip(picker.top)) {
             let method = &methods[method];
-            let role = if method.is_entry_point { "entry point, " } else { "" };
+            let role = method
+                .relation
+                .map(Relation::name)
+                .or(method.is_entry_point.then_some("entry point"));
+            let place = method.extent.as_ref().map(|it| format!("{}:{}", it.file, it.first_line));
+            let facts = role.into_iter().chain(place.as_deref().filter(|_| row.width >= 60));
+            let role: String = facts.map(|it| format!("{it}, ")).collect();
             let size = match &method.versions {
                 Some(versions) => format!("  {}", tier_and_size(versions)),
                 None => format!("  {role}{} B", method.il_size),

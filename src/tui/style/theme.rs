@@ -14,6 +14,7 @@ use syntect::parsing::Scope;
 use super::contrast::Contrast;
 use super::{ColorDepth, Grammar};
 use crate::listing::CommentKind;
+use crate::project::files;
 
 const BUILT_IN: [(&str, &str); 3] = [
     ("dark", include_str!("../../../themes/dark.tmTheme")),
@@ -70,12 +71,12 @@ impl ThemeSource {
     }
 
     pub fn load(&self, depth: ColorDepth) -> Result<Theme, ThemeError> {
-        let bytes = match self {
+        let text: String = match self {
             ThemeSource::BuiltIn(index) => BUILT_IN[*index].1.into(),
-            ThemeSource::File(path) => std::fs::read(path)
+            ThemeSource::File(path) => files::read_text(path)
                 .map_err(|cause| ThemeError::Unreadable { name: self.name(), cause })?,
         };
-        let parsed = ThemeSet::load_from_reader(&mut Cursor::new(bytes))
+        let parsed = ThemeSet::load_from_reader(&mut Cursor::new(text))
             .map_err(|cause| ThemeError::Malformed { name: self.name(), cause })?;
         Ok(Theme::new(parsed, depth))
     }

@@ -55,6 +55,7 @@ impl Harness {
             load_options: Default::default(),
             view_options: ViewOptions { target: Target::X64, ..ViewOptions::default() },
             target_is_given: false,
+            compiler_is_given: false,
             method: None,
             theme: None,
             color: true,
@@ -81,6 +82,8 @@ impl Harness {
             il_size: 1,
             is_entry_point: false,
             versions: None,
+            extent: None,
+            relation: None,
         };
         let list = self.listings.iter().zip(0..).map(summary).collect();
         let methods = Methods { load: request.load, list };
