@@ -323,7 +323,7 @@ fn the_inspector_opens_csharp_with_ryujit_and_leads_to_its_parts() {
     inspector.wait_for("RyuJIT · x64").press("II").wait_for("up to SSE4").wait_for(" addsd ");
     inspector.press("t").wait_for("built-in compiler · arm64").press("t").wait_for("up to SSE4");
     inspector.press("mtools.cs:4\r").wait_for("› Tools:Use(");
-    inspector.press("[").wait_for("› Tools:Pick[T]").press("M");
+    inspector.press("[").wait_for("› Tools:Pick[int]").press("M");
     inspector.wait_for("lambda, tools.cs:3").wait_for("instance in use");
     inspector.press("long\r").wait_for("› Tools:Pick[long]");
     fs::write(folder.path("settings.toml"), "compiler = 'builtin'").unwrap();
