@@ -103,6 +103,7 @@ pub(crate) fn explain(listing: &mut Listing, source: Option<Source>, depth: Dept
     let locals = il.as_ref().filter(|_| is_real).map(|il| link::locals(&code, il));
     let needs_constructors = listing.run.is_none() && waits_for_constructors(&roles, il.as_ref());
     let has_folded_statics = has_comments && profile::has_folded_statics(&code, &roles);
+    let quick_ways = profile::quick_ways(&code, &roles);
     let parts = roles.parts;
 
     listing.stack = stack.unwrap_or_default();
@@ -126,6 +127,7 @@ pub(crate) fn explain(listing: &mut Listing, source: Option<Source>, depth: Dept
     if let Some((il, matches)) = il.zip(matches) {
         listing.locals = locals.unwrap_or_default();
         link::apply(listing, &il, &matches, has_comments);
+        profile::link_quick_ways(listing, &il, &quick_ways);
         if has_folded_statics {
             profile::add_folded_statics(listing, &il);
         }

@@ -1,14 +1,16 @@
 //! What a run adds to the explanation: whom a guard guessed, what was folded, and what is hot.
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 
 use super::code::Code;
 use super::flow::ValueId;
+use super::only;
 use super::roles::{CheckKind, HelperKind, Roles};
 use super::source::Il;
 use crate::il::{self, Body, Op};
 use crate::listing::comment::{Guessed, ProfileNote};
-use crate::listing::{InlineeId, Listing, Pointee, Site, Stage, Verdict};
+use crate::listing::{InlineeId, LinkBasis, Listing, Part, Pointee, Site, Stage, Verdict};
 use crate::metadata::flags::field::INIT_ONLY;
 use crate::types::{FieldId, Types};
 
@@ -41,6 +43,75 @@ pub(super) fn guessed(
     let share = sites.first().and_then(|it| it.share_of(name));
     let share = share.filter(|_| sites.iter().all(|it| it.share_of(name) == share));
     Some(Guessed { name: name.clone(), share })
+}
+
+/// The code that only a right guess leads to.
+pub(super) struct QuickWay {
+    branch: usize,
+    guessed: Arc<str>,
+    instructions: Vec<usize>,
+}
+
+pub(super) fn quick_ways(code: &Code, roles: &Roles) -> Vec<QuickWay> {
+    let mut ways = Vec::new();
+    for (&branch, check) in roles.checks.iter().filter(|(_, check)| check.is_guard()) {
+        let (CheckKind::Class { class: address, .. } | CheckKind::Delegate { method: address }) =
+            check.kind
+        else {
+            continue;
+        };
+        let Some(Guessed { name, .. }) = guessed(code, None, branch, address) else { continue };
+        let guard = code.blocks.holding(branch);
+        let mut reached = Vec::new();
+        let mut pending: Vec<_> = code.blocks[guard]
+            .successors
+            .iter()
+            .copied()
+            .filter(|&it| Some(it) != check.failure)
+            .collect();
+        while let Some(id) = pending.pop() {
+            let block = &code.blocks[id];
+            let is_known =
+                |from: &_| reached.contains(from) || *from == guard && reached.is_empty();
+            if id != guard && !reached.contains(&id) && block.predecessors.iter().all(is_known) {
+                reached.push(id);
+                pending.extend(&block.successors);
+            }
+        }
+        let instructions = reached.into_iter().flat_map(|it| code.blocks[it].span.clone());
+        let instructions = instructions.filter(|&it| roles.parts[it] == Part::Body).collect();
+        ways.push(QuickWay { branch, guessed: name, instructions });
+    }
+    // An inner guard comes first, and claims its own code.
+    ways.sort_by_key(|it| (it.instructions.len(), it.branch));
+    ways
+}
+
+/// RyuJIT often counts the body of a guessed callee to no statement at all, though it may be the
+/// hottest code there is. It goes to the call, and to the inlinee if just one fits.
+pub(super) fn link_quick_ways(listing: &mut Listing, il: &Il, ways: &[QuickWay]) {
+    for QuickWay { branch, guessed, instructions } in ways {
+        let guard = &listing.instructions[*branch];
+        let (node, il_offset) = (guard.node, guard.il_offset);
+        let Some(statement) = il_offset.and_then(|it| il.statement_at(it)) else { continue };
+        let is_callee = |&id: &InlineeId| {
+            let rest = listing.inlinees[id.index()].name.strip_prefix(&**guessed);
+            let call = listing.inlinee_chain(Some(id)).last().and_then(|it| it.il_offset);
+            rest.is_some_and(|it| it.starts_with([':', '(']))
+                && call.and_then(|it| il.statement_at(it)) == Some(statement)
+        };
+        let inlinee = only((0..listing.inlinees.len() as u32).map(InlineeId).filter(is_callee));
+        let call = listing.inlinee_chain(inlinee).last().and_then(|it| it.il_offset);
+        for &at in instructions {
+            let instruction = &mut listing.instructions[at];
+            if instruction.il_offset.is_none() {
+                instruction.il_offset = call.or(il_offset);
+                instruction.node = node;
+                instruction.inlinee = inlinee;
+                instruction.link = LinkBasis::Inferred;
+            }
+        }
+    }
 }
 
 /// Whether RyuJIT found every class ready, and so could read their `static readonly` fields.

@@ -177,7 +177,9 @@ impl Listings {
         }
         let is_chosen = |&key: &MethodKey| {
             let Listed { name, versions: Versions { own, .. }, .. } = self.get(key);
-            let bare = name.split('(').next().unwrap_or_default();
+            // A dynamic method's class is `(dynamicClass)`.
+            let signature = name.match_indices('(').find(|it| it.0 > 0);
+            let bare = signature.map_or(&**name, |it| &name[..it.0]);
             let open =
                 bare.rsplit_once('[').filter(|_| bare.ends_with(']')).map_or(bare, |it| it.0);
             let spellings = [&**name, bare, open].map(plain);
