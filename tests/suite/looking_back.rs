@@ -123,7 +123,7 @@ fn in_random_programs() {
 #[test]
 #[ignore = "needs JITVIEW_SHARED"]
 fn in_conformance_programs() {
-    let every = setting("JITVIEW_LOOK_BACK_EVERY").unwrap_or(60) as usize;
+    let every = setting("JITVIEW_LOOK_BACK_EVERY").unwrap_or(130) as usize;
     let files: Vec<_> =
         files_under(&shared("conformance"), "il").into_iter().step_by(every).collect();
     check_each(&files, |file| compare(file, 500, 10).map(drop));

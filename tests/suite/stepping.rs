@@ -155,8 +155,8 @@ fn the_program_is_given_lines_and_its_output_is_scrolled_and_searched() {
     let folder = folder_with(&[("ask.il", source)]);
     let mut terminal = open(&folder, &["ask.il"]);
     terminal.press("r").wait_for("The program reads a line").wait_for("How many?");
-    terminal.press("90\r").wait_for("line 1.").wait_for("The program reads a line");
-    terminal.press("\x04").wait_for("exit status 7");
+    // As if pasted: the second line must wait for the second read.
+    terminal.press("90\r2\r\x04").wait_for("exit status 7").wait_for("How many? 2");
     terminal.press("\"g").wait_for("How many? 90").wait_for("line 89.");
     terminal
         .press("/line 4\r")

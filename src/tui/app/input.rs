@@ -16,9 +16,7 @@ const WHEEL_ROWS: isize = 3;
 impl App {
     pub(super) fn handle_input(&mut self, input: Event) {
         match input {
-            Event::Key(key) if !key.is_release() && !self.defer(key.into()) => {
-                self.press(key.into())
-            }
+            Event::Key(key) if !key.is_release() => self.press_in_turn(key.into()),
             Event::Mouse(mouse) => self.point(mouse),
             _ => {}
         }

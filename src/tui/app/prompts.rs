@@ -6,7 +6,7 @@ use super::input::edit;
 use super::{App, Effect, Message, Overlay};
 use crate::debug::{Command, Question};
 use crate::tui::keys::Key;
-use crate::tui::stepping::{Phase, Prompt, Purpose, Start};
+use crate::tui::stepping::{Prompt, Purpose, Start};
 
 impl App {
     pub(super) fn prompt(&mut self, purpose: Purpose, title: String, line: String) {
@@ -91,7 +91,7 @@ impl App {
     fn give_input(&mut self, line: Option<String>) {
         self.overlay = None;
         if let Some(run) = self.run.as_mut().filter(|run| run.wants_input()) {
-            run.phase = Phase::Running;
+            run.give_input();
             self.effects.push(Effect::Command(Command::Input(line)));
         }
     }

@@ -8,7 +8,7 @@ use crate::tui::stepping::{Phase, Run, Start, instructions_of, row_at};
 use crate::view::document::Pane;
 
 /// More keys than this, typed while an answer is on its way, are dropped.
-const MOST_DEFERRED: usize = 256;
+const MOST_DEFERRED: usize = 1 << 16;
 
 impl App {
     /// Steps or continues. With no program under way, starts one.
@@ -173,17 +173,18 @@ impl App {
     }
 
     fn awaits_an_answer(&self) -> bool {
-        self.breakpoints.has_proposal() || self.run.as_ref().is_some_and(|run| run.unanswered > 0)
+        self.breakpoints.has_proposal() || self.run.as_ref().is_some_and(Run::holds_keys)
     }
 
-    /// Keeps a key for later if an answer is on its way, since what it does may depend on that.
-    pub(super) fn defer(&mut self, key: Key) -> bool {
-        let quits = key.character().is_none() && self.keymap.action(key) == Some(Action::Quit);
-        let is_deferred = self.awaits_an_answer() && !quits;
-        if is_deferred && self.deferred.len() < MOST_DEFERRED {
+    /// A key waits while an answer is on its way, since what it does may depend on that.
+    pub(super) fn press_in_turn(&mut self, key: Key) {
+        if key.character().is_none() && self.keymap.action(key) == Some(Action::Quit) {
+            return self.press(key);
+        }
+        if self.deferred.len() < MOST_DEFERRED {
             self.deferred.push_back(key);
         }
-        is_deferred
+        self.press_deferred();
     }
 
     pub(super) fn press_deferred(&mut self) {
@@ -222,7 +223,7 @@ impl App {
                 run.unanswered = run.unanswered.saturating_sub(1);
                 self.message = Some(Message::Error(reason));
             }
-            debug::Event::Output(_) => run.output.acknowledge(),
+            debug::Event::Output(_) => return run.output.acknowledge(),
             debug::Event::Ended(ending) => run.end(ending),
             debug::Event::Gone => (run.is_gone, run.unanswered) = (true, 0),
             debug::Event::Refused(reason) => {

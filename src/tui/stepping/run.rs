@@ -1,6 +1,7 @@
 //! One run of the program: where it is, and which of its steps is on the screen.
 
 use std::collections::VecDeque;
+use std::time::{Duration, Instant};
 
 use super::Output;
 use super::console::Console;
@@ -9,6 +10,8 @@ use crate::debug::{Call, Ending, Motion, Reason, Value, View as Step};
 
 /// More steps than this, typed while one is under way, are dropped.
 const MOST_QUEUED: usize = 256;
+/// Keys that come this soon after a line of input were pasted with it.
+const PASTE_TIME: Duration = Duration::from_millis(100);
 
 /// What to run.
 #[derive(Clone, Default)]
@@ -52,6 +55,7 @@ pub(in crate::tui) struct Run {
     /// What the program last showed: where it stopped, or an earlier step.
     shown: Option<Step>,
     queued: VecDeque<Motion>,
+    last_input: Option<Instant>,
 }
 
 impl Phase {
@@ -75,6 +79,7 @@ impl Run {
             console: Console::default(),
             shown: None,
             queued: VecDeque::new(),
+            last_input: None,
         }
     }
 
@@ -84,6 +89,16 @@ impl Run {
 
     pub fn wants_input(&self) -> bool {
         matches!(self.phase, Phase::Stopped(Reason::Input))
+    }
+
+    pub fn give_input(&mut self) {
+        (self.phase, self.last_input) = (Phase::Running, Some(Instant::now()));
+    }
+
+    /// Whether the next key should wait for the program: for an answer, or for its next read.
+    pub fn holds_keys(&self) -> bool {
+        let is_pasting = self.last_input.is_some_and(|at| at.elapsed() < PASTE_TIME);
+        self.unanswered > 0 || is_pasting && matches!(self.phase, Phase::Running)
     }
 
     /// The step on the screen.
