@@ -276,7 +276,10 @@ impl Claims<'_> {
         let is_laid_out = !self.code.listing.reported_slots.is_empty();
         let addresses = self.accesses.iter().filter(|(_, it)| it.kind == AccessKind::TakesAddress);
         let lowest_address = addresses.map(|(_, it)| it.offset).min();
-        let whole: Range<i32> = self.bottom..self.layout.top().unwrap_or(0).max(0);
+        // The caller's shadow space is there whether or not the method uses it.
+        let has_shadow = self.has_shadow_space() && !self.is_funclet && !self.is_osr();
+        let least_top = if has_shadow { self.first_incoming() } else { 0 };
+        let whole: Range<i32> = self.bottom..self.layout.top().unwrap_or(0).max(least_top);
         for gap in self.layout.gaps(whole) {
             let below = self.layout.ending_at(gap.start);
             let is_linkage =

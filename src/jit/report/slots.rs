@@ -18,8 +18,11 @@ pub(super) fn slots(compilation: &Compilation) -> Vec<ReportedSlot> {
             slot.reason,
             InMemory::NoRegister | InMemory::AcrossCalls | InMemory::AcrossPInvoke
         );
+        let is_incoming = matches!(slot.kind, SlotKind::Incoming(_));
         let holds = match slot.holder {
-            _ if matches!(slot.kind, SlotKind::Incoming(_)) => Holds::Incoming(None),
+            Holder::Local(local) if is_incoming && graph[local].is_argument() => {
+                Holds::Incoming(None)
+            }
             _ if slot.kind == SlotKind::GsCookie => {
                 Holds::Named(Term::Runtime(Runtime::StoredGsCookie))
             }
@@ -28,10 +31,20 @@ pub(super) fn slots(compilation: &Compilation) -> Vec<ReportedSlot> {
             ),
             _ => Holds::Spill(None),
         };
-        add(frame.place(id), slot.size, holds);
+        let size = match slot.holder {
+            Holder::Local(local) if is_incoming && frame.convention.packs_stack_arguments => {
+                graph[local].ty.size(graph.types)
+            }
+            _ => slot.size,
+        };
+        add(frame.place(id), size, holds);
     }
-    if frame.outgoing_bytes > 0 {
-        add(Place::Outgoing(0), frame.outgoing_bytes, Holds::Outgoing);
+    let shadow = frame.convention.shadow_bytes().min(frame.outgoing_bytes);
+    if shadow > 0 {
+        add(Place::Outgoing(0), shadow, Holds::Shadow);
+    }
+    if frame.outgoing_bytes > shadow {
+        add(Place::Outgoing(shadow as i32), frame.outgoing_bytes - shadow, Holds::Outgoing);
     }
     slots
 }
