@@ -62,18 +62,25 @@ fn listen() -> io::Result<()> {
     thread::Builder::new().name("signals".into()).spawn(wait).map(drop)
 }
 
-/// Here signal-hook can only set a flag.
 #[cfg(not(unix))]
 fn listen() -> io::Result<()> {
+    on_interrupt(die_of)
+}
+
+/// From now on Ctrl-C does only this. Here signal-hook can only set a flag.
+#[cfg(not(unix))]
+pub(crate) fn on_interrupt(react: impl Fn(c_int) + Send + 'static) -> io::Result<()> {
     use signal_hook::consts::SIGINT;
 
     let has_come = std::sync::Arc::new(AtomicBool::new(false));
     signal_hook::flag::register(SIGINT, has_come.clone())?;
     let wait = move || {
-        while !has_come.load(Ordering::SeqCst) {
+        loop {
             thread::sleep(std::time::Duration::from_millis(50));
+            if has_come.swap(false, Ordering::SeqCst) {
+                react(SIGINT);
+            }
         }
-        die_of(SIGINT);
     };
     thread::Builder::new().name("signals".into()).spawn(wait).map(drop)
 }

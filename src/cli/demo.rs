@@ -27,6 +27,7 @@ const SAMPLES: &[Sample] = samples! {
     "retbuf-delegate" "A delegate call whose registers a precode swaps";
     "exceptions" "Handlers and funclets";
     "pinvoke" "What a call to native code costs";
+    "systems" "How Windows and macOS pass arguments";
     "stepping" "A program to step through";
 };
 

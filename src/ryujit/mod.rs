@@ -14,7 +14,7 @@ mod events;
 mod parse;
 
 mod plan;
-#[cfg(target_os = "linux")]
+#[cfg(any(target_os = "linux", windows))]
 mod recorder;
 mod recording;
 
@@ -22,9 +22,9 @@ mod recording;
 pub(crate) use bridge::read_every_way as read_runtime_records;
 pub(crate) use bridge::{Bridge, BridgeError, Job, KeepWarm, Outcome};
 pub(crate) use parse::{Doubt, Found, Piece, Position, Scanner, Splitter, listings_in, warnings};
-#[cfg(not(target_os = "linux"))]
+#[cfg(not(any(target_os = "linux", windows)))]
 pub(crate) use plan::unsupported::{keep, record, try_out};
 pub(crate) use plan::{Awaited, KEEPER_SUBCOMMAND, Plan, RecordError, SamplerChoice, Trial, Tried};
-#[cfg(target_os = "linux")]
+#[cfg(any(target_os = "linux", windows))]
 pub(crate) use recorder::{keep, record, try_out};
 pub(crate) use recording::{BadRecording, Hotspot, Recorded, Recording, format};

@@ -53,9 +53,11 @@ pub(crate) struct Tried {
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum RecordError {
-    #[cfg(not(target_os = "linux"))]
-    #[error("a program can be recorded only on Linux; a recording opens on any system")]
+    #[cfg(not(any(target_os = "linux", windows)))]
+    #[error("a program can be recorded only on Linux and Windows; a recording opens on any system")]
     Unsupported,
+    #[error("--run needs Linux; here, use `jitview record -- COMMAND` and open the recording")]
+    NoTrial,
     #[error("cannot run {}: {cause}", program.display())]
     CannotRun { program: OsString, cause: io::Error },
     #[error("cannot open a port in the temporary folder {}: {cause}", folder.display())]
@@ -76,7 +78,7 @@ impl Awaited {
     }
 }
 
-#[cfg(not(target_os = "linux"))]
+#[cfg(not(any(target_os = "linux", windows)))]
 pub(crate) mod unsupported {
     use super::*;
 

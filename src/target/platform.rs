@@ -1,6 +1,6 @@
 //! Instruction sets and systems, and the roles that each pair gives its registers.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::convention::{AAPCS64, Convention, Reg, RegSet, WINDOWS_X64, x64};
 
@@ -73,7 +73,7 @@ impl Isa {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum System {
     /// RyuJIT says "Unix" for it.

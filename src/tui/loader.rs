@@ -11,6 +11,8 @@ use crate::listing::{Compiler, MethodKey, Opt, Target};
 use crate::project::{
     Input, LoadOptions, MethodSummary, Notices, Opened, Project, ViewOptions, guarded,
 };
+use crate::target::System;
+use crate::target::convention::Convention;
 use crate::view::document::{Changes, Comparison, Document, MethodRef, Rival};
 
 /// All that the screen wants to show. It is complete, so a newer request can replace an older one.
@@ -264,6 +266,7 @@ impl Loader {
                     options.target = other_target(options.target);
                     options.prefer(options.compiler);
                 }
+                Rival::OtherSystem => options.system = unlike_system(&options),
                 Rival::OtherCompiler => options.compiler = other_compiler(options.compiler),
                 Rival::BeforeSave => {
                     let before = before_save.unwrap_or(&document);
@@ -312,6 +315,22 @@ pub(super) fn other_opt(opt: Opt) -> Opt {
 
 pub(super) fn other_compiler(compiler: Compiler) -> Compiler {
     if compiler == Compiler::Builtin { Compiler::RyuJit } else { Compiler::Builtin }
+}
+
+pub(super) fn next_system(system: System) -> System {
+    match system {
+        System::Linux => System::Windows,
+        System::Windows => System::MacOs,
+        System::MacOs => System::Linux,
+    }
+}
+
+/// On each target two systems share a convention, and a comparison of those would show nothing.
+fn unlike_system(options: &ViewOptions) -> System {
+    let convention = |system| Convention::of(options.target, system);
+    let next = next_system(options.system);
+    let mut others = [System::HOST, System::Linux, next, next_system(next)].into_iter();
+    others.find(|&it| convention(it) != convention(options.system)).unwrap_or(next)
 }
 
 pub(super) fn other_target(target: Target) -> Target {

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Deserializer};
 
 use crate::listing::{Part, Target};
+use crate::target::System;
 use crate::view::document::{Document, Pane};
 
 /// A page of the tour. `cli/tour.toml` has them all.
@@ -20,6 +21,8 @@ pub(crate) struct Lesson {
     /// For a lesson that holds on one target only.
     #[serde(default, deserialize_with = "target")]
     pub target: Option<Target>,
+    /// Likewise for a system.
+    pub system: Option<System>,
     #[serde(default)]
     pub shows_frame: bool,
     #[serde(default)]

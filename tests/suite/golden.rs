@@ -20,7 +20,7 @@ fn the_samples_on_both_targets() {
         for target in ["x64", "arm64"] {
             let mut dump = jitview();
             dump.arg("dump").arg(&sample).args(["--show", "asm", "--comments", "short"]);
-            hold(&sample, target, &stdout_of(dump.args(["--target", target])));
+            hold(&sample, target, &stdout_of(dump.args(["--target", target, "--os", "linux"])));
         }
     }
 }
@@ -30,7 +30,7 @@ fn the_first_sample_with_every_section_and_explanation() {
     let sample = in_checkout("samples/method.il");
     for opt in ["min", "full"] {
         let mut dump = jitview();
-        dump.arg("dump").arg(&sample).args(["--target", "x64", "--opt", opt]);
+        dump.arg("dump").arg(&sample).args(["--target", "x64", "--os", "linux", "--opt", opt]);
         hold(&sample, opt, &stdout_of(&mut dump));
     }
 }

@@ -43,3 +43,4 @@ mod systems;
 mod teaching;
 #[cfg(unix)]
 mod terminal;
+mod windows;

@@ -117,6 +117,15 @@ fn every_lesson_of_the_tour_fits_a_projector() {
 }
 
 #[test]
+fn a_key_changes_the_system_and_two_can_be_compared() {
+    let mut terminal = demo(&["systems", "--target", "x64"], (160, 40));
+    terminal.wait_for("shadow space").wait_for("· windows").press("O");
+    terminal.wait_until("a push", |it| it.text().contains("align the stack"));
+    terminal.press("O").press("d").press("d").press("d").press("d");
+    wait_for_lines(&mut terminal, &[&["windows", "linux"], &["sub", "rsp, 40"]]);
+}
+
+#[test]
 fn a_smaller_screen_keeps_the_cursor_in_view() {
     let mut terminal = demo(&["pinvoke", "--target", "x64"], (160, 45));
     wait_for_lines(terminal.press("/pop r13\r"), &[&["▌", "pop", "r13"]]);

@@ -19,22 +19,24 @@ use std::{env, thread};
 use rustix::io::{Errno, FdFlags, fcntl_setfd};
 use rustix::process::{self as system, Pid, Signal, WaitOptions};
 
-use super::port;
+use super::{Orphaned, host, port};
 use crate::ryujit::KEEPER_SUBCOMMAND;
 
 pub(super) const PORT: &str = "port";
 
-/// What happens to the command if jitview goes first.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Orphaned {
-    RunsOn,
-    IsKilled,
+/// The command and all that it starts: the descendants of the keeper with this id.
+pub(super) struct Family(Pid);
+
+impl Family {
+    pub fn has(&self, pid: Pid) -> bool {
+        host::descends_from(pid, self.0)
+    }
 }
 
 /// jitview's side.
 pub(super) struct Keeper {
-    pub pid: Pid,
-    pub command: Pid,
+    pid: Pid,
+    command: Pid,
     channel: UnixStream,
 }
 
@@ -70,6 +72,21 @@ impl Keeper {
             Some(command) => Ok(Keeper { pid, command, channel }),
             None => Err(io::Error::from_raw_os_error(-answer)),
         })
+    }
+
+    pub fn family(&self) -> Family {
+        Family(self.pid)
+    }
+
+    /// `dotnet run` leaves Ctrl-C to its program, so the programs get the signal too.
+    pub fn pass_on(&self, number: i32, programs: &[Pid]) {
+        let Some(signal) = Signal::from_named_raw(number) else { return };
+        let command = Some(self.command).filter(|it| !programs.contains(it));
+        for pid in programs.iter().copied().chain(command) {
+            if self.family().has(pid) {
+                system::kill_process(pid, signal).ok();
+            }
+        }
     }
 
     /// What waits for the command to end. It gives `None` if the keeper was killed.

@@ -2,12 +2,9 @@
 //!
 //! None of these layouts is a contract, so each reading is checked against what the events say.
 
-use std::fs::File;
 use std::ops::Range;
-use std::os::unix::fs::FileExt;
 
-use rustix::process::Pid;
-
+use super::host::{MemoryReader, Pid};
 use crate::dotnet::Release;
 use crate::ryujit::events::profile::{self, Record};
 use crate::ryujit::events::trace::Compilation;
@@ -17,7 +14,7 @@ use crate::ryujit::events::{Cursor, homes};
 const ATTEMPTS: [usize; 3] = [1 << 11, 1 << 15, 1 << 20];
 
 /// Every reading gives `None` once the process has ended, or if the system forbids it.
-pub(super) struct Memory(Option<File>);
+pub(super) struct Memory(Option<MemoryReader>);
 
 /// Where the runtime keeps a method's profile.
 #[derive(Clone, Copy)]
@@ -28,7 +25,7 @@ pub(super) struct ProfilePlace {
 
 impl Memory {
     pub fn of(pid: Pid) -> Memory {
-        Memory(File::open(format!("/proc/{}/mem", pid.as_raw_nonzero())).ok())
+        Memory(MemoryReader::open(pid).ok())
     }
 
     pub fn is_forbidden(&self) -> bool {

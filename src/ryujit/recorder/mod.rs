@@ -11,23 +11,26 @@
 
 mod contents;
 mod gather;
+#[cfg_attr(not(windows), path = "linux.rs")]
+#[cfg_attr(windows, path = "windows/mod.rs")]
+mod host;
+#[cfg_attr(windows, path = "windows/keeper.rs")]
 mod keeper;
 mod memory;
 mod pairing;
 mod port;
 mod program;
+#[cfg_attr(windows, path = "windows/sampler.rs")]
 mod sampler;
 mod selection;
 mod tally;
+#[cfg_attr(windows, path = "windows/tap.rs")]
 mod tap;
 mod unmix;
 mod watch;
 
 use std::ffi::OsString;
 use std::io::{self, Read, Seek};
-use std::os::unix::fs::PermissionsExt;
-use std::os::unix::net::UnixListener;
-use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::Arc;
@@ -36,14 +39,10 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Instant;
 use std::{env, fs, thread};
 
-use rustix::process::{Pid, Signal, kill_process};
-use signal_hook::iterator::SignalsInfo;
-use signal_hook::iterator::exfiltrator::WithRawSiginfo;
-use tempfile::TempDir;
-
 pub(crate) use self::keeper::keep;
 
-use self::keeper::{Keeper, Orphaned};
+use self::host::{Listener, Pid};
+use self::keeper::{Family, Keeper};
 use self::selection::Selection;
 use self::watch::{Orders, Watched};
 use super::plan::{Plan, RecordError, SamplerChoice, Trial, Tried};
@@ -67,6 +66,13 @@ const LISTING_SETTINGS: [(&str, &str); 5] = [
     ("DOTNET_RichDebugInfo", "1"),
 ];
 
+/// What happens to the command if jitview goes first. On Windows it is always killed.
+#[derive(Clone, Copy, PartialEq)]
+enum Orphaned {
+    RunsOn,
+    IsKilled,
+}
+
 enum Message {
     /// `None` if nobody is left to say how.
     CommandEnded(Option<ExitStatus>),
@@ -83,7 +89,7 @@ enum Message {
 /// Runs a command to its end. The recording has no processes if that started no .NET program.
 pub(crate) fn record(plan: &Plan) -> Result<Recording, RecordError> {
     let (sender, messages) = mpsc::channel();
-    forward_signals(sender.clone())?;
+    host::forward_signals(sender.clone())?;
     let orders = Orders {
         command: plan.command.clone(),
         selection: Selection::of_patterns(&plan.patterns),
@@ -103,6 +109,10 @@ pub(crate) fn record(plan: &Plan) -> Result<Recording, RecordError> {
 /// Runs a program until the methods have their final code, it ends, or patience does. Then kills it.
 pub(crate) fn try_out(trial: &Trial) -> Result<Tried, RecordError> {
     const MAX_ERRORS: u64 = 1 << 12;
+    // There a listing stays in the program's buffer until it exits, so killing it would lose that.
+    if cfg!(windows) {
+        return Err(RecordError::NoTrial);
+    }
     let (sender, messages) = mpsc::channel();
     let orders = Orders {
         command: trial.command.clone(),
@@ -131,30 +141,18 @@ pub(crate) fn try_out(trial: &Trial) -> Result<Tried, RecordError> {
     Ok(Tried { recording, errors: String::from_utf8_lossy(&text).into_owned() })
 }
 
-/// From now on these signals no longer end jitview, which has a recording to write first.
-fn forward_signals(sender: Sender<Message>) -> io::Result<()> {
-    let mut signals = SignalsInfo::<WithRawSiginfo>::new(crate::signals::fatal())?;
-    let forward = move || {
-        for it in &mut signals {
-            let is_shared = it.si_code == libc::SI_KERNEL;
-            sender.send(Message::Signal { number: it.si_signo, is_shared }).ok();
-        }
-    };
-    thread::Builder::new().name("signals".into()).spawn(forward).map(drop)
-}
-
 /// What the threads of a session have in common.
 struct Shared {
     orders: Orders,
     folder: PathBuf,
-    keeper: Pid,
+    family: Family,
     is_over: AtomicBool,
 }
 
 struct Session {
     shared: Arc<Shared>,
     keeper: Keeper,
-    listener: Arc<UnixListener>,
+    listener: Arc<Listener>,
     /// The programs that are being recorded.
     running: Vec<Pid>,
     watched: Vec<Watched>,
@@ -169,10 +167,10 @@ impl Session {
         sender: Sender<Message>,
         prepare: impl FnOnce(&mut Command),
     ) -> Result<Session, RecordError> {
-        let (folder, listener) = open_port()?;
+        let (folder, listener, address) = host::open_port()?;
         let started = Keeper::start(folder.path(), &orders.command, orphaned, |command| {
             command.envs(NO_BUILD_SERVERS).envs(LISTING_SETTINGS).envs(port::IDLE_SETTINGS);
-            command.env(PORTS, with_users_ports(&folder.path().join(keeper::PORT)));
+            command.env(PORTS, with_users_ports(address));
             // `dotnet test` otherwise kills its host before that has sent its last events.
             if env::var_os(TEST_HOST_PATIENCE).is_none() {
                 command.env(TEST_HOST_PATIENCE, "5000");
@@ -183,7 +181,7 @@ impl Session {
         let keeper = started.map_err(|cause| RecordError::CannotRun { program, cause })?;
         let is_over = AtomicBool::new(false);
         let shared =
-            Arc::new(Shared { orders, folder: folder.keep(), keeper: keeper.pid, is_over });
+            Arc::new(Shared { orders, folder: folder.keep(), family: keeper.family(), is_over });
         let listener = Arc::new(listener);
 
         let (ending, ended) = (keeper.ending()?, sender.clone());
@@ -204,7 +202,9 @@ impl Session {
     fn handle(&mut self, message: Message) {
         match message {
             Message::CommandEnded(status) => self.ending = Some(status),
-            Message::Signal { number, is_shared } if !is_shared => self.pass_on(number),
+            Message::Signal { number, is_shared } if !is_shared => {
+                self.keeper.pass_on(number, &self.running)
+            }
             Message::Signal { .. } => {}
             Message::Began(pid) => self.running.push(pid),
             Message::Finished(pid, outcome) => {
@@ -213,17 +213,6 @@ impl Session {
                     Ok(watched) => self.watched.push(*watched),
                     Err(reason) => self.failures.push(reason),
                 }
-            }
-        }
-    }
-
-    /// `dotnet run` leaves Ctrl-C to its program, so the programs get the signal too.
-    fn pass_on(&self, number: i32) {
-        let Some(signal) = Signal::from_named_raw(number) else { return };
-        let command = Some(self.keeper.command).filter(|it| !self.running.contains(it));
-        for pid in self.running.iter().copied().chain(command) {
-            if program::descends_from(pid, self.keeper.pid) {
-                kill_process(pid, signal).ok();
             }
         }
     }
@@ -237,7 +226,7 @@ impl Session {
         } {
             self.handle(message);
         }
-        rustix::net::shutdown(&*self.listener, rustix::net::Shutdown::Both).ok();
+        host::shut(&self.listener);
         drop(self.keeper);
         if self.ending == Some(None) {
             fs::remove_dir_all(&self.shared.folder).ok();
@@ -248,7 +237,7 @@ impl Session {
         let command = Path::new(&self.shared.orders.command[0]);
         recording.run.command = command.file_name().unwrap_or_default().to_string_lossy().into();
         recording.run.exit_code = status.and_then(|it| it.code());
-        recording.run.signal = status.and_then(|it| it.signal());
+        recording.run.signal = status.and_then(host::signal_of);
         recording.run.gaps = self.failures;
         self.watched.sort_by_key(|it| it.started_at);
         for watched in self.watched {
@@ -260,27 +249,9 @@ impl Session {
 
 const PORTS: &str = "DOTNET_DiagnosticPorts";
 
-fn with_users_ports(port: &Path) -> OsString {
-    let mut ports = OsString::from(port);
+fn with_users_ports(mut ports: OsString) -> OsString {
     if let Some(others) = env::var_os(PORTS) {
         ports.extend([";".into(), others]);
     }
     ports
-}
-
-/// In a folder that only the user can enter.
-fn open_port() -> Result<(TempDir, UnixListener), RecordError> {
-    // A socket's path has room for 107 bytes, and the list of ports has no way to quote.
-    let is_usable = |it: &PathBuf| {
-        it.is_absolute() && it.to_str().is_some_and(|it| it.len() < 80 && !it.contains([',', ';']))
-    };
-    let parent = Some(env::temp_dir()).filter(is_usable).unwrap_or("/tmp".into());
-    let open = || {
-        let mut builder = tempfile::Builder::new();
-        builder.prefix("jitview-").permissions(fs::Permissions::from_mode(0o700));
-        let folder = builder.tempdir_in(&parent)?;
-        let listener = UnixListener::bind(folder.path().join(keeper::PORT))?;
-        Ok((folder, listener))
-    };
-    open().map_err(|cause| RecordError::NoPort { folder: parent.clone(), cause })
 }

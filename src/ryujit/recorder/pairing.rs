@@ -7,8 +7,7 @@
 use rustc_hash::FxHashMap;
 
 use super::memory::Memory;
-use super::tap::Tapped;
-use super::unmix::Printed;
+use super::unmix::{Printed, Tapped};
 use crate::listing::Listing;
 use crate::ryujit::events::journal::Journal;
 use crate::ryujit::events::trace::Compilation;

@@ -1,16 +1,15 @@
-//! The diagnostic port: a socket that each runtime under the command connects to, and waits on.
+//! The diagnostic port: a socket or pipe that each runtime under the command connects to, and waits on.
 //!
 //! A connection carries one command. The runtime then makes another, which must be kept open, or it
 //! would connect without end.
 
 use std::io::{self, Read, Write};
-use std::os::unix::net::{UnixListener, UnixStream};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Duration;
 
 use rustc_hash::FxHashMap;
-use rustix::process::Pid;
 
+use super::host::{self, Connection, Listener, Pid};
 use crate::ryujit::events::Cursor;
 
 const MAGIC: &[u8; 14] = b"DOTNET_IPC_V1\0";
@@ -26,7 +25,7 @@ const SET_VARIABLE: [u8; 2] = [4, 3];
 const PROCESS_INFO: [u8; 2] = [4, 4];
 
 /// The JIT reads only the settings that the process started with, so these hold their places.
-pub(super) const IDLE_SETTINGS: [(&str, &str); 2] = [(FILTER, "-"), (OUTPUT, "/dev/null")];
+pub(super) const IDLE_SETTINGS: [(&str, &str); 2] = [(FILTER, "-"), (OUTPUT, host::NULL_DEVICE)];
 pub(super) const FILTER: &str = "DOTNET_JitDisasm";
 pub(super) const OUTPUT: &str = "DOTNET_JitStdOutFile";
 
@@ -34,7 +33,7 @@ pub(super) const OUTPUT: &str = "DOTNET_JitStdOutFile";
 pub(super) struct Runtime {
     /// As the kernel gives it, rather than the process.
     pub pid: Pid,
-    connections: Receiver<UnixStream>,
+    connections: Receiver<Connection>,
     is_waiting: bool,
 }
 
@@ -47,11 +46,11 @@ pub(super) struct ProcessInfo {
 pub(super) struct TraceId(u64);
 
 /// Hands over each runtime as it first connects, until the listener is shut down.
-pub(super) fn serve(listener: &UnixListener, mut welcome: impl FnMut(Runtime)) {
-    let mut known = FxHashMap::<[u8; 34], Sender<UnixStream>>::default();
+pub(super) fn serve(listener: &Listener, mut welcome: impl FnMut(Runtime)) {
+    let mut known = FxHashMap::<[u8; 34], Sender<Connection>>::default();
     loop {
-        let mut connection = match listener.accept() {
-            Ok((connection, _)) => connection,
+        let (mut connection, pid) = match host::accept(listener) {
+            Ok(accepted) => accepted,
             Err(error) if error.kind() == io::ErrorKind::InvalidInput => return,
             // Out of descriptors, say. Whoever is waiting must still be served.
             Err(_) => {
@@ -62,11 +61,10 @@ pub(super) fn serve(listener: &UnixListener, mut welcome: impl FnMut(Runtime)) {
         // A greeting, and a number that is each runtime's own.
         let mut identity = [0; 34];
         connection.set_read_timeout(Some(PATIENCE)).ok();
-        let peer = rustix::net::sockopt::socket_peercred(&connection);
-        let (Ok(()), Ok(peer)) = (connection.read_exact(&mut identity), peer) else { continue };
+        let Ok(()) = connection.read_exact(&mut identity) else { continue };
         let sender = known.entry(identity).or_insert_with(|| {
             let (sender, connections) = mpsc::channel();
-            welcome(Runtime { pid: peer.pid, connections, is_waiting: true });
+            welcome(Runtime { pid, connections, is_waiting: true });
             sender
         });
         sender.send(connection).ok();
@@ -96,7 +94,7 @@ impl Runtime {
         &self,
         providers: &[(&str, u64)],
         has_rundown: bool,
-    ) -> io::Result<(TraceId, UnixStream)> {
+    ) -> io::Result<(TraceId, Connection)> {
         const BUFFER_MEGABYTES: u32 = 256;
         const NETTRACE: u32 = 1;
         const VERBOSE: u32 = 5;
@@ -117,7 +115,7 @@ impl Runtime {
 
     /// The reply comes only once the trace has been read to its end, so nothing waits for it. The
     /// connection must stay open until then.
-    pub fn stop_trace(&self, id: &TraceId) -> io::Result<UnixStream> {
+    pub fn stop_trace(&self, id: &TraceId) -> io::Result<Connection> {
         self.send(STOP_TRACING, &id.0.to_le_bytes())
     }
 
@@ -148,7 +146,7 @@ impl Runtime {
         }
     }
 
-    fn send(&self, command: [u8; 2], payload: &[u8]) -> io::Result<UnixStream> {
+    fn send(&self, command: [u8; 2], payload: &[u8]) -> io::Result<Connection> {
         let size = u16::try_from(HEADER_SIZE + payload.len()).map_err(io::Error::other)?;
         let mut connection = self.next_connection()?;
         connection
@@ -156,20 +154,19 @@ impl Runtime {
         Ok(connection)
     }
 
-    fn next_connection(&self) -> io::Result<UnixStream> {
+    fn next_connection(&self) -> io::Result<Connection> {
         const STEP: Duration = Duration::from_millis(50);
         for _ in 0..PATIENCE.as_millis() / STEP.as_millis() {
             match self.connections.recv_timeout(STEP) {
                 Ok(connection) => return Ok(connection),
-                Err(mpsc::RecvTimeoutError::Timeout)
-                    if rustix::process::test_kill_process(self.pid).is_ok() => {}
+                Err(mpsc::RecvTimeoutError::Timeout) if host::is_alive(self.pid) => {}
                 Err(_) => return Err(io::Error::other("it ended as it was starting")),
             }
         }
         Err(io::ErrorKind::TimedOut.into())
     }
 
-    fn ask(&self, command: [u8; 2], payload: &[u8]) -> io::Result<(Vec<u8>, UnixStream)> {
+    fn ask(&self, command: [u8; 2], payload: &[u8]) -> io::Result<(Vec<u8>, Connection)> {
         const OK: u8 = 0;
         let mut connection = self.send(command, payload)?;
         let mut header = [0; HEADER_SIZE];

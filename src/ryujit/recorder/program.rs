@@ -2,11 +2,9 @@
 
 use std::ffi::{OsStr, OsString};
 use std::fs;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use rustix::process::Pid;
-
+use super::host::{self, Pid};
 use crate::metadata::{Image, Table};
 
 /// The entry assemblies of what `dotnet run`, `test` and `watch` start on the way to the user's code.
@@ -46,18 +44,13 @@ fn is_file_of(argument: &OsStr, assembly: &str) -> bool {
     Path::new(argument).file_name().is_some_and(|it| *it == *format!("{assembly}.dll"))
 }
 
-pub(super) fn descends_from(pid: Pid, ancestor: Pid) -> bool {
-    let parent = |pid: &Pid| {
-        let status = fs::read(in_proc(*pid, "status")).ok()?;
-        let status = String::from_utf8_lossy(&status);
-        let line = status.lines().find_map(|it| it.strip_prefix("PPid:"))?;
-        Pid::from_raw(line.trim().parse().ok()?)
-    };
-    std::iter::successors(parent(&pid), parent).any(|it| it == ancestor)
-}
-
-pub(super) fn in_proc(pid: Pid, name: &str) -> PathBuf {
-    format!("/proc/{}/{name}", pid.as_raw_nonzero()).into()
+/// How a process was started.
+#[derive(Default)]
+pub(super) struct Launch {
+    pub executable: PathBuf,
+    /// The one that it works in.
+    pub folder: PathBuf,
+    pub arguments: Vec<OsString>,
 }
 
 /// A stretch of a process's memory that may hold code.
@@ -67,35 +60,22 @@ pub(super) struct Mapping {
     pub file: PathBuf,
 }
 
-/// By rising address. Empty once the process has ended.
-pub(super) fn mappings(pid: Pid) -> Vec<Mapping> {
-    let mapping = |line: &str| {
-        let mut fields = line.splitn(6, ' ');
-        let (start, end) = fields.next()?.split_once('-')?;
-        fields.next().filter(|permissions| permissions.contains('x'))?;
-        let addresses = u64::from_str_radix(start, 16).ok()?..u64::from_str_radix(end, 16).ok()?;
-        Some(Mapping { addresses, file: fields.nth(3).unwrap_or_default().trim().into() })
-    };
-    let maps = fs::read(in_proc(pid, "maps")).unwrap_or_default();
-    String::from_utf8_lossy(&maps).lines().filter_map(mapping).collect()
-}
-
 impl Program {
     pub fn of(pid: Pid, name: String) -> Program {
-        let line = fs::read(in_proc(pid, "cmdline")).unwrap_or_default();
-        let arguments: Vec<_> = line.split(|&it| it == 0).map(OsStr::from_bytes).collect();
-        let resolve = |path: &OsStr| in_proc(pid, "cwd").join(path).canonicalize().ok();
+        let Launch { executable, folder, arguments } = host::launch_of(pid).unwrap_or_default();
+        let resolve = |path: &OsStr| dunce::canonicalize(folder.join(path)).ok();
         // `dotnet App.dll`, or a host of its own beside that file.
-        let host = fs::read_link(in_proc(pid, "exe")).unwrap_or_default();
+        let is_dotnet = executable.with_extension("").ends_with("dotnet");
         let is_managed =
-            |it: &&&OsStr| Path::new(it).extension().is_some_and(|it| it == "dll" || it == "exe");
-        let given = arguments.iter().find(is_managed).filter(|_| host.ends_with("dotnet"));
+            |it: &&OsString| Path::new(it).extension().is_some_and(|it| it == "dll" || it == "exe");
+        let given = arguments.iter().skip(1).find(is_managed).filter(|_| is_dotnet);
         let entry = given.and_then(|it| resolve(it));
-        let entry = entry.unwrap_or_else(|| host.with_file_name(format!("{name}.dll")));
-        let option = arguments.iter().skip_while(|&&it| it != "--depsfile").nth(1);
+        let entry = entry.unwrap_or_else(|| executable.with_file_name(format!("{name}.dll")));
+        let option = arguments.iter().skip_while(|&it| it != "--depsfile").nth(1);
         let dependencies = option.and_then(|it| resolve(it));
         let dependencies = dependencies.unwrap_or_else(|| entry.with_extension("deps.json"));
-        let runtime = mappings(pid).into_iter().find(|it| it.file.ends_with("libcoreclr.so"));
+        let runtime =
+            host::mappings(pid).into_iter().find(|it| it.file.ends_with(host::RUNTIME_LIBRARY));
         Program {
             name,
             folder: dependencies.parent().map(Path::to_owned).unwrap_or_default(),

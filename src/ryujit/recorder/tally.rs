@@ -8,9 +8,14 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::sampler::Sample;
-
 const EVENT_LAG_NANOSECONDS: u64 = 5_000_000_000;
+
+#[derive(Clone, Copy)]
+pub(super) struct Sample {
+    /// By the sampler's `now`, which is the events' clock too.
+    pub time: u64,
+    pub address: u64,
+}
 
 #[derive(Default)]
 pub(super) struct Tally {

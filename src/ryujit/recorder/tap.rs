@@ -19,13 +19,7 @@ use rustix::pty::{self, OpenptFlags};
 use rustix::termios::{self, OptionalActions};
 
 use super::sampler::now;
-use super::unmix::{Printed, Unmixer};
-
-pub(super) struct Tapped {
-    pub printed: Printed,
-    /// Its end was printed after this time, by the events' clock.
-    pub not_before: u64,
-}
+use super::unmix::{Tapped, Unmixer};
 
 pub(super) struct Tap {
     printed: Receiver<Tapped>,
@@ -60,7 +54,7 @@ impl Tap {
     }
 
     /// Those that have ended since the last call.
-    pub fn take(&self) -> impl Iterator<Item = Tapped> {
+    pub fn take(&mut self) -> impl Iterator<Item = Tapped> {
         self.printed.try_iter()
     }
 

@@ -15,6 +15,12 @@ pub(super) struct Printed {
     pub text: Option<String>,
 }
 
+pub(super) struct Tapped {
+    pub printed: Printed,
+    /// Its end was printed after this time, by the events' clock.
+    pub not_before: u64,
+}
+
 #[derive(Default)]
 pub(super) struct Unmixer {
     /// The start of a line.

@@ -6,7 +6,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::io::{self, Read};
-use std::os::unix::net::UnixStream;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
@@ -14,6 +13,7 @@ use std::time::{Duration, Instant};
 use rustc_hash::FxHashMap;
 
 use super::contents::Contents;
+use super::host::{self, Connection};
 use super::memory::{Memory, ProfilePlace};
 use super::pairing::Pairing;
 use super::port::{self, ProcessInfo, Runtime, TraceId};
@@ -85,7 +85,7 @@ pub(super) fn welcome(mut runtime: Runtime, shared: &Shared, messages: &Sender<M
     let pid = runtime.pid;
     let is_program =
         |info: &ProcessInfo| !program::is_tool(&info.entry_assembly, &shared.orders.command);
-    let is_ours = program::descends_from(pid, shared.keeper);
+    let is_ours = shared.family.has(pid);
     let info = is_ours.then(|| runtime.info());
     let Some(info) = info.filter(|it| it.as_ref().map_or(true, is_program)) else {
         return runtime.pass_over();
@@ -106,7 +106,7 @@ struct Watch<'a> {
     runtime: &'a Runtime,
     shared: &'a Shared,
     release: Option<Release>,
-    trace: (TraceId, UnixStream),
+    trace: (TraceId, Connection),
     tap: Option<Tap>,
     sampler: Option<Sampler>,
     memory: Memory,
@@ -130,8 +130,8 @@ impl<'a> Watch<'a> {
         let program = Program::of(runtime.pid, entry_assembly);
         let filter = orders.selection.filter(&program, major >= 10);
         let link = shared.folder.join(COUNT.fetch_add(1, Ordering::Relaxed).to_string());
-        let tap =
-            Tap::open(&link).map_err(|it| io::Error::other(format!("no pseudo-terminal: {it}")))?;
+        let tap = Tap::open(&link)
+            .map_err(|it| io::Error::other(format!("its listings have nowhere to go: {it}")))?;
         runtime.set_variable(port::OUTPUT, &link.to_string_lossy())?;
         runtime.set_variable(port::FILTER, &filter.text)?;
         // A long rundown also holds an exiting process back until its last methods have been read.
@@ -226,7 +226,7 @@ impl<'a> Watch<'a> {
         if let Some(sampler) = &mut self.sampler {
             tally.add_samples(sampler.take());
         }
-        self.tap.iter().flat_map(Tap::take).for_each(|it| pairing.add(it));
+        self.tap.iter_mut().flat_map(Tap::take).for_each(|it| pairing.add(it));
         if self.shared.orders.awaited.is_empty() {
             contents.keep_up(&journal.notes.modules, program);
         }
@@ -289,7 +289,7 @@ impl<'a> Watch<'a> {
             found.profiles.extend(self.memory.profile(place).map(|it| (method, it)));
         }
         tally.compact(sampler::now());
-        let latest = program::mappings(self.runtime.pid);
+        let latest = host::mappings(self.runtime.pid);
         // A process that is ending gives part of its map, or none.
         if latest.len() >= mappings.len() {
             *mappings = latest;

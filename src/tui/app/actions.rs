@@ -4,7 +4,7 @@ use super::{App, Effect, Message, Overlay, Zoom};
 use crate::debug::{Motion, Question};
 use crate::listing::{CommentLevel, Compiler, IsaLimit, Target};
 use crate::tui::keys::Action;
-use crate::tui::loader::{other_compiler, other_opt, other_target};
+use crate::tui::loader::{next_system, other_compiler, other_opt, other_target};
 use crate::tui::palette::Palette;
 use crate::tui::picker::Picker;
 use crate::tui::stepping::Part;
@@ -26,6 +26,7 @@ impl App {
         match action {
             Action::Opt
             | Action::Target
+            | Action::System
             | Action::Compiler
             | Action::Isa
             | Action::Related
@@ -90,6 +91,10 @@ impl App {
             Action::Target => {
                 self.options.target = other_target(self.options.target);
                 self.options.prefer(self.chosen_compiler);
+                self.request();
+            }
+            Action::System => {
+                self.options.system = next_system(self.options.system);
                 self.request();
             }
             Action::Compiler => {
@@ -242,7 +247,13 @@ impl App {
 
     fn next_rival(&mut self) {
         let was_saved = self.view.as_ref().is_some_and(|view| view.before_save.is_some());
-        let rivals = [Rival::BeforeSave, Rival::OtherOpt, Rival::OtherTarget, Rival::OtherCompiler];
+        let rivals = [
+            Rival::BeforeSave,
+            Rival::OtherOpt,
+            Rival::OtherTarget,
+            Rival::OtherCompiler,
+            Rival::OtherSystem,
+        ];
         let rivals = &rivals[usize::from(!was_saved)..];
         let current = rivals.iter().position(|&rival| Some(rival) == self.rival);
         self.rival = rivals.get(current.map_or(0, |index| index + 1)).copied();

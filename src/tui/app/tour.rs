@@ -28,10 +28,13 @@ impl App {
         let lesson = &self.lessons[index];
         let position = self.methods.list.iter().position(|it| lesson.is_about(&it.name));
         self.wanted = position.and_then(|it| self.methods.get(it)).or(self.wanted.take());
-        // The user's own target comes back after a lesson that needs another.
+        // The user's own target and system come back after a lesson that needs another.
         let own_target = self.target_before_lesson.take().unwrap_or(self.options.target);
         self.target_before_lesson = lesson.target.map(|_| own_target);
         self.options.target = lesson.target.unwrap_or(own_target);
+        let own_system = self.system_before_lesson.take().unwrap_or(self.options.system);
+        self.system_before_lesson = lesson.system.map(|_| own_system);
+        self.options.system = lesson.system.unwrap_or(own_system);
         self.arrangement.frame =
             if lesson.shows_frame { FrameShown::Always } else { FrameShown::WhenBuilt };
         self.arrangement.spare = PerPane::from_fn(|pane| lesson.can_spare(pane));

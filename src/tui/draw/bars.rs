@@ -9,6 +9,7 @@ use super::{Canvas, Hit};
 use crate::diagnostic::Diagnostic;
 use crate::listing::Compiler;
 use crate::project::Versions;
+use crate::target::System;
 use crate::tui::app::{App, Message, Overlay};
 use crate::tui::keys::Action;
 use crate::tui::survey::Fault;
@@ -51,7 +52,12 @@ impl Canvas<'_> {
                     (format!("{}{}", if is_roomy { "opt " } else { "" }, opt.name()), Action::Opt)
                 }
             };
-            for (name, action) in [(level.as_str(), action), (target.name(), Action::Target)] {
+            // The host's own system goes without saying.
+            let system = listing.map_or(Some(options.system), |it| it.platform.system);
+            let system =
+                system.filter(|&it| it != System::HOST).map(|it| (it.name(), Action::System));
+            let buttons = [(level.as_str(), action), (target.name(), Action::Target)];
+            for (name, action) in buttons.into_iter().chain(system) {
                 let button = take_right(&mut area, text::width(name) as u16 + 3);
                 let name = Span::styled(format!("{name} "), theme.accent);
                 text::put(self.buffer, button, &vec![Span::styled("· ", theme.faint), name].into());

@@ -45,6 +45,7 @@ impl Canvas<'_> {
             Rival::OtherOpt => document.listing.opt.name(),
             Rival::OtherTarget => document.listing.target().name(),
             Rival::OtherCompiler => compiler_name(document.listing.compiler),
+            Rival::OtherSystem => document.listing.platform.system.unwrap_or_default().name(),
             Rival::BeforeSave => ["before", "after"][side],
         };
         let mut remark = Line::from(size(document.listing.instructions.len(), document.code_size));

@@ -18,6 +18,7 @@ pub(crate) enum Rival {
     OtherOpt,
     OtherTarget,
     OtherCompiler,
+    OtherSystem,
     BeforeSave,
 }
 

@@ -11,15 +11,9 @@ use std::io;
 use rustix::process::Pid;
 use rustix::time::{ClockId, clock_gettime};
 
+use super::tally::Sample;
 use crate::ryujit::SamplerChoice;
 use crate::ryujit::recording::format::Sampling;
-
-#[derive(Clone, Copy)]
-pub(super) struct Sample {
-    /// By [`now`], which is the events' clock too.
-    pub time: u64,
-    pub address: u64,
-}
 
 pub(super) enum Sampler {
     Perf(perf::Counters),
