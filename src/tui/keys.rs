@@ -68,7 +68,7 @@ key_table! {
     "Show" {
         Opt "opt" "o" "optimise: min, full",
         Target "target" "t" "target: x64, arm64",
-        System "system" "O" "system: Linux, Windows, macOS",
+        System "system" "O" "OS: Linux, Windows, macOS",
         Compiler "compiler" "C" "compiler: built-in, RyuJIT",
         Isa "isa" "I" "RyuJIT: all, AVX2, SSE4",
         Comments "comments" "c" "comments: short, full, off",

@@ -3,7 +3,7 @@
 mod cursor;
 pub(super) mod homes;
 pub(super) mod inlinees;
-#[cfg(target_os = "linux")]
+#[cfg(any(target_os = "linux", windows))]
 pub(super) mod journal;
 pub(super) mod nettrace;
 pub(super) mod profile;

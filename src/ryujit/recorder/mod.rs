@@ -30,7 +30,7 @@ mod unmix;
 mod watch;
 
 use std::ffi::OsString;
-use std::io::{self, Read, Seek};
+use std::io::{Read, Seek};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::Arc;
