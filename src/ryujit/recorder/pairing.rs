@@ -41,6 +41,7 @@ pub(super) struct Pairing {
     /// By method name: the compilations that have no listing.
     unclaimed: FxHashMap<String, Vec<usize>>,
     compilations_seen: usize,
+    is_closed: bool,
 }
 
 pub(super) struct Entry {
@@ -60,6 +61,11 @@ impl Pairing {
             _ => printed.text = None,
         }
         self.entries.push(Entry { printed, not_before, compilation: None });
+    }
+
+    /// Says that every event has come.
+    pub fn close(&mut self) {
+        self.is_closed = true;
     }
 
     /// The whole listings that have just found their compilations.
@@ -116,10 +122,12 @@ impl Pairing {
         let is_same_instance =
             |&index: &usize| arguments_of(&compilations[index], journal) == listed;
         let first = *candidates.first()?;
-        // The two spell some type arguments differently, which matters only if there is a choice.
-        let is_only = candidates
-            .iter()
-            .all(|&it| compilations[it].method_id == compilations[first].method_id);
+        // The two may spell a type argument differently. But until all events have come, another
+        // instance may only be ahead of the right one.
+        let is_only = self.is_closed
+            && candidates
+                .iter()
+                .all(|&it| compilations[it].method_id == compilations[first].method_id);
         let found =
             candidates.iter().copied().find(is_same_instance).or(is_only.then_some(first))?;
         unclaimed.retain(|&it| it != found);

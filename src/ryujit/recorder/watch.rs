@@ -215,6 +215,8 @@ impl<'a> Watch<'a> {
             self.watched.pairing.add(printed);
         }
         self.pair();
+        self.watched.pairing.close();
+        self.pair();
         self.catch_up();
         self.survey();
         self.watched
