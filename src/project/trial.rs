@@ -8,9 +8,11 @@ use std::sync::Arc;
 use std::time::Duration;
 use std::{fs, io};
 
+use serde_json::{Value, json};
+
 use super::compile::NoCode;
 use super::source::CodeSource;
-use super::{Project, ViewOptions, recorded};
+use super::{Project, ViewOptions, files, recorded};
 use crate::dotnet::Installation;
 use crate::listing::{Listing, MethodKey, Stage};
 use crate::ryujit::{self, Awaited, Bridge, BridgeError, RecordError, Recorded, Trial, Tried};
@@ -143,10 +145,10 @@ impl Project {
         let scratch = Scratch::new()?;
         let program = self.program_file(&scratch)?;
         let mut command: Vec<OsString> = vec![dotnet.host().into(), "exec".into()];
-        if !program.with_extension("runtimeconfig.json").is_file() {
-            command
-                .extend(["--runtimeconfig".into(), runtime_config(dotnet, scratch.path())?.into()]);
-        }
+        command.extend([
+            "--runtimeconfig".into(),
+            runtime_config(&program, dotnet, scratch.path())?.into(),
+        ]);
         command.push(program.into());
         command.extend(self.opened.arguments.iter().cloned());
         let defs = keys.iter().filter_map(|key| self.types.method(MethodId(key.0)).def());
@@ -173,9 +175,24 @@ impl Project {
     }
 }
 
-fn runtime_config(dotnet: &Installation, folder: &Path) -> io::Result<PathBuf> {
-    let framework = serde_json::json!({"name": "Microsoft.NETCore.App", "version": dotnet.version});
+/// The program's own settings if it has any, but with event sources off. Tracing would wake them, and
+/// their start-up makes a hundred methods hot, which the wanted one would have to queue behind.
+fn runtime_config(program: &Path, dotnet: &Installation, folder: &Path) -> io::Result<PathBuf> {
+    let own = files::read_regular(&program.with_extension("runtimeconfig.json"));
+    let framework = json!({"name": "Microsoft.NETCore.App", "version": dotnet.version});
+    let mut config = match own {
+        Ok(bytes) => match serde_json::from_str::<Value>(&files::decode(&bytes)) {
+            Ok(config) if config["runtimeOptions"].is_object() => config,
+            // The host allows comments, and tells of faults itself.
+            _ => return Ok(program.with_extension("runtimeconfig.json")),
+        },
+        Err(_) => json!({"runtimeOptions": {"framework": framework}}),
+    };
+    let properties = &mut config["runtimeOptions"]["configProperties"];
+    if properties.is_null() || properties.is_object() {
+        properties["System.Diagnostics.Tracing.EventSource.IsSupported"] = false.into();
+    }
     let path = folder.join("jitview.runtimeconfig.json");
-    fs::write(&path, serde_json::json!({"runtimeOptions": {"framework": framework}}).to_string())?;
+    fs::write(&path, config.to_string())?;
     Ok(path)
 }
