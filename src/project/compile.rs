@@ -236,6 +236,7 @@ impl Project {
         if self.method_id(key).0 != key.0 {
             let (open, shown) = (self.name(key), analysed.types.method_name(analysed.method));
             listing.header.push(format!("{open} is generic; shown as {shown}"));
+            listing.header.extend(self.offer_instances(key));
         }
         if analysed.body().is_some_and(|body| body.has_unresolved_members(analysed.types))
             && listing.compiler == Compiler::Builtin

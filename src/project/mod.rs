@@ -46,6 +46,8 @@ use std::cell::{Cell, OnceCell};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 pub(crate) use build::{BuildOptions, may_join_build};
 pub(crate) use comments::{SourceComment, Unread};
 pub(crate) use comparing::SourceExcerpt;
@@ -85,6 +87,8 @@ pub struct Project {
     /// What the inliner knows of the methods of `types`, and of those of the second core.
     candidates: [jit::Candidates; 2],
     real_jit: real::RealJit,
+    /// Of each generic method, those that the input uses.
+    instances: OnceCell<FxHashMap<MethodKey, Vec<MethodKey>>>,
     trials: trial::Trials,
     processes: recorded::Processes,
     /// How many warnings have asked for the name that was meant.
@@ -120,6 +124,7 @@ impl Project {
             real_jit: real::RealJit::default(),
             trials: trial::Trials::default(),
             processes: recorded::Processes::default(),
+            instances: OnceCell::new(),
             spelling_hints: Cell::new(0),
         }
     }

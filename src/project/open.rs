@@ -16,7 +16,7 @@ use super::places::Place;
 use super::recorded::Archive;
 use super::symbols::Symbols;
 use super::{Core, Input, LoadFailure, LoadOptions, Progress, TierChoice, csharp};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Severity};
 use crate::ilasm::{self, SourceMap};
 use crate::metadata::{Image, ImageBuilder, MetadataError};
 use crate::ryujit::Recording;
@@ -135,6 +135,13 @@ impl Opening<'_> {
         let opened = match entry {
             Some(entry) => self.build(&entry, assemblies, progress)?,
             None => {
+                if options.build.configuration.is_some() || options.build.framework.is_some() {
+                    let message = format!(
+                        "{}: -c and -f are only for a project, or with --build",
+                        name.display()
+                    );
+                    self.warnings.push(Diagnostic::new(Severity::Warning, message));
+                }
                 let assemblies = Arc::new(assemblies);
                 let (bytes, kind) = self.read(&assemblies)?;
                 Opened::new(name, parse(name, bytes)?, kind, assemblies)

@@ -3,8 +3,13 @@
 use super::spelling::Generated;
 use super::{MethodSummary, Project};
 use crate::listing::MethodKey;
-use crate::metadata::{Image, Token};
+use crate::metadata::{Image, Table, Token};
 use crate::types::{Def, MethodId};
+
+/// Finding instances takes a look at all the IL. In a larger input that waits until it is asked for.
+const MOST_METHODS_SEARCHED: u32 = 5000;
+/// How many instances a header names.
+const NAMED: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Relation {
@@ -26,15 +31,35 @@ impl Relation {
 }
 
 impl Project {
-    /// Its parts, then the instances of it that the input uses. Those take a look at all the IL.
+    /// Its parts, then the instances of it that the input uses.
     pub(crate) fn related(&self, key: MethodKey) -> Vec<MethodSummary> {
         let declared = self.declared(key);
-        let instances = self.used_instances(&[declared]).remove(&declared).unwrap_or_default();
         let mut related = self.parts(declared);
-        related.extend(instances.into_iter().map(|it| (Relation::Instance, it)));
+        related.extend(self.instances_of(declared).iter().map(|&it| (Relation::Instance, it)));
         let summary =
             |(relation, key)| MethodSummary { relation: Some(relation), ..self.summary(key) };
         related.into_iter().map(summary).collect()
+    }
+
+    /// A line for the header of an open generic method that was compiled from source.
+    pub(super) fn offer_instances(&self, key: MethodKey) -> Option<String> {
+        let size: u32 = self.members().map(|it| it.image.row_count(Table::MethodDef)).sum();
+        if self.opened.symbols().is_none() || size > MOST_METHODS_SEARCHED {
+            return None;
+        }
+        let instances = self.instances_of(key);
+        let names: Vec<_> = instances.iter().take(NAMED).map(|&it| &**self.name(it)).collect();
+        let more = if instances.len() > NAMED { " and others" } else { "" };
+        (!names.is_empty())
+            .then(|| format!("the input uses {}{more}; -m takes each", names.join(", ")))
+    }
+
+    fn instances_of(&self, declared: MethodKey) -> &[MethodKey] {
+        if self.method_id(declared).0 == declared.0 {
+            return &[];
+        }
+        let search = || self.used_instances(&self.keys().collect::<Vec<_>>());
+        self.instances.get_or_init(search).get(&declared).map_or(&[], |it| it)
     }
 
     /// A method's state machine, lambdas and local functions, and the state machines of those.

@@ -326,6 +326,8 @@ fn the_inspector_opens_csharp_with_ryujit_and_leads_to_its_parts() {
     inspector.press("[").wait_for("› Tools:Pick[int]").press("M");
     inspector.wait_for("lambda, tools.cs:3").wait_for("instance in use");
     inspector.press("long\r").wait_for("› Tools:Pick[long]");
+    let listing = stdout_of(folder.jitview().args(["dump", "tools.cs", "-m", "Pick"]));
+    assert!(listing.contains("; the input uses Tools:Pick[long](long[]):long;"), "{listing}");
     fs::write(folder.path("settings.toml"), "compiler = 'builtin'").unwrap();
     start().wait_for("built-in compiler (C shows RyuJIT's code)");
 }

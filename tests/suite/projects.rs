@@ -104,8 +104,8 @@ fn a_solution_follows_its_saves_and_is_built_as_dotnet_builds_it() {
     fs::create_dir(folder.path("shop/Rates/Data")).unwrap();
     save("Rates/Data/Table.cs", "static class Table { public const int Factor = 53; }");
     inspector.wait_for("restoring").wait_for("(count * 53) ^ 0x5B");
-    save("Rates/Data/Table.cs", "static class Table { public const int Factor = 43; }");
-    inspector.wait_for("(count * 43) ^ 0x5B");
+    save("Rates/Data/Table.cs", "static class Table { public const int Factor = 59; }");
+    inspector.wait_for("(count * 59) ^ 0x5B");
     drop(inspector);
 
     for usual in ["App/obj", "App/bin", "Rates/obj", "Rates/bin"] {
@@ -134,7 +134,7 @@ fn a_solution_follows_its_saves_and_is_built_as_dotnet_builds_it() {
         run(folder.jitview().arg("diff").arg(theirs.join("App.dll")).args(["shop", "-m", "Price"]));
     let has_line =
         |mark, end| outcome.stdout.lines().any(|it| it.starts_with(mark) && it.ends_with(end));
-    assert!(outcome.status == Some(1) && has_line('-', "43") && has_line('+', "47"), "{outcome:?}");
+    assert!(outcome.status == Some(1) && has_line('-', "59") && has_line('+', "47"), "{outcome:?}");
 }
 
 #[test]
@@ -164,5 +164,7 @@ fn a_folder_needs_just_one_project() {
     let several = errors(".");
     assert!(several.contains("2 projects") && several.contains("B.fsproj"), "{several}");
     assert!(errors("docs").contains("docs: this folder has no project or solution"));
+    let outcome = run(folder.jitview().args(["list", "docs/a.il", "-c", "Debug"]));
+    assert!(outcome.stderr.contains("-c and -f are only for a project"), "{outcome:?}");
     assert!(errors("Gone.csproj").starts_with("error: Gone.csproj: "));
 }

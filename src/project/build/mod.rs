@@ -109,6 +109,10 @@ impl Plan {
             let (earlier, rest) = units.split_at_mut(index);
             rest[0].stamp_inputs(earlier, start);
         }
+        for index in 1..=units.len() {
+            let (so_far, later) = units.split_at_mut(index);
+            so_far[index - 1].drop_unused_output(later);
+        }
         let mut settings: Vec<_> = units.iter().flat_map(|it| it.settings.clone()).collect();
         let mut folders = Vec::new();
         if !entry.is_file_based() {

@@ -68,7 +68,8 @@ impl Unit {
                 _ => {}
             }
         }
-        unit.arguments = read("arguments").ok().filter(|_| unit.compiler.is_file());
+        let arguments = read("arguments").ok().filter(|_| unit.compiler.is_file());
+        unit.arguments = arguments.map(|it| without(&it, is_for_sdk_analyzers));
         Ok(unit)
     }
 
@@ -101,6 +102,17 @@ impl Unit {
             self.arguments.as_ref().is_none_or(|it| it.contains(&*output.to_string_lossy()))
         };
         self.inputs.extend(outputs.filter(is_input).cloned());
+    }
+
+    /// Spares the compiler the reference assembly, unless one of `later` is compiled against it.
+    pub fn drop_unused_output(&mut self, later: &[Unit]) {
+        let is_used =
+            |output: &PathBuf| later.iter().any(|it| it.inputs.paths().any(|it| it == output));
+        if !self.reference_assembly.as_ref().is_some_and(is_used) {
+            self.compiled_reference = None;
+            self.arguments =
+                self.arguments.as_ref().map(|it| without(it, |line| line.starts_with("/refout:")));
+        }
     }
 
     /// Does nothing if its inputs are as they were. `assemblies` are those of every project.
@@ -152,6 +164,17 @@ impl Unit {
         }
         Ok(())
     }
+}
+
+fn without(arguments: &str, is_unwanted: fn(&str) -> bool) -> String {
+    arguments.lines().filter(|it| !is_unwanted(it)).collect::<Vec<_>>().join("\n")
+}
+
+/// These are not run and have no generators, but the compiler would read them on every save.
+fn is_for_sdk_analyzers(argument: &str) -> bool {
+    let name = argument.trim_end_matches('"').rsplit(['/', '\\']).next().unwrap_or_default();
+    argument.starts_with("/analyzer")
+        && (name.ends_with(".NetAnalyzers.dll") || name.starts_with("analysislevel"))
 }
 
 /// Where a copy of `file` would stand in the folder of `neighbour`.
