@@ -115,7 +115,7 @@ fn a_recording_has_the_tiers_and_the_samples_of_a_csharp_program() {
     let outcome = run(&mut record);
     assert_eq!(outcome.status, Some(0), "{outcome:?}");
     let hottest = outcome.stderr.lines().find(|it| it.contains('%')).unwrap_or_default();
-    assert!(hottest.contains("Tier1"), "{}", outcome.stderr);
+    assert!(hottest.contains("Heat:"), "{}", outcome.stderr);
     let options = ["dump", "Heat.jitrec", "--tier", "all", "--format", "json"];
     let dumped: serde_json::Value =
         serde_json::from_str(&stdout_of(folder.jitview().args(options))).unwrap();

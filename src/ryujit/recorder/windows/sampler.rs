@@ -60,7 +60,7 @@ impl Sampler {
         let life = Arc::new(());
         let is_wanted = Arc::downgrade(&life);
         thread::Builder::new().name("sampler".into()).spawn(move || {
-            sample(pid, &is_wanted, |it| drop(sender.send(it)));
+            sample(pid, &is_wanted, |it| _ = sender.send(it));
             drop(process);
         })?;
         Ok(Sampler { samples, _life: life })
