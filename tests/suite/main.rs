@@ -41,6 +41,5 @@ mod support;
 mod systems;
 #[cfg(unix)]
 mod teaching;
-#[cfg(unix)]
 mod terminal;
 mod windows;
