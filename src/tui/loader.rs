@@ -9,7 +9,7 @@ use crate::debug::check_condition;
 use crate::diagnostic::Diagnostic;
 use crate::listing::{Compiler, MethodKey, Opt, Target};
 use crate::project::{
-    Input, LoadOptions, MethodSummary, Notices, Opened, Project, ViewOptions, guarded,
+    Input, LoadOptions, MethodSummary, Notices, Opened, Project, TierChoice, ViewOptions, guarded,
 };
 use crate::target::System;
 use crate::target::convention::Convention;
@@ -74,6 +74,20 @@ impl Methods {
         Some(MethodRef { name: method.name.clone(), key: method.key, load: self.load, stubs: None })
     }
 
+    /// Whether a list has a row for it. In a recording one version stands for its method.
+    pub fn is_leading(&self, index: usize) -> bool {
+        self.list.get(index).is_some_and(|it| it.versions.as_ref().is_none_or(|it| it.is_leading))
+    }
+
+    /// The version that stands for this one.
+    pub fn leader_of(&self, index: usize) -> usize {
+        let Some(versions) = self.list[index].versions.as_ref().filter(|it| !it.is_leading) else {
+            return index;
+        };
+        let leads = |&it: &usize| self.is_leading(it) && versions.all.contains(&self.list[it].key);
+        (0..self.list.len()).find(leads).unwrap_or(index)
+    }
+
     pub fn position(&self, method: &MethodRef) -> Option<usize> {
         match method.load == self.load {
             true => self.list.iter().position(|it| it.key == method.key),
@@ -109,7 +123,8 @@ impl Loader {
         let (failure, failure_files) = Default::default();
         Loader {
             input,
-            options,
+            // Keys step through the versions.
+            options: LoadOptions { tier: options.tier.or(Some(TierChoice::All)), ..options },
             pattern,
             tried: None,
             project: None,
@@ -168,7 +183,8 @@ impl Loader {
         has_time: impl Fn() -> bool,
     ) -> Option<Findings> {
         let (project, methods) = self.project.as_ref()?;
-        let subject = (methods.load, ViewOptions { phase: None, details: false, ..options });
+        let subject =
+            (methods.load, ViewOptions { phase: None, details: false, runs: false, ..options });
         if self.surveyed == Some(subject) {
             return None;
         }
@@ -268,6 +284,14 @@ impl Loader {
                 }
                 Rival::OtherSystem => options.system = unlike_system(&options),
                 Rival::OtherCompiler => options.compiler = other_compiler(options.compiler),
+                Rival::Version(place) => {
+                    let key = project.versions(method.key).and_then(|it| it.all.get(place));
+                    let key = *key.unwrap_or(&method.key);
+                    let other =
+                        MethodRef { name: project.name(key).clone(), key, ..method.clone() };
+                    let other = document_of(project, other, &options);
+                    return Comparison::new(rival, [other, document.clone()]);
+                }
                 Rival::BeforeSave => {
                     let before = before_save.unwrap_or(&document);
                     return Comparison::new(rival, [before.clone(), document.clone()]);
@@ -353,14 +377,19 @@ fn first_method(
     }
     match pattern {
         Some(pattern) => find(project, methods, pattern).ok_or_else(|| project.no_match(pattern)),
-        None => methods
-            .get(methods.list.iter().position(|it| it.is_entry_point).unwrap_or(0))
-            .ok_or_else(|| Diagnostic::error("there is no method with a body to show")),
+        None => {
+            let entry_point = methods.list.iter().position(|it| it.is_entry_point);
+            let first = entry_point.or((0..methods.list.len()).find(|&it| methods.is_leading(it)));
+            first
+                .and_then(|it| methods.get(it))
+                .ok_or_else(|| Diagnostic::error("there is no method with a body to show"))
+        }
     }
 }
 
 fn find(project: &Project, methods: &Methods, pattern: &str) -> Option<MethodRef> {
-    let keys = project.find(pattern);
+    let mut keys = project.find(pattern);
+    keys.sort_by_key(|&key| project.versions(key).is_some_and(|it| !it.is_leading));
     let listed = |key: &MethodKey| methods.get(methods.list.iter().position(|it| it.key == *key)?);
     // An instance of a generic method is in no list. The pattern is what finds it again.
     let unlisted = || {

@@ -94,7 +94,10 @@ pub(crate) fn run(mut launch: Launch) -> io::Result<()> {
     let settings = Settings::load().map_err(io::Error::other)?;
     launch.polls |= settings.poll;
     let mut options = launch.view_options;
-    options.target = settings.target.filter(|_| !launch.target_is_given).unwrap_or(options.target);
+    options.target = settings
+        .target
+        .filter(|_| !launch.target_is_given && !options.runs)
+        .unwrap_or(options.target);
     // A tour's lessons tell of the built-in compiler's code.
     if !launch.compiler_is_given && !options.runs && launch.lessons.is_empty() {
         options.prefer(settings.compiler.unwrap_or(options.compiler));

@@ -32,8 +32,10 @@ pub(super) struct Matches {
 }
 
 impl Picker {
-    pub fn new(methods: Methods, cursor: usize) -> Picker {
+    /// `selected` is an index into the methods.
+    pub fn new(methods: Methods, selected: usize) -> Picker {
         let matches = Query { text: String::new(), methods }.answer();
+        let cursor = matches.ranked.iter().position(|&it| it == selected).unwrap_or(0);
         Picker { query: String::new(), matches, cursor, top: 0, is_accepted: false }
     }
 
@@ -54,7 +56,8 @@ impl Picker {
 impl Query {
     pub fn answer(self) -> Matches {
         let list = &self.methods.list;
-        let mut ranked: Vec<usize> = (0..list.len()).collect();
+        let mut ranked: Vec<usize> =
+            (0..list.len()).filter(|&it| self.methods.is_leading(it)).collect();
         if let Some(place) = Place::parse(self.text.trim()) {
             ranked = in_file(list, &place);
         } else if !self.text.trim().is_empty() {

@@ -163,6 +163,25 @@ fn a_recording_of_the_first_format_opens() {
 }
 
 #[test]
+fn the_inspector_lists_by_time_finds_the_heat_and_compares_versions() {
+    let folder = Folder::with(&[]);
+    fs::copy(in_checkout("tests/recordings/version-1.jitrec"), folder.path("run.jitrec")).unwrap();
+    let mut screen = Terminal::start(terminal::jitview(&folder.path(""), &["run.jitrec"]), 140, 40);
+    screen.wait_for("Shop:Sum(IItem[]):int").wait_for("Tier1, 106 B");
+    screen.press("%").wait_for("hot place 1 of 2: 1 of 2 samples").wait_for(" 50% ");
+    screen.press("%").wait_for("hot place 2 of 2");
+    screen.press("!").wait_for("that needs IL");
+    screen.press("m").wait_for("5.8%");
+    let rows = screen.text();
+    assert!(
+        rows.find("5.8%") < rows.find("1.9%") && rows.matches("Tier1, 106 B").count() == 2,
+        "{rows}"
+    );
+    screen.press("\r").wait_until("no picker", |it| !it.text().contains("5.8%"));
+    screen.press("d").wait_for("right version").wait_for("Instrumented Tier0");
+}
+
+#[test]
 fn a_damaged_recording_says_so() {
     let folder = Folder::with(&[]);
     let whole = fs::read(in_checkout("tests/recordings/version-1.jitrec")).unwrap();

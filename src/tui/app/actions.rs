@@ -22,6 +22,7 @@ impl App {
         }
         let page = self.regions.page as isize;
         let is_code_only = self.view.as_ref().is_some_and(|view| view.document.is_code_only());
+        let is_fixed = is_code_only || self.versions().is_some();
         let is_touring = self.search.is_empty() && !self.lessons.is_empty();
         match action {
             Action::Opt
@@ -30,7 +31,7 @@ impl App {
             | Action::Compiler
             | Action::Isa
             | Action::Related
-            | Action::Compare
+            | Action::RunToTier1
             | Action::Ir
             | Action::StepInto
             | Action::StepOver
@@ -40,9 +41,13 @@ impl App {
             | Action::RunToCursor
             | Action::Continue
             | Action::Restart
-                if is_code_only =>
+                if is_fixed =>
             {
-                self.note("that needs IL, and this is only a listing")
+                self.note(if is_code_only {
+                    "that needs IL, and this is only a listing"
+                } else {
+                    "this is a recording, so its code cannot be compiled again or run"
+                })
             }
 
             Action::Down => self.move_by(1),
@@ -72,6 +77,9 @@ impl App {
             Action::PreviousMethod => self.step_method(-1),
             Action::NextVersion => self.step_version(1),
             Action::PreviousVersion => self.step_version(-1),
+            Action::NextHot => self.next_hot_place(1),
+            Action::PreviousHot => self.next_hot_place(-1),
+            Action::RunToTier1 => self.toggle_running(),
             Action::Verdicts => self.open_verdicts(),
             Action::Search => {
                 self.close_comparison();
@@ -254,7 +262,10 @@ impl App {
             Rival::OtherCompiler,
             Rival::OtherSystem,
         ];
-        let rivals = &rivals[usize::from(!was_saved)..];
+        let rivals = self.other_versions().unwrap_or(rivals[usize::from(!was_saved)..].into());
+        if rivals.is_empty() {
+            return self.note("this method has no other version");
+        }
         let current = rivals.iter().position(|&rival| Some(rival) == self.rival);
         self.rival = rivals.get(current.map_or(0, |index| index + 1)).copied();
         self.request();
@@ -308,10 +319,16 @@ impl App {
         self.methods.position(self.wanted.as_ref()?)
     }
 
+    fn leading_index(&self) -> Option<usize> {
+        self.method_index().map(|it| self.methods.leader_of(it))
+    }
+
     fn step_method(&mut self, step: isize) {
         let count = self.methods.list.len().max(1) as isize;
-        let index = self.method_index().map_or(0, |it| (it as isize + step).rem_euclid(count));
-        if let Some(method) = self.methods.get(index as usize) {
+        let start = self.leading_index().map_or(-step, |it| it as isize);
+        let mut others = (1..=count).map(|it| (start + it * step).rem_euclid(count) as usize);
+        let index = others.find(|&it| self.methods.is_leading(it));
+        if let Some(method) = index.and_then(|it| self.methods.get(it)) {
             self.wanted = Some(method);
             self.request();
         }
@@ -333,7 +350,7 @@ impl App {
     }
 
     pub(super) fn open_picker(&mut self) {
-        let picker = Picker::new(self.methods.clone(), self.method_index().unwrap_or(0));
+        let picker = Picker::new(self.methods.clone(), self.leading_index().unwrap_or(0));
         self.overlay = Some(Overlay::Picker(picker));
     }
 

@@ -26,6 +26,12 @@ impl App {
         use Action::{Down, First, Last, PageDown, PageUp, Quit, Up};
 
         self.message = None;
+        if std::mem::take(&mut self.asks_to_run) {
+            if key.character() == Some('y') {
+                self.begin_running();
+            }
+            return;
+        }
         let action = self.keymap.action(key);
         let moves = matches!(action, Some(Down | Up | PageDown | PageUp | First | Last));
         let is_control = key.modifiers == KeyModifiers::CONTROL;

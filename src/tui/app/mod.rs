@@ -6,6 +6,7 @@ mod input;
 mod optimiser;
 mod panes;
 mod prompts;
+mod recording;
 mod sharing;
 mod state;
 mod stepping;
@@ -58,6 +59,8 @@ pub(super) struct App {
     pub zoom: Option<Zoom>,
     pub lessons: Vec<Lesson>,
     pub overlay: Option<Overlay>,
+    /// Whether the next key says if the program may be run for its Tier-1 code.
+    pub asks_to_run: bool,
     pub search: String,
     /// Shown in the status bar until the next key.
     pub message: Option<Message>,
@@ -88,6 +91,7 @@ pub(super) struct App {
     /// The one that the user last went to.
     latest_fault: Option<usize>,
     latest_lesson: usize,
+    latest_hot_place: Option<usize>,
     /// Whether the wanted method was asked for to show that fault, or that lesson.
     goes_to_fault: bool,
     starts_lesson: bool,
@@ -204,6 +208,8 @@ impl App {
             progress: None,
             latest_fault: None,
             latest_lesson: 0,
+            latest_hot_place: None,
+            asks_to_run: false,
             goes_to_fault: false,
             starts_lesson: false,
             target_before_lesson: None,

@@ -45,12 +45,12 @@ impl Canvas<'_> {
         let index = app.view.as_ref().and_then(|view| app.methods.position(&view.document.method));
         if area.width >= 40 {
             // A listing's tier says more than how far it is optimised, which no key can change.
-            let versions = index.and_then(|index| app.methods.list[index].versions.as_ref());
-            let (level, action) = match versions.map(tier_and_size).filter(|it| !it.is_empty()) {
-                Some(version) => (version, Action::NextVersion),
-                None => {
-                    (format!("{}{}", if is_roomy { "opt " } else { "" }, opt.name()), Action::Opt)
-                }
+            let version = app.versions().map(tier_and_size).filter(|it| !it.is_empty());
+            let ran = listing.filter(|it| it.run.is_some()).and_then(|it| it.tier.as_ref());
+            let (level, action) = match (version, ran) {
+                (Some(version), _) => (version, Action::NextVersion),
+                (_, Some(tier)) => (format!("{}, from a run", tier.title), Action::RunToTier1),
+                _ => (format!("{}{}", if is_roomy { "opt " } else { "" }, opt.name()), Action::Opt),
             };
             // The host's own system goes without saying.
             let system = listing.map_or(Some(options.system), |it| it.platform.system);
@@ -103,6 +103,11 @@ impl Canvas<'_> {
             Message::Error(text) => Line::from(Span::styled(text, theme.error)),
         });
         match &app.overlay {
+            _ if app.asks_to_run => {
+                let question = "Run the program with your rights, now and on each save?  y runs it";
+                text::put(self.buffer, area, &Span::styled(question, theme.altered).into());
+                return;
+            }
             Some(Overlay::Search(_)) => {
                 if message.is_some() {
                     let verdict = Span::styled("no match ", theme.error).into();
@@ -251,6 +256,14 @@ pub(super) fn compiler_name(compiler: Compiler) -> &'static str {
 /// The keys that matter now, most useful first.
 fn hints(app: &App) -> Vec<Hint> {
     let Some(view) = &app.view else { return vec![(Action::Methods, "methods")] };
+    if app.comparison.is_some() && app.versions().is_some() {
+        return vec![
+            (Action::Compare, "left version"),
+            (Action::NextVersion, "right version"),
+            (Action::Cancel, "close"),
+            (Action::Comments, "comments"),
+        ];
+    }
     if app.comparison.is_some() {
         return vec![
             (Action::Compare, "next comparison"),
@@ -265,9 +278,9 @@ fn hints(app: &App) -> Vec<Hint> {
     }
     let can_follow = view.destination().is_some();
     let has_il = !view.document.is_code_only();
+    let is_live = has_il && app.versions().is_none();
     let has_findings = !view.document.listing.findings.is_empty();
-    let index = app.methods.position(&view.document.method);
-    let versions = index.and_then(|index| app.methods.list[index].versions.as_ref());
+    let has_versions = app.versions().is_some_and(|it| it.all.len() > 1);
     let hints = [
         (app.zoom.is_some(), Action::Cancel, "unzoom"),
         (app.notices.has_real_code, Action::Compiler, "RyuJIT's code"),
@@ -278,22 +291,24 @@ fn hints(app: &App) -> Vec<Hint> {
         (!app.history.is_empty(), Action::Back, "back"),
         (has_il, Action::NextPane, "pane"),
         (app.methods.list.len() > 1, Action::Methods, "methods"),
-        (versions.is_some_and(|it| it.all.len() > 1), Action::NextVersion, "next version"),
+        (view.document.has_heat(view.focus), Action::NextHot, "hottest"),
+        (has_versions, Action::NextVersion, "next version"),
+        (has_versions, Action::Compare, "compare"),
         (view.document.options.phase.is_some(), Action::NextPhase, "next phase"),
         (has_findings, Action::Verdicts, "costs"),
         (!has_findings && !view.document.listing.verdicts.is_empty(), Action::Verdicts, "verdicts"),
-        (has_il, Action::Opt, "opt"),
-        (has_il, Action::Target, "target"),
+        (is_live, Action::Opt, "opt"),
+        (is_live, Action::Target, "target"),
         (true, Action::Comments, "comments"),
         (true, Action::Frame, "frame"),
-        (has_il, Action::StepInto, "step"),
+        (is_live, Action::StepInto, "step"),
         (view.document.has_source(), Action::SourceLines, "source lines"),
-        (has_il, Action::Compare, "compare"),
-        (has_il && !app.notices.has_real_code, Action::Compiler, "compiler"),
+        (is_live, Action::Compare, "compare"),
+        (is_live && !app.notices.has_real_code, Action::Compiler, "compiler"),
         (true, Action::Search, "search"),
-        (has_il, Action::PreviousPhase, "phases"),
+        (is_live, Action::PreviousPhase, "phases"),
         (has_il, Action::Zoom, "zoom"),
-        (has_il, Action::Ir, "IR"),
+        (is_live, Action::Ir, "IR"),
         (true, Action::Fold, "fold"),
         (true, Action::Copy, "copy"),
     ];

@@ -7,7 +7,7 @@ use ratatui::text::{Line, Span};
 use super::Canvas;
 use super::bars::compiler_name;
 use super::layout::take_left;
-use super::pane::size;
+use super::pane::{HEAT_WIDTH, size};
 use super::rows::RowWriter;
 use crate::listing::CommentLevel;
 use crate::tui::style::Grammar;
@@ -47,6 +47,9 @@ impl Canvas<'_> {
             Rival::OtherCompiler => compiler_name(document.listing.compiler),
             Rival::OtherSystem => document.listing.platform.system.unwrap_or_default().name(),
             Rival::BeforeSave => ["before", "after"][side],
+            Rival::Version(_) => {
+                document.listing.tier.as_ref().map_or("no stated tier", |it| &it.title)
+            }
         };
         let mut remark = Line::from(size(document.listing.instructions.len(), document.code_size));
         let growth = document.code_size as isize - comparison.sides[0].code_size as isize;
@@ -54,7 +57,7 @@ impl Canvas<'_> {
             let style = if growth < 0 { self.theme.added } else { self.theme.altered };
             remark.push_span(Span::styled(format!(" {growth:+}"), style));
         }
-        self.heading(area, Span::styled(title, self.theme.badge), remark);
+        self.heading(area, Span::styled(title.to_owned(), self.theme.badge), remark);
     }
 
     fn side_row(
@@ -94,6 +97,10 @@ impl Canvas<'_> {
                 };
                 take_left(&mut area, 1);
                 text::put(self.buffer, take_left(&mut area, 1), &mark.into());
+                if let Some(heat) = document.listing.heat().filter(|it| it.sum > 0) {
+                    let share = self.heat(heat, heat.samples[index].into());
+                    text::put(self.buffer, take_left(&mut area, HEAT_WIDTH), &share.into());
+                }
                 let mut display = self.display;
                 display.comments = match display.comments {
                     CommentLevel::Short if area.width < COMMENTED_WIDTH => CommentLevel::Off,

@@ -9,6 +9,7 @@ use super::bars::tier_and_size;
 use super::layout::take_top;
 use super::{Canvas, Hit};
 use crate::project::Relation;
+use crate::project::Versions;
 use crate::tui::picker::{Picker, Scorer};
 use crate::tui::text;
 use crate::view::names::shortened;
@@ -35,11 +36,13 @@ impl Canvas<'_> {
         let longest = methods.iter().map(|method| method.name.len()).max().unwrap_or(0);
         let width = (longest + if methods.iter().any(|it| it.extent.is_some()) { 64 } else { 28 })
             .min(PICKER_SIZE.0.min(body.width.saturating_sub(4)).into()) as u16;
-        let height = (methods.len() + 3).clamp(5, PICKER_SIZE.1.into()) as u16;
+        let count =
+            (0..methods.len()).filter(|&it| picker.matches.query.methods.is_leading(it)).count();
+        let height = (count + 3).clamp(5, PICKER_SIZE.1.into()) as u16;
         let (mut area, track) = self.dialog(body, "Methods", (width, height));
 
         let found = if picker.is_current() { ranked.len().to_string() } else { "…".into() };
-        let tally = Span::styled(format!(" {found}/{}", methods.len()), theme.faint);
+        let tally = Span::styled(format!(" {found}/{count}"), theme.faint);
         let prompt = text::put_right(self.buffer, take_top(&mut area, 1), &tally.into());
         self.prompt(prompt, "› ", &picker.query);
         if ranked.is_empty() {
@@ -60,7 +63,9 @@ impl Canvas<'_> {
             let facts = role.into_iter().chain(place.as_deref().filter(|_| row.width >= 60));
             let role: String = facts.map(|it| format!("{it}, ")).collect();
             let size = match &method.versions {
-                Some(versions) => format!("  {}", tier_and_size(versions)),
+                Some(versions) => {
+                    format!("  {}{}", tier_and_size(versions), share_of_time(versions))
+                }
                 None => format!("  {role}{} B", method.il_size),
             };
             let rest = text::put_right(self.buffer, row, &Span::styled(size, theme.faint).into());
@@ -86,5 +91,14 @@ impl Canvas<'_> {
             }
             self.mark(row, Hit::Choice(index));
         }
+    }
+}
+
+/// Of all the method's versions, as a column. Empty without samples.
+fn share_of_time(versions: &Versions) -> String {
+    match versions.time {
+        Some(time) if time.of_method == 0 => " ".repeat(8),
+        Some(time) => format!("{:7.1}%", 100.0 * time.of_method as f64 / time.of_recording as f64),
+        None => String::new(),
     }
 }

@@ -8,11 +8,14 @@ use super::layout::take_left;
 use super::rows::{RowWriter, stack_types};
 use super::{Canvas, Hit, tree};
 use crate::diagnostic::Severity;
-use crate::listing::{Phase, file_name};
+use crate::listing::{Heat, Phase, file_name};
 use crate::tui::survey::Fault;
 use crate::tui::text;
 use crate::tui::view::View;
 use crate::view::document::{Change, Link, Pane};
+
+/// A share of the samples, and a space.
+pub(super) const HEAT_WIDTH: u16 = 5;
 
 /// A line of the window.
 pub(super) struct WindowLine {
@@ -41,6 +44,8 @@ impl Canvas<'_> {
 
         let mut body = area;
         let gutter = take_left(&mut body, 2);
+        let heat = document.listing.heat().filter(|_| document.has_heat(pane));
+        let shares = take_left(&mut body, if heat.is_some() { HEAT_WIDTH } else { 0 });
         let arrows = take_left(&mut body, outline.arrows.width() as u16);
         let (theme, display, width) = (self.theme, self.display, body.width.into());
         let may_cut = view.panes[pane].left == 0;
@@ -103,6 +108,10 @@ impl Canvas<'_> {
                 (_, true) => line.row..after,
                 _ => after..after,
             };
+            if let Some(heat) = heat {
+                let share = self.heat(heat, document.samples_in(pane, rows.clone()));
+                text::put(self.buffer, on_line(shares), &share.into());
+            }
             let cursor = view.own_row(pane).and(Some(scroll.cursor));
             let margin = outline.arrows.margin(rows, cursor).into_iter().map(|cell| {
                 Span::styled(
@@ -133,6 +142,15 @@ impl Canvas<'_> {
             self.buffer.set_style(on_line(area), background);
             self.highlight(self.search, text_area, &line.text, scroll.left);
         }
+    }
+
+    pub(super) fn heat(&self, heat: &Heat, samples: u64) -> Span<'static> {
+        let style = match samples.saturating_mul(100) / heat.sum.max(1) {
+            20.. => self.theme.error.bold(),
+            5.. => self.theme.altered,
+            _ => self.theme.faint,
+        };
+        Span::styled(format!("{:>4} ", heat.percent(samples)), style)
     }
 
     /// The mark for the worst of them.
@@ -204,6 +222,20 @@ impl Canvas<'_> {
             Pane::Code => {
                 let size = size(document.listing.instructions.len(), document.code_size);
                 let mut remark = Line::from(Span::styled(size, self.theme.faint));
+                if let Some(heat) = document.listing.heat() {
+                    remark.push_span(Span::styled(
+                        format!(", {}", text::count(heat.sum as usize, "sample")),
+                        self.theme.faint,
+                    ));
+                }
+                if let Some(reason) =
+                    document.listing.run.as_ref().and_then(|it| it.why_not_hot.as_ref())
+                {
+                    remark.spans.insert(
+                        0,
+                        Span::styled(format!("not Tier-1: {reason:.60}  "), self.theme.altered),
+                    );
+                }
                 // The header says so too, but it scrolls away.
                 if document.listing.is_software_fallback {
                     let key = self.keymap.key(crate::tui::keys::Action::Compiler);

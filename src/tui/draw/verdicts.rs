@@ -49,6 +49,9 @@ impl Canvas<'_> {
             let Some(entry) = document.entry(index) else { break };
             let mark = if index == *cursor { "▌ " } else { "  " };
             let mut line = Line::from(Span::styled(mark, theme.accent));
+            if let Some(heat) = document.listing.heat().filter(|it| it.sum > 0) {
+                line.push_span(self.heat(heat, document.samples_of(entry)));
+            }
             line.extend(match entry {
                 Entry::Finding(finding) => self.finding(document, finding),
                 Entry::Verdict(verdict) => self.verdict(document, verdict),
@@ -75,8 +78,7 @@ impl Canvas<'_> {
             place += &format!("{line:9} ");
         }
         let mut spans = vec![Span::styled(place, self.theme.faint)];
-        // Those in loops come first, so the first tells whether any needs the column.
-        if listing.findings[0].depth > 0 {
+        if listing.findings.iter().any(|it| it.depth > 0) {
             let depth = match finding.depth {
                 0 => "",
                 1 => "in a loop",

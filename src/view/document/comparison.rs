@@ -20,6 +20,8 @@ pub(crate) enum Rival {
     OtherCompiler,
     OtherSystem,
     BeforeSave,
+    /// An index into the method's versions.
+    Version(usize),
 }
 
 #[derive(Debug)]
@@ -100,7 +102,8 @@ fn align([left, right]: [Vec<Cow<str>>; 2]) -> Vec<([Option<usize>; 2], bool)> {
 }
 
 fn statements(document: &Document) -> Vec<Statement> {
-    let mut statements = vec![Statement::frame("prolog")];
+    let mut statements =
+        vec![Statement::frame(if document.is_code_only() { "code" } else { "prolog" })];
     for row in &document.outlines[Pane::Il].rows {
         let Some(instruction) = document.il_instruction(row.item) else { continue };
         let offset = instruction.offset;
