@@ -29,8 +29,6 @@ pub(super) struct Unmixer {
     open: usize,
     /// The only open listing, as long as it is whole.
     current: Option<Printed>,
-    /// A footer's line ends are printed apart from it. Until they come, its thread is not done.
-    is_line_end_owed: bool,
 }
 
 impl Unmixer {
@@ -56,15 +54,15 @@ impl Unmixer {
         if let Some(Printed { text: Some(text), .. }) = &mut self.current {
             text.push_str(before);
         }
-        if let Some((_, size)) = before.split_once(FOOTER) {
+        if before.contains(FOOTER) {
             self.open = self.open.saturating_sub(1);
-            self.is_line_end_owed |= size.trim_end_matches('\n').parse::<u32>().is_err();
-            self.is_line_end_owed |= title.is_some();
-            self.current.take().into_iter().for_each(&mut *deliver);
+            if let Some(Printed { title, text }) = self.current.take() {
+                deliver(Printed { title, text: text.filter(|it| !has_broken_line(it)) });
+            }
         }
         let Some(title) = title else { return };
         self.abandon(deliver);
-        let is_alone = self.open == 0 && !std::mem::take(&mut self.is_line_end_owed);
+        let is_alone = self.open == 0;
         self.open += 1;
         let text = is_alone.then(|| format!("{TITLE}{title}\n"));
         self.current = Some(Printed { title: title.into(), text });
@@ -75,6 +73,19 @@ impl Unmixer {
             deliver(Printed { title, text: None });
         }
     }
+}
+
+/// The empty line after a footer is printed apart from it, and may land in a later listing. A
+/// listing's own empty lines come only before a label, its data or a remark.
+fn has_broken_line(text: &str) -> bool {
+    let starts_part = |line: &str| {
+        line.starts_with(';')
+            || line.starts_with("RWD")
+            || line.starts_with("G_M") && line.contains(':')
+    };
+    let mut after_gaps =
+        text.split("\n\n").skip(1).filter_map(|it| it.lines().find(|it| !it.trim().is_empty()));
+    !after_gaps.all(starts_part)
 }
 
 #[cfg(test)]
@@ -115,7 +126,10 @@ mod tests {
             assert_eq!(all.len(), 9, "{text}");
             for Printed { title, text: found } in all {
                 let Some(found) = found else { continue };
-                assert_eq!(found.trim_end(), pieces(&title[..3]).concat().trim_end(), "{text}");
+                let lines = |text: &str| {
+                    Vec::from_iter(text.lines().filter(|it| !it.is_empty()).map(String::from))
+                };
+                assert_eq!(lines(&found), lines(&pieces(&title[..3]).concat()), "{text}");
                 whole += 1;
             }
         }
