@@ -254,8 +254,11 @@ fn spawn_loader(
             if let Some(preview) = loader.preview(&request) {
                 send(Event::Loaded(Box::new(preview)));
             }
-            send(Event::Loaded(Box::new(loader.serve(&request))));
-            if let Err(error) = watch_files(&loader) {
+            let response = loader.serve(&request);
+            // The load may have found new files, and whoever sees its result may save one at once.
+            let watching = watch_files(&loader);
+            send(Event::Loaded(Box::new(response)));
+            if let Err(error) = watching {
                 send(Event::Trouble(format!("saves will not show: {error}")));
             }
 

@@ -6,7 +6,9 @@ use crate::support::{in_checkout, jitview, stdout_of};
 
 fn dump(sample: &str, options: &[&str]) -> String {
     let file = in_checkout(&format!("samples/{sample}.il"));
-    stdout_of(jitview().arg("dump").arg(file).args(["--show", "stubs", "--os", "linux"]).args(options))
+    stdout_of(
+        jitview().arg("dump").arg(file).args(["--show", "stubs", "--os", "linux"]).args(options),
+    )
 }
 
 /// The labels and instructions, with single spaces.

@@ -164,7 +164,10 @@ impl App {
         source: ThemeSource,
         theme: Theme,
     ) -> App {
-        let name = launch.input.name();
+        // A project's folder may be given as `.`.
+        let given = launch.input.name();
+        let whole = given.canonicalize().ok().filter(|_| given.file_name().is_none());
+        let name = whole.as_deref().unwrap_or(given);
         let mut themes: Vec<_> = ThemeSource::built_in().collect();
         match themes.iter().position(|it| *it == source) {
             Some(index) => themes.rotate_left(index),
