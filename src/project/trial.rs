@@ -25,8 +25,10 @@ const PATIENCE: Duration = Duration::from_secs(5);
 #[derive(Default)]
 pub(super) struct Trials {
     expected: RefCell<Vec<MethodKey>>,
-    latest: RefCell<Option<(Vec<MethodKey>, Rc<Result<Tried, NoRun>>)>>,
+    latest: RefCell<Option<(Vec<MethodKey>, Outcome)>>,
 }
+
+type Outcome = Rc<Result<Tried, NoRun>>;
 
 #[derive(Debug, thiserror::Error)]
 enum NoRun {
@@ -119,12 +121,7 @@ fn why_it_stopped(tried: &Tried) -> String {
 }
 
 impl Trials {
-    fn run_for(
-        &self,
-        project: &Project,
-        key: MethodKey,
-        options: &ViewOptions,
-    ) -> Rc<Result<Tried, NoRun>> {
+    fn run_for(&self, project: &Project, key: MethodKey, options: &ViewOptions) -> Outcome {
         let mut latest = self.latest.borrow_mut();
         if let Some((_, outcome)) = latest.as_ref().filter(|(keys, _)| keys.contains(&key)) {
             return outcome.clone();

@@ -100,6 +100,13 @@ fn ports(folder: &Folder) -> Vec<PathBuf> {
 /// In a process group of its own, as a shell would start it. Returns once it has printed a line.
 fn started(command: &mut Command) -> Child {
     command.process_group(0).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    // SAFETY: the closure makes one system call. Tests that run in the background ignore Ctrl-C.
+    unsafe {
+        command.pre_exec(|| {
+            libc::signal(libc::SIGINT, libc::SIG_DFL);
+            Ok(())
+        });
+    }
     let mut child = command.spawn().unwrap();
     BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
     child

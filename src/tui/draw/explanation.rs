@@ -333,6 +333,17 @@ impl<'a> Page<'a> {
         }
 
         let mut may_join = true;
+        if let (Item::Instruction(at), Some(heat)) = (item, document.listing.heat())
+            && heat.samples[at] > 0
+        {
+            let samples = text::count(heat.samples[at] as usize, "sample");
+            self.prose(
+                &format!("{samples}, which may belong to the instruction before."),
+                2,
+                theme.altered,
+            );
+            may_join = false;
+        }
         let inlinee = instruction.and_then(|it| it.inlinee);
         if let Some(chain) = document.inlining_of(inlinee).filter(|_| inlinee != self.inlinee) {
             self.prose(&chain, 2, theme.faint);

@@ -91,6 +91,12 @@ impl RowWriter<'_> {
                 let margin = indentation(&excerpt.lines[0]).min(indentation(code));
                 line.extend(text::clip(&self.bare(row.item), margin, usize::from(u16::MAX)));
                 if let Some(profile) = self.document.profile_of(row.item) {
+                    // The line gives way to it, as far as half of the pane.
+                    let room =
+                        self.width.saturating_sub(text::width(&profile) + 4).max(self.width / 2);
+                    if self.may_cut {
+                        line = text::clip(&line, 0, room);
+                    }
                     line.push_span(Span::styled(
                         format!("  ◂ {profile}"),
                         self.theme.comment(CommentKind::Profile),
