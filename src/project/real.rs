@@ -15,6 +15,9 @@ use crate::listing::{Compiler, IsaLimit, Listing, MethodKey, Opt};
 use crate::ryujit::{Bridge, BridgeError, Job, Outcome};
 use crate::types::{MethodId, ModuleId, Types, VectorUnit};
 
+/// All that RyuJIT's code for a method depends on.
+type Asked = (MethodKey, Opt, Option<IsaLimit>);
+
 #[derive(Default)]
 pub(super) struct RealJit {
     /// One for each of the user's assemblies, made when first needed.
@@ -22,7 +25,7 @@ pub(super) struct RealJit {
     /// The methods that will be asked for, in order.
     expected: RefCell<Vec<MethodKey>>,
     /// Those that were compiled along with an earlier one.
-    ready: RefCell<FxHashMap<(MethodKey, Opt, Option<IsaLimit>), Outcome>>,
+    ready: RefCell<FxHashMap<Asked, Outcome>>,
 }
 
 impl CodeSource for RealJit {
