@@ -115,11 +115,18 @@ fn conditions(file: &Path) {
     });
     println!("\na loop of 20 million turns: run {run:.0} ms");
     let tested =
-        json!([{"method": "<Module>:Main(int):long", "il_offset": 13, "condition": "i < 0"}]);
+        json!([{"method": "<Module>:Main(int):long", "il_offset": 16, "condition": "i < 0"}]);
     for (what, breakpoints) in [("continue", json!([])), ("with a condition in it", tested)] {
         let mut request = request(file);
         (request["method"], request["arguments"]) = ("Main".into(), TURNS.into());
         request["breakpoints"] = breakpoints;
+        if let Some(breakpoint) = request["breakpoints"].get(0) {
+            let mut reached = request.clone();
+            reached["breakpoints"][0] =
+                json!({"method": breakpoint["method"], "il_offset": breakpoint["il_offset"]});
+            reached["motion"] = "Continue".into();
+            assert_eq!(Debuggee::start(reached).1["Stopped"][0], "Breakpoint");
+        }
         let time = best_of(3, || continue_to_end(request.clone()));
         println!("{what:<30}{time:8.0} ms{:8.1} times", time / run);
     }

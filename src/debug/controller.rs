@@ -139,7 +139,7 @@ impl Observer for Controller<'_> {
         }
     }
 
-    fn stops_in(&self, runtime: &Runtime, body: &'static Body) -> Vec<InstrId> {
+    fn stops_in(&self, runtime: &Runtime, body: &Body) -> Vec<InstrId> {
         let placed = self.breakpoints.placed_in(runtime.types, &self.scopes, body);
         let mut stops = self.watches.stops_in(body);
         stops.extend(placed.iter().map(|placed| placed.instruction));
@@ -175,13 +175,16 @@ impl Controller<'_> {
             Goal::Within(depth) | Goal::Line { from: Activation { depth, .. }, .. } => Some(depth),
             Goal::Nowhere => None,
         };
-        // Before the commands are read, so that one which comes later calls attention again.
-        if depth.is_none_or(|depth| call.depth > depth) {
-            interpreter.release_attention(depth);
-        }
-        for command in self.commands.try_iter() {
-            if self.obey(memory, command) == Some(Command::Pause) {
-                self.goal.set(Goal::Pause);
+        // Every command calls attention. That is released before they are read, so that one which
+        // comes later calls it again.
+        if interpreter.has_attention() {
+            if depth.is_none_or(|depth| call.depth > depth) {
+                interpreter.release_attention(depth);
+            }
+            for command in self.commands.try_iter() {
+                if self.obey(memory, command) == Some(Command::Pause) {
+                    self.goal.set(Goal::Pause);
+                }
             }
         }
 

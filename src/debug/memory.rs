@@ -133,11 +133,21 @@ impl<'r> Memory<'_, '_, 'r> {
         self.interpreter.read(self.runtime, range.start, &mut bytes).then_some(bytes)
     }
 
-    /// Up to eight bytes, zero-extended.
+    /// One, two, four or eight bytes, zero-extended.
     pub fn bits(&self, address: Address, size: usize) -> Option<u64> {
-        let mut bytes = [0; 8];
-        let is_read = self.interpreter.read(self.runtime, address, bytes.get_mut(..size)?);
-        is_read.then(|| u64::from_le_bytes(bytes))
+        // Each of a size that is known here, so that it is one load.
+        match size {
+            4 => self.array(address).map(|bytes| u32::from_le_bytes(bytes).into()),
+            8 => self.array(address).map(u64::from_le_bytes),
+            2 => self.array(address).map(|bytes| u16::from_le_bytes(bytes).into()),
+            1 => self.array(address).map(|[byte]| byte.into()),
+            _ => None,
+        }
+    }
+
+    fn array<const SIZE: usize>(&self, address: Address) -> Option<[u8; SIZE]> {
+        let mut bytes = [0; SIZE];
+        self.interpreter.read(self.runtime, address, &mut bytes).then_some(bytes)
     }
 
     pub fn pointer(&self, address: Address) -> Option<Address> {

@@ -67,6 +67,9 @@ impl Watches {
 
     /// Takes note of the values as they are now, and says which have changed.
     pub fn check(&self, memory: Memory) -> Option<Reason> {
+        if self.0.borrow().is_empty() {
+            return None;
+        }
         let (mut watches, mut changes) = (self.0.borrow_mut(), Vec::new());
         watches.retain(|watch| memory.interpreter.is_watching(&watch.place.bytes(memory.types())));
         for watch in watches.iter_mut() {

@@ -224,8 +224,10 @@ pub(super) mod record {
     /// Goes into the journal, and names the segment.
     pub const TAG: usize = 1;
     pub const STEPS: usize = 2;
-    /// Zero, or at a breakpoint more than the journal ever has room for.
+    /// Zero, or these flags, each of which is more than the journal ever has room for.
     pub const MARGIN: usize = 3;
+    pub const STOPS_AT_START: u32 = 1 << 30;
+    pub const STOPS_WITHIN: u32 = 1 << 31;
     /// The first of the slots that it saves.
     pub const SLOTS: usize = 4;
 

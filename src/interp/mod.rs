@@ -27,6 +27,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use crate::il::Body;
 use crate::runtime::{self, Address, Engine, Implementation, Region, Runtime, StackFrame, Thrown};
 use crate::target::Symbol;
 use crate::types::{MethodId, TypeId};
@@ -141,15 +142,21 @@ impl<'a> Interpreter<'a> {
 
     fn lower(&self, runtime: &Runtime, method: MethodId) -> Code {
         let types = runtime.types;
-        let recording = match self.journal {
-            None => Recording::Off,
-            Some(_) if !lower::is_users(types, method) => Recording::Stores,
-            Some(_) => Recording::Steps(self.segments.borrow().len() as u32),
+        let recording = |body: Option<&Body>| match (&self.observer, body) {
+            (None, _) => Recording::Off,
+            (Some(observer), Some(body)) if lower::is_users(types, method) => Recording::Steps {
+                first_id: self.segments.borrow().len() as u32,
+                stops: observer.stops_in(runtime, body),
+            },
+            _ => Recording::Stores,
         };
         match runtime.implementation(method) {
-            Implementation::Il(body) => lower::lower(types, runtime, body, recording),
+            Implementation::Il(body) => {
+                let recording = recording(Some(&body));
+                lower::lower(types, runtime, body, recording)
+            }
             Implementation::Host(host) => {
-                lower::host_method(types, method, host.function, recording)
+                lower::host_method(types, method, host.function, recording(None))
             }
             Implementation::Throws(fault, message) => lower::failing_method(fault, message),
         }

@@ -21,7 +21,7 @@ pub(crate) trait Observer {
     fn notify(&self, runtime: &Runtime, interpreter: &Interpreter, event: Event);
 
     /// The instructions of a method that are always to be reported.
-    fn stops_in(&self, _: &Runtime, _: &'static Body) -> Vec<InstrId> {
+    fn stops_in(&self, _: &Runtime, _: &Body) -> Vec<InstrId> {
         Vec::new()
     }
 

@@ -94,7 +94,7 @@ impl Interpreter<'_> {
             Ir::save_exit => self.journal().save_exit(frame, pc.number(1)),
             Ir::save_library_exit => self.journal().save_exit(frame, 0),
             opcode if record::OPCODES.contains(&opcode) => {
-                return Ok(self.record_slowly(runtime, pc, fp));
+                return Ok(self.record_slowly(runtime, pc));
             }
             opcode if opcode.records() => return Ok(self.save_slowly(runtime, pc, fp)),
             Ir::fail => {

@@ -82,21 +82,27 @@ impl Interpreter<'_> {
     }
 
     /// For a `record` that found the journal full, a breakpoint, or attention wanted.
-    pub(super) unsafe fn record_slowly(&self, runtime: &Runtime, pc: Pc, fp: Address) -> Pc {
-        let (journal, tag) = (self.journal(), pc.operand(record::TAG));
-        let (code, segment) = self.segment(segment_of_tag(tag));
-        if pc.number(record::MARGIN) != 0 || journal.attention.is_wanted() {
-            let stepwise = code.step_pc(segment.first);
-            if pc != stepwise {
-                return stepwise;
-            }
-            if let Some(call) = self.activation_at(self.top.get(), Some(segment.first)) {
-                self.notify(runtime, Event::Step(call));
-            }
+    pub(super) unsafe fn record_slowly(&self, runtime: &Runtime, pc: Pc) -> Pc {
+        let (code, segment) = self.segment(segment_of_tag(pc.operand(record::TAG)));
+        let is_wanted =
+            |stop| pc.operand::<u32>(record::MARGIN) & stop != 0 || self.has_attention();
+        if is_wanted(record::STOPS_AT_START)
+            && let Some(call) = self.activation_at(self.top.get(), Some(segment.first))
+        {
+            self.notify(runtime, Event::Step(call));
         }
+        // The observer may have changed its mind meanwhile, either way.
+        let is_stepwise = is_wanted(record::STOPS_WITHIN);
+        self.record_unreported(if is_stepwise { code.step_pc(segment.first) } else { pc })
+    }
+
+    /// Does the work of the `record` here, whatever is wanted, and gives the next instruction.
+    unsafe fn record_unreported(&self, pc: Pc) -> Pc {
+        let (journal, frame, tag) = (self.journal(), self.top.get(), pc.operand(record::TAG));
+        let (_, segment) = self.segment(segment_of_tag(tag));
+        let slots = segment.slots.iter().map(|&slot| frame.get().fp.plus(slot as usize));
         journal.make_room();
-        let slots = segment.slots.iter().map(|&slot| fp.plus(slot as usize));
-        journal.begin_segment(tag, segment.steps, self.top.get(), slots);
+        journal.begin_segment(tag, segment.steps, frame, slots);
         pc.skip(pc.opcode().words())
     }
 
@@ -136,7 +142,8 @@ impl Interpreter<'_> {
             if entry.kind() == Kind::Segment {
                 let (_, segment) = self.segment(entry.segment().0);
                 journal.steps.update(|steps| steps - u64::from(segment.steps));
-                return Some(code.step_pc(segment.first));
+                // Its first step has been reported already, if it was to be.
+                return Some(self.record_unreported(code.step_pc(segment.first)));
             }
         }
     }
@@ -204,10 +211,17 @@ impl Interpreter<'_> {
         };
         let stops = observer.stops_in(runtime, body);
         for segment in &steps.segments {
-            let has_stop = stops.iter().any(|&stop| segment.instructions().any(|id| id == stop));
-            let margin = &code.words[segment.word as usize + record::MARGIN];
-            margin.set(if has_stop { u32::MAX } else { 0 });
+            let at_start = stops.contains(&segment.first);
+            let within = segment.instructions().skip(1).any(|id| stops.contains(&id));
+            code.words[segment.word as usize + record::MARGIN].set(
+                (u32::from(at_start) * record::STOPS_AT_START)
+                    | (u32::from(within) * record::STOPS_WITHIN),
+            );
         }
+    }
+
+    pub fn has_attention(&self) -> bool {
+        self.journal().attention.is_wanted()
     }
 
     /// While that is called for, every step is reported.
@@ -240,6 +254,7 @@ impl Interpreter<'_> {
     }
 
     /// Fills `bytes` from the program's own memory, if they all lie there.
+    #[inline]
     pub fn read(&self, runtime: &Runtime, start: Address, bytes: &mut [u8]) -> bool {
         let is_owned = self.owns(runtime, start, bytes.len());
         if is_owned {

@@ -53,12 +53,16 @@ const COUNT: &str = "Counter:Count(int):int";
 const SUM: &str = "Counter:Sum(int[],System.String,float,bool,byte):int";
 const SUM_ARGUMENTS: &str = "[5,0,7,9] ann 0.1 true 200";
 
-/// Gives the first event too.
-fn start(method: &str, arguments: &str) -> (Debuggee, Value) {
+fn request_for(method: &str, arguments: &str) -> Value {
     let mut request = request(Path::new("a.il"));
     (request["text"], request["method"]) = (PROGRAM.into(), method.into());
     request["arguments"] = arguments.into();
-    Debuggee::start(request)
+    request
+}
+
+/// Gives the first event too.
+fn start(method: &str, arguments: &str) -> (Debuggee, Value) {
+    Debuggee::start(request_for(method, arguments))
 }
 
 fn set_breakpoint(debuggee: &mut Debuggee, method: &str, offset: u32, condition: Option<&str>) {
@@ -153,6 +157,18 @@ fn a_throw_stops_with_its_operands_and_again_when_nothing_handles_it() {
 }
 
 #[test]
+fn a_hit_counts_once_though_a_fault_has_its_instructions_run_again() {
+    let mut request = request_for("Throw", "[a]");
+    let method = "Counter:Throw(System.String[])";
+    for (condition, reason) in [("1", "Breakpoint"), ("2", "{Unhandled")] {
+        request["breakpoints"] =
+            json!([{"method": method, "il_offset": 0, "condition": condition}]);
+        request["motion"] = "Continue".into();
+        assert!(place(&Debuggee::start(request.clone()).1).starts_with(reason), "{condition}");
+    }
+}
+
+#[test]
 fn wrong_arguments_are_refused() {
     let (_, event) = start("Count", "three");
     assert!(event["Refused"].as_str().unwrap().contains("`three` is not a value of type int32"));
@@ -197,6 +213,31 @@ fn a_condition_stops_where_it_holds_or_says_what_is_wrong_with_it() {
     ] {
         assert_eq!(first_stop(condition), expected, "{condition}");
     }
+}
+
+#[test]
+fn a_breakpoint_that_is_set_before_its_method_runs_leaves_every_step_as_it_was() {
+    let last_step = |breakpoints: Value| {
+        let mut request = request_for("Sum", SUM_ARGUMENTS);
+        (request["breakpoints"], request["motion"]) = (breakpoints, "Continue".into());
+        let (mut debuggee, mut event) = Debuggee::start(request);
+        let mut stops = Vec::new();
+        while event["Ended"].is_null() {
+            stops.extend([place(&event), place(&debuggee.resume("Into"))]);
+            event = debuggee.resume("Continue");
+        }
+        (view(&debuggee.ask(json!({"Look": -1})))["step"].clone(), stops)
+    };
+    let at = |offset| json!({"method": SUM, "il_offset": offset, "condition": "(i == 2) != false"});
+    let (step, stops) = last_step(json!([at(6), at(14)]));
+    assert_eq!(step, last_step(json!([])).0);
+    let expected = [
+        "Breakpoint Sum 14 [[5, 0, 7, 9],2]",
+        "Step Sum 15 [4,2]",
+        "Breakpoint Sum 6 [7,5]",
+        "Step Sum 7 [12]",
+    ];
+    assert_eq!(stops, expected);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::rc::Rc;
 
-use super::{Expression, Location, Mistake, Operator, Route, Term};
+use super::{Expression, Location, Mistake, Operator, Route, Sort, Term};
 use crate::debug::memory::{Contents, Elements, Memory, Place, integer_of};
 use crate::interp::Activation;
 use crate::metadata::Primitive;
@@ -46,6 +46,25 @@ impl Scalar {
     }
 }
 
+impl Operator {
+    fn compares(self) -> bool {
+        use Operator::*;
+        matches!(self, Equal | Unequal | Less | AtMost | Greater | AtLeast)
+    }
+
+    /// Whether this comparison holds of operands in that order. `None` is for those that have none.
+    fn accepts(self, order: Option<Ordering>) -> bool {
+        match self {
+            Operator::Unequal => order != Some(Ordering::Equal),
+            Operator::Less => order.is_some_and(Ordering::is_lt),
+            Operator::AtMost => order.is_some_and(Ordering::is_le),
+            Operator::Greater => order.is_some_and(Ordering::is_gt),
+            Operator::AtLeast => order.is_some_and(Ordering::is_ge),
+            _ => order.is_some_and(Ordering::is_eq),
+        }
+    }
+}
+
 pub(in crate::debug) struct Evaluator<'a, 'i, 'r> {
     pub memory: Memory<'a, 'i, 'r>,
     /// Of the method that the expression was read for.
@@ -55,7 +74,7 @@ pub(in crate::debug) struct Evaluator<'a, 'i, 'r> {
 
 impl Evaluator<'_, '_, '_> {
     pub fn holds(&self, condition: &Expression) -> Result<bool, Mistake> {
-        Ok(self.term(&condition.terms[0])? == Scalar::Bool(true))
+        self.truth(&condition.terms[0])
     }
 
     /// Of the element at these indices.
@@ -99,54 +118,94 @@ impl Evaluator<'_, '_, '_> {
         }
     }
 
-    fn term(&self, term: &Term) -> Result<Scalar, Mistake> {
+    /// Bools and integers have functions of their own, since a condition in a loop is mostly those.
+    fn truth(&self, term: &Term) -> Result<bool, Mistake> {
+        use Operator::*;
         Ok(match term {
-            Term::Constant(value) => value.clone(),
-            Term::Hits => Scalar::Integer(self.hits.into()),
-            Term::Load(location) => {
-                let (types, address) = (self.memory.types(), self.address(location)?);
-                let size = types.storage(location.ty).size().unwrap_or(0) as usize;
-                let bits = self.memory.bits(address, size).ok_or(Mistake::Unreadable)?;
-                Scalar::of_bits(types, location.ty, bits)
+            Term::Not(inner) => !self.truth(inner)?,
+            Term::Binary(operator, Some(Sort::Integer), operands) => {
+                operator.accepts(Some(self.integer(&operands.0)?.cmp(&self.integer(&operands.1)?)))
             }
-            Term::Length(location) => Scalar::Integer(self.elements(location)?.count as i128),
-            Term::Not(inner) => Scalar::Bool(self.term(inner)? == Scalar::Bool(false)),
-            Term::Binary(operator, operands) => match (operator, self.term(&operands.0)?) {
-                (Operator::Or, settled @ Scalar::Bool(true)) => settled,
-                (Operator::And, settled @ Scalar::Bool(false)) => settled,
-                (_, left) => self.apply(*operator, left, self.term(&operands.1)?)?,
-            },
+            Term::Binary(operator, Some(Sort::Bool), operands) => {
+                match (operator, self.truth(&operands.0)?) {
+                    (Or, true) => true,
+                    (And, false) => false,
+                    (Or | BitOr, left) => left | self.truth(&operands.1)?,
+                    (And | BitAnd, left) => left & self.truth(&operands.1)?,
+                    (_, left) => (left == self.truth(&operands.1)?) == (*operator == Equal),
+                }
+            }
+            _ => self.term(term)? == Scalar::Bool(true),
         })
     }
 
-    fn apply(&self, operator: Operator, left: Scalar, right: Scalar) -> Result<Scalar, Mistake> {
-        use Operator::*;
-        let compare = |order: Option<Ordering>| {
-            Scalar::Bool(match operator {
-                Unequal => order != Some(Ordering::Equal),
-                Less => order.is_some_and(Ordering::is_lt),
-                AtMost => order.is_some_and(Ordering::is_le),
-                Greater => order.is_some_and(Ordering::is_gt),
-                AtLeast => order.is_some_and(Ordering::is_ge),
-                _ => order.is_some_and(Ordering::is_eq),
-            })
-        };
-        if let (&Scalar::Integer(a), &Scalar::Integer(b)) = (&left, &right) {
-            return Ok(Scalar::Integer(match operator {
-                Divide | Remainder if b == 0 => return Err(Mistake::DivideByZero),
-                Add => a.wrapping_add(b),
-                Subtract => a.wrapping_sub(b),
-                Multiply => a.wrapping_mul(b),
-                Divide => a.wrapping_div(b),
-                Remainder => a.wrapping_rem(b),
-                BitOr => a | b,
-                BitXor => a ^ b,
-                BitAnd => a & b,
-                ShiftLeft => a.wrapping_shl(b as u32),
-                ShiftRight => a.wrapping_shr(b as u32),
-                _ => return Ok(compare(Some(a.cmp(&b)))),
-            }));
+    #[inline(always)]
+    fn integer(&self, term: &Term) -> Result<i128, Mistake> {
+        match term {
+            &Term::Constant(Scalar::Integer(number)) => Ok(number),
+            Term::Load(location, storage) => {
+                Ok(integer_of(self.bits(location, *storage)?, *storage))
+            }
+            _ => self.work_out_integer(term),
         }
+    }
+
+    fn work_out_integer(&self, term: &Term) -> Result<i128, Mistake> {
+        use Operator::*;
+        let (operator, a, b) = match term {
+            Term::Length(location) => return Ok(self.elements(location)?.count as i128),
+            Term::Binary(operator, _, operands) => {
+                (operator, self.integer(&operands.0)?, self.integer(&operands.1)?)
+            }
+            _ => return Ok(self.hits.into()),
+        };
+        Ok(match operator {
+            Divide | Remainder if b == 0 => return Err(Mistake::DivideByZero),
+            Add => a.wrapping_add(b),
+            Subtract => a.wrapping_sub(b),
+            Multiply => a.wrapping_mul(b),
+            Divide => a.wrapping_div(b),
+            Remainder => a.wrapping_rem(b),
+            BitOr => a | b,
+            BitXor => a ^ b,
+            BitAnd => a & b,
+            ShiftLeft => a.wrapping_shl(b as u32),
+            _ => a.wrapping_shr(b as u32),
+        })
+    }
+
+    #[inline(always)]
+    fn bits(&self, location: &Location, storage: Storage) -> Result<u64, Mistake> {
+        let address = match location.route {
+            Route::Variable(var) => self.call.address_of(var),
+            _ => self.address(location)?,
+        };
+        let bits = self.memory.bits(address, storage.size().unwrap_or(0) as usize);
+        bits.map_or_else(|| Err(Mistake::Unreadable), Ok)
+    }
+
+    fn term(&self, term: &Term) -> Result<Scalar, Mistake> {
+        Ok(match term {
+            Term::Constant(value) => value.clone(),
+            Term::Load(location, storage) => {
+                Scalar::of_bits(self.memory.types(), location.ty, self.bits(location, *storage)?)
+            }
+            Term::Not(_) | Term::Binary(_, Some(Sort::Bool), _) => Scalar::Bool(self.truth(term)?),
+            Term::Binary(operator, Some(Sort::Integer), _) if operator.compares() => {
+                Scalar::Bool(self.truth(term)?)
+            }
+            Term::Hits | Term::Length(_) | Term::Binary(_, Some(Sort::Integer), _) => {
+                Scalar::Integer(self.integer(term)?)
+            }
+            Term::Binary(operator, _, operands) => {
+                self.apply(*operator, self.term(&operands.0)?, self.term(&operands.1)?)
+            }
+        })
+    }
+
+    /// To floats, or to references.
+    fn apply(&self, operator: Operator, left: Scalar, right: Scalar) -> Scalar {
+        use Operator::*;
         if let Some((mut a, mut b)) = left.float().zip(right.float()) {
             // So that `x == 0.1` holds for the float32 that is shown as 0.1.
             let is_single = [&left, &right].iter().any(|it| matches!(it, Scalar::Single(_)));
@@ -159,24 +218,13 @@ impl Evaluator<'_, '_, '_> {
                 Multiply => a * b,
                 Divide => a / b,
                 Remainder => a % b,
-                _ => return Ok(compare(a.partial_cmp(&b))),
+                _ => return Scalar::Bool(operator.accepts(a.partial_cmp(&b))),
             };
-            return Ok(if is_single {
-                Scalar::Single(number as f32)
-            } else {
-                Scalar::Double(number)
-            });
+            return if is_single { Scalar::Single(number as f32) } else { Scalar::Double(number) };
         }
-        Ok(match (operator, &left, &right) {
-            (Or | BitOr, Scalar::Bool(a), Scalar::Bool(b)) => Scalar::Bool(a | b),
-            (And | BitAnd, Scalar::Bool(a), Scalar::Bool(b)) => Scalar::Bool(a & b),
-            (BitXor, ..) => Scalar::Bool(left != right),
-            _ => {
-                let texts = || self.text(&left).zip(self.text(&right));
-                let are_equal = left == right || texts().is_some_and(|(a, b)| a == b);
-                compare(are_equal.then_some(Ordering::Equal))
-            }
-        })
+        let texts = || self.text(&left).zip(self.text(&right));
+        let are_equal = left == right || texts().is_some_and(|(a, b)| a == b);
+        Scalar::Bool(operator.accepts(are_equal.then_some(Ordering::Equal)))
     }
 
     fn text(&self, value: &Scalar) -> Option<Rc<[u16]>> {
@@ -221,12 +269,7 @@ impl Evaluator<'_, '_, '_> {
     }
 
     fn number_at(&self, elements: &Elements, terms: &[Term]) -> Result<usize, Mistake> {
-        let mut indices = Vec::new();
-        for term in terms {
-            if let Scalar::Integer(index) = self.term(term)? {
-                indices.push(index);
-            }
-        }
+        let indices = terms.iter().map(|term| self.integer(term)).collect::<Result<Vec<_>, _>>()?;
         elements.number_of(&indices).ok_or_else(|| {
             let extent = match elements.count.checked_sub(1) {
                 Some(last) => {

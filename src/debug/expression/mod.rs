@@ -14,7 +14,7 @@ use super::scope::Scope;
 use crate::il::Var;
 use crate::listing::MethodKey;
 use crate::project::Project;
-use crate::types::{FieldId, TypeId, Types};
+use crate::types::{FieldId, Storage, TypeId, Types};
 
 pub(super) use evaluate::{Evaluator, Scalar};
 
@@ -116,10 +116,11 @@ enum Route {
 enum Term {
     Constant(Scalar),
     Hits,
-    Load(Location),
+    Load(Location, Storage),
     Length(Location),
     Not(Box<Term>),
-    Binary(Operator, Box<(Term, Term)>),
+    /// With the sort of its operands, if they have the same.
+    Binary(Operator, Option<Sort>, Box<(Term, Term)>),
 }
 
 pub(super) struct Expression {

@@ -85,7 +85,7 @@ impl Expression {
         let term = match parser.binary(0)? {
             (count @ Term::Constant(_), Sort::Integer) => {
                 parser.counts_hits = true;
-                Term::Binary(Operator::Equal, Box::new((Term::Hits, count)))
+                Term::Binary(Operator::Equal, Some(Sort::Integer), Box::new((Term::Hits, count)))
             }
             (term, sort) => sort.must_be(Sort::Bool).map(|()| term)?,
         };
@@ -339,7 +339,7 @@ impl<'a> Parser<'a> {
                 }
                 Location { ty, route: Route::Element(Box::new(location), indices) }
             } else {
-                return Ok((Term::Load(location), self.sort_of(outer)?));
+                return Ok((Term::Load(location, types.storage(outer)), self.sort_of(outer)?));
             };
         }
     }
@@ -363,5 +363,6 @@ fn combine(
         operator: sign,
         operands: format!("{} and {}", left.1.name(), right.1.name()),
     })?;
-    Ok((Term::Binary(operator, Box::new((left.0, right.0))), sort))
+    let shared = Some(left.1).filter(|&sort| sort == right.1);
+    Ok((Term::Binary(operator, shared, Box::new((left.0, right.0))), sort))
 }

@@ -25,13 +25,17 @@ const MAX_SEGMENT_STEPS: u32 = 64;
 /// A deeper evaluation stack is saved by an instruction of its own.
 const MAX_STACK_SLOTS: u32 = 4;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(PartialEq)]
 pub(in crate::interp) enum Recording {
     Off,
     /// For the core library and stubs, which make no steps.
     Stores,
-    /// With the id of the method's first segment.
-    Steps(u32),
+    Steps {
+        /// That of the method's first segment.
+        first_id: u32,
+        /// Each begins a segment, so that a condition there is tested without leaving the fast copy.
+        stops: Vec<InstrId>,
+    },
 }
 
 /// What lowering a method with steps keeps track of.
@@ -46,7 +50,11 @@ pub(super) struct Segments {
 
 impl Lowerer<'_> {
     pub(super) fn has_steps(&self) -> bool {
-        matches!(self.recording, Recording::Steps(_))
+        matches!(self.recording, Recording::Steps { .. })
+    }
+
+    fn is_stop(&self, id: InstrId) -> bool {
+        matches!(&self.recording, Recording::Steps { stops, .. } if stops.contains(&id))
     }
 
     pub(super) fn lower_stepwise_copy(&mut self) {
@@ -155,7 +163,7 @@ impl Lowerer<'_> {
             if self.body[InstrId(end)].starts_block {
                 return self.loop_test_end(InstrId(end)).filter(|&end| fits(end)).unwrap_or(end);
             }
-            if end - first.0 == MAX_SEGMENT_STEPS || !fits(end + 1) {
+            if end - first.0 == MAX_SEGMENT_STEPS || self.is_stop(InstrId(end)) || !fits(end + 1) {
                 break;
             }
             end += 1;
@@ -171,7 +179,7 @@ impl Lowerer<'_> {
         }
         for id in (start.0..start.0 + MAX_SEGMENT_STEPS).map(InstrId) {
             match self.body[id].op {
-                _ if id != start && self.body[id].starts_block => return None,
+                _ if id != start && self.body[id].starts_block || self.is_stop(id) => return None,
                 Op::BranchIf(_, target) | Op::BranchCompare(_, target) if target < start => {
                     return Some(id.0 + 1);
                 }
@@ -195,7 +203,7 @@ impl Lowerer<'_> {
     }
 
     fn emit_record(&mut self, instructions: Range<u32>) {
-        let Recording::Steps(first_id) = self.recording else { return };
+        let Recording::Steps { first_id, .. } = self.recording else { return };
         let (first, steps) = (InstrId(instructions.start), instructions.len() as u32);
         let (slots, word) = (self.slots_to_save(instructions), self.words.len() as u32);
         let tag = segment_tag(first_id + self.segments.steps.segments.len() as u32);
