@@ -21,6 +21,7 @@ pub fn request(file: &Path) -> Value {
     json!({
         "file": file, "text": null, "references": [], "method": null, "arguments": "",
         "breakpoints": [], "stop_at_throw": false, "motion": "Into",
+        "build": {"takes_files": false},
     })
 }
 
