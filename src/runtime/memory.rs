@@ -107,11 +107,28 @@ pub(crate) struct Region {
     size: usize,
 }
 
+#[cfg(not(windows))]
+use alloc::alloc_zeroed as allocate_zeroed;
+
+/// From the top of the address space. Lower down, the collector could take a program's ordinary
+/// numbers for references.
+#[cfg(windows)]
+unsafe fn allocate_zeroed(layout: Layout) -> *mut u8 {
+    const COMMIT_RESERVE_TOP_DOWN: u32 = 0x1000 | 0x2000 | 0x10_0000;
+    const READ_WRITE: u32 = 4;
+    #[link(name = "kernel32")]
+    unsafe extern "system" {
+        fn VirtualAlloc(address: usize, size: usize, kind: u32, protection: u32) -> *mut u8;
+    }
+    // SAFETY: with no address given, it touches no memory that is in use.
+    unsafe { VirtualAlloc(0, layout.size(), COMMIT_RESERVE_TOP_DOWN, READ_WRITE) }
+}
+
 impl Region {
     pub fn new(size: usize) -> Option<Region> {
         let layout = Layout::from_size_align(size.max(1), 16).ok()?;
         // SAFETY: the size is not zero.
-        let start = Address(unsafe { alloc::alloc_zeroed(layout) } as usize);
+        let start = Address(unsafe { allocate_zeroed(layout) } as usize);
         (start.0 != 0).then_some(Region { start, size })
     }
 
