@@ -273,7 +273,7 @@ impl Past<'_, '_, '_> {
     ) -> (Option<u32>, u32) {
         let ids = (0..count).zip(visit.segment.instructions());
         let assignments = ids.filter(|&(_, id)| self.assigns(bytes, visit, id));
-        let (mut last, mut entries) = (assignments.last().map(|(index, _)| index), 0);
+        let (mut last, mut entries) = (assignments.map(|(index, _)| index).max(), 0);
         self.restore_replaced();
         self.replay(visit, count, |index, start, size| {
             if overlaps(bytes, start, size) {

@@ -55,10 +55,10 @@ impl App {
                 let (purpose, line) = (purpose.clone(), line.clone());
                 self.accept_line(purpose, line);
             }
-            (KeyCode::Char('d'), KeyModifiers::CONTROL) if matches!(purpose, Purpose::Input) => {
-                if line.is_empty() {
-                    self.give_input(None);
-                }
+            (KeyCode::Char('d'), KeyModifiers::CONTROL)
+                if matches!(purpose, Purpose::Input) && line.is_empty() =>
+            {
+                self.give_input(None);
             }
             (KeyCode::Esc, _) => self.overlay = None,
             _ => {}
