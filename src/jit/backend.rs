@@ -48,6 +48,10 @@ pub(super) struct Traits {
     pub counts_bits_in_vectors: bool,
     /// Whether arithmetic and comparisons can read memory.
     pub memory_operands: bool,
+    /// Whether a sum or a logical operation can shift its second operand.
+    pub shifted_operands: bool,
+    /// Whether one instruction can load or store two registers.
+    pub paired_accesses: bool,
     /// Whether other processors may see loads and stores out of order, so that `volatile.` costs.
     pub weak_memory: bool,
     /// Whether dividing by zero, or MinValue by -1, faults.

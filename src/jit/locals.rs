@@ -122,7 +122,7 @@ pub(super) fn classify(graph: &mut Graph, live: Option<LiveAtEdges>) -> Usage {
             is_zero_extended[local.index()] &= graph.clears_upper_half(graph.operand(statement, 0));
         }
         graph.walk(statement, &mut |_, node| {
-            if let Some(local) = node.op.local() {
+            if let Some(local) = node.op.local().filter(|&it| !graph[it].is_in_result_registers) {
                 references[local.index()] += 1;
                 in_parts[local.index()] |= matches!(node.op, Op::LclFld(..) | Op::StoreLclFld(..));
             }

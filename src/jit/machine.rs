@@ -75,11 +75,22 @@ pub(super) struct Address {
     pub offset: i32,
     /// Whether an access here is what checks a pointer for null.
     pub may_fault: bool,
+    pub manner: Manner,
+}
+
+/// How a load or a store is made.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Manner {
+    Plain,
+    /// It acquires or releases. Only on a target with weak memory ordering.
+    Ordered,
+    /// One instruction may make both it and the next step, if that is the like access just above.
+    Pairable,
 }
 
 impl Address {
     pub fn of(base: Base) -> Address {
-        Address { base, index: None, offset: 0, may_fault: false }
+        Address { base, index: None, offset: 0, may_fault: false, manner: Manner::Plain }
     }
 
     pub fn at(register: impl Into<VReg>, offset: i32) -> Address {
@@ -92,6 +103,10 @@ impl Address {
 
     pub fn faulting(self) -> Address {
         Address { may_fault: true, ..self }
+    }
+
+    pub fn pairable(self) -> Address {
+        Address { manner: Manner::Pairable, ..self }
     }
 
     /// The register, if the address is just that.
@@ -118,12 +133,14 @@ pub(super) enum Operand {
     Imm(i32),
     /// Only on a target with memory operands.
     Mem(Address),
+    /// Only on a target with shifted operands, in a sum, a difference or a logical operation.
+    Shifted(VReg, Arith, u8),
 }
 
 impl Operand {
     fn visit(&mut self, visit: &mut impl FnMut(&mut VReg)) {
         match self {
-            Operand::Reg(register) => visit(register),
+            Operand::Reg(register) | Operand::Shifted(register, ..) => visit(register),
             Operand::Imm(_) => {}
             Operand::Mem(address) => address.visit(visit),
         }

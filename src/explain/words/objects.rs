@@ -62,13 +62,15 @@ impl ObjectNote {
                 quoted(text)
             ),
             Self::Fence { after_load: true } => "volatile read: no later access may pass it\nThis \
-                processor reorders memory accesses. RyuJIT can often use one acquiring load, ldar or \
-                ldapr, in place of the pair."
+                processor reorders memory accesses. So the load is one that acquires, or else \
+                a barrier follows it."
                 .into(),
-            Self::Fence { after_load: false } => "volatile write: earlier accesses come first\nThis \
-                processor reorders memory accesses. RyuJIT can often use one releasing store, stlr, \
-                in place of the pair."
-                .into(),
+            Self::Fence { after_load: false } => {
+                "volatile write: earlier accesses come first\nThis \
+                processor reorders memory accesses. So the store is one that releases, or else \
+                a barrier precedes it."
+                    .into()
+            }
             Self::StaticData { field } => format!("the static {field}"),
             Self::Thread(note) => note.text().into(),
             Self::ThreadStatic { field } => format!(

@@ -72,6 +72,10 @@ impl OptNote {
                     "{what} hoisted out of the loop\nNothing that it depends on changes in the loop."
                 )
             }
+            Self::LoopCloned { access } => format!(
+                "loop cloned, with no check of {access} in the fast copy\nTests before the loop \
+                 show that every turn is in range. If one fails, a copy that checks runs instead."
+            ),
             Self::LoopInverted => "loop inverted\n\
                 The loop's test is duplicated, so that each turn takes one conditional jump at the \
                 bottom instead of two jumps."

@@ -126,6 +126,7 @@ impl<'e, 'g, 'a> Assembler<'e, 'g, 'a> {
             Operand::Imm(0) => return ZR,
             Operand::Imm(value) => self.scratch_constant(ty, VALUE_SCRATCH, value.into()),
             Operand::Mem(_) => unreachable!("only loads and stores reach memory"),
+            Operand::Shifted(..) => unreachable!("an instruction that takes one shifts it itself"),
         }
         VALUE_SCRATCH
     }
@@ -184,22 +185,29 @@ impl<'e, 'g, 'a> Assembler<'e, 'g, 'a> {
         ADDRESS_SCRATCH
     }
 
-    /// The base and the offset, and the index with its shift.
-    fn resolve(&mut self, address: Address) -> (Reg, i32, Option<(Reg, u32)>) {
+    /// Leaves the index aside. `None` if the base has yet to be put in a register.
+    pub fn base_and_offset(&self, address: Address) -> Option<(Reg, i32)> {
         let (base, start) = match address.base {
             Base::Reg(base) => (base.reg(), 0),
             Base::Slot(slot) => self.geometry.locate(self.emitter.frame.place(slot)),
             Base::Outgoing => self.geometry.locate(Place::Outgoing(0)),
             Base::Incoming => self.geometry.locate(Place::Incoming(0)),
-            Base::Symbol(symbol) => {
-                self.aside(OperandStep::Global);
-                self.load_symbol(ADDRESS_SCRATCH, symbol);
-                (ADDRESS_SCRATCH, 0)
-            }
+            Base::Symbol(_) => return None,
             Base::Constant(_) => unreachable!("a constant is no memory operand here"),
         };
+        Some((base, start + address.offset))
+    }
+
+    /// The base and the offset, and the index with its shift.
+    fn resolve(&mut self, address: Address) -> (Reg, i32, Option<(Reg, u32)>) {
+        if let Base::Symbol(symbol) = address.base {
+            self.aside(OperandStep::Global);
+            self.load_symbol(ADDRESS_SCRATCH, symbol);
+        }
+        let (base, offset) =
+            self.base_and_offset(address).unwrap_or((ADDRESS_SCRATCH, address.offset));
         let index = address.index.map(|(index, scale)| (index.reg(), scale.trailing_zeros()));
-        (base, start + address.offset, index)
+        (base, offset, index)
     }
 
     pub fn load_address(&mut self, ty: Ty, dst: Reg, address: Address) {
@@ -212,6 +220,18 @@ impl<'e, 'g, 'a> Assembler<'e, 'g, 'a> {
         };
         self.emitter.touches(&address, ty);
         self.emit(word);
+    }
+
+    /// For a next instruction that takes neither an offset nor an index.
+    pub fn whole_address(&mut self, ty: Ty, address: Address) -> Reg {
+        let (base, offset, index) = self.resolve(address);
+        let mut base = self.displaced_base(base, offset);
+        if let Some((index, shift)) = index {
+            base =
+                self.partial_address(word!(add X(ADDRESS_SCRATCH), X(base), X(index), LSL shift));
+        }
+        self.emitter.touches(&address, ty);
+        base
     }
 
     /// For the next instruction, which reads or writes a `ty` there.

@@ -24,11 +24,8 @@ impl Assembler<'_, '_, '_> {
                 self.load_referent(dst.reg(), item);
             }
             Inst::Lea { ty, dst, address } => self.load_address(ty, dst.reg(), address),
-            Inst::Load { ty, dst, address } => self.load(ty, dst.reg(), address),
-            Inst::Store { ty, address, src } => {
-                let (src, mode) = (self.in_register(ty, src), self.mode(ty, address));
-                self.emit(encode::store(ty, src, mode));
-            }
+            Inst::Load { ty, dst, address } => self.load_step(ty, dst.reg(), address),
+            Inst::Store { ty, address, src } => self.store_step(ty, address, src),
             Inst::Update { .. } => unreachable!("only loads and stores reach memory"),
             Inst::NullCheck(address) => self.load(Ty::Byte, ZR, address),
             Inst::Binary { op, ty, dst, left, right, overflow: None } => {
@@ -114,6 +111,9 @@ impl Assembler<'_, '_, '_> {
             && let Some(word) = with_immediate(op, ty, dst, left, value.into())
         {
             return self.emit(word);
+        }
+        if let Operand::Shifted(right, shift, count) = right {
+            return self.emit(with_shift(op, ty, dst, left, right.reg(), shift, count.into()));
         }
         let right = self.in_register(ty, right);
         let word = match op {
@@ -273,6 +273,22 @@ fn with_immediate(op: Arith, ty: Ty, dst: Reg, left: Reg, value: i64) -> Option<
             _ => None,
         },
         _ => None,
+    }
+}
+
+fn with_shift(op: Arith, ty: Ty, dst: Reg, left: Reg, right: Reg, shift: Arith, count: u32) -> u32 {
+    let to_the_left = match op {
+        Arith::Add => integer!(ty; add dst, left, right; LSL count),
+        Arith::Sub => integer!(ty; sub dst, left, right; LSL count),
+        Arith::And => integer!(ty; and dst, left, right; LSL count),
+        Arith::Or => integer!(ty; orr dst, left, right; LSL count),
+        _ => integer!(ty; eor dst, left, right; LSL count),
+    };
+    // dynasm takes the kind of shift only as a keyword. It is two bits, and zero for `lsl`.
+    match shift {
+        Arith::Rsz => to_the_left | 1 << 22,
+        Arith::Rsh => to_the_left | 2 << 22,
+        _ => to_the_left,
     }
 }
 

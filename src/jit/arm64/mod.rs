@@ -3,6 +3,7 @@
 //! The allocator never gets `x16` and `x17`, which hold an immediate or an address that does not
 //! fit its instruction, nor `x18`, which belongs to the platform.
 
+mod accesses;
 mod assembler;
 mod atomics;
 mod encode;
@@ -21,7 +22,7 @@ use super::backend::{Backend, Constraints, PrintContext, Printed, Traits};
 use super::emit::Emitter;
 use super::frame::{Frame, Place};
 use super::ir::Ty;
-use super::machine::{Address, Base, Inst, VReg};
+use super::machine::{Address, Base, Inst, Manner, VReg};
 use crate::target::convention::arm64::FP;
 use crate::target::convention::{Convention, Reg};
 use crate::target::{System, Target};
@@ -64,6 +65,8 @@ impl Arm64 {
             allocation_order: &ALLOCATION_ORDER,
             counts_bits_in_vectors: true,
             memory_operands: false,
+            shifted_operands: true,
+            paired_accesses: true,
             weak_memory: true,
             division_faults: false,
             full_conversions: true,
@@ -74,6 +77,7 @@ impl Arm64 {
                 index: None,
                 offset: 8,
                 may_fault: false,
+                manner: Manner::Plain,
             },
         })
     }

@@ -199,6 +199,16 @@ impl<'g> Emitter<'g, '_> {
         }
     }
 
+    /// The step after the current one.
+    pub fn peek(&self) -> Option<&'g Inst> {
+        self.code.steps.get(self.position).map(|step| &step.inst)
+    }
+
+    /// Passes over that step, whose work the current one has done.
+    pub fn skip(&mut self) {
+        self.position += 1;
+    }
+
     /// Whether no instruction stands before the label: a block between may have had only copies,
     /// which allocation has made needless.
     fn comes_next(&self, target: Label) -> bool {

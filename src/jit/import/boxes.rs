@@ -5,7 +5,7 @@ use crate::il::intrinsics::Intrinsic;
 use crate::il::{self, Condition, Relation};
 use crate::jit::ir::{Arith, Op, Ty};
 use crate::listing::comment::OptNote;
-use crate::types::TypeId;
+use crate::types::{Constrained, TypeId};
 
 const NEVER_NULL: &str = "it is only compared with null, which a box never is";
 
@@ -40,6 +40,7 @@ impl Importer<'_, '_> {
                 self.push(flags);
                 return true;
             }
+            _ if self.call_on_copy(ty) => "its one use is a call of the struct's own method",
             _ => return false,
         };
         if self.optimise {
@@ -62,6 +63,46 @@ impl Importer<'_, '_> {
         self.pop_unused();
         self.push_with(|graph| graph.int(Ty::Int, is_object.into()));
         reason
+    }
+
+    /// If the box is the receiver of a coming virtual call that the struct answers itself, puts the
+    /// address of a copy in its place.
+    fn call_on_copy(&mut self, ty: TypeId) -> bool {
+        use il::Op::{Call, Int32, Int64, Load, Null};
+        let types = self.types;
+        let is_simple = |op: &&il::Op| matches!(op, Load(_) | Int32(_) | Int64(_) | Null);
+        let arguments = self.upcoming().take_while(is_simple).count();
+        let Some(Call(call)) = self.upcoming().nth(arguments) else { return false };
+        let (method, signature) = (types.method(call.method), types.signature(call.method));
+        let prefixes = &self.body.instructions[self.at.next().index() + arguments].prefixes;
+        let result = Ty::of(types, signature.result);
+        // The copy lies in this frame, so nothing may point into it after the call.
+        let may_outlive = prefixes.tail
+            || result == Ty::ByRef
+            || result.is_aggregate() && result.has_references(types);
+        let is_receiver = call.is_virtual
+            && method.is_virtual()
+            && signature.params.len() == arguments
+            && call.extra_arguments.is_empty()
+            && prefixes.constrained.is_none();
+        if !is_receiver
+            || may_outlive
+            || !types.is_fully_known(ty)
+            || !types.is_assignable(ty, method.owner)
+        {
+            return false;
+        }
+        let Constrained::Direct(target) = types.resolve_constrained(ty, call.method) else {
+            return false;
+        };
+        let copy =
+            self.graph.temp(Ty::of(types, ty), "is a copy of a struct, in the place of its box");
+        let (value, address) = (self.pop_as(Ty::of(types, ty)), self.local_address(copy));
+        let store = self.graph.store_local(copy, value);
+        self.append(store);
+        self.push(address);
+        self.unboxed_callee = Some(target);
+        true
     }
 
     /// Whether a variable or a constant of the same enum is boxed next, for `Enum.HasFlag`.

@@ -21,7 +21,9 @@ impl Importer<'_, '_> {
         let signature = types.signature(method);
         let receiver_depth = signature.params.len() + site.extra_arguments.len();
         let mut is_virtual = site.is_virtual;
-        if let Some(ty) = self.current().prefixes.constrained {
+        if let Some(target) = self.unboxed_callee.take() {
+            (method, is_virtual) = (target, false);
+        } else if let Some(ty) = self.current().prefixes.constrained {
             match types.resolve_constrained(ty, method) {
                 Constrained::Direct(target) => (method, is_virtual) = (target, false),
                 how => self.adjust_receiver(receiver_depth, ty, how),

@@ -39,6 +39,7 @@ impl Importer<'_, '_> {
         let mut flags = Flags::empty();
         flags.set(Flags::NON_FAULTING, self.graph.is_never_null(address));
         flags.set(Flags::VOLATILE, self.current().prefixes.volatile);
+        flags.set(Flags::UNALIGNED, self.current().prefixes.unaligned);
         flags
     }
 

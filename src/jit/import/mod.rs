@@ -22,7 +22,7 @@ use crate::listing::comment::{InMemory, ObjectNote};
 use crate::listing::{NodeId, Opt};
 use crate::metadata::CallingConvention;
 use crate::target::{Helper, Symbol};
-use crate::types::Types;
+use crate::types::{MethodId, Types};
 
 /// Imports the graph's own method. `local_names` are the source's names for its IL locals.
 pub(super) fn import(graph: &mut Graph, opt: Opt, local_names: &[Option<String>]) {
@@ -95,6 +95,8 @@ struct Importer<'g, 'a> {
     skipped: u8,
     /// Whether the receiver of a coming `HasFlag` was left unboxed.
     has_unboxed_flags: bool,
+    /// The struct's own method, if the receiver of the next call was left unboxed.
+    unboxed_callee: Option<MethodId>,
     /// The coming calls on a default comparer that was never fetched, the next one last.
     without_comparer: Vec<InstrId>,
     block: BlockId,
@@ -130,6 +132,7 @@ impl<'g, 'a> Importer<'g, 'a> {
             at: InstrId(0),
             skipped: 0,
             has_unboxed_flags: false,
+            unboxed_callee: None,
             without_comparer: Vec::new(),
             block: entry,
             closed: false,

@@ -41,6 +41,8 @@ pub(in crate::jit) struct Local {
     pub arrives_in: Option<Reg>,
     /// For a field of a promoted struct: the struct, and the offset in it.
     pub field_of: Option<(LocalId, u32)>,
+    /// A struct that one call returns in registers, and whose fields are read at once. It has no home.
+    pub is_in_result_registers: bool,
     /// For a struct argument that is used where its caller put it: the temporary with its address.
     pub reached_through: Option<LocalId>,
 }
@@ -76,6 +78,7 @@ impl Graph<'_> {
             is_single_def: false,
             arrives_in: None,
             field_of: None,
+            is_in_result_registers: false,
             reached_through: None,
         });
         LocalId(self.locals.len() as u32 - 1)

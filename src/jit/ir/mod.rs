@@ -52,6 +52,8 @@ pub(super) struct Notes {
     pub verdicts: Vec<(NodeId, OptNote)>,
     /// Why each bounds check could not be removed at the first try, which has the most facts.
     pub kept_checks: FxHashMap<NodeId, &'static str>,
+    /// The ids of the nodes that get no verdicts: a cloned loop's tests and its checked copy.
+    pub unreported: Vec<std::ops::Range<u32>>,
     /// One for each of [`Graph::inlined`].
     pub inlined: Vec<InlinedCall>,
     /// The temporaries that stand for inlinees' variables, by rising id.

@@ -48,6 +48,7 @@ bitflags::bitflags! {
         /// An access or a division that is known not to fault where it stands.
         const NON_FAULTING = 1 << 3;
         const VOLATILE = 1 << 4;
+        const UNALIGNED = 1 << 5;
 
         const EFFECTS = Self::THROWS.bits() | Self::READS.bits() | Self::WRITES.bits();
         /// What must happen even if the value is not used.

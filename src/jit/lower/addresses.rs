@@ -16,6 +16,7 @@ impl Lowering<'_, '_> {
     pub(super) fn is_in_memory(&self, node: NodeId) -> bool {
         match self.graph[node].op {
             Op::LclVar(local) => matches!(self.home(local), Home::Slot(_)),
+            _ if self.is_field_of_result(node) => false,
             op => matches!(op, Op::LclFld(..) | Op::Ind | Op::ArrLength),
         }
     }

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Lowering;
-use crate::jit::ir::{Call, Callee, Graph, Op, Ty};
+use crate::jit::ir::{Call, Callee, Graph, LocalId, Op, Ty};
 use crate::jit::machine::{
     Address, Anchor, Base, CallSite, CallTarget, Inst, Operand, StepId, VReg,
 };
@@ -19,6 +19,8 @@ pub(super) enum Destination {
     Register(VReg),
     /// A whole local, so it is padded to eight bytes.
     Memory(Address),
+    /// Registers that stand for the parts of this struct, until its fields are read.
+    Pieces(LocalId),
 }
 
 /// An evaluated argument or return value that has yet to be put in its place.
@@ -523,23 +525,5 @@ impl Lowering<'_, '_> {
         let step = self.emit_call(site, results);
         self.note_target(step, node, callee);
         self.take_result(&prepared.layout, ty, destination);
-    }
-
-    fn take_result(&mut self, layout: &CallLayout, whole: Ty, destination: Destination) {
-        let Returning::Registers(pieces) = &layout.result else { return };
-        for piece in pieces {
-            let (ty, src) = (piece_type(self.graph.types, whole, piece), piece.reg.into());
-            match destination {
-                Destination::Unused => {}
-                Destination::Register(dst) => _ = self.emit(Inst::Move { ty, dst, src }),
-                Destination::Memory(address) => {
-                    self.emit(Inst::Store {
-                        ty,
-                        address: address.plus(piece.offset as i32),
-                        src: Operand::Reg(src),
-                    });
-                }
-            }
-        }
     }
 }

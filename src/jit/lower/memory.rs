@@ -5,9 +5,9 @@ use smallvec::SmallVec;
 use super::calls::Destination;
 use super::{Contained, Lowering};
 use crate::il::{Condition, Relation};
-use crate::jit::ir::{Arith, Flags, LocalId, Op, Ty};
+use crate::jit::ir::{Arith, Flags, LocalId, Node, Op, Ty};
 use crate::jit::machine::{
-    Address, Anchor, Base, CallSite, CallTarget, Holder, Home, Inst, Operand, StepId, Test,
+    Address, Anchor, Base, CallSite, CallTarget, Holder, Home, Inst, Manner, Operand, StepId, Test,
     TestKind, VReg,
 };
 use crate::listing::NodeId;
@@ -37,6 +37,9 @@ impl Lowering<'_, '_> {
     pub(super) fn store_local(&mut self, node: NodeId, local: LocalId) {
         let value = self.graph.operand(node, 0);
         match self.home(local) {
+            _ if self.graph[local].is_in_result_registers => {
+                self.on(value, |this| this.call(value, Destination::Pieces(local)));
+            }
             Home::Register(dst) if self.register_local(value).is_none() => {
                 self.value_into(value, dst)
             }
@@ -116,20 +119,44 @@ impl Lowering<'_, '_> {
             (Op::Float(0), None) => {
                 self.contain(value, Contained::Immediate);
                 let ty = if ty == Ty::Float { Ty::Int } else { Ty::Long };
-                self.fence(node);
-                self.emit(Inst::Store { ty, address, src: Operand::Imm(0) });
+                let src = Operand::Imm(0);
+                self.access(node, address, |address| Inst::Store { ty, address, src });
             }
             (_, None) => {
                 let src = self.register_or_immediate(self.without_narrowing(value, ty));
-                self.fence(node);
-                self.emit(Inst::Store { ty, address, src });
+                self.access(node, address, |address| Inst::Store { ty, address, src });
             }
         }
     }
 
-    /// What a `volatile.` load needs after it, or a store before it.
-    pub(super) fn fence(&mut self, access: NodeId) {
-        if self.traits.weak_memory && self.graph[access].flags.contains(Flags::VOLATILE) {
+    /// Emits the load or the store that `make` gives, with whatever `volatile.` asks of it.
+    pub(super) fn access(&mut self, node: NodeId, at: Address, make: impl FnOnce(Address) -> Inst) {
+        if !self.needs_ordering(node) {
+            self.emit(make(at));
+            return;
+        }
+        let Node { op, ty, flags, .. } = self.graph[node];
+        let after_load = op == Op::Ind;
+        // The instructions that order by themselves take only aligned integers.
+        if !ty.in_vector_register() && !flags.contains(Flags::UNALIGNED) {
+            let ordered = make(Address { manner: Manner::Ordered, ..at });
+            self.explained(ordered, |_| ObjectNote::Fence { after_load });
+        } else if after_load {
+            self.emit(make(at));
+            self.fence(node);
+        } else {
+            self.fence(node);
+            self.emit(make(at));
+        }
+    }
+
+    fn needs_ordering(&self, access: NodeId) -> bool {
+        self.traits.weak_memory && self.graph[access].flags.contains(Flags::VOLATILE)
+    }
+
+    /// What a plain `volatile.` load needs after it, or a store before it.
+    fn fence(&mut self, access: NodeId) {
+        if self.needs_ordering(access) {
             let after_load = self.graph[access].op == Op::Ind;
             self.explained(Inst::Fence { after_load }, |_| ObjectNote::Fence { after_load });
         }
@@ -262,8 +289,10 @@ impl Lowering<'_, '_> {
     }
 
     fn copy_range(&mut self, to: Address, from: Address, range: std::ops::Range<u32>) {
-        // All of the source is read first if a store could change it, as in a union.
-        let reads_first = self.may_overlap(to, from);
+        // All of the source is read first if a store could change it, as in a union, or if that
+        // lets neighbouring loads, and then stores, go in pairs.
+        let reads_first = self.traits.paired_accesses || self.may_overlap(to, from);
+        let [to, from] = [to, from].map(Address::pairable);
         let mut stores = SmallVec::<[_; 4]>::new();
         for (offset, ty) in chunks(range) {
             let dst = self.fresh(ty);
@@ -341,7 +370,7 @@ impl Lowering<'_, '_> {
         let vector = (size >= 16).then(|| self.constant(Ty::Simd16, 0));
         for (offset, ty) in chunks(0..size) {
             let src = vector.filter(|_| ty == Ty::Simd16).map_or(Operand::Imm(0), Operand::Reg);
-            self.emit(Inst::Store { ty, address: to.plus(offset), src });
+            self.emit(Inst::Store { ty, address: to.pairable().plus(offset), src });
         }
     }
 

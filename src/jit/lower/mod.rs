@@ -14,6 +14,7 @@ mod entry;
 mod field_lists;
 mod memory;
 mod pinvoke;
+mod results;
 mod tail_calls;
 mod values;
 
@@ -39,6 +40,7 @@ pub(super) enum Contained {
     MemoryOperand,
     ReadModifyWrite,
     BitTest,
+    ShiftedOperand,
     StructSource,
 }
 
@@ -74,6 +76,7 @@ pub(super) fn lower(
         handler_labels: FxHashMap::default(),
         cold: Vec::new(),
         throw_blocks: Vec::new(),
+        result_pieces: Vec::new(),
         return_buffer: None,
         gs_cookie: None,
         pinvoke: None,
@@ -111,6 +114,8 @@ struct Lowering<'g, 'a> {
     /// Rarely run steps, which go after the rest of the body or funclet.
     cold: Vec<Step>,
     throw_blocks: Vec<(Thrown, Option<RegionId>, Label)>,
+    /// Of the latest call whose result stays in registers.
+    result_pieces: Vec<results::ResultPiece>,
 
     return_buffer: Option<LocalId>,
     gs_cookie: Option<LocalId>,

@@ -55,8 +55,12 @@ impl Lowering<'_, '_> {
                 Inst::Move { ty, dst, src: self.value(node) }
             }
             Op::Box => return self.value_into(first, dst),
+            Op::LclFld(local, offset) if self.is_field_of_result(node) => {
+                self.field_of_result(local, offset, ty, dst)
+            }
             Op::LclVar(_) | Op::LclFld(..) | Op::Ind | Op::ArrLength => {
-                Inst::Load { ty: self.memory_type(node), dst, address: self.place(node) }
+                let (ty, address) = (self.memory_type(node), self.place(node));
+                return self.access(node, address, |address| Inst::Load { ty, dst, address });
             }
             Op::LclAddr(..) | Op::FieldAddr(..) | Op::IndexAddr(_) => {
                 let address = self.address_mode(node);
@@ -108,7 +112,6 @@ impl Lowering<'_, '_> {
             _ => unreachable!("{op:?} has no value"),
         };
         self.emit(inst);
-        self.fence(node);
     }
 
     fn count_in_vector(&mut self, operand: NodeId, integer: Ty) -> VReg {
@@ -193,6 +196,9 @@ impl Lowering<'_, '_> {
     fn arithmetic(&mut self, node: NodeId, op: Arith, checked: Option<bool>, dst: VReg) {
         let ty = self.graph[node].ty;
         let [mut left, mut right] = [0, 1].map(|index| self.graph.operand(node, index));
+        if checked.is_none() && self.combine_with_shift(op, ty, [left, right], dst) {
+            return;
+        }
         let is_constant = |node: NodeId| matches!(self.graph[node].op, Op::Int(_) | Op::Float(_));
         let loads_left =
             self.can_be_memory_operand(left, ty) && self.register_local(right).is_some();
@@ -226,6 +232,41 @@ impl Lowering<'_, '_> {
             self.note(step, Anchor::Main, |_| overflow_note(op, ty, unsigned));
             self.note(step, Anchor::Last, |_| CheckNote::JumpToThrow(Thrown::Overflow));
         }
+    }
+
+    /// Gives whether one of the operands is a shift that the operation has taken in.
+    fn combine_with_shift(&mut self, op: Arith, ty: Ty, operands: [NodeId; 2], dst: VReg) -> bool {
+        let takes_one = matches!(op, Arith::Add | Arith::Sub | Arith::And | Arith::Or | Arith::Xor);
+        if !self.traits.shifted_operands || !self.optimise || !takes_one {
+            return false;
+        }
+        let [left, right] = operands;
+        let (first, second) = match (self.constant_shift(left), self.constant_shift(right)) {
+            (_, Some(shift)) => (self.value(left), self.shifted(right, shift)),
+            // A constant is better off as an immediate.
+            (Some(shift), None) if op.is_commutative() && self.immediate(right).is_none() => {
+                let shifted = self.shifted(left, shift);
+                (self.value(right), shifted)
+            }
+            _ => return false,
+        };
+        self.binary(op, ty, dst, first, second, None);
+        true
+    }
+
+    fn constant_shift(&self, node: NodeId) -> Option<(Arith, u8)> {
+        let Op::Binary(shift @ (Arith::Lsh | Arith::Rsh | Arith::Rsz)) = self.graph[node].op else {
+            return None;
+        };
+        let count = self.graph.as_int(self.graph.operand(node, 1))?;
+        let width = 8 * i64::from(self.graph[node].ty.scalar_size());
+        (1..width).contains(&count).then_some((shift, count as u8))
+    }
+
+    fn shifted(&mut self, node: NodeId, (shift, count): (Arith, u8)) -> Operand {
+        self.contain(node, Contained::ShiftedOperand);
+        self.contain(self.graph.operand(node, 1), Contained::ShiftedOperand);
+        Operand::Shifted(self.value(self.graph.operand(node, 0)), shift, count)
     }
 
     /// Keeps the promise that [`Inst::Binary`] makes about `dst`.

@@ -179,8 +179,8 @@ fn copy_test(graph: &mut Graph, block: BlockId, test: BlockId, reason: &'static 
     branch
 }
 
-/// A jump to a loop's test becomes a copy of that test.
-pub(super) fn invert_loops(graph: &mut Graph) {
+/// A jump to a loop's test becomes a copy of that test. Gives the flow that results.
+pub(super) fn invert_loops(graph: &mut Graph) -> Option<Flow> {
     let flow = analyse(graph);
     let mut inverted = vec![false; graph.blocks.len()];
     for index in 0..graph.order.len() {
@@ -206,5 +206,5 @@ pub(super) fn invert_loops(graph: &mut Graph) {
         let guard = copy_test(graph, block, test, reason);
         graph.verdict(guard, |_| OptNote::LoopInverted);
     }
-    order_blocks(graph, Flow::of_loops);
+    order_blocks(graph, Flow::of_loops)
 }

@@ -3,6 +3,7 @@
 //! A pass keeps the invariants of [`super::ir`], and keeps each node's origin.
 
 mod candidate;
+mod clone;
 mod dead_code;
 mod finally;
 mod fold;
@@ -21,7 +22,7 @@ mod values;
 
 use super::CompileError;
 use super::flow::{Flow, order_blocks, weigh_and_order};
-use super::ir::{Flags, Graph, JumpKind, Node, Op, Ty};
+use super::ir::{Flags, Graph, JumpKind, Node, Notes, Op, Ty};
 use super::locals::LiveAtEdges;
 use crate::listing::comment::{Name, OptNote};
 use crate::listing::{NodeId, Phase};
@@ -108,7 +109,9 @@ pub(super) fn optimise<'a>(
 
     if has_loops {
         dead_code::run(graph);
-        jumps::invert_loops(graph);
+        if let Some(flow) = jumps::invert_loops(graph) {
+            clone::run(graph, &flow);
+        }
         hoist::run(graph);
         values::run(graph);
         jumps::simplify(graph);
@@ -144,7 +147,8 @@ fn analyse(graph: &mut Graph) -> Flow {
 impl Graph<'_> {
     /// Records a decision about a node, which may be gone by the time that it is shown.
     pub(super) fn verdict(&mut self, node: NodeId, make: impl FnOnce(&Self) -> OptNote) {
-        if let Some(verdict) = self.notes.is_some().then(|| make(self))
+        let is_reported = |notes: &Notes| !notes.unreported.iter().any(|it| it.contains(&node.0));
+        if let Some(verdict) = self.notes.as_ref().is_some_and(is_reported).then(|| make(self))
             && let Some(notes) = &mut self.notes
         {
             notes.verdicts.push((node, verdict));

@@ -1,9 +1,9 @@
-//! Drops a null check when the very next access to memory is through the same pointer, since that
-//! faults in its place.
+//! Drops a null check when the next thing that can be noticed is an access through the same
+//! pointer, since that faults in its place.
 
 use smallvec::{SmallVec, smallvec};
 
-use crate::jit::ir::{Arith, BlockId, Flags, Graph, LocalId, Op};
+use crate::jit::ir::{Arith, BlockId, Callee, Flags, Graph, LocalId, Op, Ty};
 use crate::listing::NodeId;
 use crate::target::object;
 
@@ -40,7 +40,7 @@ fn hand_over(graph: &mut Graph, block: BlockId, check: NodeId, later: &[NodeId])
     };
     let mut pointers: Pointers = smallvec![(pointer, 0)];
     for &statement in later.iter().take(LOOK_AHEAD) {
-        if let Some(access) = first_effect(graph, statement) {
+        if let Some(access) = first_effect(graph, statement, &pointers) {
             if !faults_on_null(graph, access, &pointers) {
                 return false;
             }
@@ -64,19 +64,45 @@ fn hand_over(graph: &mut Graph, block: BlockId, check: NodeId, later: &[NodeId])
 }
 
 /// The first node of a tree that has an effect, or that counts on an earlier check to have none.
-fn first_effect(graph: &Graph, root: NodeId) -> Option<NodeId> {
+fn first_effect(graph: &Graph, root: NodeId, pointers: &Pointers) -> Option<NodeId> {
     let mut first = None;
     graph.walk(root, &mut |id, node| {
-        if !graph.own_effects(id).is_empty() || node.flags.contains(Flags::NON_FAULTING) {
+        let matters = !graph.own_effects(id).is_empty() || node.flags.contains(Flags::NON_FAULTING);
+        if matters && (faults_on_null(graph, id, pointers) || !is_harmless_read(graph, id)) {
             first.get_or_insert(id);
         }
     });
     first
 }
 
+/// A read of a local, or one that can't fault near the start of an object. If that object is the
+/// checked one under another name, the read throws just as the check would have.
+fn is_harmless_read(graph: &Graph, id: NodeId) -> bool {
+    let node = &graph[id];
+    let is_near_an_object = |mut address: NodeId| {
+        if let Op::FieldAddr(_, offset) = graph[address].op
+            && i64::from(offset) < object::NULL_AREA / 2
+        {
+            address = graph.operand(address, 0);
+        }
+        graph[address].ty == Ty::Ref && graph.as_local(address).is_some()
+    };
+    !graph.own_effects(id).intersects(Flags::SIDE_EFFECTS)
+        && match node.op {
+            Op::LclVar(_) | Op::LclFld(..) => true,
+            Op::Ind | Op::ArrLength => is_near_an_object(node.operands[0]),
+            _ => false,
+        }
+}
+
 /// A struct is left out, because it is read only when its user is ready.
 fn faults_on_null(graph: &Graph, access: NodeId, pointers: &Pointers) -> bool {
     let node = &graph[access];
+    if let Some(call) = graph.as_call(access) {
+        // Dispatch begins by reading the receiver's MethodTable.
+        return matches!(call.callee, Callee::Virtual { .. })
+            && distance(graph, node.operands[0], pointers) == Some(0);
+    }
     matches!(node.op, Op::Ind | Op::StoreInd | Op::ArrLength)
         && !node.ty.is_aggregate()
         && distance(graph, node.operands[0], pointers).is_some()

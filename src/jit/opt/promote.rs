@@ -7,7 +7,7 @@ use super::local_addresses;
 use crate::jit::ir::{Arith, Flags, Graph, LocalId, Op, Role, Ty};
 use crate::listing::NodeId;
 use crate::listing::comment::OptNote;
-use crate::target::convention::{Convention, Location, Passing, Piece, Pieces};
+use crate::target::convention::{Convention, Location, Passing, Piece, Pieces, Returning};
 
 const MAX_FIELDS: usize = 8;
 const MAX_BYTES: u32 = 64;
@@ -32,7 +32,8 @@ pub(super) fn run(graph: &mut Graph, convention: &Convention) {
         return;
     }
     let arrivals = arrivals(graph, convention);
-    let mut promoter = Promoter { fields: choose(graph, &arrivals), graph, output: Vec::new() };
+    let fields = choose(graph, &arrivals);
+    let mut promoter = Promoter { fields, graph, convention, output: Vec::new() };
     if promoter.fields.iter().all(Fields::is_empty) {
         return;
     }
@@ -42,7 +43,7 @@ pub(super) fn run(graph: &mut Graph, convention: &Convention) {
             let is_homed =
                 |id: &LocalId| promoter.graph[*id].is_argument() && !arrivals.contains_key(id);
             let arguments: Vec<_> = promoter.graph.local_ids().filter(is_homed).collect();
-            arguments.into_iter().for_each(|argument| promoter.read_back(argument));
+            arguments.into_iter().for_each(|argument| promoter.read_back(argument, argument));
         }
         promoter.output.reserve(promoter.graph[block].statements.len());
         for statement in std::mem::take(&mut promoter.graph[block].statements) {
@@ -208,6 +209,7 @@ fn arrivals(graph: &Graph, convention: &Convention) -> FxHashMap<LocalId, Pieces
 
 struct Promoter<'g, 'a> {
     graph: &'g mut Graph<'a>,
+    convention: &'g Convention,
     fields: Vec<Fields>,
     output: Vec<NodeId>,
 }
@@ -244,10 +246,19 @@ impl Promoter<'_, '_> {
         })
     }
 
-    /// The struct has just arrived whole in its frame slot.
-    fn read_back(&mut self, local: LocalId) {
+    fn returns_in_registers(&self, call: NodeId) -> bool {
+        let types = self.graph.types;
+        let has_this = self.graph.as_call(call).is_some_and(|it| it.has_this);
+        let this = [Ty::Ref.for_convention(types)];
+        let result = self.graph[call].ty.for_convention(types);
+        let layout = self.convention.lay_out(types, has_this, &this[..has_this.into()], result);
+        matches!(layout.result, Returning::Registers(pieces) if pieces.iter().all(|it| it.size <= 8))
+    }
+
+    /// The value of the struct `local` has just arrived whole in `carrier`.
+    fn read_back(&mut self, local: LocalId, carrier: LocalId) {
         for field in self.fields[local.index()].clone() {
-            let value = self.graph.add(Op::LclFld(local, field.offset), field.ty, &[]);
+            let value = self.graph.add(Op::LclFld(carrier, field.offset), field.ty, &[]);
             self.output.push(self.graph.store_local(field.local, value));
         }
     }
@@ -264,8 +275,15 @@ impl Promoter<'_, '_> {
         match (value, self.promoted_part(root)) {
             (Some(value), Some((local, _))) if self.graph.as_call(value).is_some() => {
                 self.operands(root);
+                let mut carrier = local;
+                if self.graph[root].op == Op::StoreLclVar(local) && self.returns_in_registers(value)
+                {
+                    carrier = self.graph.temp(self.graph[local].ty, "is a result in registers");
+                    self.graph[carrier].is_in_result_registers = true;
+                    self.graph[root].op = Op::StoreLclVar(carrier);
+                }
                 self.output.push(root);
-                self.read_back(local);
+                self.read_back(local, carrier);
             }
             (Some(value), target) if target.or(self.promoted_part(value)).is_some() => {
                 self.copy(root, value)

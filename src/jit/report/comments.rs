@@ -230,6 +230,7 @@ fn place_verdicts(
             | OptNote::ComparerRemoved { .. }
             | OptNote::EmptyHandlerRemoved => None,
             OptNote::NotInlined { .. } if heir.is_none() && was_removed(graph, subject) => continue,
+            OptNote::LoopCloned { .. } => None,
             OptNote::BoundsCheckRemoved { .. } => {
                 elements.get(&graph[subject].origin).copied().flatten()
             }

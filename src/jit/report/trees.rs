@@ -164,6 +164,7 @@ fn reason_for_no_code(
         (Some(Contained::ReadModifyWrite), _) => {
             "the store changes the memory in place, with one instruction"
         }
+        (Some(Contained::ShiftedOperand), _) => "its user's instruction makes the shift itself",
         (Some(Contained::BitTest), _) => "the comparison tests the bits directly",
         (Some(Contained::StructSource), _) => {
             "a struct is not loaded as a whole: its user copies it from here"

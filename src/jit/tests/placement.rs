@@ -72,6 +72,18 @@ fn the_next_load_takes_the_place_of_a_null_check() {
 }
 
 #[test]
+fn a_store_takes_the_place_of_a_null_check_past_a_read_that_cannot_fault() {
+    let listing = optimised(
+        ".class C { .field int32[] Items .field int32 Size
+            .method instance void Fit(int32[] a) { ldarg.0 ldarg a ldlen conv.i4 stfld int32 C::Size ret } }
+        .method static void F(class C c, int32[] a) { ldarg a brfalse Done
+            ldarg c ldarg a callvirt instance void C::Fit(int32[]) Done: ret }",
+    );
+    assert!(!has_instruction(&listing, "cmp"));
+    assert_explained(&listing, &[("mov dword", "implicit null check of c")]);
+}
+
+#[test]
 fn a_removed_bounds_check_is_announced_on_its_own_element() {
     let listing = optimised(
         ".method static int32 F(int32[] a, int32[] b, int32 i) {

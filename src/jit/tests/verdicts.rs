@@ -46,9 +46,9 @@ fn a_bounds_check_goes_in_loops_that_stay_in_range() {
 #[test]
 fn a_bounds_check_stays_in_loops_that_may_not() {
     for (start, test, step, reason) in [
-        ("ldc.i4.0", "ldarg b ldlen conv.i4 blt", "ldc.i4.1 add", "below this length"),
+        ("ldc.i4.0", "ldarg n blt", "ldc.i4 57 add", "limits the index"),
+        ("ldc.i4.0", "ldarg n blt.un", "ldc.i4.1 add", "limits the index"),
         ("ldc.i4.0", &format!("{LENGTH} ble")[..], "ldc.i4.1 add", "below this length"),
-        ("ldarg n", &format!("{LENGTH} blt"), "ldc.i4.1 add", "not negative"),
         ("ldc.i4.0", &format!("{LENGTH} blt"), "ldc.i4 0x7FFFFF00 add", "not negative"),
         ("ldc.i4.0", &format!("{LENGTH} blt"), "ldc.i4.1 sub", "not negative"),
         (LENGTH, "ldc.i4.0 bge", "ldc.i4.1 sub", "below this length"),
@@ -59,6 +59,63 @@ fn a_bounds_check_stays_in_loops_that_may_not() {
         );
         assert!(has_instruction(&listing, "call CORINFO_HELP_RNGCHKFAIL"));
     }
+}
+
+#[test]
+fn a_counted_loop_is_cloned_and_only_the_fallback_checks() {
+    for (start, test) in [
+        ("ldc.i4.0", "ldarg n blt"),
+        ("ldarg n", "ldc.i4 100 ble"),
+        ("ldc.i4.0", "ldarg b ldlen conv.i4 blt"),
+    ] {
+        let il = counted_loop(start, test, "ldc.i4.1 add");
+        let listing = decides(&il, &["loop cloned ... a[i]"]);
+        let text = listing.to_text(&[Section::Asm], CommentLevel::Short);
+        let (fast, checked) = text.rsplit_once("checked copy").unwrap();
+        assert!(!fast.contains("jae") && checked.contains("jae"), "{text}");
+        assert!(fast.contains("fast copy") && !text.contains("bounds check kept"), "{text}");
+    }
+}
+
+const COUNTER: &str = ".class interface abstract I { .method abstract virtual instance int32 Add(int32) {} }
+    .class value sealed S implements I { .field int32 low .field int32 high .field int64 wide
+        .method public virtual instance int32 Add(int32 n) { ldarg.0 ldfld int32 S::high ldarg n add ret } }
+    .method static valuetype S Make() noinlining { .locals init (valuetype S s) ldloc s ret }";
+
+#[test]
+fn a_structs_own_method_is_called_without_a_box() {
+    let il = |between: &str| {
+        format!(
+            "{COUNTER} .method static int32 F(valuetype S s, int32 n) {{
+                ldarg s box S {between} ldarg n callvirt instance int32 I::Add(int32) ret }}"
+        )
+    };
+    let listing = decides(&il(""), &["box of S removed ... own method", "inlined S:Add"]);
+    assert!(!has_instruction(&listing, "call"));
+    assert!(has_instruction(&optimised(&il("dup pop")), "call CORINFO_HELP_NEWSFAST"));
+}
+
+#[test]
+fn a_returned_structs_fields_never_touch_the_frame() {
+    let il = format!(
+        "{COUNTER} .method static int64 F() {{ .locals init (valuetype S s) call valuetype S Make() stloc s
+            ldloca s ldfld int32 S::high conv.i8 ldloca s ldfld int64 S::wide add ret }}"
+    );
+    for target in [Target::X64, Target::Arm64] {
+        let listing = listing_with(&il, &options(target, Opt::Full));
+        let lines = commented_lines(&listing);
+        let uses_frame = |line: &String| ["[rbp", "[rsp", "[fp"].iter().any(|it| line.contains(it));
+        assert!(!lines.iter().any(uses_frame), "{lines:#?}");
+    }
+}
+
+#[test]
+fn arm64_shifts_an_operand_and_copies_in_pairs() {
+    let il = ".class value sealed S { .size 32 .field int64 first }
+        .method static int32 F(valuetype S& to, valuetype S& from, int32 a, int32 b) {
+            ldarg to ldarg from cpobj S ldarg a ldarg b ldc.i4.5 shr.un xor ret }";
+    let listing = listing_with(il, &options(Target::Arm64, Opt::Full));
+    assert_explained(&listing, &[("ldp q", "from"), ("stp q", "to"), ("eor w0, w2, w3", "LSR #5")]);
 }
 
 #[test]

@@ -199,6 +199,7 @@ impl<'e, 'g, 'a> Assembler<'e, 'g, 'a> {
             Operand::Reg(value) => Arg::Reg(register(value.reg(), ty)),
             Operand::Imm(value) => Arg::Imm(value),
             Operand::Mem(address) => self.address(address, ty),
+            Operand::Shifted(..) => unreachable!("no instruction shifts its operand"),
         }
     }
 

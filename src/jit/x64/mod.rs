@@ -13,7 +13,7 @@ use super::backend::{Backend, Constraints, PrintContext, Printed, Traits};
 use super::emit::Emitter;
 use super::frame::{Frame, Place};
 use super::ir::{Arith, Ty};
-use super::machine::{Address, Base, Inst, Overflow};
+use super::machine::{Address, Base, Inst, Manner, Overflow};
 use crate::target::convention::x64::{RAX, RDX};
 use crate::target::convention::{Convention, Reg, RegSet};
 use crate::target::{System, Target};
@@ -63,6 +63,8 @@ impl X64 {
             allocation_order: order,
             counts_bits_in_vectors: false,
             memory_operands: true,
+            shifted_operands: false,
+            paired_accesses: false,
             weak_memory: false,
             division_faults: true,
             full_conversions: false,
@@ -73,6 +75,7 @@ impl X64 {
                 index: None,
                 offset: -8,
                 may_fault: false,
+                manner: Manner::Plain,
             },
         })
     }

@@ -35,7 +35,7 @@ pub(crate) enum ObjectNote {
         offset: i32,
         in_object: bool,
     },
-    /// The memory barrier of a `volatile.` access.
+    /// The ordering of a `volatile.` access, by the access itself or by a barrier.
     Fence {
         after_load: bool,
     },

@@ -60,6 +60,10 @@ pub(crate) enum OptNote {
         what: Name,
     },
     LoopInverted,
+    /// The access has no check in the fast copy.
+    LoopCloned {
+        access: Name,
+    },
     EmptyHandlerRemoved,
     Promoted {
         local: Name,

@@ -26,7 +26,7 @@ use crate::listing::NodeId;
 use crate::listing::comment::OptNote;
 use crate::target::{Helper, Symbol};
 
-pub(super) use ranges::report_kept_checks;
+pub(super) use ranges::{checked_access, report_kept_checks};
 
 /// Gives whether the method has loops.
 pub(super) fn run(graph: &mut Graph) -> bool {

@@ -146,7 +146,8 @@ fn always_below(table: &Table, index: Value, length: Value) -> bool {
     })
 }
 
-fn access(graph: &Graph, check: NodeId) -> Name {
+/// What a check guards: `values[i]`.
+pub(in crate::jit::opt) fn checked_access(graph: &Graph, check: NodeId) -> Name {
     let (index, length) = (graph.operand(check, 0), graph.operand(check, 1));
     let known = graph.notes.iter().flat_map(|notes| notes.comments.get(&check)).flatten().find_map(
         |comment| match comment {
@@ -193,7 +194,7 @@ pub(super) fn remove_checks(graph: &mut Graph, table: &Table, checks: Vec<Check>
         match proof {
             Ok(proof) if graph.is_pure(index_node) => {
                 graph.verdict(node, |graph| OptNote::BoundsCheckRemoved {
-                    access: access(graph, node),
+                    access: checked_access(graph, node),
                     proof,
                 });
                 retire(graph, node, length_node);
@@ -236,7 +237,7 @@ pub(in crate::jit::opt) fn report_kept_checks(graph: &mut Graph) {
         checks.filter_map(|check| Some((check, *notes.kept_checks.get(&check)?))).collect();
     for (check, reason) in kept {
         graph.verdict(check, |graph| OptNote::BoundsCheckKept {
-            access: access(graph, check),
+            access: checked_access(graph, check),
             reason,
         });
     }
