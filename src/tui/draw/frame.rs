@@ -19,7 +19,7 @@ const WIDEST_BOX: usize = 26;
 const MEASURED_SLOTS: usize = 64;
 
 /// What it would like, which does not change as the cursor moves.
-pub(super) fn width(listing: &Listing, _screen_width: u16) -> u16 {
+pub(super) fn width(listing: &Listing) -> u16 {
     let slots = listing.stack.frames.iter().flat_map(|it| &it.slots).take(MEASURED_SLOTS);
     let names = slots.map(|it| text::width(&it.holds.to_string())).max().unwrap_or(0);
     (MARGINS + "-0x00".len() + names.clamp(NARROWEST_BOX, WIDEST_BOX)) as u16

@@ -15,7 +15,7 @@ const ROOM_FOR_TWO: u16 = 96;
 /// Below this size, only the pane with the focus shows.
 const SMALLEST: (u16, u16) = (50, 12);
 /// The most of the machine code's width that the frame takes, in percent.
-const FRAME_SHARE: u32 = 45;
+const FRAME_SHARE: u32 = 48;
 
 pub(super) struct Areas {
     pub panes: Vec<(Pane, Rect)>,
@@ -40,7 +40,7 @@ pub(super) fn arrange(mut body: Rect, wanted: &Wanted) -> Areas {
     let below_height = match body.height {
         ..8 => 0,
         _ if arrangement.hides_why => 0,
-        height => (height / 4 + 1).clamp(3, 12),
+        height => (height / 4 + 1).clamp(3, 11),
     };
     let mut below = take_bottom(&mut body, below_height);
 
@@ -93,13 +93,21 @@ fn place(mut body: Rect, panes: &[Pane], wanted: &Wanted) -> Vec<(Pane, Rect)> {
         Layout::vertical(panes.iter().enumerate().map(row)).split(area).to_vec()
     };
 
+    // The frame's room comes from all the panes, and not from the comments alone.
+    let for_frame = if wanted.frame_width > 0 { 8.0 } else { 0.0 };
     let areas = match others {
         [first @ .., middle] if width >= WIDE && !first.is_empty() => {
-            let columns = Layout::horizontal([fill(first[0]), fill(*middle)]);
-            let [left, right] = columns.areas(take_left(&mut body, part(42.0, width)));
+            // A line of source is longer than a node.
+            let (share, usual) =
+                if first[0] == Pane::Source { (130.0, 48.0) } else { (100.0, 44.0) };
+            let left = Constraint::Fill((weight(first[0]) * share) as u16);
+            let columns = Layout::horizontal([left, fill(*middle)]);
+            let [left, right] = columns.areas(take_left(&mut body, part(usual - for_frame, width)));
             [stacked(first, left), vec![right]].concat()
         }
-        _ if width >= MEDIUM => stacked(others, take_left(&mut body, part(35.0, width))),
+        _ if width >= MEDIUM => {
+            stacked(others, take_left(&mut body, part(36.0 - for_frame, width)))
+        }
         [_] if width >= ROOM_FOR_TWO && wanted.frame_width == 0 => {
             vec![take_left(&mut body, part(35.0, width))]
         }

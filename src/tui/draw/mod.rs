@@ -110,6 +110,7 @@ pub(super) fn draw(frame: &mut Frame, app: &mut App) {
     let mut body = screen;
     canvas.title_bar(layout::take_top(&mut body, 1), app);
     canvas.status_bar(layout::take_bottom(&mut body, 1), app);
+    let between_bars = body;
     canvas.problems(&mut body, app);
     canvas.lesson(&mut body, app);
 
@@ -128,7 +129,7 @@ pub(super) fn draw(frame: &mut Frame, app: &mut App) {
                     panes: shown,
                     view,
                     arrangement: &app.arrangement,
-                    frame_width: if shows_frame { frame::width(listing, body.width) } else { 0 },
+                    frame_width: if shows_frame { frame::width(listing) } else { 0 },
                 };
                 let areas = layout::arrange(body, &wanted);
                 canvas.frame(areas.frame, listing, view.moment().unwrap_or(Moment::Whole(0)));
@@ -145,7 +146,7 @@ pub(super) fn draw(frame: &mut Frame, app: &mut App) {
 
     match &mut app.overlay {
         Some(Overlay::Picker(picker)) => canvas.picker(body, picker),
-        Some(Overlay::Palette(palette)) => canvas.palette(body, palette),
+        Some(Overlay::Palette(palette)) => canvas.palette(between_bars, palette),
         Some(Overlay::Prompt(prompt)) => {
             canvas.stepping_prompt(body, prompt, app.run.as_ref(), app.message.as_ref());
         }
