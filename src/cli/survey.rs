@@ -24,7 +24,7 @@ use crate::view::JSON_SCHEMA;
 /// How many methods a thread takes at a time.
 const BATCH: usize = 128;
 /// As much as a main thread has on any platform, and more.
-const STACK_SIZE: usize = 64 << 20;
+pub(super) const STACK_SIZE: usize = 64 << 20;
 
 #[derive(Default, Serialize)]
 struct Tally {

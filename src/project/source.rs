@@ -1,7 +1,9 @@
 //! Where machine code comes from. Each source stands behind one trait.
 
+use std::sync::Arc;
+
 use super::compile::request;
-use super::open::InputKind;
+use super::open::{InputKind, Opened};
 use super::{Project, ViewOptions, guarded};
 use crate::jit;
 use crate::listing::{Compiler, Listing, MethodKey, Opt, Target};
@@ -31,6 +33,12 @@ impl CodeSource for Builtin {
 }
 
 impl Project {
+    /// What more projects can stand on, to share the making of many listings between threads.
+    /// `None` if the code is made elsewhere, where threads of ours would gain nothing.
+    pub(crate) fn for_threads(&self, options: &ViewOptions) -> Option<&Arc<Opened>> {
+        (options.compiler == Compiler::Builtin && !self.is_listing()).then_some(&self.opened)
+    }
+
     pub(super) fn code_source(&self, options: &ViewOptions) -> &dyn CodeSource {
         match (&self.opened.kind, options.compiler) {
             (InputKind::Listings(listings), _) => match &listings.archive {

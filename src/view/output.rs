@@ -16,6 +16,7 @@ pub(crate) enum Format {
     Markdown,
 }
 
+#[derive(Clone)]
 pub(crate) struct Output {
     pub format: Format,
     /// For a page.
@@ -35,21 +36,25 @@ impl Output {
     }
 
     pub fn write(&mut self, listing: Listing, out: &mut impl Write) -> io::Result<()> {
+        self.write_rendered(&self.render(listing)?, out)
+    }
+
+    /// Takes what [`Output::render`] gave, on any thread.
+    pub fn write_rendered(&mut self, text: &str, out: &mut impl Write) -> io::Result<()> {
         if self.written == 0 {
             self.open(out)?;
         } else {
             out.write_all(if self.format == Format::Json { b",\n" } else { b"\n" })?;
         }
         self.written += 1;
-        let text = match self.format {
+        out.write_all(text.as_bytes())
+    }
+
+    pub fn render(&self, listing: Listing) -> io::Result<String> {
+        Ok(match self.format {
             Format::Text => listing.to_text(&self.sections, self.comments),
             Format::Markdown => listing.to_markdown(&self.sections, self.comments),
-            Format::Json => {
-                return Ok(serde_json::to_writer(
-                    out,
-                    &listing.to_json(&self.sections, self.comments),
-                )?);
-            }
+            Format::Json => serde_json::to_string(&listing.to_json(&self.sections, self.comments))?,
             Format::Html => {
                 // Nothing on a page leads to another method, so it needs no key.
                 let method = MethodRef {
@@ -60,8 +65,7 @@ impl Output {
                 };
                 html::method(&Document::new(listing, method, ViewOptions::default()), self.comments)
             }
-        };
-        out.write_all(text.as_bytes())
+        })
     }
 
     pub fn close(&self, out: &mut impl Write) -> io::Result<()> {

@@ -72,6 +72,22 @@ fn a_bad_method_costs_only_itself() {
 }
 
 #[test]
+fn a_dump_that_threads_share_keeps_its_order_and_its_errors() {
+    let method = |index| {
+        let body = if index % 100 == 7 { "pop" } else { "nop" };
+        format!(".method static void M{index}() {{ {body} ret }}\n")
+    };
+    let folder = Folder::with(&[("many.il", &(0..333).map(method).collect::<String>())]);
+    let outcome = run(folder.jitview().args(["dump", "many.il", "--format", "json"]));
+    let dump: Value = serde_json::from_str(&outcome.stdout).unwrap();
+    let names = dump["methods"].as_array().unwrap().iter().map(|it| it["name"].as_str().unwrap());
+    assert!(names.eq((0..333).map(|index| format!("<Module>:M{index}()"))));
+    let places = outcome.stderr.match_indices("many.il:").map(|(at, _)| &outcome.stderr[at + 8..]);
+    let lines: Vec<_> = places.filter_map(|it| it.split(':').next()).collect();
+    assert_eq!((outcome.status, lines), (Some(1), vec!["8", "108", "208", "308"]));
+}
+
+#[test]
 fn a_wrong_call_exits_with_2_and_a_fault_in_the_input_with_1() {
     let folder = Folder::with(&[
         ("a.il", PROGRAM),

@@ -195,9 +195,15 @@ fn user_comments_stack_and_reach_the_code_even_from_a_folded_node() {
 fn a_volatile_access_has_a_barrier_only_where_memory_is_weakly_ordered() {
     let il = ".method static void F(int32& from, int32& to) { ldarg to ldarg from volatile. ldind.i4 volatile. stind.i4 ret }";
     let arm64 = listing_with(il, &options(Target::Arm64, Opt::Full));
-    let expected =
-        [("ldr w0", ""), ("ldar ", "volatile read"), ("stlr ", "volatile write"), ("str w0", "")];
-    assert_explained(&arm64, &expected);
+    assert_explained(&arm64, &[("ldar w0", "volatile read"), ("stlr w0", "volatile write")]);
+    let unaligned = il.replace("volatile.", "unaligned. 1 volatile.");
+    let expected = [
+        ("ldr w0", ""),
+        ("dmb ishld", "volatile read"),
+        ("dmb ish ", "volatile write"),
+        ("str w0", ""),
+    ];
+    assert_explained(&listing_with(&unaligned, &options(Target::Arm64, Opt::Full)), &expected);
     assert!(commented_lines(&optimised(il)).iter().all(|line| !line.contains("volatile")));
 }
 
