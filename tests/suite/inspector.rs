@@ -88,7 +88,8 @@ fn select_save_break_mend_and_quit() {
 
     fs::write(&file, source(44)).unwrap();
     wait_for_row(&mut terminal, "▌~", &["xor ", ", 44"]);
-    assert!(!terminal.text().contains("error"));
+    terminal.settle();
+    assert!(!terminal.text().contains("error"), "{}", terminal.text());
 
     assert!(terminal.press("q").child.wait().unwrap().success());
     assert_restored(&mut terminal);
@@ -235,6 +236,7 @@ fn a_signal_restores_the_terminal() {
 }
 
 /// `Total` has a bounds check in its loop, from an inlinee two deep, and a division after it.
+/// The loop's test is unsigned, so it is not cloned.
 const NESTED: &str = ".class Sums {
 .method static int32 Total(int32[] items, int32 count) {
   .locals init (int32 sum, int32 i)
@@ -243,7 +245,7 @@ next:
   ldloc sum  ldarg items  ldloc i  call int32 Sums::Outer(int32[], int32)  add  stloc sum
   ldloc i  ldc.i4.1  add  stloc i
 test:
-  ldloc i  ldarg count  blt next
+  ldloc i  ldarg count  blt.un next
   ldloc sum  ldarg count  div  ret }
 .method static int32 Outer(int32[] a, int32 i) aggressiveinlining {
   ldarg a  ldarg i  call int32 Sums::Inner(int32[], int32)

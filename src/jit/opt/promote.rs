@@ -129,6 +129,19 @@ fn choose(graph: &mut Graph, arrivals: &FxHashMap<LocalId, Pieces>) -> Vec<Field
                 !node.ty.is_aggregate() || !graph[local].is_argument() && is_built && !is_copied;
         });
     }
+    // A result on its way into a promoted struct need not pass through the frame.
+    for root in graph.statements() {
+        let Op::StoreLclVar(target) = graph[root].op else { continue };
+        let Some(source) = graph.as_local(graph.operand(root, 0)) else { continue };
+        let is_result = first_use[source.index()].is_some_and(|first| {
+            graph[first].op == Op::StoreLclVar(source)
+                && graph.as_call(graph.operand(first, 0)).is_some()
+        });
+        gains[source.index()] |= is_result
+            && matches!(graph[source].role, Role::Temp(_))
+            && gains[target.index()]
+            && verdicts[target.index()].is_ok();
+    }
     let promote = |(id, verdict): (LocalId, Result<Scalars, _>)| {
         let Some(node) = first_use[id.index()] else { return Fields::new() };
         let is_users = !matches!(graph[id].role, Role::Temp(_));

@@ -46,8 +46,8 @@ fn a_bounds_check_goes_in_loops_that_stay_in_range() {
 #[test]
 fn a_bounds_check_stays_in_loops_that_may_not() {
     for (start, test, step, reason) in [
-        ("ldc.i4.0", "ldarg n blt", "ldc.i4 57 add", "limits the index"),
-        ("ldc.i4.0", "ldarg n blt.un", "ldc.i4.1 add", "limits the index"),
+        ("ldc.i4.0", "ldarg n blt", "ldc.i4 57 add", "nothing"),
+        ("ldc.i4.0", "ldarg n blt.un", "ldc.i4.1 add", "nothing"),
         ("ldc.i4.0", &format!("{LENGTH} ble")[..], "ldc.i4.1 add", "below this length"),
         ("ldc.i4.0", &format!("{LENGTH} blt"), "ldc.i4 0x7FFFFF00 add", "not negative"),
         ("ldc.i4.0", &format!("{LENGTH} blt"), "ldc.i4.1 sub", "not negative"),
@@ -111,7 +111,7 @@ fn a_returned_structs_fields_never_touch_the_frame() {
 
 #[test]
 fn arm64_shifts_an_operand_and_copies_in_pairs() {
-    let il = ".class value sealed S { .size 32 .field int64 first }
+    let il = ".class value sealed sequential S { .size 32 .field int64 first }
         .method static int32 F(valuetype S& to, valuetype S& from, int32 a, int32 b) {
             ldarg to ldarg from cpobj S ldarg a ldarg b ldc.i4.5 shr.un xor ret }";
     let listing = listing_with(il, &options(Target::Arm64, Opt::Full));

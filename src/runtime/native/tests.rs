@@ -49,9 +49,13 @@ impl Session<'_> {
 }
 
 fn in_each_session(test: impl Fn(&Session)) {
+    in_sessions(requests(), test);
+}
+
+fn in_sessions(requests: impl Iterator<Item = Request<'static>>, test: impl Fn(&Session)) {
     let input = Input::Text { name: "tests.il".into(), text: PROGRAM.into() };
     let project = &Project::load_to_run(&input, &LoadOptions::default()).unwrap();
-    for request in requests() {
+    for request in requests {
         let native = Rc::new(Native::new(Box::new(BuiltinCompiler::new(request))).unwrap());
         // SAFETY: the program is the one beside this file.
         let runtime = unsafe { project.runtime(native.clone(), 16) }.unwrap();
@@ -174,7 +178,9 @@ fn a_native_call_is_linked_and_preemptive_only_while_it_lasts() {
     extern "C" fn caller_of_native_code(native: &Native) -> usize {
         native.thread().native_caller(&native.stack).map_or(0, |frame| frame.pc)
     }
-    in_each_session(|session @ Session { native, .. }| {
+    // The function above follows this system's convention.
+    let own_system = requests().filter(|it| it.system == System::Linux);
+    in_sessions(own_system, |session @ Session { native, .. }| {
         let (thread, function) = (native.thread(), caller_of_native_code as *const () as usize);
         let idle = (thread.frame.get(), thread.preemptive_gc_disabled.get());
         let pc = session.run(&format!("CallNative {} {function}", Rc::as_ptr(native) as usize));
