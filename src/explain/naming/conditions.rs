@@ -15,11 +15,13 @@ impl Namer<'_> {
         let values = self.values();
         let is_swapped = values.constant(left).is_some() && values.constant(right).is_none();
         let (first, second) = if is_swapped { (right, left) } else { (left, right) };
-        let first = self.scalar(first, want)?;
+        let operand = |named| if want == Want::Float { named } else { self.as_integer(named) };
+        let first = operand(self.scalar(first, want)?);
         let ty = first.own_type().filter(|_| want != Want::Float);
         let is_unsigned =
             want == Want::Unsigned && !self.storage(&first).is_some_and(|it| it.is_unsigned());
         let second = self.scalar(second, ty.filter(|_| !is_unsigned).map_or(want, Want::Type))?;
+        let second = operand(second);
         Some(if is_swapped { [second, first] } else { [first, second] })
     }
 

@@ -152,7 +152,17 @@ impl Namer<'_> {
         })
     }
 
-    /// The same, where it does not matter that it was widened: as an index, say.
+    /// An operation on integers that is given a float works on its bits, and not on its value.
+    pub(super) fn as_integer(&self, named: Named) -> Named {
+        let primitive = match self.storage(&named) {
+            Some(Storage::F32) => Primitive::UInt32,
+            Some(Storage::F64) => Primitive::UInt64,
+            _ => return named,
+        };
+        self.of_type(Term::function("bits", vec![named.term]), primitive)
+    }
+
+    /// The same as `scalar`, where it does not matter that it was widened: as an index, say.
     pub(super) fn unwidened(&self, value: ValueId) -> Option<Named> {
         match self.values().operation(value) {
             Some((Op::Extend { .. }, &[inner]))
@@ -186,6 +196,7 @@ impl Namer<'_> {
     /// With a cast if the operation takes it with another sign than its type has. With no type, it
     /// is taken as signed.
     pub(super) fn with_sign(&self, named: Named, bytes: u8, is_signed: bool) -> Named {
+        let named = self.as_integer(named);
         let is_never_negative =
             matches!(named.term, Term::Integer(0..) | Term::Bits(_) | Term::Char(_))
                 || named.term.measured().is_some();
@@ -303,7 +314,7 @@ impl Namer<'_> {
 
     /// With its widening spelled out, for an operation that would otherwise seem to overflow.
     fn as_wide(&self, value: ValueId) -> Option<Named> {
-        let named = self.scalar(value, Want::Number)?;
+        let named = self.as_integer(self.scalar(value, Want::Number)?);
         let is_widened = self.values()[value].bytes == 8
             && self.storage(&named).is_some_and(|it| it.size() < Some(8));
         let is_signed = !self.storage(&named).is_some_and(Storage::is_unsigned);
@@ -322,7 +333,7 @@ impl Namer<'_> {
     }
 
     fn shift_right(&self, operands: &[ValueId], bytes: u8, is_signed: bool) -> Option<Named> {
-        let left = self.scalar(operands[0], Want::Bits)?;
+        let left = self.as_integer(self.scalar(operands[0], Want::Bits)?);
         // The upper field of a struct in a register.
         let is_struct =
             matches!(left.term, Term::Bytes { .. }) || self.storage(&left) == Some(Storage::Struct);
@@ -395,7 +406,10 @@ impl Namer<'_> {
             (Op::Or, _) => Binary::Or,
             _ => Binary::Xor,
         };
-        Some(binary(op, left, right))
+        if values[operands[0]].bytes > 8 {
+            return Some(binary(op, left, right));
+        }
+        Some(binary(op, self.as_integer(left), self.as_integer(right)))
     }
 
     /// C# widens without a word, so a widening shows only where it is all that an instruction does,
@@ -456,7 +470,10 @@ impl Namer<'_> {
         }
         let named = self.variable_within(whole).or_else(|| self.name(whole, want))?;
         let is_unsized = !matches!(values[whole].kind, Kind::Apply(..) | Kind::Load { .. });
-        let size = self.types().zip(named.own_type()).map(|(types, ty)| types.size_of(ty));
+        let size = match named.term {
+            Term::Bytes { count, .. } if count < bytes.into() => Some(count),
+            _ => self.types().zip(named.own_type()).map(|(types, ty)| types.size_of(ty)),
+        };
         match self.types() {
             // The register has a name of its own at this size.
             _ if matches!(named.term, Term::Register(_) | Term::Slot { .. }) => None,

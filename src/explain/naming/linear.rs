@@ -87,7 +87,7 @@ impl Namer<'_> {
     pub(super) fn measure(&self, measure: Measure, is_index: bool) -> Option<Named> {
         match measure {
             Measure::Value(value) if is_index => self.unwidened(value),
-            Measure::Value(value) => self.scalar(value, Want::Number),
+            Measure::Value(value) => Some(self.as_integer(self.scalar(value, Want::Number)?)),
             Measure::Variable(var) => self.whole(Variable::Il(var)),
             Measure::Turn => Some(Named::untyped(Term::Runtime(Runtime::Turn))),
         }

@@ -110,6 +110,20 @@ fn a_returned_structs_fields_never_touch_the_frame() {
 }
 
 #[test]
+fn floats_that_share_a_register_read_as_bits_and_as_fields() {
+    let il =
+        ".class value sealed sequential P { .field float32 X .field float32 Y .field float32 Z }
+        .method static valuetype P Same(valuetype P p) noinlining { ldarg p ret }
+        .method static float32 F(float32 x, float32 y) { .locals init (valuetype P p)
+            ldloca p ldarg x stfld float32 P::X ldloca p ldarg y stfld float32 P::Y
+            ldloc p call valuetype P Same(valuetype P) stloc p
+            ldloca p ldfld float32 P::X ldloca p ldfld float32 P::Y add ret }";
+    let listing = optimised(il);
+    assert_explained(&listing, &[("shl", "(ulong)bits(y) << 32"), ("shr", ".Y")]);
+    assert!(commented_lines(&listing).iter().all(|line| !line.contains("0..16")));
+}
+
+#[test]
 fn arm64_shifts_an_operand_and_copies_in_pairs() {
     let il = ".class value sealed sequential S { .size 32 .field int64 first }
         .method static int32 F(valuetype S& to, valuetype S& from, int32 a, int32 b) {
