@@ -74,7 +74,8 @@ pub(super) fn print(
         written: 0,
     };
     let mut out = BufWriter::new(io::stdout().lock());
-    let renderer = Renderer { output: output.clone(), options, choice };
+    let renderer =
+        Renderer { output: output.clone(), options, choice, is_diffable: style.diffable };
     let mut write = |method: Rendered| {
         output.write_rendered(&method.text?, &mut out)?;
         if !method.errors.is_empty() {
@@ -97,6 +98,7 @@ struct Renderer<'a> {
     output: Output,
     options: ViewOptions,
     choice: &'a MethodChoice,
+    is_diffable: bool,
 }
 
 struct Rendered {
@@ -114,7 +116,10 @@ impl Renderer<'_> {
             project.add_ir(key, &mut listing);
         }
         let errors = listing.error.as_ref().map(|reason| project.why_it_failed(key, reason));
-        Rendered { text: self.output.render(listing), errors: errors.unwrap_or_default() }
+        let addresses = self.is_diffable.then(|| project.addresses(key, &listing));
+        let hidden = addresses.map(|it| listing.make_diffable(&it)).unwrap_or_default();
+        let text = self.output.render(listing).map(|text| hidden.mask_in(text));
+        Rendered { text, errors: errors.unwrap_or_default() }
     }
 
     /// The batches are dealt out in turn, and taken back in the same turn, which keeps their order.
