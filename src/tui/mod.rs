@@ -42,13 +42,15 @@ use self::stepping::Output;
 use self::style::{ColorDepth, Theme, ThemeSource};
 use self::survey::Findings;
 use self::terminal::Screen;
-use self::watch::{FileWatch, Role};
+use self::watch::{Change, FileWatch, Role};
 use self::worker::Worker;
 use crate::debug::{self, Session};
 use crate::project::{Input, LoadOptions, ViewOptions};
 
 /// How long a save gets to finish, from its first sign, before the files are read.
 const SAVE_SETTLES: Duration = Duration::from_millis(10);
+/// The same once a file is closed, when only another file of the same save may still follow.
+const CLOSED_SAVE_SETTLES: Duration = Duration::from_millis(2);
 
 /// What the inspector opens, and how.
 pub(crate) struct Launch {
@@ -77,6 +79,7 @@ enum Event {
     InputClosed,
     FileChanged,
     ThemeFileChanged,
+    SaveEnded,
     /// What a build is doing.
     Progress(String),
     Loaded(Box<Response>),
@@ -190,6 +193,10 @@ fn wait_for_change(events: &Receiver<Event>, app: &mut App, settling: &mut Settl
         match event {
             Some(Event::FileChanged) => _ = settling.project.get_or_insert(settled),
             Some(Event::ThemeFileChanged) => _ = settling.theme.get_or_insert(settled),
+            Some(Event::SaveEnded) => {
+                let soon = Instant::now() + CLOSED_SAVE_SETTLES;
+                settling.project = settling.project.map(|at| at.min(soon));
+            }
             Some(Event::InputWaits(reader)) => drop(reader),
             Some(event) => {
                 app.handle(event);
@@ -234,9 +241,13 @@ fn spawn_loader(
         let steps = events.clone();
         loader.progress = Box::new(move |step| drop(steps.send(Event::Progress(step.into()))));
         let changes = events.clone();
-        let mut watch = FileWatch::new(launch.polls, move |role| {
-            let is_theme = role == Role::Theme;
-            changes.send(if is_theme { Event::ThemeFileChanged } else { Event::FileChanged }).ok();
+        let mut watch = FileWatch::new(launch.polls, move |change| {
+            let event = match change {
+                Change::Begun(Role::Project) => Event::FileChanged,
+                Change::Begun(Role::Theme) => Event::ThemeFileChanged,
+                Change::Ended => Event::SaveEnded,
+            };
+            changes.send(event).ok();
         });
         let send = move |event| drop(events.send(event));
         let mut loaded_theme = (theme, 0);

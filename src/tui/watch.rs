@@ -9,8 +9,8 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::{Duration, SystemTime};
 
-use notify::event::ModifyKind;
-use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher};
+use notify::event::{AccessKind, AccessMode, ModifyKind, RenameMode};
+use notify::{Config, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
 use crate::project::may_join_build;
 
@@ -27,6 +27,13 @@ pub(super) enum Role {
     Theme,
 }
 
+#[derive(Clone, Copy)]
+pub(super) enum Change {
+    Begun(Role),
+    /// A file was closed or renamed into place. Not every system tells.
+    Ended,
+}
+
 struct Watched {
     role: Role,
     path: PathBuf,
@@ -41,7 +48,7 @@ struct Watched {
 /// Where a path leads, and that file's time and size.
 type Stamp = Option<(PathBuf, SystemTime, u64)>;
 
-type OnChange = Arc<dyn Fn(Role) + Send + Sync>;
+type OnChange = Arc<dyn Fn(Change) + Send + Sync>;
 
 pub(super) struct FileWatch {
     watcher: RecommendedWatcher,
@@ -56,12 +63,12 @@ pub(super) struct FileWatch {
 impl FileWatch {
     pub fn new(
         always_polls: bool,
-        on_change: impl Fn(Role) + Send + Sync + 'static,
+        on_change: impl Fn(Change) + Send + Sync + 'static,
     ) -> notify::Result<FileWatch> {
         let on_change: OnChange = Arc::new(on_change);
         let files = Arc::<Mutex<Vec<Watched>>>::default();
         let (watched, report) = (files.clone(), on_change.clone());
-        let watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
+        let hear = move |event: notify::Result<notify::Event>| {
             let Ok(event) = event else { return };
             let concerns = |file: &&Watched| {
                 let mut gains_source = false;
@@ -83,10 +90,21 @@ impl FileWatch {
                     || gains_source
                     || event.paths.iter().any(|path| places.contains(path))
             };
-            let roles: BTreeSet<Role> =
-                lock(&watched).iter().filter(concerns).map(|it| it.role).collect();
-            roles.into_iter().for_each(&*report);
-        })?;
+            let files = lock(&watched);
+            let roles: BTreeSet<Role> = files.iter().filter(concerns).map(|it| it.role).collect();
+            roles.into_iter().map(Change::Begun).for_each(&*report);
+            let ends_a_save = matches!(
+                event.kind,
+                EventKind::Access(AccessKind::Close(AccessMode::Write))
+                    | EventKind::Modify(ModifyKind::Name(RenameMode::To))
+            );
+            let is_target = |file: &Watched| file.trail.last() == event.paths.last();
+            if ends_a_save && files.iter().any(is_target) {
+                report(Change::Ended);
+            }
+        };
+        let kinds = EventKindMask::CORE | EventKindMask::ACCESS_CLOSE;
+        let watcher = RecommendedWatcher::new(hear, Config::default().with_event_kinds(kinds))?;
         let polled = if always_polls { vec![PathBuf::new()] } else { silent_mounts() };
         Ok(FileWatch {
             watcher,
@@ -191,7 +209,7 @@ fn poll(files: &Weak<Mutex<Vec<Watched>>>, report: &OnChange) {
                 (std::mem::replace(&mut file.stamp, now) != file.stamp).then_some(file.role),
             );
         }
-        roles.into_iter().for_each(&**report);
+        roles.into_iter().map(Change::Begun).for_each(&**report);
         std::thread::sleep(POLL_INTERVAL);
     }
 }

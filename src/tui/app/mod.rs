@@ -236,7 +236,7 @@ impl App {
     pub fn handle(&mut self, event: Event) {
         match event {
             Event::Input(input) => self.handle_input(input),
-            Event::InputWaits(_) => {}
+            Event::InputWaits(_) | Event::SaveEnded => {}
             Event::InputClosed => self.effects.push(Effect::Quit),
             Event::FileChanged => self.reload(),
             Event::ThemeFileChanged => self.reload_theme(),
