@@ -286,12 +286,12 @@ fn the_list_has_findings_in_loops_then_the_others_then_the_tree_of_verdicts() {
     let rows = order.map(|text| place_of(&terminal, text).0);
     assert!(rows.is_sorted(), "{}", terminal.text());
 
-    terminal.press("\r").wait_for("Why  sums.il:6 → ");
+    // The line is the inlinee's, and Why is scrolled to the instruction that the cursor is on.
+    terminal.press("\r").wait_for("Why  sums.il:14 → IL_0011 → BOUNDS_CHECK");
     wait_for_row(&mut terminal, "▌", &["jae ", "outside items"]);
-    terminal.wait_for("Inlined from Sums.Inner, within Sums.Outer.").settle();
-    let why = usize::from(place_of(&terminal, "Why  ").0);
-    let first = terminal.text().lines().nth(why + 1).unwrap().to_owned();
-    assert!(first.starts_with("  if index i is outside items"), "{}", terminal.text());
+    terminal.wait_for("\n  if index i is outside items");
+    terminal.press(&"K".repeat(20)).wait_for("\n  compare i with items.Length");
+    terminal.wait_for("Inlined from Sums.Inner, within Sums.Outer.");
 }
 
 #[test]
@@ -315,7 +315,7 @@ fn search_finds_a_reading_which_stands_out_in_every_theme() {
 fn an_instruction_is_cut_before_its_reading_until_the_pane_is_scrolled() {
     let (_folder, mut terminal) = open_nested();
     terminal.press("hz/call  [\r");
-    wait_for_row(&mut terminal, "▌", &["call ", "… ; ", "VeryLongNameIndeed(items[i])"]);
+    wait_for_row(&mut terminal, "▌", &["call ", "… ; eax = KeptOutOfLineAndGivenAVeryLong"]);
     terminal.press("L");
     wait_for_row(&mut terminal, "▌", &["VeryLongNameIndeed(int):int]"]);
 }

@@ -113,10 +113,11 @@ fn a_returned_structs_fields_never_touch_the_frame() {
 fn floats_that_share_a_register_read_as_bits_and_as_fields() {
     let il =
         ".class value sealed sequential P { .field float32 X .field float32 Y .field float32 Z }
-        .method static valuetype P Same(valuetype P p) noinlining { ldarg p ret }
+        .method static void Take(valuetype P p) noinlining { ret }
+        .method static valuetype P Make() noinlining { .locals init (valuetype P p) ldloc p ret }
         .method static float32 F(float32 x, float32 y) { .locals init (valuetype P p)
             ldloca p ldarg x stfld float32 P::X ldloca p ldarg y stfld float32 P::Y
-            ldloc p call valuetype P Same(valuetype P) stloc p
+            ldloc p call void Take(valuetype P) call valuetype P Make() stloc p
             ldloca p ldfld float32 P::X ldloca p ldfld float32 P::Y add ret }";
     let listing = optimised(il);
     assert_explained(&listing, &[("shl", "(ulong)bits(y) << 32"), ("shr", ".Y")]);
