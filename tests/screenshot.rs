@@ -14,7 +14,7 @@ use terminal::{Terminal, jitview};
 use vt100::{Cell, Color, Screen};
 
 const README_PICTURE: [&str; 7] =
-    ["docs/screen.svg", "140", "42", "", "samples/method.il", "--target", "x64"];
+    ["docs/screen.svg", "168", "42", "F", "samples/method.il", "--target", "x64"];
 const CELL: (f64, f64) = (8.4, 16.5);
 const BASELINE: f64 = 13.0;
 const PADDING: f64 = 8.0;

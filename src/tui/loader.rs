@@ -56,7 +56,7 @@ pub(super) struct Response {
 /// How a document relates to the one on the screen.
 pub(super) enum Arrival {
     Unchanged,
-    Saved(Changes),
+    Saved(Box<Changes>),
     Recompiled,
     OtherMethod,
 }
@@ -264,7 +264,7 @@ impl Loader {
         let arrival = match same_options {
             Some(_) if unchanged.is_some() => Arrival::Unchanged,
             Some(old) if old.listing.error.is_none() => {
-                Arrival::Saved(Changes::between(old, &document))
+                Arrival::Saved(Box::new(Changes::between(old, &document)))
             }
             _ if shown.is_some() => Arrival::Recompiled,
             _ => Arrival::OtherMethod,

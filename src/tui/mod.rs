@@ -224,7 +224,7 @@ fn start_program(
         }
     });
     let refuse = |error| debug::Event::Refused(format!("cannot start the program: {error}"));
-    session.map_err(|error| events.send(Event::Program(run, refuse(error)))).ok()
+    session.map_err(|error| drop(events.send(Event::Program(run, refuse(error))))).ok()
 }
 
 /// Starts the thread that reads and watches the project's files and the theme.

@@ -240,7 +240,8 @@ fn disassembly_checks_pass_fail_and_cannot_be_misplaced() {
         ("fail.il", &with("// X64: retn")),
         ("stray.il", &format!("// X64: ret\n{PROGRAM}")),
     ]);
-    let check = |file| run(folder.jitview().args(["check", file, "--target", "x64"]));
+    let check =
+        |file| run(folder.jitview().args(["check", file, "--target", "x64", "--os", "linux"]));
     let summary = "checked 1 method: 0 errors, 0 warnings; 3 disassembly checks passed on x64; 1 check skipped";
     assert!(check("pass.il").stdout.starts_with(summary), "{:?}", check("pass.il"));
     let failure = check("fail.il");

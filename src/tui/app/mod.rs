@@ -324,7 +324,7 @@ impl App {
             (Some(view), Arrival::Unchanged) => view,
             (Some(view), Arrival::Recompiled) => view.recompiled(document),
             (Some(view), Arrival::Saved(changes)) => {
-                let view = view.after_save(document, Arc::new(changes));
+                let view = view.after_save(document, changes.into());
                 self.note(describe_save(&view));
                 view
             }

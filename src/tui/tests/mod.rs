@@ -94,7 +94,7 @@ impl Harness {
         let arrival = match request.shown.as_ref().filter(|it| it.method.key == document.method.key)
         {
             Some(shown) if shown.method.load == request.load => Arrival::Unchanged,
-            Some(shown) => Arrival::Saved(Changes::between(shown, &document)),
+            Some(shown) => Arrival::Saved(Box::new(Changes::between(shown, &document))),
             None => Arrival::OtherMethod,
         };
         let sides = [request.before_save.unwrap_or(document.clone()), document.clone()];
