@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use crate::corpus::{is_whole, json_methods};
 use crate::support::{
-    Folder, Outcome, check_each, files_under, in_checkout, jitview, jitview_under_qemu, run,
-    setting, shared,
+    Folder, Outcome, check_each, conformance_sample, files_under, in_checkout, jitview,
+    jitview_under_qemu, run, shared,
 };
 
 /// The instructions that must have a comment and have none.
@@ -65,8 +65,8 @@ fn the_samples_explain_each_blr_prolog_epilog_and_pinvoke() {
 #[test]
 #[ignore = "needs JITVIEW_SHARED"]
 fn the_shared_programs_explain_each_blr_prolog_epilog_and_pinvoke() {
-    let folders = ["conformance", "programs", "kernels"];
-    check_each(&folders.map(|folder| files_under(&shared(folder), "il")).concat(), is_explained);
+    let [programs, kernels] = ["programs", "kernels"].map(|it| files_under(&shared(it), "il"));
+    check_each(&[conformance_sample(), programs, kernels].concat(), is_explained);
 }
 
 fn run_compiled(
@@ -85,13 +85,10 @@ fn run_compiled(
     })
 }
 
-/// One program in `JITVIEW_ARM64_STRIDE`, by default a tenth.
 #[test]
 #[ignore = "needs JITVIEW_SHARED, qemu and JITVIEW_ARM64"]
 fn conformance_programs_exit_with_100_under_qemu() {
-    let stride = setting("JITVIEW_ARM64_STRIDE").unwrap_or(10) as usize;
-    let files: Vec<_> =
-        files_under(&shared("conformance"), "il").into_iter().step_by(stride).collect();
+    let files = conformance_sample();
     check_each(&files, |file| run_compiled(file, &[], |outcome| outcome.status == Some(100)));
 }
 

@@ -6,7 +6,9 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use serde_json::Value;
 
-use crate::support::{check_each, files_under, jitview, run, shared, stdout_of};
+use crate::support::{
+    check_each, conformance_sample, files_under, jitview, run, shared, stdout_of,
+};
 
 pub fn json_methods(file: &Path, options: &[&str]) -> Result<Vec<Value>, String> {
     let outcome = run(jitview().arg("dump").arg(file).args(["--format", "json"]).args(options));
@@ -33,7 +35,7 @@ pub fn is_whole(method: &Value) -> bool {
 fn nearly_every_conformance_method_has_a_node_for_each_instruction_and_the_rest_a_reason() {
     for opt in ["min", "full"] {
         let (methods, listed) = (AtomicUsize::new(0), AtomicUsize::new(0));
-        check_each(&files_under(&shared("conformance"), "il"), |file| {
+        check_each(&conformance_sample(), |file| {
             json_methods(file, &["--verify", "--target", "x64", "--opt", opt])?.iter().try_for_each(
                 |method| {
                     methods.fetch_add(1, Relaxed);

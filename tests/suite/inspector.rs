@@ -352,7 +352,7 @@ fn enter_follows_ryujits_call_into_the_framework_at_the_instance_called() {
         }";
     let folder = folder_with(&[("table.cs", source)]);
     let mut terminal = open(&folder, &["table.cs", "-m", "Has", "--compiler", "ryujit"]);
-    terminal.press("h/FindValue\r").wait_for("through the callee's cell");
+    terminal.press("\t\t/FindValue\r").wait_for("through the callee's cell");
     terminal.press("\r").wait_for("Dictionary`2[Id,short]:FindValue(Id)");
     terminal.press("/_buckets\r").wait_for("this._buckets");
     assert!(terminal.text().contains("RyuJIT") && !terminal.text().contains("No machine code"));

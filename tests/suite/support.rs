@@ -63,6 +63,12 @@ pub fn shared(relative: &str) -> PathBuf {
     folder_from("JITVIEW_SHARED").join(relative)
 }
 
+/// One conformance program in `JITVIEW_STRIDE`, by default a tenth, for the slowest tests.
+pub fn conformance_sample() -> Vec<PathBuf> {
+    let stride = setting("JITVIEW_STRIDE").unwrap_or(10) as usize;
+    files_under(&shared("conformance"), "il").into_iter().step_by(stride).collect()
+}
+
 pub fn dotnet_root() -> PathBuf {
     folder_from("DOTNET_ROOT")
 }

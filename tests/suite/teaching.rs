@@ -225,15 +225,19 @@ fn the_palette_runs_what_is_picked_and_panes_can_be_hidden() {
 #[test]
 #[ignore = "needs JITVIEW_SHARED and .NET"]
 fn a_line_of_source_lights_its_instructions_in_an_inlinee_too() {
-    let source = "static class C\n{\n    static int Mix(int x)\n    {\n        Last = x * 77;\n        return Last ^ 12345;\n    }\n    \
+    let source = "static class C\n{\n    [System.Runtime.CompilerServices.MethodImpl(256)] static int Mix(int x)\n    {\n        Last = x * 77;\n        return Last ^ 12345;\n    }\n    \
         public static int Use(int a)\n    {\n        int b = a / 7;\n        return Mix(b) - 9;\n    }\n    static int Last;\n}";
     let folder = folder_with(&[("C.cs", source)]);
     for compiler in ["builtin", "ryujit"] {
         let arguments = ["C.cs", "-m", "Use", "--compiler", compiler];
         let mut terminal = Terminal::start(jitview(folder.path(), &arguments), 180, 50);
         terminal.wait_for("─ Source ").wait_for("C.Mix, inlined from C.cs");
-        terminal.press("/int b = a\r");
-        wait_for_lines(&mut terminal, &[&["▌", "10", "int b = a / 7;"], &["▌", "sar"]]);
+        // RyuJIT moves the division into the inlinee's statement, and reports it there.
+        let knows_each_line = compiler == "builtin";
+        if knows_each_line {
+            terminal.press("/int b = a\r");
+            wait_for_lines(&mut terminal, &[&["▌", "10", "int b = a / 7;"], &["▌", "sar"]]);
+        }
         terminal.press("/x * 77\r");
         wait_for_lines(&mut terminal, &[&["▌", "5", "Last = x * 77;"], &["▌", "imul", "77"]]);
         terminal.press("a").wait_for("10: int b = a / 7;");
@@ -242,10 +246,8 @@ fn a_line_of_source_lights_its_instructions_in_an_inlinee_too() {
         let code = stdout_of(
             dump.current_dir(folder.path()).arg("dump").args(arguments).args(["--show", "source"]),
         );
-        assert!(
-            code.contains("; 10: int b = a / 7;\n") && code.contains("; C.Mix, 5: Last = x"),
-            "{code}"
-        );
+        assert!(code.contains("; C.Mix, 5: Last = x"), "{code}");
+        assert!(!knows_each_line || code.contains("; 10: int b = a / 7;\n"), "{code}");
     }
 }
 

@@ -34,7 +34,9 @@ pub(super) fn add(listing: &mut Listing, il: &Il, matches: &Matches, nodes: &Nod
             .for_each(|&at| listing.instructions[at].comments.push(note.clone().into()));
         let is_check = matches!(note, ObservedNote::ElementAccess { .. });
         let node = il_offset.and_then(|it| nodes.best(&listing.nodes, it, is_check));
-        if let Some(node) = node.filter(|_| inlinee.is_none()) {
+        // RyuJIT may give only the start of the statement, where an argument's node is.
+        let is_its_own = |&node: &usize| is_check || listing.nodes[node].op == "CALL";
+        if let Some(node) = node.filter(|_| inlinee.is_none()).filter(is_its_own) {
             listing.nodes[node].comments.push(note.clone().into());
         }
         let node = node.map(|it| listing.nodes[it].id);

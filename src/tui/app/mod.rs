@@ -14,7 +14,6 @@ mod tour;
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use super::arrangement::Arrangement;
 use super::draw::Regions;
