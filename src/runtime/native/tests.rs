@@ -25,6 +25,11 @@ fn requests() -> impl Iterator<Item = Request<'static>> {
     })
 }
 
+/// Native functions can be called only by this system's convention.
+fn own_system() -> impl Iterator<Item = Request<'static>> {
+    requests().filter(|it| it.system == System::Linux)
+}
+
 struct Session<'a> {
     project: &'a Project,
     native: Rc<Native<'a>>,
@@ -156,8 +161,10 @@ fn methods_that_cannot_run_throw_when_called() {
         ("CallsInvalid 0", "0"),
         ("CallsInvalid 1", "System.InvalidProgramException"),
         ("CallsInvalid 2", "System.MissingMethodException"),
-        ("CallsInvalid 3", "System.DllNotFoundException"),
     ]);
+    in_sessions(own_system(), |session| {
+        assert_eq!(session.run("CallsInvalid 3"), "System.DllNotFoundException");
+    });
 }
 
 #[test]
@@ -178,9 +185,7 @@ fn a_native_call_is_linked_and_preemptive_only_while_it_lasts() {
     extern "C" fn caller_of_native_code(native: &Native) -> usize {
         native.thread().native_caller(&native.stack).map_or(0, |frame| frame.pc)
     }
-    // The function above follows this system's convention.
-    let own_system = requests().filter(|it| it.system == System::Linux);
-    in_sessions(own_system, |session @ Session { native, .. }| {
+    in_sessions(own_system(), |session @ Session { native, .. }| {
         let (thread, function) = (native.thread(), caller_of_native_code as *const () as usize);
         let idle = (thread.frame.get(), thread.preemptive_gc_disabled.get());
         let pc = session.run(&format!("CallNative {} {function}", Rc::as_ptr(native) as usize));
