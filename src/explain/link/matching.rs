@@ -99,6 +99,11 @@ impl Matches {
             }
             return self.checks.push(check);
         }
+        // The tests that choose between a loop's copies are the compiler's own, and in no IL.
+        let block = namer.study.code.blocks.holding(at);
+        if roles.clones.iter().any(|it| it.tests.contains(&block)) {
+            return;
+        }
         let found = match namer.study.callees.get(&at) {
             Some(callee) => self.call(il, self.sites.get(callee), statement, is_inlined, namer),
             None if is_inlined => None,
