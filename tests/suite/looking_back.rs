@@ -95,7 +95,10 @@ fn compare(file: &Path, limit: u64, samples: u64) -> Result<usize, String> {
         // An address, or whatever is made of one, differs in any two processes.
         let other = look_at(twin.get_or_insert_with(|| run_to_its_end(file)), *step);
         let mut lines = expected.lines().zip(fast.lines()).zip(other.lines());
-        let is_wrong = lines.any(|((expected, fast), other)| fast != expected && fast == other);
+        // An exception's frames hold the ids of methods, which go by what each process has loaded.
+        let is_wrong = lines.any(|((expected, fast), other)| {
+            fast != expected && fast == other && !expected.contains("_frames")
+        });
         if is_wrong || fast.lines().count() != expected.lines().count() {
             return Err(format!("stepping showed\n{expected}\nand after continuing it is\n{fast}"));
         }
@@ -134,6 +137,8 @@ fn in_conformance_programs() {
 #[ignore = "needs .NET"]
 fn in_everyday_csharp() {
     let every = setting("JITVIEW_LOOK_BACK_EVERY").unwrap_or(20) as usize;
-    let files = files_under(&in_checkout("tests/everyday"), "cs").into_iter().step_by(every);
+    let files = files_under(&in_checkout("tests/everyday"), "cs").into_iter();
+    // Its delays race by the clock, so a stepped run takes another path than a fast one.
+    let files = files.filter(|file| !file.ends_with("tasks.cs")).step_by(every);
     check_each(&files.collect::<Vec<_>>(), |file| compare(file, 3000, 25).map(drop));
 }
