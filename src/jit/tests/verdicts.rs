@@ -46,8 +46,8 @@ fn a_bounds_check_goes_in_loops_that_stay_in_range() {
 #[test]
 fn a_bounds_check_stays_in_loops_that_may_not() {
     for (start, test, step, reason) in [
-        ("ldc.i4.0", "ldarg n blt", "ldc.i4 57 add", "nothing"),
-        ("ldc.i4.0", "ldarg n blt.un", "ldc.i4.1 add", "nothing"),
+        ("ldc.i4.0", "ldarg n blt", "ldc.i4 57 add", "below this length"),
+        ("ldc.i4.0", "ldarg n blt.un", "ldc.i4.1 add", "below this length"),
         ("ldc.i4.0", &format!("{LENGTH} ble")[..], "ldc.i4.1 add", "below this length"),
         ("ldc.i4.0", &format!("{LENGTH} blt"), "ldc.i4 0x7FFFFF00 add", "not negative"),
         ("ldc.i4.0", &format!("{LENGTH} blt"), "ldc.i4.1 sub", "not negative"),
