@@ -23,7 +23,7 @@ use crate::types::{MethodId, Resolver, Types};
 use crate::{explain, jit};
 
 const CORE_LIBRARY: &str = "System.Private.CoreLib";
-const NO_LISTING: &str =
+pub(super) const NO_LISTING: &str =
     "its listing is lost: it was cut short, or mixed with another as threads compiled at once";
 
 /// A recording that has been read.

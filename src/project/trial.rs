@@ -68,19 +68,23 @@ impl CodeSource for Trials {
             Ok(tried) => tried,
             Err(error) => return failed(error.to_string()),
         };
-        let mut versions: Vec<_> =
-            tried.recording.versions().filter(|it| it.version.listing.is_some()).collect();
-        let instance = |it: &Recorded| it.method(analysed.types);
-        versions.retain(|it| {
-            instance(it).is_some_and(|it| analysed.types.method(it).def() == declared)
-        });
+        let instance = |it: &Recorded| match it.version.method {
+            Some(_) => it.method(analysed.types),
+            // A crash loses the last events, but no listing.
+            None => (it.version.name() == &**project.name(key)).then_some(analysed.method),
+        };
+        let versions = tried.recording.versions().filter_map(|it| Some((it, instance(&it)?)));
+        let own = versions.filter(|&(_, method)| analysed.types.method(method).def() == declared);
         // A generic method may have run at other instances than the one that was asked for.
-        let best = versions
-            .into_iter()
-            .max_by_key(|it| (is_final(&it.code()), instance(it) == Some(analysed.method)));
-        let Some((recorded, method)) = best.and_then(|it| Some((it, instance(&it)?))) else {
+        let best = own.max_by_key(|&(it, method)| {
+            (it.version.listing.is_some(), is_final(&it.code()), method == analysed.method)
+        });
+        let Some((recorded, method)) = best else {
             return failed(format!("it was never compiled: {}", why_it_stopped(tried)));
         };
+        if recorded.version.listing.is_none() {
+            return failed(recorded::NO_LISTING.into());
+        }
         let is_of_own_types = std::ptr::eq(analysed.types, &project.types);
         let shown = if is_of_own_types { MethodKey(method.0) } else { key };
         let mut listing =

@@ -17,6 +17,8 @@ static class Shop
         return total;
     }
 
+    // Compiled once. An OSR version's listing could mix with the Tier-1 listing of Sum.
+    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     static int Main(string[] arguments)
     {
         var items = new IItem[100];

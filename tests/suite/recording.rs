@@ -468,6 +468,7 @@ fn only_run_runs_the_program_and_then_only_until_it_is_hot() {
         static void Main(string[] given) {
             File.WriteAllText("ran", Environment.ProcessId.ToString());
             for (int i = Once(); given.Length == 0; i++) Hot(i);
+            if (given[0] == "kill") System.Diagnostics.Process.GetCurrentProcess().Kill();
             throw new Exception(given[0]);
         } }"#;
     let folder = Folder::with(&[("p.cs", source)]);
@@ -484,6 +485,8 @@ fn only_run_runs_the_program_and_then_only_until_it_is_hot() {
     let cold = dump(&["-m", "Once Hot", "--run", "--", "bad luck"]);
     assert_has(&cold.stdout, &["(Tier0)", "did not reach Tier-1", "System.Exception: bad luck"]);
     assert_has(&cold.stderr, &["it was never compiled"]);
+    // It dies before the runtime has sent the events of its compilation.
+    assert_has(&dump(&["-m", "Once", "--run", "--", "kill"]).stdout, &["(Tier0)", "signal 9"]);
 
     fs::remove_file(folder.path("ran")).unwrap();
     let mut screen =
