@@ -21,6 +21,26 @@ pub(crate) fn printable(text: &str) -> Cow<'_, str> {
     Cow::Owned(escaped)
 }
 
+/// The same for text of several lines, which keeps its line ends and tabs.
+pub(crate) fn printable_lines(text: &str) -> String {
+    let mut result = String::with_capacity(text.len());
+    for piece in text.replace("\r\n", "\n").split_inclusive(['\n', '\t']) {
+        let words = piece.trim_end_matches(['\n', '\t']);
+        result.extend([&*printable(words), &piece[words.len()..]]);
+    }
+    result
+}
+
+/// The same data, with JSON's own escapes for the characters that JSON lets stand.
+pub(crate) fn printable_json(json: String) -> String {
+    let is_left_raw = |it: char| it >= '\x7F' && needs_escape(it);
+    if !json.contains(is_left_raw) {
+        return json;
+    }
+    let spell = |it| if is_left_raw(it) { format!("\\u{:04x}", it as u32) } else { it.into() };
+    json.chars().map(spell).collect()
+}
+
 /// The columns that `text` takes once it is escaped.
 pub(crate) fn width(text: &str) -> usize {
     let text = printable(text);

@@ -1,26 +1,20 @@
 //! `list` and `dump`.
 
 use std::io::{self, BufWriter, Write};
-use std::num::NonZero;
-use std::sync::{Arc, mpsc};
-use std::thread;
 
 use super::arguments::{
     DumpArguments, DumpStyle, ListArguments, MethodChoice, TrialArguments, ViewArguments,
 };
-use super::survey::STACK_SIZE;
-use super::{Failure, Reporter, chosen, opening};
+use super::{Failure, Reporter, chosen, opening, threads};
 use crate::diagnostic::Diagnostic;
 use crate::listing::{CommentLevel, MethodKey};
 use crate::printable::printable;
-use crate::project::{Opened, Project, ViewOptions};
+use crate::project::{Project, ViewOptions};
 use crate::view::{Format, Output, Section};
 
 /// Each thread loads the types that it meets for itself.
 const METHODS_WORTH_A_THREAD: usize = 100;
 const BATCH: usize = 16;
-/// How far a thread may get ahead of the output, so that one long method stalls no other thread.
-const BATCHES_AHEAD: usize = 8;
 
 pub(super) fn list(arguments: &ListArguments, reporter: &mut Reporter) -> Result<(), Failure> {
     let project = arguments.load.load(&arguments.file, reporter)?;
@@ -74,8 +68,7 @@ pub(super) fn print(
         written: 0,
     };
     let mut out = BufWriter::new(io::stdout().lock());
-    let renderer =
-        Renderer { output: output.clone(), options, choice, is_diffable: style.diffable };
+    let renderer = Renderer { output: output.clone(), options, is_diffable: style.diffable };
     let mut write = |method: Rendered| {
         output.write_rendered(&method.text?, &mut out)?;
         if !method.errors.is_empty() {
@@ -84,20 +77,31 @@ pub(super) fn print(
         }
         Ok(())
     };
-    let cores = thread::available_parallelism().map_or(1, NonZero::get);
-    let threads = cores.min(keys.len() / METHODS_WORTH_A_THREAD);
+    let threads = threads::cores().min(keys.len() / METHODS_WORTH_A_THREAD);
     match project.for_threads(&options).filter(|_| threads > 1) {
-        Some(opened) => renderer.on_threads(opened, threads, write)?,
+        Some(opened) => {
+            let render = |own: &mut Option<_>, batch: usize| -> Vec<Rendered> {
+                // A key means something only in its own project. The choice has worked before.
+                let (project, keys) = own.get_or_insert_with(|| {
+                    let project = Project::over(opened.clone());
+                    let keys = with_bodies(&project, choice).unwrap_or_default();
+                    (project, keys)
+                });
+                let keys = keys.chunks(BATCH).nth(batch).unwrap_or_default();
+                keys.iter().map(|&key| renderer.render(project, key)).collect()
+            };
+            let take = |batch: Vec<Rendered>| batch.into_iter().try_for_each(&mut write);
+            threads::in_order(keys.len().div_ceil(BATCH), threads, render, take)?
+        }
         None => keys.iter().try_for_each(|&key| write(renderer.render(project, key)))?,
     }
     output.close(&mut out)?;
     Ok(out.flush()?)
 }
 
-struct Renderer<'a> {
+struct Renderer {
     output: Output,
     options: ViewOptions,
-    choice: &'a MethodChoice,
     is_diffable: bool,
 }
 
@@ -106,7 +110,7 @@ struct Rendered {
     errors: Vec<Diagnostic>,
 }
 
-impl Renderer<'_> {
+impl Renderer {
     fn render(&self, project: &Project, key: MethodKey) -> Rendered {
         let mut listing = project.listing(key, &self.options);
         if self.output.sections.contains(&Section::Stubs) {
@@ -120,35 +124,6 @@ impl Renderer<'_> {
         let hidden = addresses.map(|it| listing.make_diffable(&it)).unwrap_or_default();
         let text = self.output.render(listing).map(|text| hidden.mask_in(text));
         Rendered { text, errors: errors.unwrap_or_default() }
-    }
-
-    /// The batches are dealt out in turn, and taken back in the same turn, which keeps their order.
-    fn on_threads(
-        &self,
-        opened: &Arc<Opened>,
-        threads: usize,
-        mut write: impl FnMut(Rendered) -> io::Result<()>,
-    ) -> io::Result<()> {
-        thread::scope(|scope| {
-            let mut queues = Vec::new();
-            for turn in 0..threads {
-                let (sender, queue) = mpsc::sync_channel::<Vec<Rendered>>(BATCHES_AHEAD);
-                queues.push(queue);
-                thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, move || {
-                    // A key means something only in its own project. The choice has worked before.
-                    let project = Project::over(opened.clone());
-                    let keys = with_bodies(&project, self.choice).unwrap_or_default();
-                    for batch in keys.chunks(BATCH).skip(turn).step_by(threads) {
-                        let batch = batch.iter().map(|&key| self.render(&project, key));
-                        if sender.send(batch.collect()).is_err() {
-                            break;
-                        }
-                    }
-                })?;
-            }
-            let batches = queues.iter().cycle().map_while(|queue| queue.recv().ok());
-            batches.flatten().try_for_each(&mut write)
-        })
     }
 }
 

@@ -13,6 +13,7 @@ mod record;
 mod report;
 mod run;
 mod survey;
+mod threads;
 
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;

@@ -2,20 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
-use std::num::NonZero;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
-use std::thread;
+use std::sync::Arc;
 use std::time::Instant;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use super::arguments::{SurveyArguments, SurveyFormat};
-use super::{Failure, Reporter, opening};
+use super::{Failure, Reporter, opening, threads};
 use crate::diagnostic::Diagnostic;
 use crate::listing::Compiler;
-use crate::printable::printable;
+use crate::printable::{printable, printable_json};
 use crate::project::{CompileOutcome, Opened, Project, ViewOptions};
 use crate::ryujit::Bridge;
 use crate::types::Def;
@@ -23,8 +20,6 @@ use crate::view::JSON_SCHEMA;
 
 /// How many methods a thread takes at a time.
 const BATCH: usize = 128;
-/// As much as a main thread has on any platform, and more.
-pub(super) const STACK_SIZE: usize = 64 << 20;
 
 #[derive(Default, Serialize)]
 struct Tally {
@@ -33,7 +28,7 @@ struct Tally {
     compiled: usize,
     unresolved: usize,
     failures: BTreeMap<String, usize>,
-    /// For each reason, a method that failed for it.
+    /// For each reason, the first by name of the methods that failed for it.
     examples: BTreeMap<String, String>,
     seconds: f64,
 }
@@ -63,7 +58,9 @@ pub(super) fn run(arguments: &SurveyArguments, reporter: &mut Reporter) -> Resul
     (tally.schema, tally.seconds) = (JSON_SCHEMA, start.elapsed().as_secs_f64());
     let text = match arguments.format {
         SurveyFormat::Text => tally.to_text(),
-        SurveyFormat::Json => serde_json::to_string(&tally).map_err(io::Error::from)?,
+        SurveyFormat::Json => {
+            printable_json(serde_json::to_string(&tally).map_err(io::Error::from)?)
+        }
     };
     writeln!(io::stdout(), "{text}")?;
     let failed = tally.methods - tally.compiled - tally.unresolved;
@@ -84,32 +81,28 @@ fn survey(batches: &[(&Arc<Opened>, &[Def])], options: &ViewOptions) -> io::Resu
         ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} methods, {eta} left");
     let total = batches.iter().map(|(_, batch)| batch.len() as u64).sum();
     let progress = ProgressBar::new(total).with_style(style.map_err(io::Error::other)?);
-    let (next, tally) = (AtomicUsize::new(0), Mutex::new(Tally::default()));
-    let work = || {
-        let mut current: Option<(&Arc<Opened>, Project)> = None;
-        while let Some(&(opened, batch)) = batches.get(next.fetch_add(1, Ordering::Relaxed)) {
-            current.take_if(|(known, _)| !Arc::ptr_eq(known, opened));
-            let (_, project) =
-                current.get_or_insert_with(|| (opened, Project::over(opened.clone())));
-            let keys: Vec<_> = batch.iter().map(|&def| project.key_for(def)).collect();
-            // If this fails, so does each method, for the same reason.
-            project.expect(&keys, options).ok();
-            for key in keys {
-                let outcome = project.compile_outcome(key, options);
-                let mut tally = tally.lock().unwrap_or_else(PoisonError::into_inner);
-                tally.count(outcome, || project.name(key).to_string());
-            }
-            progress.inc(batch.len() as u64);
+    let work = |current: &mut Option<(Arc<Opened>, Project)>, index: usize| {
+        let (opened, batch) = batches[index];
+        current.take_if(|(known, _)| !Arc::ptr_eq(known, opened));
+        let (_, project) =
+            current.get_or_insert_with(|| (opened.clone(), Project::over(opened.clone())));
+        let keys: Vec<_> = batch.iter().map(|&def| project.key_for(def)).collect();
+        // If this fails, so does each method, for the same reason.
+        project.expect(&keys, options).ok();
+        let mut tally = Tally::default();
+        for key in keys {
+            tally.count(project.compile_outcome(key, options), || project.name(key).to_string());
         }
+        tally
     };
-    thread::scope(|scope| {
-        let cores = thread::available_parallelism().map_or(1, NonZero::get).min(batches.len());
-        (0..cores).try_for_each(|_| {
-            thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work).map(drop)
-        })
+    let mut tally = Tally::default();
+    threads::in_order(batches.len(), threads::cores(), work, |batch| {
+        progress.inc(batch.methods as u64);
+        tally.add(batch);
+        Ok(())
     })?;
     progress.finish_and_clear();
-    Ok(tally.into_inner().unwrap_or_else(PoisonError::into_inner))
+    Ok(tally)
 }
 
 impl Tally {
@@ -118,14 +111,24 @@ impl Tally {
         match outcome {
             CompileOutcome::Compiled => self.compiled += 1,
             CompileOutcome::Unresolved => self.unresolved += 1,
-            CompileOutcome::Failed(reason) => {
-                // The least name, so that the report does not depend on the threads' timing.
-                let name = name();
-                let example = self.examples.entry(reason.clone()).or_insert_with(|| name.clone());
-                *example = name.min(example.clone());
-                *self.failures.entry(reason).or_default() += 1;
-            }
+            CompileOutcome::Failed(reason) => self.add_failures(reason, 1, name()),
         }
+    }
+
+    fn add(&mut self, other: Tally) {
+        self.methods += other.methods;
+        self.compiled += other.compiled;
+        self.unresolved += other.unresolved;
+        for (reason, example) in other.examples {
+            let count = other.failures[&reason];
+            self.add_failures(reason, count, example);
+        }
+    }
+
+    fn add_failures(&mut self, reason: String, count: usize, name: String) {
+        let example = self.examples.entry(reason.clone()).or_insert_with(|| name.clone());
+        *example = name.min(example.clone());
+        *self.failures.entry(reason).or_default() += count;
     }
 
     fn to_text(&self) -> String {

@@ -6,6 +6,7 @@ use std::fmt::Write;
 
 use super::{Object, Runtime, Table};
 use crate::metadata::Primitive;
+use crate::printable::printable;
 use crate::types::{MethodId, MethodSource};
 
 /// A trace keeps this many of its innermost frames.
@@ -169,7 +170,7 @@ impl Runtime<'_> {
                 let _ = write!(line, " in {}:line {}", location.file.display(), location.line);
             }
         }
-        line
+        printable(&line).into_owned()
     }
 
     /// The type and the stored message, found without running managed code.

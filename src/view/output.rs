@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use super::document::{Document, MethodRef};
 use super::{JSON_SCHEMA, Section, html};
 use crate::listing::{CommentLevel, Listing, MethodKey};
+use crate::printable::printable_json;
 use crate::project::ViewOptions;
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -54,7 +55,9 @@ impl Output {
         Ok(match self.format {
             Format::Text => listing.to_text(&self.sections, self.comments),
             Format::Markdown => listing.to_markdown(&self.sections, self.comments),
-            Format::Json => serde_json::to_string(&listing.to_json(&self.sections, self.comments))?,
+            Format::Json => printable_json(serde_json::to_string(
+                &listing.to_json(&self.sections, self.comments),
+            )?),
             Format::Html => {
                 // Nothing on a page leads to another method, so it needs no key.
                 let method = MethodRef {

@@ -154,6 +154,35 @@ fn control_characters_appear_as_escapes() {
 }
 
 #[test]
+fn a_name_stays_text_in_a_stack_trace_and_in_every_format() {
+    const NAME: &str = "F\x1b[2J\u{9b}\u{202e}\x7f<script>";
+    let quoted = NAME.replace('\x1b', "\\033");
+    let text = format!(
+        ".class '{quoted}' extends [System.Runtime]System.Exception {{
+             .method void .ctor() {{ ret }}
+             .method static void '{quoted}'() {{
+                 .entrypoint newobj instance void '{quoted}'::.ctor() throw }} }}"
+    );
+    let folder = Folder::with(&[("a.il", &text), ("b.il", ".method static void G() { ret }")]);
+    for line in [
+        "run a.il",
+        "dump a.il --format json",
+        "dump a.il --format html",
+        "dump a.il --format markdown",
+        "diff b.il a.il --format json",
+    ] {
+        let outcome = run(folder.jitview().args(line.split(' ')));
+        let printed = outcome.stdout + &outcome.stderr;
+        assert!(printed.contains("[2J"), "{line}: {printed}");
+        assert!(!printed.contains(['\x1b', '\u{9b}', '\u{202e}', '\x7f']), "{line}: {printed}");
+        assert!(!line.ends_with("html") || !printed.contains("}<script>"), "{printed}");
+    }
+    let json = stdout_of(folder.jitview().args(["dump", "a.il", "--format", "json"]));
+    let json: serde_json::Value = serde_json::from_str(&json).unwrap();
+    assert_eq!(json["methods"][1]["name"], format!("{NAME}:{NAME}()"));
+}
+
+#[test]
 fn a_closed_pipe_ends_quietly() {
     let methods: String =
         (0..3000).map(|n| format!(".method static void F{n}() {{ ret }}\n")).collect();

@@ -9,6 +9,7 @@ use std::io::{self, Write};
 use serde::{Deserialize, Serialize};
 
 use super::{Runtime, StackFrame};
+use crate::printable::printable_lines;
 
 /// What a shell reports for a .NET process that aborted.
 const ABORTED: i32 = 134;
@@ -33,7 +34,7 @@ impl Ending {
         // Nobody is left to tell that a stream is closed.
         let _ = match self {
             Ending::Returned(Some(result)) => writeln!(io::stdout(), "{result}"),
-            Ending::Failed(message) => writeln!(io::stderr(), "{message}"),
+            Ending::Failed(message) => writeln!(io::stderr(), "{}", printable_lines(message)),
             _ => Ok(()),
         };
     }

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{Hunk, LineKind};
 use crate::listing::Listing;
-use crate::printable::printable;
+use crate::printable::{printable, printable_json};
 use crate::view::JSON_SCHEMA;
 use crate::view::markdown::{block, code_span};
 
@@ -136,8 +136,8 @@ impl Report {
             #[serde(flatten)]
             report: &'a Report,
         }
-        serde_json::to_writer_pretty(&mut *out, &Document { schema: JSON_SCHEMA, report: self })?;
-        writeln!(out)
+        let json = serde_json::to_string_pretty(&Document { schema: JSON_SCHEMA, report: self })?;
+        writeln!(out, "{}", printable_json(json))
     }
 
     /// All that comes from the input is inside a code span or a fence, where nothing is markup.
