@@ -11,6 +11,8 @@ mod breakpoints;
 mod channel;
 mod controller;
 mod expression;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod fuzzing;
 mod inspection;
 mod memory;
 mod protocol;

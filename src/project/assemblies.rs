@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use super::{files, packages};
-use crate::dotnet::{CORE_LIBRARY_FILE, Installation};
+use super::files;
+use crate::dotnet::{CORE_LIBRARY_FILE, Dependencies, Installation};
 use crate::metadata::{Image, Table, is_core_library_name};
 use crate::types::{Resolver, Types, builtin_core};
 
@@ -194,11 +194,14 @@ impl Search {
 
     fn in_package(&self, assembly: &str) -> Option<Arc<Image>> {
         let Assemblies { input, packages, shelf, .. } = &*self.assemblies;
-        let packages =
-            packages.get_or_init(|| input.as_deref().map(packages::of).unwrap_or_default());
-        let path = packages.get(&assembly.to_lowercase())?;
+        let listed = || {
+            let json = files::read_regular(&input.as_ref()?.with_extension("deps.json")).ok()?;
+            Some(Dependencies::parse(&json)?.packaged())
+        };
+        let packages = packages.get_or_init(|| listed().unwrap_or_default());
+        let path = Dependencies::package_folder()?.join(packages.get(&assembly.to_lowercase())?);
         // An old library lists packages that have since become part of the framework.
-        self.in_framework(assembly).is_none().then(|| shelf.get(path.clone()))?
+        self.in_framework(assembly).is_none().then(|| shelf.get(path))?
     }
 
     /// The driver runs without these frameworks, so to the bridge they are references like any other.

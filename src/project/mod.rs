@@ -23,7 +23,6 @@ mod notices;
 mod open;
 mod options;
 mod outline;
-mod packages;
 mod pattern;
 mod places;
 mod real;

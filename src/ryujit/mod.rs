@@ -18,9 +18,9 @@ mod plan;
 mod recorder;
 mod recording;
 
-#[cfg(any(test, fuzzing))]
-pub(crate) use bridge::read_every_way as read_runtime_records;
 pub(crate) use bridge::{Bridge, BridgeError, Job, KeepWarm, Outcome};
+#[cfg(any(test, fuzzing))]
+pub(crate) use events::fuzzing;
 pub(crate) use parse::{Doubt, Found, Piece, Position, Scanner, Splitter, listings_in, warnings};
 #[cfg(not(any(target_os = "linux", windows)))]
 pub(crate) use plan::unsupported::{keep, record, try_out};

@@ -289,20 +289,3 @@ impl Bridge {
         asked
     }
 }
-
-/// Reads `bytes` as each kind of record that comes from a runtime.
-#[cfg(any(test, fuzzing))]
-pub(crate) fn read_every_way(bytes: &[u8]) {
-    use super::events::{homes, inlinees, trace};
-    use crate::dotnet::Release;
-
-    for release in [Release::Net8, Release::Net10] {
-        for compilation in trace::read(bytes, Some(release)).compilations {
-            assert!(compilation.map.is_sorted());
-        }
-        let homes = homes::decode(bytes, release, Target::X64, 2);
-        assert!(homes.iter().all(|it| it.range.start <= it.range.end));
-        let tree = inlinees::decode(bytes, release).unwrap_or_default();
-        assert!(tree.mappings.iter().all(|it| (it.inlinee.0 as usize) < tree.nodes.len()));
-    }
-}

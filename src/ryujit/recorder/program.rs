@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::host::{self, Pid};
+use crate::dotnet::Dependencies;
 use crate::metadata::{Image, Table};
 
 /// The entry assemblies of what `dotnet run`, `test` and `watch` start on the way to the user's code.
@@ -104,20 +105,8 @@ impl Program {
 
     /// By `deps.json`, which says where each library came from.
     fn listed_assemblies(&self) -> Option<Vec<String>> {
-        let text = fs::read(&self.dependencies).ok()?;
-        let listed: serde_json::Value =
-            serde_json::from_str(&encoding_rs::UTF_8.decode(&text).0).ok()?;
-        let target = listed["targets"][listed["runtimeTarget"]["name"].as_str()?].as_object()?;
-        let mut names = Vec::new();
-        for (library, contents) in target {
-            if matches!(listed["libraries"][library]["type"].as_str()?, "project" | "reference") {
-                let files = contents["runtime"].as_object().into_iter().flat_map(|it| it.keys());
-                names.extend(
-                    files.filter_map(|it| Some(Path::new(it).file_stem()?.to_str()?.into())),
-                );
-            }
-        }
-        Some(names)
+        let listed = Dependencies::parse(&read_regular(&self.dependencies)?)?;
+        Some(listed.own_assemblies().into_iter().collect())
     }
 
     /// Those beside it that it refers to, directly or not.

@@ -1,10 +1,14 @@
 //! Finding an installed .NET: its host, its shared framework and its SDK.
 
+mod dependencies;
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::{LazyLock, Mutex, PoisonError};
 use std::{env, fs};
+
+pub(crate) use dependencies::Dependencies;
 
 pub(crate) const CORE_LIBRARY_FILE: &str = "System.Private.CoreLib.dll";
 const FRAMEWORK: &str = "shared/Microsoft.NETCore.App";
