@@ -13,29 +13,37 @@ use std::{env, fs};
 
 use support::{best_of, build, dotnet, folder_from, jitview, output_of};
 
-const RUNS: usize = 3;
+const RUNS: usize = 5;
 const COMPILED_ROUNDS: u32 = 30;
 const INTERPRETED_ROUNDS: u32 = 3;
 
 fn main() {
     let own = Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/kernels");
-    let wanted: Vec<_> =
-        env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let folder = tempfile::tempdir().unwrap();
-    let assembly = folder.path().join("kernel.exe");
+    let shared = folder_from("JITVIEW_SHARED").join("kernels");
+    let wanted: Vec<_> = env::args().skip(1).filter(|it| !it.starts_with('-')).collect();
     println!("milliseconds a round; the ratios are jit / RyuJIT and interp / Mono interpreter");
     let columns = ["jit", "RyuJIT", "Mono JIT", "interp", "Mono int", "ratio", "ratio"];
     println!("{:12}{}", "kernel", columns.map(|column| format!("{column:>10}")).concat());
-    let mut ratios = Vec::new();
-    for source in
-        [sources(&folder_from("JITVIEW_SHARED").join("kernels"), "il"), sources(&own, "cs")]
-            .concat()
-    {
-        let name = source.file_stem().unwrap().to_string_lossy();
-        if !wanted.is_empty() && !wanted.iter().any(|wanted| *wanted == name) {
-            continue;
+    let mixed = [sources(&shared, "il"), sources(&own, "cs")].concat();
+    // These have only loops, arrays, calls and switches, so no runtime's library counts.
+    let plain = sources(&own.join("plain"), "cs");
+    for mut group in [mixed, plain] {
+        group.retain(|it| {
+            wanted.is_empty() || wanted.iter().any(|name| it.file_stem().unwrap() == &**name)
+        });
+        if !group.is_empty() {
+            report(&group);
         }
-        build(&source, &assembly);
+    }
+}
+
+fn report(group: &[PathBuf]) {
+    let folder = tempfile::tempdir().unwrap();
+    let assembly = folder.path().join("kernel.exe");
+    let mut ratios = Vec::new();
+    for source in group {
+        let name = source.file_stem().unwrap().to_string_lossy();
+        build(source, &assembly);
         let ours = |engine| with(jitview(), &["run", "--engine", engine], &assembly, &["--"]);
         let mono = |options| with(Command::new("mono"), options, &assembly, &[]);
         let engines: [(&dyn Fn() -> Command, u32); 5] = [

@@ -165,6 +165,14 @@ impl Pc {
         unsafe { self.0.read() }
     }
 
+    /// # Safety
+    /// As for [`Self::opcode`].
+    #[inline(always)]
+    pub unsafe fn handler(self) -> usize {
+        // SAFETY: the caller's promise.
+        usize::from(unsafe { self.0.plus(2).read::<u16>() })
+    }
+
     /// The operand that begins at this word; the opcode is word 0.
     ///
     /// # Safety

@@ -16,8 +16,8 @@
 
 use super::Interpreter;
 use super::code::{Frame, Function, Pc};
-use super::execute::HANDLERS;
 use super::ir::Ir;
+use super::pairs::HANDLERS;
 use crate::runtime::{Address, Fault, Object, Runtime, Thrown};
 use crate::target::object::{ARRAY_ELEMENTS, ARRAY_LENGTH, array_elements};
 
@@ -25,6 +25,42 @@ const FUEL: u32 = 1024;
 
 /// The whole state travels in the argument registers.
 pub(super) type Handler = unsafe fn(Pc, Address, &Interpreter, &Runtime, u32) -> Resume;
+
+/// What the opcodes that share their code do.
+pub(super) trait Operation {
+    const OPCODES: &[Ir];
+
+    unsafe fn execute(machine: &mut Machine) -> Outcome;
+}
+
+/// The handler of one instruction.
+#[inline(always)]
+pub(super) unsafe fn single<Only: Operation>(
+    pc: Pc,
+    fp: Address,
+    interpreter: &Interpreter,
+    runtime: &Runtime,
+    fuel: u32,
+) -> Resume {
+    let mut machine = Machine { pc, fp, interpreter, runtime };
+    let outcome = Only::execute(&mut machine);
+    machine.dispatch(outcome, fuel)
+}
+
+/// The handler of an instruction and of the next, unless the first jumps or fails.
+pub(super) unsafe fn pair<First: Operation, Second: Operation>(
+    pc: Pc,
+    fp: Address,
+    interpreter: &Interpreter,
+    runtime: &Runtime,
+    fuel: u32,
+) -> Resume {
+    let mut machine = Machine { pc, fp, interpreter, runtime };
+    match First::execute(&mut machine) {
+        Ok(Flow::Next(words)) => single::<Second>(pc.skip(words), fp, interpreter, runtime, fuel),
+        outcome => machine.dispatch(outcome, fuel),
+    }
+}
 
 /// The `pc` and `fp` to go on with. A `pc` of zero ends the run, with any exception in `fp`.
 pub(super) struct Resume(Pc, Address);
@@ -95,7 +131,7 @@ impl Interpreter<'_> {
         mut fp: Address,
     ) -> Result<(), Thrown> {
         while pc != Resume::END {
-            Resume(pc, fp) = HANDLERS[pc.opcode() as usize](pc, fp, self, runtime, FUEL);
+            Resume(pc, fp) = HANDLERS[pc.handler()](pc, fp, self, runtime, FUEL);
         }
         Object::at(fp).map_or(Ok(()), |thrown| Err(Thrown(thrown)))
     }
@@ -171,7 +207,7 @@ impl Machine<'_, '_, '_> {
             if cfg!(debug_assertions) {
                 return Resume(pc, fp);
             }
-            HANDLERS[pc.opcode() as usize](pc, fp, interpreter, runtime, fuel)
+            HANDLERS.get_unchecked(pc.handler())(pc, fp, interpreter, runtime, fuel)
         };
         match outcome {
             Ok(Flow::Next(words)) => chain(pc.skip(words), fuel),

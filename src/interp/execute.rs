@@ -6,7 +6,7 @@
 #![allow(clippy::neg_cmp_op_on_partial_ord, reason = "that is what unordered means")]
 
 use super::code::{Frame, Function, Pc};
-use super::dispatch::{Flow, Handler, Machine, Outcome, Trap};
+use super::dispatch::{Flow, Handler, Machine, Operation, Outcome, Trap, single};
 use super::ir::Ir::{self, *};
 use crate::runtime::{Address, Fault, HostFunction, Object, Table, Thrown};
 use crate::target::object::{
@@ -62,36 +62,32 @@ unsafe fn zero(m: &Machine, address: Address) -> Outcome {
     Ok(Flow::Next(3))
 }
 
-/// Makes a function of each arm, and a table of those by opcode.
+/// Makes an [`Operation`] of each arm, named for its first opcode, and a table of their handlers.
 macro_rules! handlers {
-    (|$machine:ident| $($opcodes:pat => $body:expr,)*) => {
-        const fn handler(opcode: Ir) -> Handler {
-            match opcode {
-                $($opcodes => |pc, fp, interpreter, runtime, fuel| {
-                    #[inline(always)]
-                    unsafe fn execute($machine: &mut Machine) -> Outcome {
-                        // A few opcodes need no operand.
-                        let _ = &$machine;
-                        $body
-                    }
-                    let mut machine = Machine { pc, fp, interpreter, runtime };
-                    // SAFETY: the closure is called only as a `Handler`, for this opcode.
-                    unsafe {
-                        let outcome = execute(&mut machine);
-                        machine.dispatch(outcome, fuel)
-                    }
-                },)*
-            }
+    (|$machine:ident| $($first:ident $(| $other:ident)* => $body:expr,)*) => {
+        pub(super) mod operations {
+            $(
+                #[allow(non_camel_case_types, reason = "spelled as the opcode is")]
+                pub struct $first;
+            )*
         }
 
-        pub(super) static HANDLERS: [Handler; Ir::ALL.len()] = {
-            let (mut table, mut index) = ([handler(exit); Ir::ALL.len()], 0);
-            while index < table.len() {
-                table[index] = handler(Ir::ALL[index]);
-                index += 1;
+        $(impl Operation for operations::$first {
+            const OPCODES: &[Ir] = &[$first $(, $other)*];
+
+            #[inline(always)]
+            unsafe fn execute($machine: &mut Machine) -> Outcome {
+                // A few opcodes need no operand.
+                let _ = &$machine;
+                $body
             }
-            table
-        };
+        })*
+
+        pub(super) const fn handler(opcode: Ir) -> Handler {
+            match opcode {
+                $($first $(| $other)* => single::<operations::$first>,)*
+            }
+        }
     };
 }
 

@@ -1,5 +1,8 @@
 //! The IR's opcodes. An instruction is an opcode word and then its operands, in 32-bit words.
 //!
+//! The opcode word has the opcode in its low half, and in its high half the number of the handler
+//! that runs it: its own, or that of a [pair](super::pairs).
+//!
 //! A slot is a byte offset into the frame. An int32 in a slot is always sign-extended to 64 bits,
 //! so widening it costs nothing and many `_i4` and `_i8` opcodes share their code. A float32 uses
 //! the first four bytes. docs/interpreter.md describes each family.
@@ -56,7 +59,7 @@ macro_rules! opcodes {
     ($($operands:tt: $($name:ident)*;)*) => {
         #[allow(non_camel_case_types, reason = "spelled as listings print them")]
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd)]
-        #[repr(u32)]
+        #[repr(u16)]
         pub(super) enum Ir {
             $($($name,)*)*
         }
@@ -234,6 +237,21 @@ pub(super) mod record {
     pub const MAX_SLOTS: usize = 6;
     pub const OPCODES: [Ir; MAX_SLOTS + 1] =
         [record_0, record_1, record_2, record_3, record_4, record_5, record_6];
+}
+
+impl Ir {
+    /// Its opcode word, when it runs alone.
+    pub const fn word(self) -> u32 {
+        self.word_with(self as u16)
+    }
+
+    pub const fn word_with(self, handler: u16) -> u32 {
+        self as u32 | (handler as u32) << 16
+    }
+
+    pub fn of_word(word: u32) -> Ir {
+        Ir::ALL[usize::from(word as u16)]
+    }
 }
 
 /// These go by the order of the table above.

@@ -14,6 +14,7 @@ mod journal;
 mod lower;
 #[forbid(unsafe_code)]
 mod observe;
+mod pairs;
 mod past;
 #[forbid(unsafe_code)]
 mod print;
@@ -46,7 +47,7 @@ const LOCALLOC_SIZE: usize = 16 << 20;
 /// How much of Rust's stack static constructors, filters and callbacks, which nest on it, may use.
 const NATIVE_STACK_SIZE: usize = if cfg!(windows) { 512 << 10 } else { 4 << 20 };
 
-static EXIT: Ir = Ir::exit;
+static EXIT: u32 = Ir::exit.word();
 
 pub(crate) struct Interpreter<'a> {
     top: Cell<FrameRef>,

@@ -401,7 +401,8 @@ impl Past<'_, '_, '_> {
         }
         // Handlers chain, so the instruction runs from a copy that ends after it.
         let mut words = pc.0.slice::<u32>(opcode.words()).to_vec();
-        words.push(Ir::exit as u32);
+        words[0] = opcode.word();
+        words.push(Ir::exit.word());
         interpreter.is_replaying.set(true);
         let outcome = interpreter.run(runtime, Pc(Address::of(&mut words[..])), fp);
         outcome.is_ok() && interpreter.is_replaying.replace(false)

@@ -52,7 +52,7 @@ struct Printer<'a> {
 impl Printer<'_> {
     /// The instruction at a word, and how many words it takes.
     fn line(&self, position: u32) -> (IrLine, u32) {
-        let opcode = Ir::ALL[self.word(position) as usize];
+        let opcode = Ir::of_word(self.word(position));
         let cases = if opcode == Ir::switch { self.word(position + 2) as usize } else { 0 };
         let mut operands = Vec::new();
         let mut targets = Vec::new();

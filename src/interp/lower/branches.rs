@@ -137,6 +137,10 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn branch(&mut self, target: InstrId) {
+        // As after either arm of `return c ? a : b`. For a debugger each IL instruction is a step.
+        if self.body[target].op == Op::Return && !self.has_steps() {
+            return self.ret();
+        }
         self.jump(br, &[], target);
     }
 

@@ -19,6 +19,7 @@ use std::cell::Cell;
 
 use super::code::{Code, FrameLayout};
 use super::ir::{Ir, Operand};
+use super::pairs;
 use crate::il::{Body, InstrId, Instruction, Op};
 use crate::runtime::{Fault, HostFunction, NativeCall, module_initializers};
 use crate::target::Symbol;
@@ -106,6 +107,7 @@ pub(super) fn lower(
     lowerer.instructions();
     lowerer.lower_loop_entries();
     lowerer.link_jumps();
+    pairs::join(&mut lowerer.words);
     let Lowerer { words, frame_size, layout, positions, native_calls, jumps, segments, .. } =
         lowerer;
     // The slack is for `zero_32`, and for the result of a host function that has none.
@@ -133,16 +135,16 @@ pub(super) fn host_method(
 ) -> Code {
     let (count, [low, high]) =
         (types.argument_types(method).len() as u32, halves(function as usize as u64));
-    let mut words = vec![Ir::call_host as u32, 0, method.0, count, low, high];
+    let mut words = vec![Ir::call_host.word(), 0, method.0, count, low, high];
     if recording != Recording::Off {
-        words.push(Ir::save_library_exit as u32);
+        words.push(Ir::save_library_exit.word());
     }
-    words.push(Ir::ret_void as u32);
+    words.push(Ir::ret_void.word());
     Code { words: cells(&words), frame_size: 8 * count + FrameLayout::MIN_SIZE, ..Code::default() }
 }
 
 pub(super) fn failing_method(fault: Fault, message: String) -> Code {
-    let (words, failure) = (cells(&[Ir::fail as u32]), Some((fault, message)));
+    let (words, failure) = (cells(&[Ir::fail.word()]), Some((fault, message)));
     Code { words, failure, frame_size: FrameLayout::MIN_SIZE, ..Code::default() }
 }
 
@@ -181,7 +183,7 @@ impl<'a> Lowerer<'a> {
         }
         let has_result = opcode.operands().first() == Some(&Operand::Result);
         self.last_result = has_result.then_some(self.words.len() + 1);
-        self.words.push(opcode as u32);
+        self.words.push(opcode.word());
         self.words.extend(operands);
     }
 

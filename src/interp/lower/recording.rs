@@ -78,7 +78,7 @@ impl Lowerer<'_> {
         let mut word = starts[id.index()];
         let mut uses_a_pointer = false;
         while word < starts[id.next().index()] {
-            let opcode = Ir::ALL[self.words[word as usize] as usize];
+            let opcode = Ir::of_word(self.words[word as usize]);
             if !opcode.is_replayable() {
                 return false;
             }
