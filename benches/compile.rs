@@ -2,6 +2,7 @@
 //!
 //! Needs `JITVIEW_SHARED`, `DOTNET_ROOT` with an SDK, Mono's `ilasm` and `taskset`.
 
+#[allow(dead_code, reason = "the other benchmarks use the rest")]
 mod support;
 
 use std::fs;

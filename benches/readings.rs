@@ -7,12 +7,12 @@
 mod support;
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::sync::LazyLock;
 use std::{env, fs};
 
 use fancy_regex::Regex;
 use serde::Deserialize;
+use support::framework::{choose_methods, dump, methods_from};
 use support::{best_of, folder_from, jitview, output_of};
 
 /// How many methods are taken from each.
@@ -29,11 +29,6 @@ const COMPILERS: [(&str, &[&str]); 4] = [
     ("RyuJIT Tier-0", &["--compiler", "ryujit", "--opt", "min"]),
 ];
 const RYUJIT: &[&str] = &["--compiler", "ryujit"];
-
-#[derive(Deserialize)]
-struct Dump {
-    methods: Vec<Method>,
-}
 
 #[derive(Deserialize)]
 struct Method {
@@ -84,7 +79,7 @@ impl Method {
 fn main() {
     let seed = env::var("JITVIEW_SEED").map_or(1, |it| it.parse().unwrap());
     let mut random = fastrand::Rng::with_seed(seed);
-    let chosen = choose_methods(&mut random);
+    let chosen = choose_methods(&ASSEMBLIES, &mut random);
     let framework = |options: &[&str]| -> Vec<Method> {
         chosen.iter().flat_map(|(file, names)| dump(file, names, options)).collect()
     };
@@ -103,7 +98,8 @@ fn main() {
     let own_kernels = Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/kernels");
     let kernels = [files(&shared.join("kernels"), "cs"), files(&own_kernels, "cs")].concat();
     for (compiler, options) in COMPILERS {
-        let methods: Vec<_> = kernels.iter().flat_map(|file| dump(file, &[], options)).collect();
+        let methods: Vec<Method> =
+            kernels.iter().flat_map(|file| dump(file, &[], options)).collect();
         report(&format!("kernels, {compiler}"), methods.iter().flat_map(Method::body));
         report("  in their loops", methods.iter().flat_map(Method::in_loops));
     }
@@ -112,25 +108,10 @@ fn main() {
         // Its methods are not whole.
         listings.retain(|it| !it.ends_with("threads-mixed.asm"));
         let annotated = |file| methods_from(jitview().arg("annotate").arg(file));
-        let methods: Vec<_> = listings.iter().flat_map(annotated).collect();
+        let methods: Vec<Method> = listings.iter().flat_map(annotated).collect();
         report(&format!("listings without IL, {platform}"), methods.iter().flat_map(Method::body));
     }
     scaling();
-}
-
-fn choose_methods(random: &mut fastrand::Rng) -> Vec<(PathBuf, Vec<String>)> {
-    let versions = fs::read_dir(folder_from("DOTNET_ROOT").join("shared/Microsoft.NETCore.App"));
-    let framework = versions.unwrap().flatten().last().unwrap().path();
-    let choose = |(assembly, count): (&str, usize)| {
-        let file = framework.join(format!("{assembly}.dll"));
-        let listed = output_of(jitview().arg("list").arg(&file));
-        // The hardware intrinsics are a third of CoreLib's methods, and have no code.
-        let has_code = |name: &&str| !name.contains(' ') && !name.contains("Intrinsics.");
-        let names = listed.lines().filter(has_code).map(str::to_owned);
-        let names = random.choose_multiple(names, count);
-        (file, names)
-    };
-    ASSEMBLIES.map(choose).into()
 }
 
 fn files(folder: &Path, extension: &str) -> Vec<PathBuf> {
@@ -139,21 +120,6 @@ fn files(folder: &Path, extension: &str) -> Vec<PathBuf> {
         all.filter(|it| it.extension().is_some_and(|it| it == extension)).collect();
     files.sort();
     files
-}
-
-fn dump(file: &Path, names: &[String], options: &[&str]) -> Vec<Method> {
-    let patterns = names.iter().flat_map(|name| ["-m", name]);
-    methods_from(
-        jitview().arg("dump").arg(file).args(["--show", "asm"]).args(patterns).args(options),
-    )
-}
-
-/// A chosen method may have no body, so the exit status says nothing.
-fn methods_from(command: &mut Command) -> Vec<Method> {
-    let output = command.args(["--format", "json", "--comments", "short"]).output().unwrap();
-    let errors = String::from_utf8_lossy(&output.stderr);
-    assert!(!errors.contains("internal error"), "{errors}");
-    serde_json::from_slice::<Dump>(&output.stdout).expect(&errors).methods
 }
 
 fn report<'a>(what: &str, instructions: impl Iterator<Item = &'a Instruction>) {

@@ -1,5 +1,7 @@
 //! Running and timing other programs, for the benchmarks that compare jitview with them.
 
+pub mod framework;
+
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;

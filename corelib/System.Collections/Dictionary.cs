@@ -37,6 +37,7 @@ public class Dictionary<TKey, TValue> : IDictionary<TKey, TValue>, IReadOnlyDict
     public KeyCollection Keys => field ??= new(this);
     public ValueCollection Values => field ??= new(this);
 
+    [MethodImpl(AggressiveInlining)]
     static TKey Checked(TKey key) => key != null ? key : throw new ArgumentNullException(nameof(key));
 
     public TValue this[TKey key]

@@ -22,21 +22,25 @@ struct HashTable<TKey, TValue>(IEqualityComparer<TKey> comparer)
     /// Only adding changes it: removing during an enumeration is allowed.
     internal int Version;
     internal readonly IEqualityComparer<TKey> Comparer = comparer ?? EqualityComparer<TKey>.Default;
+    /// The key's own methods are then called, which can be inlined.
+    readonly bool isDefault = comparer == null;
 
     /// The multiplication moves every bit's influence to the top bits, which pick the bucket.
-    uint HashOf(TKey key) => key == null ? 0 : (uint)Comparer.GetHashCode(key) * 0x9E3779B1;
+    [MethodImpl(AggressiveInlining)]
+    uint HashOf(TKey key) => key == null ? 0 : (uint)(isDefault ? key.GetHashCode() : Comparer.GetHashCode(key)) * 0x9E3779B1;
 
     /// The index of the entry, or -1.
     internal int Find(TKey key) => Count == 0 ? -1 : LinkTo(key, HashOf(key)) - 1;
 
     /// The link that leads to the key's entry, or else the zero at the end of its chain.
+    [MethodImpl(AggressiveInlining)]
     ref int LinkTo(TKey key, uint hash)
     {
         ref int link = ref buckets[hash >> shift];
         while (link != 0)
         {
             ref Entry entry = ref Entries[link - 1];
-            if (entry.Hash == hash && Comparer.Equals(entry.Key, key)) break;
+            if (entry.Hash == hash && (isDefault ? EqualityComparer<TKey>.Default.Equals(entry.Key, key) : Comparer.Equals(entry.Key, key))) break;
             link = ref entry.Next;
         }
         return ref link;
@@ -99,7 +103,7 @@ struct HashTable<TKey, TValue>(IEqualityComparer<TKey> comparer)
 
     internal void Compact()
     {
-        var compact = new HashTable<TKey, TValue>(Comparer) { Version = Version };
+        var compact = new HashTable<TKey, TValue>(isDefault ? null : Comparer) { Version = Version };
         for (int index = -1; Advance(ref index, Version);) compact.FindOrAdd(Entries[index].Key, out _) = Entries[index].Value;
         this = compact;
     }

@@ -45,6 +45,7 @@ public class List<T> : IList<T>, IReadOnlyList<T>, IList
 
     public void TrimExcess() { if (_size < (int)(_items.Length * 0.9)) Capacity = _size; }
 
+    [MethodImpl(AggressiveInlining)]
     public void Add(T item)
     {
         if (_size == _items.Length) EnsureCapacity(_size + 1);

@@ -56,7 +56,7 @@ public readonly struct Char : IComparable, IConvertible, IComparable<char>, IEqu
         utf32 < 0x10000 ? ((char)utf32).ToString() : new string([(char)(0xD7C0 + (utf32 >> 10)), (char)(0xDC00 + (utf32 & 0x3FF))]);
 
     // ASCII is answered in line, without a call of the runtime.
-    public static bool IsLetter(char c) => c < 128 ? (uint)((c | 32) - 'a') < 26 : UnicodeIsLetter(c);
+    [MethodImpl(AggressiveInlining)] public static bool IsLetter(char c) => c < 128 ? (uint)((c | 32) - 'a') < 26 : UnicodeIsLetter(c);
     public static bool IsWhiteSpace(char c) => c < 128 ? c == ' ' || (uint)(c - '\t') < 5 : UnicodeIsWhiteSpace(c);
     public static bool IsUpper(char c) => c < 128 ? (uint)(c - 'A') < 26 : UnicodeIsUpper(c);
     public static bool IsLower(char c) => c < 128 ? (uint)(c - 'a') < 26 : UnicodeIsLower(c);

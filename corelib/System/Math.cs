@@ -97,10 +97,10 @@ public static partial class Math
         return a / b;
     }
 
-    public static sbyte Abs(sbyte value) => value >= 0 ? value : value != sbyte.MinValue ? (sbyte)-value : throw NoOpposite();
-    public static short Abs(short value) => value >= 0 ? value : value != short.MinValue ? (short)-value : throw NoOpposite();
-    public static int Abs(int value) => value >= 0 ? value : value != int.MinValue ? -value : throw NoOpposite();
-    public static long Abs(long value) => value >= 0 ? value : value != long.MinValue ? -value : throw NoOpposite();
+    [MethodImpl(AggressiveInlining)] public static sbyte Abs(sbyte value) => value >= 0 ? value : value != sbyte.MinValue ? (sbyte)-value : throw NoOpposite();
+    [MethodImpl(AggressiveInlining)] public static short Abs(short value) => value >= 0 ? value : value != short.MinValue ? (short)-value : throw NoOpposite();
+    [MethodImpl(AggressiveInlining)] public static int Abs(int value) => value >= 0 ? value : value != int.MinValue ? -value : throw NoOpposite();
+    [MethodImpl(AggressiveInlining)] public static long Abs(long value) => value >= 0 ? value : value != long.MinValue ? -value : throw NoOpposite();
     public static nint Abs(nint value) => (nint)Abs((long)value);
     static Exception NoOpposite() => new OverflowException("Negating the minimum value of a twos complement number is invalid.");
 

@@ -36,6 +36,7 @@ public sealed partial class StringBuilder
     }
 
     /// Makes room for `count` more characters, and gives that room.
+    [MethodImpl(AggressiveInlining)]
     Span<char> Extend(int count)
     {
         if (count > buffer.Length - length) Array.Resize(ref buffer, Math.Max(checked(length + count), 2 * buffer.Length));

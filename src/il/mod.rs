@@ -21,6 +21,7 @@ mod synthetic;
 mod tests;
 
 pub(crate) use body::{Body, Instruction, Invalid, Local, Problem};
+pub(crate) use decode::{RawOperand, decode};
 pub(crate) use flaw::Flaw;
 pub(crate) use op::*;
 pub(crate) use opcode::{Opcode, OperandKind};

@@ -63,8 +63,10 @@ pub(crate) enum RelocationKind {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct CompiledMethod {
-    /// The main body, its funclets, then its constants. Must be loaded at a multiple of 32.
+    /// The main body, its funclets, then its constants. Must be loaded at a multiple of 4.
     pub bytes: Vec<u8>,
+    /// The code of each loop, with a guess at how often it runs.
+    pub loops: Vec<(Range<u32>, f32)>,
     pub relocations: Vec<Relocation>,
     /// The main body first.
     pub frames: Vec<FrameInfo>,

@@ -26,6 +26,8 @@ static class Arrays
     {
         var shifted = (short[,])Array.CreateInstance(typeof(short), new[] { 2, 3 }, new[] { -1, 5 });
         var cube = new Pair[2, 3, 4];
+        Console.WriteLine($"{shifted.GetLowerBound(0)} {shifted.GetUpperBound(0)} {shifted.GetUpperBound(1)} {cube.GetLength(2)}");
+        Try("of null", () => ((int[,])null).GetLength(0));
         var names = new string[2, 2];
         var reals = new float[1, 2];
         foreach (Array array in new Array[] { new int[3], new int[0], shifted, cube, new byte[1, 2, 3, 4] })

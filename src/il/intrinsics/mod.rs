@@ -43,7 +43,11 @@ pub(crate) enum Intrinsic {
     MethodTable,
     ArrayData,
 
-    // Strings and spans.
+    // Arrays, strings and spans.
+    /// These three are `GetLength`, `GetLowerBound` and `GetUpperBound`.
+    DimensionLength,
+    LowerBound,
+    UpperBound,
     StringLength,
     StringChar,
     SpanLength,
@@ -201,6 +205,9 @@ fn look_up(namespace: &str, class: &str, member: &str) -> Option<Intrinsic> {
         },
         ("System", _) => match (class, member) {
             ("String", "get_Length" | "_stringLength") => StringLength,
+            ("Array", "GetLength") => DimensionLength,
+            ("Array", "GetLowerBound") => LowerBound,
+            ("Array", "GetUpperBound") => UpperBound,
             ("String", "get_Chars") => StringChar,
             ("Span`1" | "ReadOnlySpan`1", "get_Length") => SpanLength,
             ("Span`1" | "ReadOnlySpan`1", "get_Item") => SpanItem,

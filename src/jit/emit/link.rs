@@ -82,6 +82,12 @@ pub(super) fn link(mut emitter: Emitter, backend: &dyn Backend) -> Result<Linked
                     return Err(CompileError::CodeTooLong);
                 }
             }
+            Fixup::Jump { target, .. } if linked.label_offset(target) <= offset => {
+                let code = linked.label_offset(target)..linked.offsets[index + 1];
+                // A back end's own loops, such as those that zero a frame, have no weight.
+                let weight = emitter.code.labels.get(target.0 as usize).map(|it| it.weight);
+                linked.method.loops.extend(weight.map(|it| (code, it)));
+            }
             _ => {}
         }
         if descriptor.marks.contains(Marks::MAY_FAULT) {

@@ -2,12 +2,13 @@
 
 use super::Importer;
 use crate::il::intrinsics::{Atomic, Function, Intrinsic};
-use crate::il::{self, Condition, Relation};
+use crate::il::{self, Condition, Relation, StackType};
 use crate::jit::ir::{Arith, Graph, Op, Ty};
 use crate::listing::NodeId;
 use crate::listing::comment::{HandleKind, ObjectNote, OptNote};
 use crate::metadata::Primitive;
 use crate::target::Symbol;
+use crate::target::object::ARRAY_ELEMENTS;
 use crate::types::{FieldId, MethodId, Signature, TypeId, TypeKind};
 
 impl Importer<'_, '_> {
@@ -43,6 +44,9 @@ impl Importer<'_, '_> {
             (StringLength, 1) => {
                 let string = self.pop();
                 Some(self.array_length(string, true))
+            }
+            (DimensionLength | LowerBound | UpperBound, 2) if ty == Ty::Int => {
+                self.array_bound(intrinsic)
             }
             (Function(function), 1) if !signature.has_this => {
                 self.function(function, ty, Ty::of(self.types, signature.params[0]))
@@ -103,6 +107,36 @@ impl Importer<'_, '_> {
         };
         let addend = self.coerce(addend, memory);
         Some(self.graph.add(Op::Binary(Arith::Add), memory, &[old, addend]))
+    }
+
+    /// Of a constant dimension of an array whose rank is known, and more than one.
+    fn array_bound(&mut self, which: Intrinsic) -> Option<NodeId> {
+        let Some(StackType::Object(class)) = self.stack_type(1) else { return None };
+        let TypeKind::Array { rank: rank @ 2.., .. } = *self.types.kind(class) else { return None };
+        let dimension =
+            self.graph.as_int(*self.stack.last()?).filter(|it| (0..rank.into()).contains(it))?;
+        let constant = self.pop();
+        self.graph.discard(constant, "it only chooses a word of the array's header", None);
+        let array = self.stabilise(0, "holds an array whose bounds are read");
+        self.pop();
+        let mut header = |slot: i64| {
+            let (array, offset) = (self.reuse(array), i64::from(ARRAY_ELEMENTS) + 4 * slot);
+            let offset = self.graph.int(Ty::Long, offset);
+            let address = self.graph.add(Op::Binary(Arith::Add), Ty::ByRef, &[array, offset]);
+            self.graph.add(Op::Ind, Ty::Int, &[address])
+        };
+        // The lengths come first, and then the lower bounds.
+        let lower = i64::from(rank) + dimension;
+        Some(match which {
+            Intrinsic::DimensionLength => header(dimension),
+            Intrinsic::LowerBound => header(lower),
+            _ => {
+                let operands = [header(lower), header(dimension)];
+                let end = self.graph.add(Op::Binary(Arith::Add), Ty::Int, &operands);
+                let back = self.graph.int(Ty::Int, -1);
+                self.graph.add(Op::Binary(Arith::Add), Ty::Int, &[end, back])
+            }
+        })
     }
 
     fn function(&mut self, function: Function, result: Ty, ty: Ty) -> Option<NodeId> {

@@ -137,8 +137,12 @@ impl Graph<'_> {
         text.into()
     }
 
-    /// `sum`, or `V01` if the source gives it no name.
+    /// `sum`, or else `loc0` as in readings. A temporary goes by its number: `V05`.
     pub fn short_name(&self, id: LocalId) -> Name {
-        self[id].name.clone().unwrap_or_else(|| id.number().into())
+        match (&self[id].name, self[id].role) {
+            (Some(name), _) => name.clone(),
+            (None, Role::Temp(_)) => id.number().into(),
+            (None, _) => self.role_name(id).into(),
+        }
     }
 }

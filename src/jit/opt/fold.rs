@@ -114,7 +114,11 @@ impl Graph<'_> {
         let (op, ty) = (self[id].op, self[id].ty);
         let constant = match (op, &self[id].operands[..]) {
             (Op::Binary(op), &[left, right]) if ty.is_float() => {
-                self.float_arithmetic(op, ty, left, right)
+                let constant = self.float_arithmetic(op, ty, left, right);
+                if constant.is_none() && op == Arith::Div {
+                    self.multiply_by_reciprocal(id);
+                }
+                constant
             }
             (Op::Binary(op), &[left, right]) => match self.as_int(left).zip(self.as_int(right)) {
                 Some((a, b)) => integer(op, ty, a, b).map(Op::Int),
@@ -196,6 +200,22 @@ impl Graph<'_> {
         (!result.is_nan()).then(|| {
             Op::Float(if ty == Ty::Float { f64::from(result as f32) } else { result }.to_bits())
         })
+    }
+
+    /// Only for a power of two, whose reciprocal is exact.
+    fn multiply_by_reciprocal(&mut self, division: NodeId) {
+        const FRACTION: u64 = (1 << 52) - 1;
+        let right = self.operand(division, 1);
+        let Some(divisor) = self.as_float(right) else { return };
+        let reciprocal = 1.0 / divisor;
+        let is_normal = match self[division].ty {
+            Ty::Float => (reciprocal as f32).is_normal(),
+            _ => reciprocal.is_normal(),
+        };
+        if divisor.to_bits() & FRACTION == 0 && is_normal {
+            self[division].op = Op::Binary(Arith::Mul);
+            self[right].op = Op::Float(reciprocal.to_bits());
+        }
     }
 
     fn cast_constant(&self, cast: Cast, value: NodeId) -> Option<Op> {

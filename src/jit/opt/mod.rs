@@ -2,7 +2,6 @@
 //!
 //! A pass keeps the invariants of [`super::ir`], and keeps each node's origin.
 
-mod candidate;
 mod clone;
 mod dead_code;
 mod finally;
@@ -15,7 +14,6 @@ mod live_set;
 mod local_addresses;
 mod null_checks;
 mod promote;
-mod receivers;
 mod select;
 mod tail_calls;
 mod values;
@@ -29,7 +27,7 @@ use crate::listing::{NodeId, Phase};
 use crate::metadata::flags::method_impl;
 use crate::target::convention::Convention;
 
-pub(crate) use candidate::Candidates;
+pub(crate) use inline::Candidates;
 
 /// Past these, the passes would take time that grows as the square of the method. RyuJIT gives up
 /// much earlier, at 2,000 blocks or locals.
@@ -41,7 +39,7 @@ pub(super) fn obstacle(graph: &Graph, flow: Option<Flow>) -> Option<&'static str
     let declines =
         graph.types.method(graph.method()).impl_flags & method_impl::NO_OPTIMIZATION != 0;
     let mut loops = flow.iter().flat_map(|flow| &flow.loops);
-    candidate::first_that_applies(&[
+    first_that_applies(&[
         (declines, "it is marked NoOptimization"),
         (loops.any(|it| it.height > MAX_LOOP_DEPTH), "its loops nest more than 64 deep"),
         (
@@ -53,6 +51,10 @@ pub(super) fn obstacle(graph: &Graph, flow: Option<Flow>) -> Option<&'static str
             "its variables times its branches and calls come to more than 50 million",
         ),
     ])
+}
+
+fn first_that_applies(reasons: &[(bool, &'static str)]) -> Option<&'static str> {
+    reasons.iter().find_map(|&(applies, reason)| applies.then_some(reason))
 }
 
 /// Counts each place where inlining or lowering may yet split a block.

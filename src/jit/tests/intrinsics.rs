@@ -64,3 +64,28 @@ fn a_reference_assemblys_bodies_are_not_believed() {
     );
     assert!(has_instruction(&listing, "add eax, 7"));
 }
+
+#[test]
+fn the_bounds_of_a_constant_dimension_are_read_from_the_array() {
+    let il = |dimension: &str, getter: &str| {
+        format!(
+            ".method static int32 F(int32[,] a, int32 n) {{
+                ldarg a {dimension} callvirt instance int32 [mscorlib]System.Array::{getter}(int32) ret }}"
+        )
+    };
+    for (getter, offsets) in [
+        ("GetLength", &["0x14"][..]),
+        ("GetLowerBound", &["0x1C"]),
+        ("GetUpperBound", &["0x14", "0x1C"]),
+    ] {
+        let listing = optimised(&il("ldc.i4.1", getter));
+        let code = commented_lines(&listing).join("\n");
+        assert!(
+            listing.verdicts.is_empty() && offsets.iter().all(|it| code.contains(it)),
+            "{code}"
+        );
+    }
+    for dimension in ["ldc.i4.2", "ldarg n"] {
+        decides(&il(dimension, "GetLength"), &["System.Array:GetLength"]);
+    }
+}

@@ -1,6 +1,7 @@
 //! Tests of the compiler through its listings. Tests that run the code are beside the runtime.
 
 mod comments;
+mod inlining;
 mod intrinsics;
 mod invariants;
 mod placement;
@@ -27,6 +28,18 @@ fn listing_with(il: &str, options: &ViewOptions) -> Listing {
 #[track_caller]
 fn optimised(il: &str) -> Listing {
     listing_with(il, &options(Target::X64, Opt::Full))
+}
+
+#[track_caller]
+fn decides(il: &str, expected: &[&str]) -> Listing {
+    let listing = optimised(il);
+    let verdicts: Vec<_> =
+        listing.verdicts.iter().map(|verdict| verdict.comment.text().replace('\n', ". ")).collect();
+    for parts in expected {
+        let says = |verdict: &String| parts.split(" ... ").all(|part| verdict.contains(part));
+        assert!(verdicts.iter().any(says), "no `{parts}` in {verdicts:#?}");
+    }
+    listing
 }
 
 /// Each instruction on one line, with all its labels and its reading after it.

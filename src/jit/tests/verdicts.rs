@@ -2,18 +2,6 @@
 
 use super::*;
 
-#[track_caller]
-fn decides(il: &str, expected: &[&str]) -> Listing {
-    let listing = optimised(il);
-    let verdicts: Vec<_> =
-        listing.verdicts.iter().map(|verdict| verdict.comment.text().replace('\n', ". ")).collect();
-    for parts in expected {
-        let says = |verdict: &String| parts.split(" ... ").all(|part| verdict.contains(part));
-        assert!(verdicts.iter().any(says), "no `{parts}` in {verdicts:#?}");
-    }
-    listing
-}
-
 /// Sums `a[i]` over a loop with this start, test and step.
 fn counted_loop(start: &str, test: &str, step: &str) -> String {
     format!(
@@ -137,35 +125,6 @@ fn arm64_shifts_an_operand_and_copies_in_pairs() {
 fn a_constant_index_is_checked_against_what_is_known_of_the_length() {
     let il = ".method static int32 F() { ldc.i4.3 newarr int32 dup ldc.i4.2 ldelem.i4 pop ldc.i4.3 ldelem.i4 ret }";
     decides(il, &["removed ... [2] ... known to be larger", "kept ... [3]"]);
-}
-
-#[test]
-fn inlining_gives_its_reason_either_way() {
-    let il = ".method static int32 Small(int32 x) { ldarg x ldc.i4.1 add ret }
-        .method static void Marked() noinlining { ret }
-        .method static void Handles() { .try { leave Done } finally { endfinally } Done: ret }
-        .method static void Broken() aggressiveinlining { pop ret }
-        .method static void Throws() { ldnull throw }
-        .method static int32 F(int32 x) {
-            call void Marked() call void Handles() call void Broken()
-            ldarg x brtrue Fine call void Throws()
-            Fine: ldarg x call int32 Small(int32) call int32 F(int32) ret }";
-    let expected = [
-        "inlined <Module>:Small ... no larger than a call",
-        "not inlined: <Module>:Marked ... NoInlining",
-        "not inlined: <Module>:Handles ... exception handlers",
-        "not inlined: <Module>:Broken ... invalid",
-        "not inlined: <Module>:Throws ... never returns",
-        "not inlined: <Module>:F ... recursive",
-    ];
-    let listing = decides(il, &expected);
-    assert!(
-        listing
-            .nodes
-            .iter()
-            .any(|node| node.op == "ADD"
-                && node.inlinee.as_deref() == Some("<Module>:Small(int):int"))
-    );
 }
 
 const POINT: &str = ".class value Point { .field int32 X .field int32 Y
@@ -319,14 +278,6 @@ fn questions_about_known_types_are_answered_at_compile_time() {
 }
 
 #[test]
-fn nothing_is_inlined_behind_a_branch_that_constants_rule_out() {
-    let il = ".method static bool IsOn() { ldc.i4.0 ret } .method static int32 Rare() { ldc.i4.7 ret }
-        .method static int32 F() { call bool IsOn() brfalse Off call int32 Rare() ret Off: ldc.i4.1 ret }";
-    let listing = decides(il, &["inlined <Module>:IsOn"]);
-    assert!(listing.verdicts.iter().all(|verdict| !verdict.comment.text().contains("Rare")));
-}
-
-#[test]
 fn a_string_or_a_span_loses_its_checks_as_an_array_does() {
     let span = "valuetype System.Span`1<char>";
     for (ty, this, element) in [
@@ -451,29 +402,6 @@ fn a_box_that_is_only_asked_about_is_not_allocated() {
 }
 
 #[test]
-fn a_throwing_path_of_an_inlined_method_is_cold_even_in_a_loop() {
-    let il = ".method static object Failure(int32 x) { ldarg x ldc.i4 1000 mul box int32 ret }
-        .method static void Require(int32 x) { ldarg x brtrue Fine ldarg x call object Failure(int32) throw Fine: ret }
-        .method static void F(int32 n) { Again: ldarg n call void Require(int32) ldarg n brtrue Again ret }";
-    decides(il, &["inlined <Module>:Require", "not inlined: <Module>:Failure ... ends in a throw"]);
-}
-
-#[test]
-fn a_long_method_is_inlined_only_for_a_struct_in_a_loop() {
-    let padding = "nop ".repeat(110);
-    let il = format!(
-        "{POINT} .method static void Plain() {{ {padding} ret }}
-        .method static void Step(valuetype Point& p) {{ {padding} ret }}
-        .method static void F(int32 n) {{ .locals init (valuetype Point p)
-            Again: call void Plain() ldloca p call void Step(valuetype Point&) ldarg n brtrue Again ret }}"
-    );
-    decides(
-        &il,
-        &["inlined <Module>:Step ... works on structs", "not inlined: <Module>:Plain ... over 100"],
-    );
-}
-
-#[test]
 fn a_test_that_an_earlier_one_implies_goes_with_what_it_guarded() {
     let il = |second: &str| {
         format!(
@@ -498,4 +426,20 @@ fn a_length_is_divided_without_regard_to_sign() {
     };
     assert!(!has_instruction(&optimised(&il(LENGTH)), "sar"));
     assert!(has_instruction(&optimised(&il("ldarg n")), "sar"));
+}
+
+#[test]
+fn a_float_is_divided_by_multiplying_only_where_that_is_exact() {
+    for (ty, divisor, is_exact) in [
+        ("float64", "ldc.r8 4", true),
+        ("float32", "ldc.r4 -0.125", true),
+        ("float64", "ldc.r8 10", false),
+        ("float64", "ldc.r8 0", false),
+        ("float32", "ldc.r4 float32(0x7F000000)", false),
+    ] {
+        let listing =
+            optimised(&format!(".method static {ty} F({ty} x) {{ ldarg x {divisor} div ret }}"));
+        assert_eq!(has_instruction(&listing, "vmul"), is_exact, "{divisor}");
+        assert_eq!(has_instruction(&listing, "vdiv"), !is_exact, "{divisor}");
+    }
 }

@@ -8,6 +8,7 @@ use super::Native;
 use super::precodes::{method_desc, or_end};
 use super::routines::{Entry, Service};
 use super::services::HostCall;
+use super::space::CODE_LINE;
 use crate::runtime::{Engine, Fault, Host, Implementation, Runtime, Thrown};
 use crate::stubs::PrecodeKind;
 use crate::target::{CompiledMethod, Helper, Symbol};
@@ -63,7 +64,9 @@ impl Native<'_> {
     }
 
     fn place(&self, runtime: &Runtime, method: MethodId, compiled: CompiledMethod) -> usize {
-        let start = or_end(runtime, self.space.reserve_code(compiled.bytes.len()));
+        let padding = padding_for_loops(&compiled);
+        let room = or_end(runtime, self.space.reserve_code(padding + compiled.bytes.len()));
+        let start = room.plus(padding);
         let bytes = compiled.bind(start.0 as u64, |symbol| self.bind(runtime, symbol) as u64);
         or_end(runtime, self.space.write_code(start, &bytes));
         let is_callback = runtime.is_called_by_native_code(method);
@@ -99,4 +102,15 @@ impl Native<'_> {
         let code = &all[all.partition_point(|code| code.start <= address).checked_sub(1)?];
         (address - code.start < code.compiled.bytes.len()).then(|| code.clone())
     }
+}
+
+/// How far into a line a method should start, so that its loops span as few lines as they can.
+/// RyuJIT pads inside the method, but here the bytes must be those that `dump` shows.
+fn padding_for_loops(method: &CompiledMethod) -> usize {
+    let cost = |padding: usize| -> f32 {
+        let line = |offset: u32| (padding + offset as usize) / CODE_LINE;
+        let spans = method.loops.iter();
+        spans.map(|(code, weight)| weight * (line(code.end - 1) - line(code.start)) as f32).sum()
+    };
+    (0..CODE_LINE).step_by(4).min_by(|&a, &b| cost(a).total_cmp(&cost(b))).unwrap_or(0)
 }

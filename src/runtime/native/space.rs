@@ -23,7 +23,8 @@ const SPACE_SIZE: usize = 127 << 20;
 /// Twice what .NET gives its main thread.
 const STACK_SIZE: usize = 16 << 20;
 const GUARD_SIZE: usize = 1 << 20;
-const CODE_ALIGNMENT: usize = 32;
+/// How many bytes of code a processor fetches at once.
+pub(super) const CODE_LINE: usize = 64;
 
 // SAFETY: it is made of whole words that are numbers or addresses.
 unsafe impl Plain for InterfaceCell {}
@@ -101,11 +102,11 @@ impl CodeSpace {
         }
     }
 
-    /// Room for code, to be filled by [`Self::write_code`].
+    /// Room for code at the start of a line, to be filled by [`Self::write_code`].
     pub fn reserve_code(&self, size: usize) -> io::Result<Address> {
         self.check_room(size)?;
         let start = self.code_end.get();
-        self.code_end.set((start + size).next_multiple_of(CODE_ALIGNMENT));
+        self.code_end.set((start + size).next_multiple_of(CODE_LINE));
         Ok(Address(start))
     }
 

@@ -1,27 +1,28 @@
 //! Replaces calls with their callees' bodies, and makes virtual calls direct where it can.
 
+mod candidate;
+mod decide;
+mod receivers;
+mod signs;
+mod size;
+mod worth;
+
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::candidate::{Candidates, Inlinee, first_that_applies, is_aggressive};
+use self::candidate::Inlinee;
+use self::decide::{Budget, Decision};
+use self::receivers::{Exact, Receivers};
 use super::fold::holds;
 use super::jumps;
-use super::receivers::{Exact, Receivers};
 use crate::il::Var;
 use crate::jit::import::{InlineSite, Variable, Variables, import_inlinee};
 use crate::jit::ir::{BlockId, CallId, Callee, Exit, Flags, Graph, LocalId, Op, Ty};
 use crate::listing::NodeId;
-use crate::listing::comment::OptNote;
+use crate::listing::comment::{InMemory, OptNote};
 use crate::types::MethodId;
 
-/// In bytes of IL. The first is RyuJIT's.
-const ALWAYS_INLINE_SIZE: usize = 16;
-const SMALL_SIZE: usize = 32;
-const MEDIUM_SIZE: usize = 100;
-const MAX_DEPTH: usize = 12;
-/// Inlining may add this many nodes, and as many again as the method had several times over.
-const BASE_BUDGET: usize = 2000;
-const GROWTH: usize = 4;
+pub(crate) use candidate::Candidates;
 
 /// Gives whether anything was inlined.
 pub(super) fn run<'a>(graph: &mut Graph<'a>, candidates: &'a Candidates) -> bool {
@@ -29,7 +30,7 @@ pub(super) fn run<'a>(graph: &mut Graph<'a>, candidates: &'a Candidates) -> bool
         return false;
     }
     let mut inliner = Inliner {
-        budget: BASE_BUDGET + (GROWTH + 1) * graph.nodes.len(),
+        budget: Budget::of(graph),
         ancestors: smallvec![graph.method()],
         order: Vec::with_capacity(2 * graph.order.len() + 4),
         receivers: Receivers::default(),
@@ -41,7 +42,13 @@ pub(super) fn run<'a>(graph: &mut Graph<'a>, candidates: &'a Candidates) -> bool
         candidates,
     };
     let blocks = std::mem::take(&mut inliner.graph.order);
+    // A method's first block is never weighed as cold, but its calls are if it ends in a throw.
+    let (first, weight) = (blocks[0], inliner.graph[blocks[0]].weight);
+    if inliner.graph[first].exit == Exit::Throw {
+        inliner.graph[first].weight = 0.0;
+    }
     inliner.blocks(&blocks);
+    inliner.graph[first].weight = weight;
     inliner.graph.order = inliner.order;
     inliner.has_inlined
 }
@@ -49,7 +56,7 @@ pub(super) fn run<'a>(graph: &mut Graph<'a>, candidates: &'a Candidates) -> bool
 struct Inliner<'g, 'a> {
     graph: &'g mut Graph<'a>,
     candidates: &'a Candidates,
-    budget: usize,
+    budget: Budget,
     /// The method being compiled, then the inlinees around the current statement.
     ancestors: SmallVec<[MethodId; 16]>,
     order: Vec<BlockId>,
@@ -61,12 +68,6 @@ struct Inliner<'g, 'a> {
     entries: Vec<u32>,
     /// The temporaries that hold an inlined call's constant result.
     constants: FxHashMap<LocalId, i64>,
-}
-
-enum Decision<'a> {
-    Inline(&'a Inlinee, &'static str),
-    Call(&'static str),
-    NeverReturns,
 }
 
 impl<'a> Inliner<'_, 'a> {
@@ -134,18 +135,18 @@ impl<'a> Inliner<'_, 'a> {
                 continue;
             };
             let name = move |graph: &Graph| graph.types.method_name(method).clone();
-            let next = match self.decide(node, method, self.graph[block].weight) {
+            let next = match self.decide(node, method, block) {
                 Decision::Inline(inlinee, reason) => {
                     self.graph.verdict(node, |graph| OptNote::Inlined {
                         method: name(graph),
-                        reason: reason.into(),
+                        reason: reason.words(),
                     });
                     self.inline(block, statement, (node, call), inlinee)
                 }
                 Decision::Call(reason) => {
                     self.graph.verdict(node, |graph| OptNote::NotInlined {
                         method: name(graph),
-                        reason: reason.into(),
+                        reason: reason.words(),
                     });
                     self.graph[block].statements.push(statement);
                     Some(block)
@@ -200,61 +201,6 @@ impl<'a> Inliner<'_, 'a> {
         }
     }
 
-    fn decide(&self, call: NodeId, id: MethodId, weight: f32) -> Decision<'a> {
-        let (graph, types) = (&*self.graph, self.graph.types);
-        let candidate = self.candidates.of(types, id);
-        let (size, inlinee) = match &candidate.inlinee {
-            Ok(inlinee) => (candidate.size, inlinee),
-            Err(reason) => return Decision::Call(reason),
-        };
-        let (arguments, is_aggressive) = (&graph[call].operands, is_aggressive(types, id));
-        let against_it = [
-            (self.ancestors.contains(&id), "it is recursive"),
-            (self.ancestors.len() > MAX_DEPTH, "inlining is already 12 calls deep here"),
-            (graph.nodes.len() + size > self.budget, "inlining has made this method large enough"),
-            (inlinee.body.args.len() != arguments.len(), "the call does not match its signature"),
-        ];
-        let is_struct = |&node: &NodeId| {
-            graph[node].ty.is_aggregate() || matches!(graph[node].op, Op::LclAddr(..))
-        };
-        let on_structs = arguments.iter().chain([&call]).any(is_struct);
-        let (is_cold, in_loop) = (weight == 0.0, weight > 1.0);
-        let always =
-            if is_cold && !on_structs { ALWAYS_INLINE_SIZE / 2 } else { ALWAYS_INLINE_SIZE };
-        let for_it = [
-            (size == 0, "it is an intrinsic"),
-            (is_aggressive, "it is marked AggressiveInlining"),
-            (size <= always, "its IL is no larger than a call"),
-            (
-                in_loop && size <= MEDIUM_SIZE,
-                "it is called in a loop, and has at most 100 bytes of IL",
-            ),
-            (
-                on_structs && (in_loop || !is_cold && size <= MEDIUM_SIZE),
-                "it works on structs, which can then be kept in registers",
-            ),
-            (
-                !is_cold && size <= SMALL_SIZE && inlinee.calls <= 1,
-                "it has at most 32 bytes of IL, and at most one call",
-            ),
-        ];
-        match (first_that_applies(&against_it), first_that_applies(&for_it)) {
-            (Some(reason), _) => Decision::Call(reason),
-            _ if !inlinee.returns => Decision::NeverReturns,
-            (None, Some(reason)) => Decision::Inline(inlinee, reason),
-            (None, None) => Decision::Call(match size {
-                _ if is_cold => "this path ends in a throw, so its speed does not matter",
-                ..=SMALL_SIZE => {
-                    "it would put several calls in the place of one, and not in a loop"
-                }
-                _ if size <= MEDIUM_SIZE => {
-                    "it has over 32 bytes of IL and is not called in a loop"
-                }
-                _ => "it has over 100 bytes of IL, which pays only for work on structs in a loop",
-            }),
-        }
-    }
-
     /// Puts the callee's body after what `block` holds so far, and gives the block where it ends.
     fn inline(
         &mut self,
@@ -298,6 +244,7 @@ impl<'a> Inliner<'_, 'a> {
             let local =
                 graph.temp(Ty::of(graph.types, declared.ty), "is a local of an inlined method");
             graph.note_inlined_variable(local, Var::Local(index), declared.ty);
+            graph[local].in_memory = declared.pinned.then_some(InMemory::Pinned);
             variables.push(Variable::Local(local));
             if body.init_locals {
                 let zero = graph.zero_of(graph[local].ty);
