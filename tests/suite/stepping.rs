@@ -136,10 +136,7 @@ fn a_watch_stops_a_run_to_the_cursor_and_the_last_breakpoint_is_found_again() {
     wait_for_row(&mut terminal, "▶", &["call"]);
     terminal.press("v#37\rD").wait_for("stopping when balances[37] changes");
     terminal.press("r").wait_for("balances[37] was 100, and is 200").wait_for("payer = 36");
-    terminal.press("'").wait_for("payer = 0x00000024").press("'v/ldelem\rBpayee == 30");
-    // The prompt stays until the program has accepted the condition.
-    terminal.wait_for("› payee == 30").press("\r");
-    terminal.wait_until("the prompt to close", |it| !it.text().contains("Stop at IL_"));
+    terminal.press("'").wait_for("payer = 0x00000024").press("'v/ldelem\rBpayee == 30\r");
     terminal.press("\x02").wait_for("Looking back").wait_for("payee = 30");
 }
 

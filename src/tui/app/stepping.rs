@@ -173,7 +173,11 @@ impl App {
     }
 
     fn awaits_an_answer(&self) -> bool {
-        self.breakpoints.has_proposal() || self.run.as_ref().is_some_and(Run::holds_keys)
+        // The program has stopped in a method that is not on the screen yet.
+        let is_behind = self.follows_run && self.is_loading();
+        is_behind
+            || self.breakpoints.has_proposal()
+            || self.run.as_ref().is_some_and(Run::holds_keys)
     }
 
     /// A key waits while an answer is on its way, since what it does may depend on that.
