@@ -16,7 +16,7 @@ use crate::diagnostic::{Diagnostic, Severity};
 use crate::explain::{self, Depth};
 use crate::listing::CommentLevel;
 use crate::project::{TierChoice, files, guarded};
-use crate::ryujit::{Doubt, Found, Piece, Scanner, Splitter};
+use crate::ryujit::{Doubt, Found, Piece, Recording, Scanner, Splitter};
 use crate::view::{Format, Output, Section, Transcript};
 
 const CHUNK_SIZE: usize = 1 << 16;
@@ -50,9 +50,17 @@ pub(super) fn run(arguments: &AnnotateArguments, reporter: &mut Reporter) -> Res
         chunks_of(File::open(name).map_err(unreadable)?)
     };
     let mut filter = Filter::new(arguments, name, reporter);
+    let mut is_first = true;
     loop {
         match chunks.recv_timeout(PAUSE) {
-            Ok(chunk) => filter.feed(&chunk.map_err(unreadable)?)?,
+            Ok(chunk) => {
+                let chunk = chunk.map_err(unreadable)?;
+                if std::mem::take(&mut is_first) && Recording::starts(&chunk) {
+                    let advice = "it is a recording, not text; `jitview dump` prints its listings";
+                    return Err(unreadable(io::Error::other(advice)));
+                }
+                filter.feed(&chunk)?
+            }
             Err(RecvTimeoutError::Timeout) if may_pause => filter.pause()?,
             Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => return Ok(filter.finish()?),

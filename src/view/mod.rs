@@ -5,6 +5,7 @@
 pub(crate) mod checks;
 pub(crate) mod diff;
 pub(crate) mod document;
+mod edits;
 pub(crate) mod frame;
 mod glossary;
 pub(crate) mod html;

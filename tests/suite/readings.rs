@@ -164,3 +164,21 @@ fn an_inlined_methods_variables_have_their_names() {
         holds(&code, &expected).unwrap();
     }
 }
+
+#[test]
+#[ignore = "needs .NET"]
+fn a_finding_has_its_own_line_where_ryujit_merges_two_statements() {
+    let source = "class Order { public int Price; public IDiscount Discount; }
+        interface IDiscount { int Apply(int price); }
+        class C { static long Total(IList<Order> orders, int parts) {
+            long total = 0;
+            for (int i = 0; i < orders.Count; i++) {
+                var order = orders[i];
+                total += order.Discount.Apply(order.Price) / parts;
+            }
+            return total; } }";
+    let folder = Folder::with(&[("c.cs", source)]);
+    let arguments = ["dump", "c.cs", "-m", "Total", "--compiler", "ryujit"];
+    let listing = stdout_of(folder.jitview().args(arguments));
+    assert!(listing.contains("/ parts (line 7)"), "{listing}");
+}

@@ -497,3 +497,11 @@ fn only_run_runs_the_program_and_then_only_until_it_is_hot() {
     fs::write(folder.path("p.cs"), source.replace("\"7\"", "\"11\"")).unwrap();
     screen.wait_for("x / 11");
 }
+
+#[test]
+fn annotate_refuses_a_recording_and_says_what_opens_it() {
+    let file = in_checkout("tests/recordings/version-1.jitrec");
+    let outcome = run(crate::support::jitview().arg("annotate").arg(file));
+    assert_eq!((outcome.status, &*outcome.stdout), (Some(1), ""));
+    assert_has(&outcome.stderr, &["version-1.jitrec: it is a recording", "jitview dump"]);
+}

@@ -15,7 +15,7 @@ pub(super) use self::matching::Matches;
 
 use super::source::{Il, StatementId};
 use crate::il::InstrId;
-use crate::listing::{Comment, LinkBasis, Listing, Node, NodeId, Part};
+use crate::listing::{Comment, Instruction, LinkBasis, Listing, Node, NodeId, Part};
 
 /// The nodes that IL instructions made.
 struct Nodes {
@@ -57,12 +57,10 @@ impl Nodes {
 /// Sets each instruction's link, and adds the verdicts and the user's comments.
 pub(super) fn apply(listing: &mut Listing, il: &Il, matches: &Matches, has_comments: bool) {
     let nodes = Nodes::of(&listing.nodes, il);
-    let mut statements = Vec::with_capacity(listing.instructions.len());
+    let statements = statements_of(listing, il, matches);
     for (at, instruction) in listing.instructions.iter_mut().enumerate() {
-        let reported = instruction.il_offset.filter(|_| instruction.part == Part::Body);
-        let statement = reported.and_then(|it| il.statement_at(it));
+        let statement = statements[at];
         let root = statement.and_then(|it| nodes.roots[it.0 as usize]);
-        statements.push(statement);
         instruction.il_offset = statement.map(|it| il.start_of(it));
         instruction.node = root;
         instruction.link =
@@ -91,6 +89,28 @@ pub(super) fn apply(listing: &mut Listing, il: &Il, matches: &Matches, has_comme
         add_user_comments(listing, il, matches, &nodes, &statements);
         verdicts::add(listing, il, matches, &nodes);
     }
+}
+
+/// By instruction. RyuJIT may lose a statement's start, and count its code to the one before. Where
+/// an instruction reads as part of such a statement, so does the rest of that stretch.
+fn statements_of(listing: &Listing, il: &Il, matches: &Matches) -> Vec<Option<StatementId>> {
+    let code = &listing.instructions;
+    let reported =
+        |it: &Instruction| il.statement_at(it.il_offset.filter(|_| it.part == Part::Body)?);
+    let with_code: FxHashSet<_> = code.iter().filter_map(reported).collect();
+    let mut statements = Vec::with_capacity(code.len());
+    for stretch in code.chunk_by(|a, b| a.group == b.group && reported(a) == reported(b)) {
+        let mut current = reported(&stretch[0]);
+        for _ in stretch {
+            let found = matches.of_instruction(statements.len()).map(|it| il.statement_of(it.il));
+            let is_lost = |it: &StatementId| {
+                !with_code.contains(it) && current.is_some_and(|now| it.0 == now.0 + 1)
+            };
+            current = found.filter(is_lost).or(current);
+            statements.push(current);
+        }
+    }
+    statements
 }
 
 /// What the user wrote must show somewhere: on its own instruction, on its statement's first, or

@@ -15,14 +15,17 @@ mod homes;
 mod idioms;
 mod induction;
 mod linear;
+mod operators;
 mod places;
 mod scope;
+mod selections;
 mod staleness;
 mod statics;
 mod study;
 mod temporaries;
 mod variables;
 mod vectors;
+mod widths;
 
 use std::cell::{Cell, RefCell};
 

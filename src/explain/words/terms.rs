@@ -206,7 +206,9 @@ impl Display for Term {
             }
             Term::IsWithin { index, bounds, is_negated } => {
                 let relation = if *is_negated { "outside" } else { "within" };
-                write!(f, "index {} is {relation} {}", index.as_noun(), extent(bounds))
+                let index = index.as_noun().to_string();
+                let noun = if index == "index" { "" } else { "index " };
+                write!(f, "{noun}{index} is {relation} {}", extent(bounds))
             }
             Term::Overflows { operation, is_negated } => {
                 write!(f, "{operation} {}", if *is_negated { "fits" } else { "overflows" })

@@ -113,7 +113,11 @@ impl Scanner {
             return false;
         }
         let text = String::from_utf8_lossy(piece.content());
-        let text = margin::without_colours(&text);
+        let mut text = margin::without_colours(&text);
+        // Text from a web page has non-breaking spaces.
+        if text.contains('\u{A0}') {
+            text = text.replace('\u{A0}', " ").into();
+        }
         let line = self.margin.strip(&text);
         let at = Position { line: piece.line, shares_line: false, is_borrowed: false };
         let changed = margin::side(line).filter(|(_, rest)| self.reader.knows(rest));

@@ -190,9 +190,7 @@ impl Reader {
         let header = &mut method.listing.header;
         let has_room = method.dialect.has_sure_title() || header.len() < MAX_REMARKS_BEFORE_CODE;
         if has_room && method.listing.groups.is_empty() && !remark.starts_with(" BEGIN METHOD") {
-            // Text from a web page has non-breaking spaces.
-            let remark = remark.replace('\u{A0}', " ");
-            header.push(remark.strip_prefix(' ').unwrap_or(&remark).into());
+            header.push(remark.strip_prefix(' ').unwrap_or(remark).into());
         }
     }
 

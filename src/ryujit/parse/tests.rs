@@ -70,3 +70,14 @@ fn no_real_instruction_is_lost_and_every_operand_is_typed() {
         faults[..faults.len().min(40)].join("\n")
     );
 }
+
+#[test]
+fn a_listing_from_a_web_page_may_have_non_breaking_spaces() {
+    let text = include_str!("../../../tests/golden/real/real-frames.asm");
+    let read = |text: &str| -> Vec<_> {
+        let listings = listings_in(text).into_iter().map(|it| it.listing);
+        listings.map(|it| (it.name, it.size, it.instructions.len())).collect()
+    };
+    assert!(!read(text).is_empty());
+    assert_eq!(read(&text.replace(' ', "\u{A0}")), read(text));
+}

@@ -4,16 +4,16 @@
 mod lines;
 mod report;
 
-use std::hash::Hash;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 use serde::Serialize;
-use similar::{Algorithm, ChangeTag, DiffOp};
+use similar::{ChangeTag, DiffOp};
 
 pub(crate) use self::report::{Change, Report, Side};
 
 use self::lines::{Depth, Line, lines};
+use super::edits::edits;
 use crate::asm::Label;
 use crate::explain::Addresses;
 use crate::listing::Listing;
@@ -83,7 +83,7 @@ fn steps(old: &[Line], new: &[Line]) -> Vec<DiffOp> {
     // A label goes by the place of its line. The new side's places are counted on from the old's.
     let old_places = label_places(old, 0);
     let mut new_places = label_places(new, old.len());
-    for step in aligned(&old_keys, &new_keys) {
+    for step in edits(&old_keys, &new_keys, PATIENCE) {
         let DiffOp::Equal { old_index, new_index, len } = step else { continue };
         for (place, line) in (old_index..).zip(&new[new_index..new_index + len]) {
             new_places.extend(line.label.filter(|_| line.is_label).map(|label| (label, place)));
@@ -93,17 +93,12 @@ fn steps(old: &[Line], new: &[Line]) -> Vec<DiffOp> {
         let place = |line: &Line| places.get(&line.label?).copied();
         lines.iter().map(|line| (&line.key, place(line))).collect::<Vec<_>>()
     });
-    aligned(&old_keys, &new_keys)
+    edits(&old_keys, &new_keys, PATIENCE)
 }
 
 fn label_places(lines: &[Line], first: usize) -> FxHashMap<Label, usize> {
     let labels = lines.iter().zip(first..).filter(|(line, _)| line.is_label);
     labels.filter_map(|(line, place)| Some((line.label?, place))).collect()
-}
-
-fn aligned<T: Hash + Ord>(old: &[T], new: &[T]) -> Vec<DiffOp> {
-    let deadline = Some(Instant::now() + PATIENCE);
-    similar::capture_diff_slices_deadline(Algorithm::Myers, old, new, deadline)
 }
 
 fn hunk(steps: &[DiffOp], old: &[Line], new: &[Line], sources: [SourceOf; 2]) -> Hunk {

@@ -1,11 +1,12 @@
 //! What a save changed in a method: which rows are new, and where each old row went.
 
 use std::borrow::Cow;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use similar::{Algorithm, DiffOp, DiffTag};
+use similar::{DiffOp, DiffTag};
 
 use super::{Document, Pane, PerPane};
+use crate::view::edits::edits;
 
 /// After this long the comparison settles for a coarser answer.
 const PATIENCE: Duration = Duration::from_millis(200);
@@ -66,8 +67,7 @@ impl Changes {
 
 /// The edits that turn `before` into `after`.
 pub(super) fn diff(before: &[Cow<str>], after: &[Cow<str>]) -> Vec<DiffOp> {
-    let deadline = Some(Instant::now() + PATIENCE);
-    similar::capture_diff_slices_deadline(Algorithm::Myers, before, after, deadline)
+    edits(before, after, PATIENCE)
 }
 
 fn identities(document: &Document, pane: Pane) -> Vec<Cow<'_, str>> {
