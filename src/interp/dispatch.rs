@@ -14,10 +14,12 @@
 
 #![allow(unsafe_op_in_unsafe_fn, reason = "see the module's comment")]
 
+use std::cell::Cell;
+
 use super::Interpreter;
 use super::code::{Frame, Function, Pc};
 use super::ir::Ir;
-use super::pairs::HANDLERS;
+use super::runs::HANDLERS;
 use crate::runtime::{Address, Fault, Object, Runtime, Thrown};
 use crate::target::object::{ARRAY_ELEMENTS, ARRAY_LENGTH, array_elements};
 
@@ -26,40 +28,24 @@ const FUEL: u32 = 1024;
 /// The whole state travels in the argument registers.
 pub(super) type Handler = unsafe fn(Pc, Address, &Interpreter, &Runtime, u32) -> Resume;
 
-/// What the opcodes that share their code do.
+/// What an instruction does, or a [run](super::runs) of them.
 pub(super) trait Operation {
-    const OPCODES: &[Ir];
+    /// If it can run the instruction of this index, the index after the last one that it runs.
+    fn end_in(code: &[&[u32]], at: usize) -> Option<usize>;
 
     unsafe fn execute(machine: &mut Machine) -> Outcome;
 }
 
-/// The handler of one instruction.
-#[inline(always)]
-pub(super) unsafe fn single<Only: Operation>(
+pub(super) unsafe fn handle<Work: Operation>(
     pc: Pc,
     fp: Address,
     interpreter: &Interpreter,
     runtime: &Runtime,
     fuel: u32,
 ) -> Resume {
-    let mut machine = Machine { pc, fp, interpreter, runtime };
-    let outcome = Only::execute(&mut machine);
+    let mut machine = Machine::new(pc, fp, interpreter, runtime);
+    let outcome = Work::execute(&mut machine);
     machine.dispatch(outcome, fuel)
-}
-
-/// The handler of an instruction and of the next, unless the first jumps or fails.
-pub(super) unsafe fn pair<First: Operation, Second: Operation>(
-    pc: Pc,
-    fp: Address,
-    interpreter: &Interpreter,
-    runtime: &Runtime,
-    fuel: u32,
-) -> Resume {
-    let mut machine = Machine { pc, fp, interpreter, runtime };
-    match First::execute(&mut machine) {
-        Ok(Flow::Next(words)) => single::<Second>(pc.skip(words), fp, interpreter, runtime, fuel),
-        outcome => machine.dispatch(outcome, fuel),
-    }
 }
 
 /// The `pc` and `fp` to go on with. A `pc` of zero ends the run, with any exception in `fp`.
@@ -196,13 +182,27 @@ pub(super) struct Machine<'a, 'i, 'r> {
     pub fp: Address,
     pub interpreter: &'a Interpreter<'i>,
     pub runtime: &'a Runtime<'r>,
+    /// In a run, the operand that is taken from `latest` and not from its slot.
+    pub fed: Option<usize>,
+    /// The last result. Both cost nothing, since a handler is compiled for one value of `fed`.
+    latest: Cell<u64>,
 }
 
-impl Machine<'_, '_, '_> {
+impl<'a, 'i, 'r> Machine<'a, 'i, 'r> {
+    #[inline(always)]
+    pub fn new(
+        pc: Pc,
+        fp: Address,
+        interpreter: &'a Interpreter<'i>,
+        runtime: &'a Runtime<'r>,
+    ) -> Self {
+        Machine { pc, fp, interpreter, runtime, fed: None, latest: Cell::new(0) }
+    }
+
     /// Goes on to whatever follows an instruction with this outcome.
     #[inline(always)]
     pub unsafe fn dispatch(self, outcome: Outcome, fuel: u32) -> Resume {
-        let Machine { pc, fp, interpreter, runtime } = self;
+        let Machine { pc, fp, interpreter, runtime, .. } = self;
         let chain = |pc: Pc, fuel| {
             if cfg!(debug_assertions) {
                 return Resume(pc, fp);
@@ -229,13 +229,18 @@ impl Machine<'_, '_, '_> {
 
     #[inline(always)]
     pub unsafe fn get<T: Copy>(&self, word: usize) -> T {
+        if self.fed == Some(word) {
+            return std::mem::transmute_copy(&self.latest.get());
+        }
         self.slot(word).read()
     }
 
     /// Stores the result of an instruction of this many words.
     #[inline(always)]
     pub unsafe fn result(&self, words: usize, value: impl Slotted) -> Outcome {
-        value.put(self.slot(1));
+        let slot = self.slot(1);
+        value.put(slot);
+        self.latest.set(slot.read());
         Ok(Flow::Next(words))
     }
 
@@ -277,7 +282,12 @@ impl Machine<'_, '_, '_> {
     /// The target is the last of this many words.
     #[inline(always)]
     pub unsafe fn jump_if(&self, words: usize, condition: bool) -> Outcome {
-        Ok(if condition { Flow::Jump(self.pc.target(words - 1)) } else { Flow::Next(words) })
+        if !condition {
+            return Ok(Flow::Next(words));
+        }
+        // Keeps this a branch. After a conditional move, all that follows would wait for the test.
+        std::hint::black_box(());
+        Ok(Flow::Jump(self.pc.target(words - 1)))
     }
 
     #[inline(always)]

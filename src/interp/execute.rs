@@ -6,7 +6,7 @@
 #![allow(clippy::neg_cmp_op_on_partial_ord, reason = "that is what unordered means")]
 
 use super::code::{Frame, Function, Pc};
-use super::dispatch::{Flow, Handler, Machine, Operation, Outcome, Trap, single};
+use super::dispatch::{Flow, Handler, Machine, Operation, Outcome, Trap, handle};
 use super::ir::Ir::{self, *};
 use crate::runtime::{Address, Fault, HostFunction, Object, Table, Thrown};
 use crate::target::object::{
@@ -73,7 +73,9 @@ macro_rules! handlers {
         }
 
         $(impl Operation for operations::$first {
-            const OPCODES: &[Ir] = &[$first $(, $other)*];
+            fn end_in(code: &[&[u32]], at: usize) -> Option<usize> {
+                matches!(Ir::of_word(code.get(at)?[0]), $first $(| $other)*).then_some(at + 1)
+            }
 
             #[inline(always)]
             unsafe fn execute($machine: &mut Machine) -> Outcome {
@@ -85,7 +87,7 @@ macro_rules! handlers {
 
         pub(super) const fn handler(opcode: Ir) -> Handler {
             match opcode {
-                $($first $(| $other)* => single::<operations::$first>,)*
+                $($first $(| $other)* => handle::<operations::$first>,)*
             }
         }
     };

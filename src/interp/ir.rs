@@ -1,7 +1,7 @@
 //! The IR's opcodes. An instruction is an opcode word and then its operands, in 32-bit words.
 //!
 //! The opcode word has the opcode in its low half, and in its high half the number of the handler
-//! that runs it: its own, or that of a [pair](super::pairs).
+//! that runs it: its own, or that of a [run](super::runs).
 //!
 //! A slot is a byte offset into the frame. An int32 in a slot is always sign-extended to 64 bits,
 //! so widening it costs nothing and many `_i4` and `_i8` opcodes share their code. A float32 uses

@@ -14,12 +14,12 @@ mod journal;
 mod lower;
 #[forbid(unsafe_code)]
 mod observe;
-mod pairs;
 mod past;
 #[forbid(unsafe_code)]
 mod print;
 mod rare;
 mod record;
+mod runs;
 mod unwind;
 
 use std::cell::{Cell, RefCell};

@@ -383,7 +383,7 @@ impl Past<'_, '_, '_> {
         on_store: impl FnOnce(Address, usize),
     ) -> bool {
         let (interpreter, runtime, opcode) = (self.interpreter, self.runtime, pc.opcode());
-        let machine = Machine { pc, fp, interpreter, runtime };
+        let machine = Machine::new(pc, fp, interpreter, runtime);
         if opcode.saves_a_store() {
             let saved = machine.saved(opcode).ok();
             let Some((_, start, size)) = saved.filter(|&(_, start, size)| self.owns(start, size))

@@ -110,7 +110,7 @@ impl Interpreter<'_> {
     pub(super) unsafe fn save_slowly(&self, runtime: &Runtime, pc: Pc, fp: Address) -> Pc {
         let (journal, opcode) = (self.journal(), pc.opcode());
         if let Ok((kind, start, size)) =
-            (Machine { pc, fp, interpreter: self, runtime }).saved(opcode)
+            Machine::new(pc, fp, self, runtime).saved(opcode)
         {
             // The stop must come right after the store, not at the end of the segment.
             if kind == Kind::Store

@@ -19,7 +19,7 @@ use std::cell::Cell;
 
 use super::code::{Code, FrameLayout};
 use super::ir::{Ir, Operand};
-use super::pairs;
+use super::runs;
 use crate::il::{Body, InstrId, Instruction, Op};
 use crate::runtime::{Fault, HostFunction, NativeCall, module_initializers};
 use crate::target::Symbol;
@@ -107,7 +107,7 @@ pub(super) fn lower(
     lowerer.instructions();
     lowerer.lower_loop_entries();
     lowerer.link_jumps();
-    pairs::join(&mut lowerer.words);
+    runs::join(&mut lowerer.words);
     let Lowerer { words, frame_size, layout, positions, native_calls, jumps, segments, .. } =
         lowerer;
     // The slack is for `zero_32`, and for the result of a host function that has none.
@@ -215,7 +215,11 @@ impl<'a> Lowerer<'a> {
         }
         if let Some(&first) = self.layout.locals.first() {
             match self.layout.parent - first {
-                ..=32 if self.layout.localloc_mark.is_none() => self.emit(Ir::zero_32, &[first]),
+                size @ ..=96 if self.layout.localloc_mark.is_none() => {
+                    (0..size.max(1))
+                        .step_by(32)
+                        .for_each(|at| self.emit(Ir::zero_32, &[first + at]));
+                }
                 size => self.emit(Ir::zero_vt, &[first, size]),
             }
         }
