@@ -6,6 +6,7 @@
 use std::borrow::Cow;
 use std::ffi::CStr;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use object::LittleEndian;
 use object::read::pe::{ImageNtHeaders, PeFile};
@@ -36,6 +37,8 @@ pub(crate) struct Image {
     /// Whether a stream comes twice, or is one that changes how the runtime reads the tables.
     has_odd_stream: bool,
     tables: Box<[TableLayout; 64]>,
+    /// The inliner asks for each callee.
+    is_reference: OnceLock<bool>,
 }
 
 struct Section {
@@ -112,8 +115,14 @@ impl Image {
             pdb: 0..0,
             table_stream: 0..0,
             has_odd_stream: false,
+            is_reference: OnceLock::new(),
             tables: Box::new([TableLayout::default(); 64]),
         }
+    }
+
+    pub fn is_reference_assembly(&self) -> bool {
+        let mark = || self.attribute(Token::new(Table::Assembly, 1), "ReferenceAssemblyAttribute");
+        *self.is_reference.get_or_init(|| mark().is_some())
     }
 
     /// The whole file.

@@ -22,12 +22,12 @@ pub(crate) struct Notices {
 
 impl AssemblyNotice {
     fn of(image: &Image) -> Option<AssemblyNotice> {
-        let attribute = |name| image.attribute(Token::new(Table::Assembly, 1), name);
-        if attribute("ReferenceAssemblyAttribute").is_some() {
+        if image.is_reference_assembly() {
             return Some(AssemblyNotice::ReferenceAssembly);
         }
         // Either constructor puts these two bytes after the prolog, and the runtime wants both.
-        let [_, _, tracks, disables, ..] = *attribute("DebuggableAttribute")? else { return None };
+        let debuggable = image.attribute(Token::new(Table::Assembly, 1), "DebuggableAttribute")?;
+        let [_, _, tracks, disables, ..] = *debuggable else { return None };
         (tracks & 1 != 0 && disables != 0).then_some(AssemblyNotice::DebugBuild)
     }
 

@@ -2,7 +2,6 @@
 
 use super::is_instruction_set;
 use crate::il::{self, Op};
-use crate::metadata::{Table, Token};
 use crate::types::{MethodId, Types};
 
 /// What stands behind a placeholder body.
@@ -23,8 +22,7 @@ pub(crate) fn placeholder(types: &Types, id: MethodId) -> Option<Placeholder> {
     if il::is_synthetic(types, id) {
         return None;
     }
-    let assembly = Token::new(Table::Assembly, 1);
-    if types.image(def.module).attribute(assembly, "ReferenceAssemblyAttribute").is_some() {
+    if types.image(def.module).is_reference_assembly() {
         return Some(Placeholder::Reference);
     }
     if is_instruction_set(types, method.owner) && is_hollow(types, id) {

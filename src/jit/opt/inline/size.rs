@@ -9,41 +9,46 @@ use crate::il::Opcode::{self, *};
 use crate::il::{self, Body, RawOperand, Var};
 use crate::types::{MethodId, Storage, Types};
 
-/// Each counts as one, in place of its parts. A longer one comes before any that it starts with.
-const SEQUENCES: &[(&[Opcode], i32)] = &[
-    (&[Ldarg0, Ldfld, Ldarg1, Ldfld, Add], USUAL),
-    (&[Ldarg0, Ldfld, Ldarg1, Ldfld, Sub], USUAL),
-    (&[Ldarg0, Dup, Ldfld, Ldarg1, Add, Stfld], 34),
-    (&[Ldarg0, Dup, Ldfld, Ldarg1, Sub, Stfld], -10),
-    (&[Ldarg0, Ldarg1, Ldfld, Stfld], 64),
-    (&[Ldarg0, Ldarg1, Stfld], 69),
-    (&[Ldarg0, Ldarg2, Stfld], 98),
-    (&[Ldarg0, Ldarg3, Stfld], 97),
-    (&[Ldarg0, LdcI40, Stfld], 32),
-    (&[Ldarg0, LdcR4, Stfld], USUAL),
-    (&[Ldarg0, LdcR8, Stfld], 38),
-    (&[Ldarg0, Ldfld], 31),
-    (&[Ldarg1, Ldfld], 29),
-    (&[Ldarg2, Ldfld], 22),
-    (&[Ldarg3, Ldfld], 321),
-    (&[LdargaS, Ldfld], 46),
-    (&[LdlocaS, Ldfld], 8),
-    (&[Stloc0, Ldloc0], 20),
-    (&[Stloc1, Ldloc1], -7),
-    (&[Stloc2, Ldloc2], -10),
-    (&[Stloc3, Ldloc3], -4),
-    (&[Constrained, Callvirt], 161),
-    (&[LdcR8, Add], 52),
-    (&[LdcR8, Sub], USUAL),
-    (&[LdcR8, Mul], -169),
-    (&[LdcR8, Div], -17),
-    (&[ConvR8, Mul], 358),
-    (&[ConvR8, Div], USUAL),
-];
 /// For whatever has no figure of its own.
 const USUAL: i32 = 65;
 /// How much less `ldarga` or `ldloca` counts for a number than for a struct or a reference.
 const NUMBER_DISCOUNT: i32 = 24;
+
+/// How many opcodes at the start count as one, and for how much.
+fn of_start(opcodes: &[Opcode]) -> Option<(usize, i32)> {
+    Some(match *opcodes {
+        [Ldarg0, Ldfld, Ldarg1, Ldfld, Add, ..] => (5, USUAL),
+        [Ldarg0, Ldfld, Ldarg1, Ldfld, Sub, ..] => (5, USUAL),
+        [Ldarg0, Dup, Ldfld, Ldarg1, Add, Stfld, ..] => (6, 34),
+        [Ldarg0, Dup, Ldfld, Ldarg1, Sub, Stfld, ..] => (6, -10),
+        [Ldarg0, Ldarg1, Ldfld, Stfld, ..] => (4, 64),
+        [Ldarg0, Ldarg1, Stfld, ..] => (3, 69),
+        [Ldarg0, Ldarg2, Stfld, ..] => (3, 98),
+        [Ldarg0, Ldarg3, Stfld, ..] => (3, 97),
+        [Ldarg0, LdcI40, Stfld, ..] => (3, 32),
+        [Ldarg0, LdcR4, Stfld, ..] => (3, USUAL),
+        [Ldarg0, LdcR8, Stfld, ..] => (3, 38),
+        [Ldarg0, Ldfld, ..] => (2, 31),
+        [Ldarg1, Ldfld, ..] => (2, 29),
+        [Ldarg2, Ldfld, ..] => (2, 22),
+        [Ldarg3, Ldfld, ..] => (2, 321),
+        [LdargaS, Ldfld, ..] => (2, 46),
+        [LdlocaS, Ldfld, ..] => (2, 8),
+        [Stloc0, Ldloc0, ..] => (2, 20),
+        [Stloc1, Ldloc1, ..] => (2, -7),
+        [Stloc2, Ldloc2, ..] => (2, -10),
+        [Stloc3, Ldloc3, ..] => (2, -4),
+        [Constrained, Callvirt, ..] => (2, 161),
+        [LdcR8, Add, ..] => (2, 52),
+        [LdcR8, Sub, ..] => (2, USUAL),
+        [LdcR8, Mul, ..] => (2, -169),
+        [LdcR8, Div, ..] => (2, -17),
+        [ConvR8, Mul, ..] => (2, 358),
+        [ConvR8, Div, ..] => (2, USUAL),
+        [single, ..] => (1, of_opcode(single)),
+        [] => return None,
+    })
+}
 
 #[rustfmt::skip]
 fn of_opcode(opcode: Opcode) -> i32 {
@@ -106,9 +111,7 @@ pub(super) fn of_callee(types: &Types, body: &Body) -> i32 {
         opcodes.push(opcode);
     }
     let mut rest = &opcodes[..];
-    while let Some(&first) = rest.first() {
-        let sequence = SEQUENCES.iter().find(|it| it.0[0] == first && rest.starts_with(it.0));
-        let (length, part) = sequence.map_or((1, of_opcode(first)), |it| (it.0.len(), it.1));
+    while let Some((length, part)) = of_start(rest) {
         size += part;
         rest = &rest[length..];
     }
