@@ -48,6 +48,12 @@ pub(super) struct Loop {
     pub parent: Option<LoopId>,
     /// Those that are in no inner loop.
     pub blocks: Vec<BlockId>,
+    /// 1 for one that is in no other.
+    pub depth: u32,
+    /// The header of the outermost loop around it, or its own.
+    pub outermost_header: BlockId,
+    /// Its own place, then those of the loops in it, in an order that has outer loops first.
+    nest: Range<u32>,
 }
 
 pub(super) struct Blocks {
@@ -84,6 +90,7 @@ impl Blocks {
         blocks.find_entrances(listing);
         let descendants = blocks.put_in_order();
         blocks.find_loops(&descendants);
+        blocks.number_nests();
         blocks
     }
 
@@ -124,7 +131,7 @@ impl Blocks {
     }
 
     pub fn is_in(&self, block: BlockId, id: LoopId) -> bool {
-        self.loops_around(block).any(|around| around == id)
+        self[block].innermost_loop.is_some_and(|own| self[id].nest.contains(&self[own].nest.start))
     }
 
     fn split(listing: &Listing) -> Blocks {
@@ -280,7 +287,37 @@ impl Blocks {
                 pending.extend(self[block].predecessors.iter().copied().filter(is_below));
             }
             blocks.sort_unstable();
-            self.loops.push(Loop { header, parent: None, blocks });
+            self.loops.push(Loop {
+                header,
+                parent: None,
+                blocks,
+                depth: 1,
+                outermost_header: header,
+                nest: 0..1,
+            });
+        }
+    }
+
+    /// Tangled jumps nest loops thousands deep, so nothing may have to climb through them.
+    fn number_nests(&mut self) {
+        let mut sizes = vec![1; self.loops.len()];
+        for (inner, it) in self.loops.iter().enumerate() {
+            if let Some(LoopId(outer)) = it.parent {
+                sizes[outer as usize] += sizes[inner];
+            }
+        }
+        // Each nest's end moves up as the loops in it take their places.
+        let mut end_of_all = 0;
+        for (index, size) in sizes.into_iter().enumerate().rev() {
+            let mut end = &mut end_of_all;
+            if let Some(outer) = self.loops[index].parent {
+                self.loops[index].depth = self[outer].depth + 1;
+                self.loops[index].outermost_header = self[outer].outermost_header;
+                end = &mut self.loops[outer.0 as usize].nest.end;
+            }
+            let start = *end;
+            *end += size;
+            self.loops[index].nest = start..start + 1;
         }
     }
 }

@@ -14,7 +14,7 @@ pub(super) struct Structure<'a> {
     throws: Vec<bool>,
     /// By block: why it runs only now and then.
     seldom: Vec<Option<Seldom>>,
-    /// By loop: its block with the lowest address, and which copy of a cloned loop it is.
+    /// By loop: its block with the lowest address, and which copy of a cloned loop it is, or is in.
     tops: Vec<BlockId>,
     copies: Vec<Option<LoopCopy>>,
 }
@@ -32,6 +32,9 @@ impl<'a> Structure<'a> {
         for clone in &roles.clones {
             copies[clone.fast.0 as usize] = Some(LoopCopy::Fast);
             copies[clone.checked.0 as usize] = Some(LoopCopy::Checked);
+        }
+        for (inner, it) in blocks.loops.iter().enumerate().rev() {
+            copies[inner] = copies[inner].or(it.parent.and_then(|outer| copies[outer.0 as usize]));
         }
         let mut seldom = vec![None; blocks.len()];
         for check in roles.checks.values() {
@@ -55,11 +58,12 @@ impl<'a> Structure<'a> {
     }
 
     pub fn depth(&self, at: usize) -> u32 {
-        self.code.blocks.loops_around(self.code.blocks.holding(at)).count() as u32
+        let blocks = &self.code.blocks;
+        blocks[blocks.holding(at)].innermost_loop.map_or(0, |id| blocks[id].depth)
     }
 
     fn copy_of(&self, block: BlockId) -> Option<LoopCopy> {
-        self.code.blocks.loops_around(block).find_map(|id| self.copies[id.0 as usize])
+        self.copies[self.code.blocks[block].innermost_loop?.0 as usize]
     }
 
     pub fn seldom(&self, at: usize) -> Option<Seldom> {

@@ -109,9 +109,7 @@ impl Interpreter<'_> {
     /// For a `save_*` that found the journal full, a large value, or one that may be watched.
     pub(super) unsafe fn save_slowly(&self, runtime: &Runtime, pc: Pc, fp: Address) -> Pc {
         let (journal, opcode) = (self.journal(), pc.opcode());
-        if let Ok((kind, start, size)) =
-            Machine::new(pc, fp, self, runtime).saved(opcode)
-        {
+        if let Ok((kind, start, size)) = Machine::new(pc, fp, self, runtime).saved(opcode) {
             // The stop must come right after the store, not at the end of the segment.
             if kind == Kind::Store
                 && journal.is_watched(start, size)

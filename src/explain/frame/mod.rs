@@ -68,8 +68,8 @@ fn find_first_writes(
         if handlers.is_some_and(|first| steps[at].turn >= first) {
             return code.flow.prolog_length as u32;
         }
-        let outermost = code.blocks.loops_around(code.blocks.holding(at)).last();
-        let header = outermost.map(|id| code.blocks[code.blocks[id].header].span.start);
+        let own = code.blocks[code.blocks.holding(at)].innermost_loop;
+        let header = own.map(|id| code.blocks[code.blocks[id].outermost_header].span.start);
         steps[header.unwrap_or(at)].turn
     };
     // A prolog's zeroing loop writes through an address that is not known.

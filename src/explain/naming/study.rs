@@ -334,7 +334,7 @@ impl<'a> Study<'a> {
             .statements_of(id)
             .and_then(|it| il.loop_around(it.start, StatementId(it.end.0 - 1)));
         // A loop of an inlinee lies deeper than the loop of the IL that it is in.
-        let own = source.filter(|it| it.depth == blocks.loops_around(blocks[id].header).count());
+        let own = source.filter(|it| it.depth == blocks[id].depth as usize);
         let own = own.filter(|_| !self.code.is_at(Stage::Osr));
         let counter = own.and_then(|it| self.counter_without_home(id, it, scope));
         let everything = StatementId(0)..StatementId(il.statement_count() as u32);

@@ -153,6 +153,9 @@ impl Draft {
         self.find_offsets();
         self.find_targets();
         let listing = &mut self.listing;
+        listing.groups.shrink_to_fit();
+        listing.instructions.shrink_to_fit();
+        listing.instructions.iter_mut().for_each(|it| it.asm.operands.shrink_to_fit());
         if listing.platform.isa == Isa::Arm64 {
             let words = listing.instructions.iter_mut().flat_map(|it| it.bytes.chunks_mut(4));
             words.for_each(<[u8]>::reverse);

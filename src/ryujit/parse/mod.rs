@@ -88,11 +88,16 @@ pub(crate) fn warnings(found: &[Found], file: &Path) -> Vec<Diagnostic> {
 
 pub(crate) fn listings_in(text: &str) -> Vec<Found> {
     let mut scanner = Scanner::default();
+    let mut found = Vec::new();
     for piece in Splitter::all(text.as_bytes()) {
         scanner.read(&piece);
+        // A finished listing takes less memory than its draft.
+        found.extend(scanner.take());
     }
     scanner.finish();
-    scanner.take()
+    found.extend(scanner.take());
+    found.sort_by_key(|it| it.line);
+    found
 }
 
 /// Takes lines, and gives the listings in them.
