@@ -2,13 +2,15 @@
 //!
 //! Arguments choose shapes by a part of their names, or are options for `dump`. Needs Linux.
 
-#[path = "../tests/suite/hostile/shapes.rs"]
+mod readers;
+#[path = "../../tests/suite/hostile/shapes.rs"]
 mod shapes;
 
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
+use readers::READERS;
 use shapes::{ACCEPTED, REFUSED};
 
 struct Cost {
@@ -18,12 +20,16 @@ struct Cost {
     message: String,
 }
 
-fn dump(folder: &Path, text: &str, options: &[String]) -> Cost {
+fn dump_il(folder: &Path, text: &str, options: &[String]) -> Cost {
     std::fs::write(folder.join("input.il"), text).unwrap();
-    let script = r#"ulimit -v 2097152; exec env time -q -o memory -f %M timeout 10 "$@" dump input.il $OPTIONS"#;
+    dump(folder, "input.il", options)
+}
+
+fn dump(folder: &Path, file: &str, options: &[String]) -> Cost {
+    let script = r#"ulimit -v 2097152; exec env time -q -o memory -f %M timeout 10 "$@" $OPTIONS"#;
     let mut command = Command::new("sh");
     command
-        .args(["-c", script, "sh", env!("CARGO_BIN_EXE_jitview")])
+        .args(["-c", script, "sh", env!("CARGO_BIN_EXE_jitview"), "dump", file])
         .env("OPTIONS", options.join(" "));
     let start = Instant::now();
     let output = command.current_dir(folder).stdout(Stdio::null()).output().unwrap();
@@ -44,7 +50,7 @@ fn main() {
     let scratch = Path::new(env!("CARGO_TARGET_TMPDIR"));
     for (shape, words) in REFUSED.iter().filter(|(shape, _)| is_chosen(shape.name)) {
         let Cost { status, seconds, megabytes, message } =
-            dump(scratch, &(shape.text)(shape.size), &options);
+            dump_il(scratch, &(shape.text)(shape.size), &options);
         let verdict =
             if status == Some(1) && message.contains(words) { "refused" } else { "FAILED" };
         println!(
@@ -53,20 +59,29 @@ fn main() {
         );
     }
     for shape in ACCEPTED.iter().filter(|shape| is_chosen(shape.name)) {
-        let [tenth, whole] = [shape.size.div_ceil(10), shape.size]
-            .map(|size| dump(scratch, &(shape.text)(size), &options));
-        println!(
-            "{:>9} {:46} {:5.2} s {:5.0} MB  {:4.1} and {:4.1} times a tenth's{}",
-            shape.size,
-            shape.name,
-            whole.seconds,
-            whole.megabytes,
-            whole.seconds / tenth.seconds,
-            whole.megabytes / tenth.megabytes,
-            match whole.status {
-                Some(0) => String::new(),
-                status => format!("  FAILED with {status:?}: {:.100}", whole.message),
-            }
-        );
+        compare(shape.name, shape.size, |size| dump_il(scratch, &(shape.text)(size), &options));
     }
+    for reader in READERS.iter().filter(|reader| is_chosen(reader.name)) {
+        compare(reader.name, reader.size, |size| {
+            dump(scratch, (reader.write)(scratch, size), &options)
+        });
+    }
+}
+
+/// Prints the cost at a size, beside that at a tenth of it.
+fn compare(name: &str, size: usize, cost: impl Fn(usize) -> Cost) {
+    let [tenth, whole] = [size.div_ceil(10), size].map(cost);
+    println!(
+        "{:>9} {:46} {:5.2} s {:5.0} MB  {:4.1} and {:4.1} times a tenth's{}",
+        size,
+        name,
+        whole.seconds,
+        whole.megabytes,
+        whole.seconds / tenth.seconds,
+        whole.megabytes / tenth.megabytes,
+        match whole.status {
+            Some(0) => String::new(),
+            status => format!("  FAILED with {status:?}: {:.100}", whole.message),
+        }
+    );
 }
