@@ -139,6 +139,7 @@ fn compare(record: &Listing, inferred: &Listing, il: &Il, tally: &mut Tally) {
                 is_work_of(&nodes, node, it)
                     || is_address_for(il, ids[&it], id)
                     || node.op == "IND" && is_field_passed(il, ids[&it], id)
+                    || node.op == "LCL_FLD" && is_field_returned(il, ids[&it], id)
                     || is_store_of(&nodes, node, il.op(ids[&it]))
             };
             tally.compare("link", link, link.is_some_and(is_right));
@@ -203,6 +204,13 @@ fn is_field_passed(il: &Il, field: InstrId, call: InstrId) -> bool {
     matches!(il.op(field), Op::LoadField(_))
         && il.op(call).method().is_some()
         && arguments.any(|it| it == field)
+}
+
+/// And one that is returned is read after the call, field by field.
+fn is_field_returned(il: &Il, field: InstrId, call: InstrId) -> bool {
+    matches!(il.op(field), Op::LoadField(_))
+        && il.op(call).method().is_some()
+        && il.operand(field, 0) == Some(call)
 }
 
 fn is_load_of_variable(il: &Il, id: InstrId) -> bool {

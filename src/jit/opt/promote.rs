@@ -288,6 +288,7 @@ impl Promoter<'_, '_> {
         match (value, self.promoted_part(root)) {
             (Some(value), Some((local, _))) if self.graph.as_call(value).is_some() => {
                 self.operands(root);
+                self.graph.stamp_like(root);
                 let mut carrier = local;
                 if self.graph[root].op == Op::StoreLclVar(local) && self.returns_in_registers(value)
                 {

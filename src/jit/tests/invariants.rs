@@ -178,3 +178,16 @@ fn a_core_member_of_an_unexpected_type_is_not_treated_specially() {
         ".method static int32 F(valuetype S s) { ldarg s ldfld int32 string::_stringLength ret }";
     assert!(has_instruction(&optimised(&format!("{triple} {punned}")), "mov eax"));
 }
+
+#[test]
+fn the_fields_of_a_returned_struct_belong_to_its_call() {
+    let listing = super::optimised(
+        ".class sequential S extends System.ValueType { .field int64 a .field int64 b .field int64 c }
+        .class sequential T extends System.ValueType { .field int64 a }
+        .method static valuetype S G(valuetype T) noinlining { .locals init (valuetype S) ldloc.0 ret }
+        .method static int64 F(valuetype T) {
+            ldarg.0 call valuetype S G(valuetype T) dup ldfld int64 S::a pop ldfld int64 S::c ret }",
+    );
+    let reads = listing.nodes.iter().filter(|it| it.op == "LCL_FLD");
+    assert_eq!(reads.map(|it| it.il_offset).collect::<Vec<_>>(), [Some(1)]);
+}
