@@ -163,9 +163,7 @@ pub(super) fn add_folded_statics(listing: &mut Listing, il: &Il) {
 fn folded_in(listing: &Listing, types: &Types, body: &Body) -> Vec<(u32, FieldId)> {
     let is_folded = |id: FieldId| {
         let field = types.field(id);
-        let is_per_thread = field.def.is_none_or(|it| {
-            types.image(it.module).attribute(it.token, "ThreadStaticAttribute").is_some()
-        });
+        let is_per_thread = field.def.is_none() || types.is_thread_static(id);
         let is_number = types.is_value_type(field.ty) && types.underlying(field.ty).is_some();
         let mut pointees = listing.run.iter().flat_map(|it| it.pointees.values());
         let is_named =

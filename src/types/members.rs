@@ -330,6 +330,12 @@ impl Types {
         *self.entry(ty).static_constructor.get_or_init(|| self.methods_named(ty, ".cctor").next())
     }
 
+    pub fn is_thread_static(&self, field: FieldId) -> bool {
+        self.field(field).def.is_some_and(|def| {
+            self.image(def.module).attribute(def.token, "ThreadStaticAttribute").is_some()
+        })
+    }
+
     /// The field that row `token` of `owner`'s module defines.
     pub fn field_of(&self, owner: TypeId, token: Token) -> FieldId {
         if let Some(&id) = self.members.field_ids.borrow().get(&(owner, token)) {

@@ -182,3 +182,14 @@ fn a_finding_has_its_own_line_where_ryujit_merges_two_statements() {
     let listing = stdout_of(folder.jitview().args(arguments));
     assert!(listing.contains("/ parts (line 7)"), "{listing}");
 }
+
+#[test]
+#[ignore = "needs .NET"]
+fn a_thread_static_has_its_name_after_ryujits_quick_way() {
+    let source = "class C { [ThreadStatic] static object cache, spare;
+        static object Get() => cache;
+        static void Drop() => spare = null; }";
+    let folder = Folder::with(&[("c.cs", source)]);
+    let listing = stdout_of(&mut dump(&folder.path("c.cs"), RYUJIT));
+    holds(&listing, &["return C.cache", "C.spare = null"]).unwrap();
+}

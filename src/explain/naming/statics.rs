@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::explain::code::Code;
-use crate::explain::flow::ValueId;
+use crate::explain::flow::{Kind, ValueId};
 use crate::explain::only;
 use crate::explain::roles::{CallKind, HelperKind, Meaning, Roles};
 use crate::explain::source::{Il, StatementId};
@@ -88,8 +88,15 @@ impl Statics {
                 }
             }
         }
-        for (statement, accesses) in accesses {
+        for (statement, mut accesses) in accesses {
             let Some(field) = only_static(il, statement) else { continue };
+            // The quick way to a thread's statics reads the runtime's tables in the thread's storage.
+            let is_after_quick_way = |&((base, _), _): &(Address, u8)| {
+                base.is_some_and(|it| joins_thread_statics(code, roles, it))
+            };
+            if accesses.iter().any(is_after_quick_way) {
+                accesses.retain(is_after_quick_way);
+            }
             let size = il.types.size_of(il.types.field(field).ty);
             if let Some((address, bytes)) = only(accesses.into_iter())
                 && u32::from(bytes) == size
@@ -99,19 +106,39 @@ impl Statics {
             }
         }
     }
+
     fn address_of(&self, code: &Code, roles: &Roles, address: ValueId) -> Option<Address> {
         let (base, offset) = code.values().fully_displaced(address);
         if let Some(fixed) = code.values().constant(base) {
             return Some((None, offset.wrapping_add_unsigned(fixed)));
         }
-        let call = match roles.meanings.get(&base) {
-            Some(Meaning::ResultOf(call)) => *call,
-            _ => code.values().maker(base)?,
+        let gives_statics = |call| {
+            matches!(roles.helper(call), Some(HelperKind::Statics { .. }))
+                || self.finds_thread_storage(call)
         };
-        let gives_statics = matches!(roles.helper(call), Some(HelperKind::Statics { .. }))
-            || self.finds_thread_storage(call);
-        gives_statics.then_some((Some(base), offset))
+        (giver(code, roles, base).is_some_and(gives_statics)
+            || joins_thread_statics(code, roles, base))
+        .then_some((Some(base), offset))
     }
+}
+
+/// The instruction that made a value, or the call that returned it.
+fn giver(code: &Code, roles: &Roles, value: ValueId) -> Option<usize> {
+    match roles.meanings.get(&value) {
+        Some(Meaning::ResultOf(call)) => Some(*call),
+        _ => code.values().maker(value),
+    }
+}
+
+/// Whether a value is a thread's statics, found by the quick way or else by the helper.
+fn joins_thread_statics(code: &Code, roles: &Roles, value: ValueId) -> bool {
+    let values = code.values();
+    let is_from_helper = |&(_, input): &(_, ValueId)| {
+        let helper = giver(code, roles, values.origin(input)).and_then(|call| roles.helper(call));
+        matches!(helper, Some(HelperKind::Statics { is_per_thread: true, .. }))
+    };
+    matches!(values[value].kind, Kind::Join(_))
+        && matches!(values.inputs(value), [one, other] if is_from_helper(one) != is_from_helper(other))
 }
 
 /// On Linux RyuJIT calls `__tls_get_addr` by its address. It is the one call without a name in a
@@ -120,12 +147,7 @@ fn is_thread_call(code: &Code, roles: &Roles, il: &Il, at: usize) -> bool {
     let is_fixed =
         |value: Option<ValueId>| value.is_some_and(|it| code.values().constant(it).is_some());
     let is_bare = roles.calls[&at] == CallKind::Direct && code.step(at).callee.is_none();
-    let is_per_thread = |field: FieldId| {
-        let def = il.types.field(field).def;
-        def.is_some_and(|it| {
-            il.types.image(it.module).attribute(it.token, "ThreadStaticAttribute").is_some()
-        })
-    };
+    let is_per_thread = |field| il.types.is_thread_static(field);
     let has_thread_static = |statement| {
         il.instructions_of(statement).filter_map(|it| il.op(it).field()).any(is_per_thread)
     };

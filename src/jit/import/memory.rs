@@ -267,7 +267,7 @@ impl Importer<'_, '_> {
 
     pub(super) fn static_address(&mut self, field: FieldId) -> NodeId {
         self.check_class(self.types.field(field).owner);
-        if self.is_thread_static(field) {
+        if self.types.is_thread_static(field) {
             let handle = self.handle(Symbol::Field(field), HandleKind::Field);
             let address = self.helper(Helper::ThreadStaticAddress, Ty::ByRef, &[handle]);
             return self.graph.note(address, |graph| ObjectNote::ThreadStatic {
@@ -277,12 +277,6 @@ impl Importer<'_, '_> {
         let address = self.graph.add(Op::Handle(Symbol::Static(field)), Ty::Long, &[]);
         self.graph.note(address, |graph| ObjectNote::Static {
             field: graph.types.field_name(field).clone(),
-        })
-    }
-
-    fn is_thread_static(&self, field: FieldId) -> bool {
-        self.types.field(field).def.is_some_and(|def| {
-            self.types.image(def.module).attribute(def.token, "ThreadStaticAttribute").is_some()
         })
     }
 
