@@ -13,6 +13,10 @@ use std::time::Instant;
 use readers::READERS;
 use shapes::{ACCEPTED, REFUSED};
 
+const SECONDS_FOR_A_SHAPE: u32 = 10;
+/// These files have thousands of real methods, and each is explained.
+const SECONDS_FOR_A_READER: u32 = 60;
+
 struct Cost {
     status: Option<i32>,
     seconds: f64,
@@ -22,14 +26,22 @@ struct Cost {
 
 fn dump_il(folder: &Path, text: &str, options: &[String]) -> Cost {
     std::fs::write(folder.join("input.il"), text).unwrap();
-    dump(folder, "input.il", options)
+    dump(folder, "input.il", SECONDS_FOR_A_SHAPE, options)
 }
 
-fn dump(folder: &Path, file: &str, options: &[String]) -> Cost {
-    let script = r#"ulimit -v 2097152; exec env time -q -o memory -f %M timeout 10 "$@" $OPTIONS"#;
+fn dump(folder: &Path, file: &str, seconds: u32, options: &[String]) -> Cost {
+    let script = r#"ulimit -v 2097152; exec env time -q -o memory -f %M timeout "$@" $OPTIONS"#;
     let mut command = Command::new("sh");
     command
-        .args(["-c", script, "sh", env!("CARGO_BIN_EXE_jitview"), "dump", file])
+        .args([
+            "-c",
+            script,
+            "sh",
+            &seconds.to_string(),
+            env!("CARGO_BIN_EXE_jitview"),
+            "dump",
+            file,
+        ])
         .env("OPTIONS", options.join(" "));
     let start = Instant::now();
     let output = command.current_dir(folder).stdout(Stdio::null()).output().unwrap();
@@ -63,7 +75,7 @@ fn main() {
     }
     for reader in READERS.iter().filter(|reader| is_chosen(reader.name)) {
         compare(reader.name, reader.size, |size| {
-            dump(scratch, (reader.write)(scratch, size), &options)
+            dump(scratch, (reader.write)(scratch, size), SECONDS_FOR_A_READER, &options)
         });
     }
 }

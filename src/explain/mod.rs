@@ -44,6 +44,9 @@ use self::source::Il;
 use self::structure::Structure;
 use crate::listing::{Callee, Comment, Compiler, Listing, MethodKey, Reading};
 
+/// Explaining takes about 2 KB for each, so a longer method is left as it is.
+const MAX_INSTRUCTIONS: usize = 200_000;
+
 /// What is worked out for one instruction.
 #[derive(Default)]
 struct Account {
@@ -68,6 +71,10 @@ pub(crate) fn explain(listing: &mut Listing, source: Option<Source>, depth: Dept
     let is_real = listing.compiler == Compiler::RyuJit;
     if listing.traits.is_mixed || !(has_comments || is_real && source.is_some()) {
         return;
+    }
+    if listing.instructions.len() > MAX_INSTRUCTIONS {
+        let notice = format!("no readings, since it has over {MAX_INSTRUCTIONS} instructions");
+        return listing.header.push(notice);
     }
     let il = source.map(|it| Il::of(it, listing));
     let code = Code::of(listing);

@@ -6,6 +6,9 @@ use crate::listing::Term;
 use crate::metadata::flags;
 use crate::types::{FieldId, Storage, TypeId, Types};
 
+/// Where more fields than this overlap, none is named.
+const MAX_UNION: usize = 64;
+
 /// A part of a value, with the innermost field on the way to it.
 pub(super) struct Part {
     pub named: Named,
@@ -24,24 +27,18 @@ pub(super) fn field_at(
 ) -> Option<(FieldId, u32)> {
     types.check_layout(owner).ok()?;
     let end = offset.saturating_add(bytes.unwrap_or(1));
-    let extent = |field: FieldId| {
-        let start = types.field_offset(field);
-        start..start.saturating_add(types.size_of(types.field(field).ty))
-    };
-    let fields = types.layout(owner).fields.iter().copied();
-    let touched: Vec<_> =
-        fields.filter(|&it| extent(it).start < end && offset < extent(it).end).collect();
+    let touched: Vec<_> = types.fields_touching(owner, offset..end).take(MAX_UNION + 1).collect();
     // Of the members of a union, only one that fits exactly is sure.
-    let field = match touched[..] {
-        [only]
-            if extent(only).start == offset
-                || extent(only).start < offset && end <= extent(only).end =>
+    let (field, extent) = match &touched[..] {
+        [only @ (_, extent)]
+            if extent.start == offset || extent.start < offset && end <= extent.end =>
         {
             only
         }
-        _ => crate::explain::only(touched.into_iter().filter(|&it| extent(it) == (offset..end)))?,
+        all if all.len() > MAX_UNION => return None,
+        all => crate::explain::only(all.iter().filter(|(_, extent)| *extent == (offset..end)))?,
     };
-    Some((field, offset - extent(field).start))
+    Some((*field, offset - extent.start))
 }
 
 /// `bytes` of a value from `offset` on. Without a size it is the largest part that starts there.

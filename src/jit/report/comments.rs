@@ -217,6 +217,7 @@ fn place_verdicts(
     let inverted = verdicts.iter().filter(|verdict| verdict.1 == OptNote::LoopInverted);
     let guards: FxHashSet<_> = inverted.map(|verdict| verdict.0).collect();
     let elements = checked_elements(graph, listing, &verdicts);
+    let inlined = inlinees::by_call(graph);
     let mut placed = Vec::new();
     for (subject, note) in verdicts {
         let (il_offset, heir) = (graph[subject].origin.il_offset, standing.get(&subject).copied());
@@ -241,7 +242,7 @@ fn place_verdicts(
             graph.note(host, |_| note.clone());
         }
         let node = heir.or_else(|| node_at(by_offset, il_offset?));
-        let path = inlinees::path_to(graph, listing, subject, &note);
+        let path = inlinees::path_to(graph, listing, &inlined, subject, &note);
         let inlinee = graph[subject].origin.inlinee;
         placed.push((path, Verdict { comment: note.into(), node, il_offset, inlinee }));
     }

@@ -1,5 +1,7 @@
 //! The tree of inlined calls, and each verdict's place in it.
 
+use rustc_hash::FxHashMap;
+
 use crate::jit::ir::{Graph, InlinedCall};
 use crate::listing::comment::OptNote;
 use crate::listing::{Inlinee, InlineeId, Listing, NodeId};
@@ -25,18 +27,23 @@ pub(super) fn fill(graph: &Graph, listing: &mut Listing) {
     }
 }
 
+/// By the node of the call.
+pub(super) fn by_call(graph: &Graph) -> FxHashMap<NodeId, InlineeId> {
+    let calls = graph.notes.iter().flat_map(|notes| &notes.inlined);
+    calls.map(|it| it.node).zip((0..).map(InlineeId)).collect()
+}
+
 /// Sorting by this puts verdicts in the order of the IL, with those on an inlinee's code just after
 /// the verdict that inlined it.
 pub(super) fn path_to(
     graph: &Graph,
     listing: &Listing,
+    by_call: &FxHashMap<NodeId, InlineeId>,
     subject: NodeId,
     note: &OptNote,
 ) -> Vec<Position> {
     let origin = graph[subject].origin;
-    let inlined = graph.notes.as_ref().filter(|_| matches!(note, OptNote::Inlined { .. }));
-    let own = inlined.and_then(|notes| notes.inlined.iter().position(|it| it.node == subject));
-    let own = own.map(|index| InlineeId(index as u32));
+    let own = by_call.get(&subject).copied().filter(|_| matches!(note, OptNote::Inlined { .. }));
 
     let mut path = Vec::new();
     if own.is_none() {

@@ -70,7 +70,7 @@ impl Found {
             ),
             Doubt::TooLong => (
                 "the listing from here is too long to hold back, so it is left unexplained",
-                "`jitview dump` explains a file of listings of any length",
+                "`jitview dump` explains much longer listings",
             ),
         };
         let line = u32::try_from(self.line + 1).unwrap_or(u32::MAX);

@@ -89,6 +89,7 @@ impl<'a> Builder<'a> {
         }
 
         let mut layout = self.base.map(|(_, base)| base.clone()).unwrap_or_default();
+        layout.extents.take();
         for (&field, offset) in self.fields.iter().zip(offsets) {
             let offset = header + offset as u32;
             types.field(field).position.set(Some(layout.fields.len() as u32));

@@ -2,11 +2,15 @@
 
 mod arrange;
 mod build;
+mod extents;
 mod vectors;
 
 pub(super) use build::MAX_REFERENCES;
 pub(crate) use vectors::VectorUnit;
 
+use std::cell::OnceCell;
+
+use self::extents::Extent;
 use super::{FieldId, Storage, TypeError, TypeId, Types};
 use crate::metadata::{Primitive, flags};
 
@@ -22,6 +26,8 @@ pub(crate) struct Layout {
     pub fields: Vec<FieldId>,
     /// One for each of `fields`.
     offsets: Vec<u32>,
+    /// The same by rising offset, once something has asked.
+    extents: OnceCell<Vec<Extent>>,
     /// By rising offset.
     pub gc_slots: Vec<GcSlot>,
     /// The one that was used, which may not be the one that the type asked for.

@@ -62,3 +62,12 @@ fn an_image_cut_short_anywhere_is_refused() {
         );
     }
 }
+
+#[test]
+fn a_method_too_long_to_explain_says_so() {
+    let listing = "; Assembly listing for method C:M() (FullOpts)\nG_M000_IG01:\n".to_owned()
+        + &"  nop\n".repeat(200_001);
+    let folder = Folder::with(&[("long.asm", &listing)]);
+    let output = stdout_of(folder.jitview().args(["dump", "long.asm"]));
+    assert!(output.contains("; no readings, since it has over 200000 instructions\n"));
+}
