@@ -57,12 +57,13 @@ impl Lowering<'_, '_> {
         let piece = *(self.result_pieces.iter().rfind(holds_it))
             .expect("a result's fields are read before the next such call returns");
         let mut src = piece.register;
+        let integer = if piece.ty == Ty::Int { Ty::Int } else { Ty::Long };
+        // The byte of an empty struct has no class, so it may come in a vector register too.
+        if piece.ty.is_float() && (offset > piece.offset || ty.is_small()) {
+            src = self.fresh(integer);
+            self.emit(Inst::Move { ty: integer, dst: src, src: piece.register });
+        }
         if offset > piece.offset {
-            let integer = if piece.ty == Ty::Int { Ty::Int } else { Ty::Long };
-            if piece.ty.is_float() {
-                src = self.fresh(integer);
-                self.emit(Inst::Move { ty: integer, dst: src, src: piece.register });
-            }
             let distance = Operand::Imm(8 * (offset - piece.offset) as i32);
             src = self.calculate(Arith::Rsz, integer, src, distance);
         }

@@ -191,3 +191,15 @@ fn the_fields_of_a_returned_struct_belong_to_its_call() {
     let reads = listing.nodes.iter().filter(|it| it.op == "LCL_FLD");
     assert_eq!(reads.map(|it| it.il_offset).collect::<Vec<_>>(), [Some(1)]);
 }
+
+#[test]
+fn an_empty_struct_may_come_back_in_a_vector_register() {
+    let listing = super::optimised(
+        ".class sequential E extends System.ValueType {}
+        .class sequential S extends System.ValueType { .field valuetype E e .field float32 x }
+        .method static valuetype S G() noinlining { .locals init (valuetype S) ldloc.0 ret }
+        .method static void F(uint8&) { .locals init (valuetype S)
+            call valuetype S G() stloc.0 ldarg.0 ldloca.s 0 ldind.u1 stind.i1 ret }",
+    );
+    assert!(super::has_instruction(&listing, "vmovq"));
+}
